@@ -1,0 +1,1 @@
+"""The core of Wellkept. It imports no platform SDK and no web framework."""

@@ -1,0 +1,1 @@
+"""Validated settings, one module a section."""

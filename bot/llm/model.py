@@ -1,0 +1,138 @@
+"""What the core asks of a language model, whoever serves it."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol, TypeVar
+
+from pydantic import BaseModel
+
+from bot.errors import WellkeptError
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+@dataclass(frozen=True, slots=True)
+class Media:
+    """A JPEG, PNG, GIF, WebP or PDF, whose type was read from its bytes."""
+
+    name: str
+    media_type: str
+    data: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One message of a prompt. Neighbours may share a role."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A request, ordered from what changes least, so that the provider's cache hits."""
+
+    system: tuple[str, ...]
+    lines: tuple[Line, ...]
+    """Append-only between turns, and ends with the user. The cache breakpoint follows it."""
+    context: str = ""
+    """What holds for this turn alone. It joins the last user message, after the breakpoint."""
+    media: tuple[Media, ...] = ()
+    """Files for this turn alone, placed with the context."""
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """Something the model may do while it replies. `run` gets validated `arguments`."""
+
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    run: Callable[[Any], Awaitable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """The tokens of one request. `input_tokens` leaves out those read from or put in the cache."""
+
+    model: str
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+Meter = Callable[[Usage], None]
+"""Told of every request that was billed, also when it then fails or is cancelled."""
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What the core needs to know to shape a prompt for a model."""
+
+    name: str
+    provider: str
+    """Who sees the prompts, in words for a member: "Anthropic", or "this host's own machine"."""
+    small: bool = False
+    """Needs short prompts shaped for it, and its answers checked harder."""
+    tools: bool = True
+    images: bool = True
+    pdfs: bool = True
+    prompt_characters: int = 120_000
+    """How long a prompt may safely be."""
+
+
+class Model(Protocol):
+    """A language model. Every call has a deadline, and fails only with a `ModelError`."""
+
+    @property
+    def traits(self) -> Traits: ...
+
+    def stream(
+        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = ()
+    ) -> AsyncGenerator[str]:
+        """Yield the reply in pieces, running tools as the model asks for them."""
+
+    async def fill(self, prompt: Prompt, shape: type[Shape], meter: Meter) -> Shape:
+        """Return the answer as a validated `shape`."""
+
+    async def check(self) -> None:
+        """Prove that the server, key and model name are good, at no cost in tokens."""
+
+    async def close(self) -> None:
+        """Release connections and memory."""
+
+
+@dataclass(frozen=True, slots=True)
+class Models:
+    """The configured models, by role."""
+
+    reply: Model
+    background: Model
+    """The cheap one: summaries, facts and keywords."""
+    choices: Mapping[str, Model] = field(default_factory=dict)
+    """Others that an admin may pick for replies."""
+
+
+class ModelError(WellkeptError):
+    """The model gave no usable answer. The message is for the host, and holds no prompt text."""
+
+
+class ModelUnavailableError(ModelError):
+    """Down, overloaded, rate-limited or too slow: worth trying again later."""
+
+
+class ModelSetupError(ModelError):
+    """The key, the model's name or the request was rejected: the host must act."""
+
+
+class ModelRefusedError(ModelError):
+    """The model declined to answer."""
+
+
+class ModelCutOffError(ModelError):
+    """The answer stopped before its end."""
+
+
+class ModelMalformedError(ModelError):
+    """The answer was empty, or not in the shape asked for."""
