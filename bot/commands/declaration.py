@@ -1,0 +1,70 @@
+"""How a command is declared. Discord's tree, Slack's manifest, help and the manual follow it."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import TYPE_CHECKING
+
+from bot.answers import Answer
+from bot.events import Attachment, Place, Reader, Speaker
+
+if TYPE_CHECKING:
+    from bot.commands.request import Request
+
+
+class Permission(Enum):
+    ALWAYS = auto()
+    """Even for those whom the host has shut out: anyone may see and erase what is theirs."""
+    MEMBER = auto()
+    CHIP_EDITOR = auto()
+    ADMIN = auto()
+
+
+class ValueType(StrEnum):
+    TEXT = "text"
+    INTEGER = "integer"
+    SWITCH = "switch"
+    """Typed as on, off, yes, no, true or false."""
+    FILE = "file"
+    """Comes as `Call.file`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    name: str
+    description: str
+    type: ValueType = ValueType.TEXT
+    required: bool = False
+    choices: tuple[str, ...] = ()
+    positional: bool = False
+    """May be typed without its name. The last such text takes the rest of the line."""
+    limit: int = 200
+    """The most characters of a text, or the highest integer."""
+    suggest: "Callable[[Request, str], Awaitable[Sequence[str]]] | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    root: str
+    """The default name of its root. `Commands.root_name` gives the configured one."""
+    name: str
+    """Empty for a root that has no subcommands."""
+    description: str
+    run: "Callable[[Request], Awaitable[Answer]]"
+    parameters: tuple[Parameter, ...] = ()
+    permission: Permission = Permission.MEMBER
+    default: bool = False
+    """Runs when its root is typed bare."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """Somebody's use of a command: typed, picked from a menu, or sent by a button or a form."""
+
+    place: Place
+    speaker: Speaker
+    line: str = field(repr=False)
+    """Such as `/memory set tea "earl grey"`, or just `/memory set`, with `arguments`."""
+    arguments: Mapping[str, str] = field(default_factory=dict, repr=False)
+    file: Attachment | None = None
+    reader: Reader | None = None

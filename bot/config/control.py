@@ -1,0 +1,62 @@
+"""The `access` and `limits` sections: who may use the bot, and how much."""
+
+from collections.abc import Collection
+
+from pydantic import Field
+
+from bot.config.section import Section
+
+
+class Gate(Section):
+    """An allow list and a deny list of ids."""
+
+    allow: tuple[str, ...] = ()
+    """If any are listed, only these."""
+    deny: tuple[str, ...] = ()
+    """Never these."""
+
+    def admits(self, ids: Collection[str]) -> bool:
+        allowed = not self.allow or any(one in self.allow for one in ids)
+        return allowed and not any(one in self.deny for one in ids)
+
+
+class AccessSettings(Section):
+    """Who may use the bot on Discord and Slack. All values are the platform's ids."""
+
+    spaces: Gate = Gate()
+    """Servers and workspaces."""
+    channels: Gate = Gate()
+    """Channels, with their threads."""
+    roles: Gate = Gate()
+    """Discord roles. A DM carries no roles, so with an allow list DMs need `users.allow`."""
+    users: Gate = Gate()
+    """People. Those allowed here need no allowed role."""
+    dms: bool = True
+    """Whether the bot answers direct messages."""
+    admins: tuple[str, ...] = ()
+    """Users and roles that count as admins, besides the platform's own."""
+    chip_editors: tuple[str, ...] = ()
+    """Users and roles that may manage chips without being admins."""
+    bots: tuple[str, ...] = ()
+    """Other bots that may talk to this one. All others are ignored."""
+    webhooks: bool = False
+    """Whether webhook messages count as speakers, as proxy bots need."""
+    bot_replies: int = Field(3, ge=1, le=20)
+    """The most replies in a row to bots and webhooks, until a human writes in the channel."""
+
+
+class LimitSettings(Section):
+    """Rates, and spending in dollars for each UTC day, archiving included. `null` lifts one."""
+
+    person_messages_per_minute: int | None = Field(20, ge=1)
+    """Messages answered for one person. The terminal and the web interface have no rate limit."""
+    space_messages_per_minute: int | None = Field(200, ge=1)
+    """Messages answered in one server or workspace."""
+    total_messages_per_minute: int | None = Field(1000, ge=1)
+    """Messages answered in all."""
+    person_daily_dollars: float | None = Field(5, ge=0)
+    """What one person may cost."""
+    space_daily_dollars: float | None = Field(25, ge=0)
+    """What one space may cost."""
+    total_daily_dollars: float | None = Field(50, ge=0)
+    """What everything may cost."""

@@ -1,0 +1,162 @@
+"""What adapters tell the core, as plain values, and what the core may ask of them in return."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Protocol
+
+from bot.answers import Answer
+from bot.errors import WellkeptError
+
+
+class Platform(StrEnum):
+    DISCORD = "discord"
+    SLACK = "slack"
+    LOCAL = "local"
+    """Projects, in the terminal and on the web."""
+    API = "api"
+
+    @property
+    def has_dms(self) -> bool:
+        return self in (Platform.DISCORD, Platform.SLACK)
+
+
+class Visibility(StrEnum):
+    """Who can read a channel."""
+
+    DM = "dm"
+    PRIVATE = "private"
+    """A private channel, a private thread, a group DM or an API channel."""
+    EXTERNAL = "external"
+    """Shared with outsiders, or unknown."""
+    PUBLIC = "public"
+    """Every full member of the space can read it. A project's chats are public."""
+
+
+@dataclass(frozen=True, slots=True)
+class SpaceKey:
+    """A server, workspace, project or API tenant. Discord's DMs share the key "dm"."""
+
+    platform: Platform
+    key: str
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where something was written, as the platform sees it now.
+
+    An open thread has its parent's `channel`, and so its audience. A private thread is a
+    channel of its own: its id is both `channel` and `thread`, and `parent` is where it hangs.
+    """
+
+    space: SpaceKey
+    channel: str
+    visibility: Visibility
+    guests: bool = False
+    """Somebody who cannot read the space's public channels can read this one."""
+    thread: str = ""
+    parent: str = ""
+    channel_name: str = ""
+    space_name: str = ""
+
+
+class SpeakerKind(StrEnum):
+    HUMAN = "human"
+    BOT = "bot"
+    WEBHOOK = "webhook"
+    SELF = "self"
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """An author. `key` is unique on its platform; `name` is only for show."""
+
+    key: str
+    name: str
+    kind: SpeakerKind = SpeakerKind.HUMAN
+    admin: bool = False
+    """The platform's word: Manage Server, a workspace admin, the owner of the terminal."""
+    roles: frozenset[str] = frozenset()
+    zone: str = ""
+    """The time zone in the platform's profile."""
+
+
+@dataclass(frozen=True, slots=True)
+class Post:
+    """A message on a platform: names in place of mention ids, and no opening mention of the bot."""
+
+    id: str
+    """Unique within its channel."""
+    author: Speaker
+    text: str = field(repr=False)
+    sent_at: datetime
+    link: str = ""
+    replies_to: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """A file, fetched only if it is needed and `size` is within the limit."""
+
+    name: str
+    size: int
+    fetch: Callable[[], Awaitable[bytes]]
+    """Raises a `WellkeptError` when the file cannot be had."""
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    """A new message, whether or not it is meant for the bot."""
+
+    place: Place
+    post: Post
+    addressed: bool
+    """A DM, a mention of the bot, or a reply to it. The core adds channel modes and threads."""
+    addresses_others: bool = False
+    """It mentions or replies to somebody else, or is an announcement to everyone."""
+    new_thread: str = ""
+    """The thread that a reply would open under this message, where replies open threads."""
+    attachments: tuple[Attachment, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Delivered:
+    """The posts that one reply became."""
+
+    ids: tuple[str, ...] = ()
+    link: str = ""
+
+
+class DeliveryError(WellkeptError):
+    """The platform would not take a message, or would not hand one over."""
+
+
+class Reader(Protocol):
+    """Reads the platform on behalf of one person, in one place. May raise `DeliveryError`."""
+
+    async def recent(self, limit: int) -> Sequence[Post]:
+        """Return the last messages of this thread or channel, oldest first."""
+
+    async def find(self, reference: str) -> tuple[Place, Post] | None:
+        """Return the message with this link, or this id here, if the person can read it."""
+
+
+class Responder(Protocol):
+    """The way back to whoever wrote one message. Its methods may raise `DeliveryError`."""
+
+    @property
+    def reader(self) -> Reader | None:
+        """None where the platform keeps no messages of its own."""
+
+    async def earlier(self, limit: int) -> Sequence[Post]:
+        """Return what the message leans on: its reply chain, or its thread so far, oldest first."""
+
+    async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
+        """Show a working sign, then stream Markdown. If no piece comes, post nothing."""
+
+    async def say(self, thread: str, answer: Answer) -> None:
+        """Post the bot's own words where the reply goes."""
+
+    async def whisper(self, answer: Answer) -> None:
+        """Show something to the writer alone."""

@@ -1,0 +1,192 @@
+"""What the store holds, as plain values."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
+
+from bot.audience import Reach
+from bot.events import Platform, Visibility
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    MESSAGE = "message"
+    NOTE = "note"
+    SUMMARY = "summary"
+
+
+class Ref(NamedTuple):
+    """Names a message or a memory. People see it as "n12"."""
+
+    kind: Kind
+    id: int
+
+    def __str__(self) -> str:
+        return f"{self.kind[0]}{self.id}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Ref | None":
+        text = text.strip().lower()
+        kind = next((kind for kind in Kind if kind[0] == text[:1]), None)
+        digits = text[1:]
+        return cls(kind, int(digits)) if kind and digits.isdecimal() and len(digits) < 16 else None
+
+
+class Mode(StrEnum):
+    """What the bot does in a channel."""
+
+    MENTIONS = "mentions"
+    EVERYTHING = "everything"
+    LISTEN = "listen"
+    STORY = "story"
+    OFF = "off"
+
+
+@dataclass(frozen=True, slots=True)
+class Space:
+    id: int
+    platform: Platform
+    key: str
+    name: str
+    persona: str
+    model: str
+    zone: str
+    member_role: str
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    id: int
+    space_id: int
+    key: str
+    name: str
+    visibility: Visibility
+    guests: bool
+    parent_id: int | None
+    owner_id: int | None
+    """Whose DM it is."""
+    mode: Mode
+    idle_seconds: int | None
+    persona: str
+    flat: bool
+    """Answer in the channel itself, where the platform would open a thread."""
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    id: int
+    name: str
+    zone: str
+    """Chosen with a command; wins over `profile_zone`."""
+    profile_zone: str
+    assist: bool
+    paused: bool
+    informed: bool
+    """Has been shown the notice of what is kept."""
+
+
+class Ending(StrEnum):
+    IDLE = "idle"
+    ASKED = "asked"
+    FULL = "full"
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    id: int
+    channel_id: int
+    thread: str
+    reach: Reach
+    story: bool
+    started_at: datetime
+    idle_at: datetime
+    ending: Ending | None
+    size: int
+    turns: int
+    examples: tuple[str, ...] | None
+    """Alternately the user's and the bot's. None until the persona has been consulted."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: int
+    conversation_id: int
+    channel_id: int
+    reach: Reach
+    post_id: str
+    person_id: int | None
+    """None for the bot."""
+    author: str
+    text: str = field(repr=False)
+    sent_at: datetime
+    link: str = ""
+    replies_to: str = ""
+    """The `post_id` that this answers."""
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(Kind.MESSAGE, self.id)
+
+
+class Change(StrEnum):
+    """What a fact does to the earlier values of its key."""
+
+    SET = "set"
+    ADD = "add"
+    DROP = "drop"
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """A fact, a summary or a note."""
+
+    kind: Kind
+    channel_id: int
+    reach: Reach
+    text: str = field(repr=False)
+    stated_at: datetime
+    """When its source was written, not when it was stored."""
+    title: str = field(default="", repr=False)
+    """A fact's key, or a note's title."""
+    person_id: int | None = None
+    """A fact's subject, or a note's owner."""
+    conversation_id: int | None = None
+    """What a summary sums up."""
+    change: Change = Change.SET
+    own_words: bool = False
+    """Holds nobody's words but its person's and the bot's, so it may follow them and be shared."""
+    for_everyone: bool = True
+    link: str = ""
+    id: int = 0
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.kind, self.id)
+
+
+class Source(NamedTuple):
+    """A post that a memory or a reply drew on, whether or not that post is stored."""
+
+    channel_id: int
+    post_id: str
+    author: str
+    """An identity, or empty for the bot."""
+
+
+class Keyword(NamedTuple):
+    word: str
+    weight: int
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """Something that was considered for a reply's prompt."""
+
+    kind: str
+    """A `Kind`, or "chip"."""
+    item_id: int
+    score: float | None = None
+    keyword: str = ""
+    """The word that fired a chip."""
+    left_out: bool = False

@@ -1,0 +1,1 @@
+"""All SQL, written once for both engines; the engines; migrations; the job queue."""
