@@ -1,0 +1,1 @@
+"""What every chat platform needs in order to post a reply: splitting and pacing."""
