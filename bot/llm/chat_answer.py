@@ -1,0 +1,73 @@
+"""Reading a streamed chat completion, with the liberties that different servers take."""
+
+import secrets
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+
+from bot.llm.model import Usage
+from bot.llm.reading import ThoughtFilter
+from bot.llm.service import Answer, Call, Ending, Json, RejectedError, estimate_tokens
+
+_ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
+_WRITTEN = ("content", "reasoning", "reasoning_content")
+
+
+async def read_chunks(
+    chunks: AsyncGenerator[Json], body: Json, answer: Answer
+) -> AsyncGenerator[str]:
+    """Yield the text that answers `body`, and note all else in `answer`."""
+    thoughts, counted, written = ThoughtFilter(), None, 0
+    asked = estimate_tokens(sum(map(_length, body["messages"])))
+    async with aclosing(chunks):
+        async for chunk in chunks:
+            if error := chunk.get("error"):
+                raise rejection_in(error)
+            choice = (chunk.get("choices") or [{}])[0]
+            delta = choice.get("delta") or {}
+            written += sum(len(delta.get(part) or "") for part in _WRITTEN)
+            counted = _usage(body["model"], chunk["usage"]) if chunk.get("usage") else counted
+            answer.usage = counted or Usage(body["model"], asked, estimate_tokens(written))
+            _note_calls(delta.get("tool_calls") or [], answer)
+            _note_ending(
+                "content_filter" if delta.get("refusal") else choice.get("finish_reason"), answer
+            )
+            if text := thoughts.feed(delta.get("content") or ""):
+                yield text
+    if text := thoughts.finish():
+        yield text
+
+
+def rejection_in(error: object) -> RejectedError:
+    """Read an error that came inside a 200."""
+    code = error.get("code") if isinstance(error, dict) else None
+    return RejectedError(code if isinstance(code, int) else 200, str(error))
+
+
+def _note_ending(reason: str | None, answer: Answer) -> None:
+    if reason == "error":
+        raise RejectedError(200, "")
+    if reason and answer.ending == "early":
+        answer.ending = _ENDINGS.get(reason, "done")
+
+
+def _note_calls(parts: list[Json], answer: Answer) -> None:
+    for part in parts:
+        function = part.get("function") or {}
+        index = part.get("index") or 0
+        # Some servers send every call whole, under the same index or none.
+        if index in answer.calls and part.get("id") not in (None, "", answer.calls[index].id):
+            index = max(answer.calls) + 1
+        call = answer.calls.setdefault(index, Call(part.get("id") or secrets.token_hex(8)))
+        call.name = call.name or function.get("name") or ""
+        call.arguments += function.get("arguments") or ""
+
+
+def _usage(model: str, counts: Json) -> Usage:
+    cached = (counts.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+    fresh = max((counts.get("prompt_tokens") or 0) - cached, 0)
+    return Usage(model, fresh, counts.get("completion_tokens") or 0, cached)
+
+
+def _length(message: Json) -> int:
+    content = message["content"]
+    return len(content if isinstance(content, str) else content[0]["text"])

@@ -1,0 +1,98 @@
+"""A request in the form of OpenAI's chat completions, kept to what strict templates accept."""
+
+import json
+import re
+from base64 import b64encode
+from itertools import groupby
+from operator import attrgetter
+
+from bot.llm.choosing import Choice
+from bot.llm.model import Line, Media, Tool
+from bot.llm.service import NO_TEXT, Answer, Json, Request
+
+# llama.cpp and its kin read these as the end of a turn even in the middle of a user's message.
+_TURN_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])")
+
+
+def chat_request(request: Request, choice: Choice) -> Json:
+    """Build the body of a request, to which the sender adds `stream`."""
+    without = request.without
+    body: Json = {"model": choice.name, "messages": _messages(request, choice)}
+    body["max_completion_tokens" if "max_tokens" in without else "max_tokens"] = choice.max_tokens
+    if "stream_options" not in without:
+        body["stream_options"] = {"include_usage": True}
+    if choice.effort and "effort" not in without:
+        body["reasoning_effort"] = choice.effort
+    if request.tools and "tools" not in without:
+        body["tools"] = [_tool(tool) for tool in request.tools]
+        if request.must_answer:
+            body["tool_choice"] = "none"
+    if request.shape and "temperature" not in without:
+        body["temperature"] = 0
+    if request.shape and "schema" not in without:
+        named = {"name": "answer", "schema": request.shape.model_json_schema()}
+        body["response_format"] = {"type": "json_schema", "json_schema": named}
+    return body
+
+
+def _messages(request: Request, choice: Choice) -> list[Json]:
+    system, lines = _system(request, choice), list(request.prompt.lines)
+    if system and "system" in request.without:
+        system, lines = "", [Line("user", system), *lines]
+    if request.prompt.context:
+        lines.append(Line("user", request.prompt.context))
+    messages = [_message("system", system)] if system else []
+    messages += _alternating(lines)
+    if request.prompt.media:
+        text = {"type": "text", "text": messages[-1]["content"]}
+        messages[-1]["content"] = [text, *map(_file, request.prompt.media)]
+    return messages + [message for answer in request.rounds for message in _round(answer)]
+
+
+def _system(request: Request, choice: Choice) -> str:
+    parts = list(request.prompt.system)
+    # Many servers enforce a schema without showing it to the model. A small one would copy it.
+    if request.shape and ("schema" in request.without or not choice.traits.small):
+        schema = json.dumps(request.shape.model_json_schema(), ensure_ascii=False)
+        parts.append(f"Answer with JSON alone, in this schema: {schema}")
+    return "\n\n".join(parts)
+
+
+def _alternating(lines: list[Line]) -> list[Json]:
+    if not lines or lines[0].role != "user":
+        lines = [Line("user", NO_TEXT), *lines]
+    if lines[-1].role != "user":
+        lines = [*lines, Line("user", NO_TEXT)]
+    return [
+        _message(role, "\n\n".join(line.text for line in run))
+        for role, run in groupby(lines, attrgetter("role"))
+    ]
+
+
+def _message(role: str, text: str) -> Json:
+    return {"role": role, "content": _TURN_MARKER.sub(r"\g<0> ", text)}
+
+
+def _round(answer: Answer) -> list[Json]:
+    calls, results = [], []
+    for call in answer.calls.values():
+        function = {"name": call.name, "arguments": json.dumps(call.input)}
+        calls.append({"id": call.id, "type": "function", "function": function})
+        result = f"Error: {call.result}" if call.failed else call.result
+        results.append({**_message("tool", result), "tool_call_id": call.id})
+    return [{**_message("assistant", answer.text), "tool_calls": calls}, *results]
+
+
+def _tool(tool: Tool) -> Json:
+    about = {"name": tool.name, "description": tool.description}
+    return {
+        "type": "function",
+        "function": {**about, "parameters": tool.arguments.model_json_schema()},
+    }
+
+
+def _file(file: Media) -> Json:
+    url = f"data:{file.media_type};base64,{b64encode(file.data).decode()}"
+    if file.media_type == "application/pdf":
+        return {"type": "file", "file": {"filename": file.name, "file_data": url}}
+    return {"type": "image_url", "image_url": {"url": url}}

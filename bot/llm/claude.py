@@ -1,0 +1,116 @@
+"""Claude, through the anthropic SDK."""
+
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import anthropic
+import httpx2
+
+from bot.llm.choosing import Choice
+from bot.llm.claude_request import claude_request
+from bot.llm.model import ModelSetupError, Usage
+from bot.llm.service import Answer, Call, Ending, Json, RejectedError, Request, estimate_tokens
+
+_ENDINGS: dict[str, Ending] = {
+    "end_turn": "done",
+    "stop_sequence": "done",
+    "tool_use": "done",
+    "refusal": "refusal",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+}
+_COUNTS = {
+    "input_tokens": "input_tokens",
+    "output_tokens": "output_tokens",
+    "cache_read_input_tokens": "cache_read_tokens",
+    "cache_creation_input_tokens": "cache_write_tokens",
+}
+
+
+class Claude:
+    """The `Service` for Anthropic's Messages API."""
+
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
+        self._client = anthropic.AsyncAnthropic(
+            api_key=choice.server.secret,
+            base_url=choice.server.url,
+            timeout=httpx2.Timeout(None, connect=10),  # The caller keeps the deadline.
+            open_telemetry=False,
+        )
+        # The SDK imports each of these on first use, which would stall the event loop.
+        self._messages, self._models = self._client.messages, self._client.models
+
+    async def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
+        """Yield the text of one answer, and note all else about it in `answer`."""
+        with _plain_errors():
+            events = await self._messages.create(
+                stream=True, **claude_request(request, self.choice)
+            )
+            async with events:
+                async for event in events:
+                    if text := _note(event.to_dict(warnings=False), answer, self.choice.name):
+                        yield text
+
+    async def check(self) -> None:
+        """Prove that the key is good and that the model is still served."""
+        with _plain_errors():
+            about = await self._models.retrieve(self.choice.name)
+        if getattr(about, "lifecycle", None) == "retired":
+            raise ModelSetupError(
+                f"{self.choice.name} has been retired: change {self.choice.section}.name."
+            )
+
+    async def close(self) -> None:
+        """Release the connections."""
+        await self._client.close()
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except anthropic.APIStatusError as error:
+        raise RejectedError(error.status_code, str(error.body)) from None
+    except (anthropic.APIConnectionError, httpx2.HTTPError):
+        raise ConnectionError from None
+    except (anthropic.AnthropicError, ValueError, LookupError, TypeError, AttributeError):
+        raise RejectedError(200, "") from None  # What came was not the API's stream.
+
+
+def _note(event: Json, answer: Answer, model: str) -> str:
+    """Take one event into `answer`, and return its visible text."""
+    match event["type"]:
+        case "message_start":
+            answer.usage = _counted(Usage(model), event["message"].get("usage"))
+        case "content_block_start":
+            block = answer.blocks[event["index"]] = event["content_block"]
+            if block["type"] == "tool_use":
+                answer.calls[event["index"]] = Call(block["id"], block["name"])
+        case "content_block_delta":
+            return _extend(answer, event["index"], event["delta"])
+        case "message_delta":
+            answer.ending = _ENDINGS.get(event["delta"].get("stop_reason"), "early")
+            answer.usage = _counted(answer.usage or Usage(model), event.get("usage"))
+    return ""
+
+
+def _extend(answer: Answer, index: int, delta: Json) -> str:
+    block = answer.blocks[index]
+    for part in delta.keys() & {"text", "thinking", "signature"}:
+        block[part] = block.get(part, "") + delta[part]
+    if index in answer.calls:
+        answer.calls[index].arguments += delta.get("partial_json", "")
+    if answer.usage:
+        # The true count comes last, and never if the stream breaks.
+        written = sum(len(b.get("text") or b.get("thinking", "")) for b in answer.blocks.values())
+        answer.usage = replace(answer.usage, output_tokens=estimate_tokens(written))
+    return str(delta.get("text", ""))
+
+
+def _counted(usage: Usage, counts: Json | None) -> Usage:
+    known = {
+        ours: counts[theirs] for theirs, ours in _COUNTS.items() if counts and counts.get(theirs)
+    }
+    return replace(usage, **known)

@@ -1,0 +1,110 @@
+"""A request in the form of Anthropic's Messages API.
+
+The cache matches an exact prefix. So each line is a block of its own, written the same way in
+every request, and whatever holds for one turn alone comes after the last line's breakpoint.
+"""
+
+import json
+from base64 import b64encode
+from itertools import groupby
+from operator import itemgetter
+
+from anthropic import transform_schema
+
+from bot.llm.choosing import Choice
+from bot.llm.model import Media, Prompt, Tool
+from bot.llm.service import NO_TEXT, Answer, Call, Json, Request
+
+
+def claude_request(request: Request, choice: Choice) -> Json:
+    """Build the body of a streamed request."""
+    body = {
+        "model": choice.name,
+        "max_tokens": choice.max_tokens,
+        "system": _system(request),
+        "messages": _messages(request),
+        "output_config": _output(request, choice),
+    }
+    if request.tools and "tools" not in request.without:
+        body["tools"] = [_tool(tool) for tool in request.tools]
+        body["tool_choice"] = {"type": "none"} if request.must_answer else None
+    return {key: value for key, value in body.items() if value}
+
+
+def _system(request: Request) -> list[Json]:
+    blocks = [_text(part) for part in request.prompt.system]
+    # The first part is the same for everyone, and stays cached when facts or chips change.
+    for block in blocks[:1] + blocks[-1:]:
+        _mark_breakpoint(block)
+    if request.shape and "schema" in request.without:
+        schema = json.dumps(request.shape.model_json_schema())
+        blocks.append(_text(f"Answer with JSON alone, in this schema: {schema}"))
+    return blocks
+
+
+def _messages(request: Request) -> list[Json]:
+    blocks = [(line.role, _text(line.text)) for line in request.prompt.lines]
+    # Structured answers are asked for once, so caching their lines would only cost more.
+    if blocks and not request.shape:
+        _mark_breakpoint(blocks[-1][1])
+    blocks += [("user", block) for block in _for_this_turn(request.prompt)]
+    if not blocks or blocks[0][0] != "user":
+        blocks.insert(0, ("user", _text(NO_TEXT)))
+    if blocks[-1][0] != "user":
+        blocks.append(("user", _text(NO_TEXT)))
+    messages = [
+        {"role": role, "content": [block for _, block in run]}
+        for role, run in groupby(blocks, itemgetter(0))
+    ]
+    return messages + [message for answer in request.rounds for message in _round(answer)]
+
+
+def _for_this_turn(prompt: Prompt) -> list[Json]:
+    return [*map(_file, prompt.media), *([_text(prompt.context)] if prompt.context else [])]
+
+
+def _round(answer: Answer) -> list[Json]:
+    said = [
+        {**block, "input": answer.calls[index].input} if index in answer.calls else block
+        for index, block in answer.blocks.items()
+        if block["type"] != "text" or block["text"].strip()
+    ]
+    results = [_result(call) for call in answer.calls.values()]
+    return [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
+
+
+def _result(call: Call) -> Json:
+    block = {"type": "tool_result", "tool_use_id": call.id}
+    return {**block, "content": call.result, "is_error": call.failed}
+
+
+def _output(request: Request, choice: Choice) -> Json:
+    output: Json = {} if "effort" in request.without else {"effort": choice.effort}
+    if request.shape and "schema" not in request.without:
+        output["format"] = {"type": "json_schema", "schema": transform_schema(request.shape)}
+    return output
+
+
+def _tool(tool: Tool) -> Json:
+    schema = tool.arguments.model_json_schema()
+    return {"name": tool.name, "description": tool.description, "input_schema": schema}
+
+
+def _file(file: Media) -> Json:
+    source = {
+        "type": "base64",
+        "media_type": file.media_type,
+        "data": b64encode(file.data).decode(),
+    }
+    return {
+        "type": "document" if file.media_type == "application/pdf" else "image",
+        "source": source,
+    }
+
+
+def _text(text: str) -> Json:
+    return {"type": "text", "text": text}
+
+
+def _mark_breakpoint(block: Json) -> None:
+    block["cache_control"] = {"type": "ephemeral"}

@@ -1,0 +1,1 @@
+"""The model that runs in this process, on llama.cpp."""

@@ -1,0 +1,92 @@
+"""One request and its answer: the seam between what all models share and how each is reached."""
+
+import json
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel
+
+from bot.llm.choosing import Choice
+from bot.llm.model import Prompt, Tool, Usage
+
+Json = dict[str, Any]
+Ending = Literal["done", "length", "refusal", "early"]
+NO_TEXT = "(no text)"
+"""Stands where a service demands words from the user and there are none."""
+
+
+@dataclass(slots=True)
+class Call:
+    """The model's wish to run a tool, and then what came of it."""
+
+    id: str = ""
+    name: str = ""
+    arguments: str = ""
+    result: str = ""
+    failed: bool = False
+
+    @property
+    def input(self) -> Json:
+        """The arguments as an object. A server rejects broken ones, even from its own model."""
+        try:
+            parsed = json.loads(self.arguments)
+        except ValueError:
+            return {}
+        return parsed if isinstance(parsed, dict) else {}
+
+
+@dataclass(slots=True)
+class Answer:
+    """Filled in as the stream arrives, so that a broken one still shows what was billed."""
+
+    text: str = ""
+    calls: dict[int, Call] = field(default_factory=dict)
+    blocks: dict[int, Json] = field(default_factory=dict)
+    """Claude's own form of the answer, which must go back untouched with a tool's result."""
+    ending: Ending = "early"
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """A prompt, with the answers so far that called tools."""
+
+    prompt: Prompt
+    shape: type[BaseModel] | None = None
+    tools: Sequence[Tool] = ()
+    rounds: tuple[Answer, ...] = ()
+    must_answer: bool = False
+    """The model has used up its calls."""
+    without: frozenset[str] = frozenset()
+    """Features that this server has rejected."""
+
+
+class RejectedError(Exception):
+    """A server's error. Its words may quote the prompt or the key: never show or log them."""
+
+    def __init__(self, status: int, words: str) -> None:
+        super().__init__(status)
+        self.status = status
+        self.words = words.lower()
+
+
+class Service(Protocol):
+    """A way to reach a model. It raises `RejectedError`, `ConnectionError` or a `ModelError`."""
+
+    choice: Choice
+    """The model that really answers, which for the local default may be its stand-in."""
+
+    def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
+        """Yield the text of one answer, and note all else about it in `answer`."""
+
+    async def check(self) -> None:
+        """Prove that the model is there."""
+
+    async def close(self) -> None:
+        """Release connections and memory."""
+
+
+def estimate_tokens(characters: int) -> int:
+    """Guess at what was billed, for an answer whose count never came."""
+    return -(-characters // 4)

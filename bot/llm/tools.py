@@ -1,0 +1,45 @@
+"""Running the tools that a model calls. Its mistakes go back to it, so that it can mend them."""
+
+import logging
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from bot.errors import InputError
+from bot.llm.model import Tool
+from bot.llm.service import Call
+
+MOST_ROUNDS = 5
+MOST_CALLS_A_ROUND = 8
+
+log = logging.getLogger(__name__)
+
+
+async def run_calls(calls: Sequence[Call], tools: Sequence[Tool]) -> None:
+    """Run the calls in order, and note each one's result on it."""
+    for number, call in enumerate(calls):
+        try:
+            if number >= MOST_CALLS_A_ROUND:
+                raise InputError(f"Make at most {MOST_CALLS_A_ROUND} calls at once.")
+            call.result = await _run(call, tools) or "Done."
+        except InputError as error:
+            call.result, call.failed = str(error), True
+
+
+async def _run(call: Call, tools: Sequence[Tool]) -> str:
+    tool = next((tool for tool in tools if tool.name == call.name), None)
+    if tool is None:
+        raise InputError(f"No such tool. There are: {', '.join(tool.name for tool in tools)}.")
+    try:
+        arguments = tool.arguments.model_validate_json(call.arguments or "{}")
+    except ValidationError as error:
+        faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
+        raise InputError(f"Invalid arguments. {'; '.join(faults)}.") from None
+    try:
+        return await tool.run(arguments)
+    except InputError:
+        raise
+    except Exception as error:
+        # Only the type is logged, since the message may quote somebody.
+        log.error("The tool %s failed with %s.", tool.name, type(error).__name__)
+        raise InputError("The tool failed. Say so, and do not claim that it worked.") from error
