@@ -53,6 +53,7 @@ class Space:
     model: str
     zone: str
     member_role: str
+    chips_revision: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +103,8 @@ class Conversation:
     started_at: datetime
     idle_at: datetime
     ending: Ending | None
+    archivable: bool
+    mined_to: int
     size: int
     turns: int
     examples: tuple[str, ...] | None

@@ -127,6 +127,7 @@ class Sqlite:
 
 @cache
 def _translated(sql: str) -> str:
+    sql = sql.replace("FOR UPDATE SKIP LOCKED", "")
     return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", sql)
 
 

@@ -37,6 +37,7 @@ CREATE TABLE spaces (
     model       TEXT NOT NULL DEFAULT '',
     zone        TEXT NOT NULL DEFAULT '',
     member_role TEXT NOT NULL DEFAULT '',
+    chips_revision BIGINT NOT NULL DEFAULT 0, -- tells each process when to rebuild its matcher
     UNIQUE (platform, key)
 );
 

@@ -8,6 +8,7 @@ CREATE TABLE conversations (
     idle_at    DOUBLE PRECISION NOT NULL,
     ending     TEXT, -- NULL while it is open
     archiving  TEXT NOT NULL DEFAULT 'due', -- 'due', 'done', or 'never' for bare history
+    mined_to   BIGINT NOT NULL DEFAULT 0, -- the last message that was read for facts
     size       BIGINT NOT NULL DEFAULT 0,
     turns      BIGINT NOT NULL DEFAULT 0,
     examples   TEXT -- a JSON list, kept apart from messages so that nothing can mine it

@@ -1,0 +1,1 @@
+"""Lore on demand: matching, activation and lorebook files."""

@@ -1,0 +1,221 @@
+"""Conversations, and who the bot is talking with in each thread."""
+
+import json
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+from bot.audience import Audience, Reach
+from bot.records import Conversation, Ending
+from bot.store import jobs
+from bot.store.audible import AUDIBLE, heard_by
+from bot.store.database import Row, Session, column, moment
+
+
+async def get(session: Session, conversation_id: int) -> Conversation | None:
+    rows = await session.rows("SELECT * FROM conversations WHERE id = :id", id=conversation_id)
+    return _conversation(rows[0]) if rows else None
+
+
+async def open_in(session: Session, channel_id: int, thread: str) -> Conversation | None:
+    rows = await session.rows(
+        """
+        SELECT * FROM conversations
+        WHERE channel_id = :channel AND thread = :thread AND ending IS NULL
+        """,
+        channel=channel_id,
+        thread=thread,
+    )
+    return _conversation(rows[0]) if rows else None
+
+
+async def open_ids(session: Session, channel_id: int) -> list[int]:
+    """Return the open conversations of a channel and of its threads."""
+    rows = await session.rows(
+        "SELECT id FROM conversations WHERE channel_id = :channel AND ending IS NULL",
+        channel=channel_id,
+    )
+    return column(rows)
+
+
+async def idle_ids(session: Session, now: datetime) -> list[int]:
+    rows = await session.rows(
+        "SELECT id FROM conversations WHERE ending IS NULL AND idle_at <= :now LIMIT 500", now=now
+    )
+    return column(rows)
+
+
+async def start(
+    session: Session,
+    channel_id: int,
+    thread: str,
+    reach: Reach,
+    started_at: datetime,
+    idle_at: datetime,
+    *,
+    story: bool = False,
+    archivable: bool = True,
+) -> Conversation:
+    (row,) = await session.rows(
+        """
+        INSERT INTO conversations (channel_id, thread, reach, story, started_at, idle_at, archiving)
+        VALUES (:channel, :thread, :reach, :story, :started_at, :idle_at, :archiving) RETURNING *
+        """,
+        channel=channel_id,
+        thread=thread,
+        reach=reach,
+        story=story,
+        started_at=started_at,
+        idle_at=idle_at,
+        archiving="due" if archivable else "never",
+    )
+    return _conversation(row)
+
+
+async def keep_open(session: Session, conversation_id: int, idle_at: datetime) -> None:
+    await session.rows(
+        "UPDATE conversations SET idle_at = :idle_at WHERE id = :id AND ending IS NULL",
+        id=conversation_id,
+        idle_at=idle_at,
+    )
+
+
+async def end(session: Session, ids: Collection[int], ending: Ending, now: datetime) -> None:
+    """End conversations: their chips leave, and their archiving falls due."""
+    await session.rows(
+        """
+        DELETE FROM active_chips WHERE waits_until IS NULL AND (channel_id, thread) IN (
+            SELECT channel_id, thread FROM conversations WHERE id IN :ids AND ending IS NULL
+        )
+        """,
+        ids=ids,
+    )
+    ended = await session.rows(
+        """
+        UPDATE conversations SET ending = :ending WHERE id IN :ids AND ending IS NULL RETURNING id
+        """,
+        ids=ids,
+        ending=ending,
+    )
+    await archive_anew(session, column(ended), now)
+
+
+async def archive_anew(session: Session, ids: Collection[int], now: datetime) -> None:
+    """Queue the archiving of those that have ended. Any run of it that is in flight is void."""
+    rows = await session.rows(
+        """
+        UPDATE conversations SET archiving = 'due'
+        WHERE id IN :ids AND ending IS NOT NULL AND archiving <> 'never' RETURNING id
+        """,
+        ids=ids,
+    )
+    await jobs.enqueue(session, jobs.ARCHIVE, column(rows), now)
+
+
+async def mark_archived(session: Session, conversation_id: int, mined_to: int) -> None:
+    await session.rows(
+        """
+        UPDATE conversations SET archiving = 'done', mined_to = :mined_to, examples = NULL
+        WHERE id = :id
+        """,
+        id=conversation_id,
+        mined_to=mined_to,
+    )
+
+
+async def seed(session: Session, conversation_id: int, examples: Sequence[str]) -> None:
+    await session.rows(
+        "UPDATE conversations SET examples = :examples WHERE id = :id",
+        id=conversation_id,
+        examples=json.dumps(examples, ensure_ascii=False),
+    )
+
+
+async def unarchived(session: Session, audience: Audience) -> list[int]:
+    """Return the speaker's last conversations that have ended but were never yet summed up."""
+    rows = await session.rows(
+        f"""
+        SELECT r.id FROM (
+            SELECT conversation_id FROM speakers WHERE person_id = :speaker
+            ORDER BY conversation_id DESC LIMIT 20
+        ) latest
+        JOIN conversations r ON r.id = latest.conversation_id JOIN channels c ON c.id = r.channel_id
+        WHERE r.ending IS NOT NULL AND r.archiving = 'due' AND r.mined_to = 0 AND {AUDIBLE}
+        ORDER BY r.id DESC LIMIT 2
+        """,
+        **heard_by(audience),
+    )
+    return column(rows)
+
+
+async def before(session: Session, conversation: Conversation) -> Conversation | None:
+    """Return the one that came before it in the same place."""
+    rows = await session.rows(
+        """
+        SELECT * FROM conversations WHERE channel_id = :channel AND thread = :thread AND id < :id
+        ORDER BY id DESC LIMIT 1
+        """,
+        channel=conversation.channel_id,
+        thread=conversation.thread,
+        id=conversation.id,
+    )
+    return _conversation(rows[0]) if rows else None
+
+
+async def drop_emptied(session: Session, ids: Collection[int]) -> None:
+    """Clear away what is left of those whose messages, or some speaker's, have all gone."""
+    await session.rows(
+        """
+        DELETE FROM speakers WHERE conversation_id IN :ids AND NOT EXISTS (
+            SELECT 1 FROM messages m
+            WHERE m.conversation_id = speakers.conversation_id AND m.person_id = speakers.person_id
+        )
+        """,
+        ids=ids,
+    )
+    await session.rows(
+        """
+        DELETE FROM conversations WHERE id IN :ids AND ending IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM messages m WHERE m.conversation_id = conversations.id)
+        """,
+        ids=ids,
+    )
+
+
+async def partner_in(session: Session, channel_id: int, thread: str) -> str | None:
+    """Return the one identity that has talked with the bot there: empty if several have."""
+    rows = await session.rows(
+        "SELECT partner FROM threads WHERE channel_id = :channel AND thread = :thread",
+        channel=channel_id,
+        thread=thread,
+    )
+    return rows[0][0] if rows else None
+
+
+async def join_thread(session: Session, channel_id: int, thread: str, identity: str) -> None:
+    await session.rows(
+        """
+        INSERT INTO threads VALUES (:channel, :thread, :who) ON CONFLICT (channel_id, thread)
+        DO UPDATE SET partner = '' WHERE threads.partner <> excluded.partner
+        """,
+        channel=channel_id,
+        thread=thread,
+        who=identity,
+    )
+
+
+def _conversation(row: Row) -> Conversation:
+    return Conversation(
+        id=row["id"],
+        channel_id=row["channel_id"],
+        thread=row["thread"],
+        reach=Reach(row["reach"]),
+        story=bool(row["story"]),
+        started_at=moment(row["started_at"]),
+        idle_at=moment(row["idle_at"]),
+        ending=row["ending"] and Ending(row["ending"]),
+        archivable=row["archiving"] != "never",
+        mined_to=row["mined_to"],
+        size=row["size"],
+        turns=row["turns"],
+        examples=row["examples"] and tuple(json.loads(row["examples"])),
+    )

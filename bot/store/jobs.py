@@ -1,0 +1,107 @@
+"""Work for later. A job is a row, and goes only in the transaction that stores its result."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime
+
+from bot.store.database import Row, Session, moment
+
+ARCHIVE = "archive"
+LABEL = "label"
+LEAVE = "leave"
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    id: int
+    kind: str
+    subject: int
+    """The conversation to archive, the note to label, or the space that was left."""
+    run_at: datetime
+    claim: int
+    failures: int
+    error: str
+    given_up: bool
+
+
+async def enqueue(session: Session, kind: str, subjects: Iterable[int], run_at: datetime) -> None:
+    """Queue jobs. One that exists starts afresh, and whoever holds it can no longer finish it."""
+    await session.each(
+        """
+        INSERT INTO jobs (kind, subject, run_at) VALUES (:kind, :subject, :run_at)
+        ON CONFLICT (kind, subject) DO UPDATE SET
+            run_at = excluded.run_at, claim = jobs.claim + 1, failures = 0, error = '',
+            given_up = FALSE
+        """,
+        ({"kind": kind, "subject": subject, "run_at": run_at} for subject in subjects),
+    )
+
+
+async def find(session: Session, kind: str, subject: int) -> Job | None:
+    rows = await session.rows(
+        "SELECT * FROM jobs WHERE kind = :kind AND subject = :subject", kind=kind, subject=subject
+    )
+    return _job(rows[0]) if rows else None
+
+
+async def cancel(session: Session, kind: str, subject: int) -> None:
+    await session.rows(
+        "DELETE FROM jobs WHERE kind = :kind AND subject = :subject", kind=kind, subject=subject
+    )
+
+
+async def any_due(session: Session, now: datetime) -> bool:
+    due = "SELECT 1 FROM jobs WHERE NOT given_up AND run_at <= :now LIMIT 1"
+    return bool(await session.rows(due, now=now))
+
+
+async def claim(session: Session, now: datetime, lease_until: datetime) -> Job | None:
+    """Take the job that has been due longest. It falls due again when the lease ends."""
+    rows = await session.rows(
+        """
+        UPDATE jobs SET run_at = :lease_until, claim = claim + 1 WHERE id = (
+            SELECT id FROM jobs WHERE NOT given_up AND run_at <= :now
+            ORDER BY run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED
+        ) RETURNING *
+        """,
+        now=now,
+        lease_until=lease_until,
+    )
+    return _job(rows[0]) if rows else None
+
+
+async def reschedule(session: Session, job: Job) -> None:
+    """Save a held job's time and failures."""
+    await session.rows(
+        """
+        UPDATE jobs SET run_at = :run_at, failures = :failures, error = :error, given_up = :given_up
+        WHERE id = :id AND claim = :claim
+        """,
+        **asdict(job),
+    )
+
+
+async def finish(session: Session, job: Job) -> bool:
+    """Remove a job. False if the claim is void, and then its result must not be stored."""
+    rows = await session.rows(
+        "DELETE FROM jobs WHERE id = :id AND claim = :claim RETURNING id", **asdict(job)
+    )
+    return bool(rows)
+
+
+async def failing(session: Session) -> list[Job]:
+    rows = await session.rows("SELECT * FROM jobs WHERE failures > 0 ORDER BY id LIMIT 200")
+    return [_job(row) for row in rows]
+
+
+def _job(row: Row) -> Job:
+    return Job(
+        id=row["id"],
+        kind=row["kind"],
+        subject=row["subject"],
+        run_at=moment(row["run_at"]),
+        claim=row["claim"],
+        failures=row["failures"],
+        error=row["error"],
+        given_up=bool(row["given_up"]),
+    )

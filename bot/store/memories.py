@@ -1,0 +1,172 @@
+"""Facts, summaries and notes, which share one table and one filter."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+
+from bot.audience import Audience, Reach
+from bot.records import Change, Keyword, Kind, Memory
+from bot.store.audible import AUDIBLE_MEMORY, heard_by
+from bot.store.database import Row, Session, moment
+
+_HEARD = f"SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE_MEMORY}"
+
+
+async def add(session: Session, memory: Memory) -> Memory:
+    (row,) = await session.rows(
+        """
+        INSERT INTO memories (kind, channel_id, reach, person_id, conversation_id, title, text,
+                              change, own_words, for_everyone, link, stated_at)
+        VALUES (:kind, :channel_id, :reach, :person_id, :conversation_id, :title, :text,
+                :change, :own_words, :for_everyone, :link, :stated_at)
+        RETURNING *
+        """,
+        **asdict(memory),
+    )
+    return memory_from(row)
+
+
+async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Memory]:
+    return await _heard(session, audience, "r.id IN :ids ORDER BY r.id", ids=set(ids))
+
+
+async def facts_about(session: Session, audience: Audience, people: set[int]) -> list[Memory]:
+    """Return every statement about these people, past ones too, in the order they were made."""
+    clause = "r.person_id IN :people AND r.kind = 'fact' ORDER BY r.stated_at, r.id"
+    return await _heard(session, audience, clause, people=people)
+
+
+async def speaker_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
+    """Return the summaries of conversations in which the speaker took part, newest first."""
+    clause = """
+        r.conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :speaker)
+        ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
+    """
+    return await _heard(session, audience, clause, limit=limit)
+
+
+async def channel_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
+    """Return the summaries of the audience's own channel, newest first."""
+    clause = """
+        r.channel_id = :here AND r.kind = 'summary'
+        ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
+    """
+    return await _heard(session, audience, clause, limit=limit)
+
+
+async def notes_with(session: Session, audience: Audience, terms: set[str]) -> list[Memory]:
+    """Return the notes that have a keyword starting with one of these terms."""
+    clause = "r.id IN (SELECT memory_id FROM keywords WHERE head IN :terms)"
+    return await _heard(session, audience, clause, terms=terms)
+
+
+async def notes(session: Session, audience: Audience, limit: int) -> list[Memory]:
+    """Return the notes that the speaker can use here, newest first."""
+    clause = """
+        r.id IN (
+            SELECT id FROM memories WHERE person_id = :speaker AND kind = 'note'
+            UNION SELECT n.id FROM channels h JOIN memories n ON n.channel_id = h.id
+            WHERE n.kind = 'note' AND (h.id = :here OR h.space_id = :open_space)
+            UNION SELECT memory_id FROM shares WHERE space_id = :open_space
+        ) AND r.kind = 'note' ORDER BY r.id DESC LIMIT :limit
+    """
+    return await _heard(session, audience, clause, limit=limit)
+
+
+async def belonging_to(session: Session, person_id: int) -> list[Memory]:
+    """Return a person's facts and notes and the summaries they are part of, for their own eyes."""
+    rows = await session.rows(
+        """
+        SELECT * FROM memories WHERE person_id = :person
+        UNION ALL SELECT * FROM memories
+        WHERE conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :person)
+        ORDER BY stated_at, id
+        """,
+        person=person_id,
+    )
+    return [memory_from(row) for row in rows]
+
+
+async def unfiltered(session: Session, memory_id: int) -> Memory | None:
+    """Return a memory for work that shows it to no audience, or that checks its owner."""
+    rows = await session.rows("SELECT * FROM memories WHERE id = :id", id=memory_id)
+    return memory_from(rows[0]) if rows else None
+
+
+async def summary_of(session: Session, conversation_id: int) -> Memory | None:
+    rows = await session.rows(
+        "SELECT * FROM memories WHERE conversation_id = :id", id=conversation_id
+    )
+    return memory_from(rows[0]) if rows else None
+
+
+async def label(session: Session, note_id: int, title: str, heads: Mapping[Keyword, str]) -> None:
+    """Replace a note's title and keywords. `heads` gives each keyword's first term."""
+    await session.rows("UPDATE memories SET title = :title WHERE id = :id", id=note_id, title=title)
+    await session.rows("DELETE FROM keywords WHERE memory_id = :id", id=note_id)
+    await session.each(
+        "INSERT INTO keywords VALUES (:id, :word, :weight, :head)",
+        ({"id": note_id, **keyword._asdict(), "head": head} for keyword, head in heads.items()),
+    )
+
+
+async def keywords_of(session: Session, ids: Collection[int]) -> Mapping[int, list[Keyword]]:
+    rows = await session.rows(
+        "SELECT * FROM keywords WHERE memory_id IN :ids ORDER BY weight DESC, word", ids=set(ids)
+    )
+    found: dict[int, list[Keyword]] = defaultdict(list)
+    for row in rows:
+        found[row["memory_id"]].append(Keyword(row["word"], row["weight"]))
+    return found
+
+
+async def share(session: Session, ids: Collection[int], space_id: int) -> None:
+    await session.each(
+        "INSERT INTO shares VALUES (:id, :space) ON CONFLICT DO NOTHING",
+        ({"id": memory_id, "space": space_id} for memory_id in ids),
+    )
+
+
+async def keep_to_dms(session: Session, ids: Collection[int]) -> None:
+    await session.rows("DELETE FROM shares WHERE memory_id IN :ids", ids=ids)
+    await session.rows("UPDATE memories SET reach = 'dm' WHERE id IN :ids", ids=ids)
+
+
+async def shared_with(session: Session, ids: Collection[int]) -> Mapping[int, list[str]]:
+    """Return the names of the spaces that each memory has been shared with."""
+    rows = await session.rows(
+        """
+        SELECT memory_id, name FROM shares JOIN spaces ON spaces.id = shares.space_id
+        WHERE memory_id IN :ids ORDER BY name
+        """,
+        ids=set(ids),
+    )
+    found: dict[int, list[str]] = defaultdict(list)
+    for row in rows:
+        found[row["memory_id"]].append(row["name"])
+    return found
+
+
+async def _heard(
+    session: Session, audience: Audience, clause: str, **values: object
+) -> list[Memory]:
+    rows = await session.rows(f"{_HEARD} AND {clause}", **heard_by(audience), **values)
+    return [memory_from(row) for row in rows]
+
+
+def memory_from(row: Row) -> Memory:
+    return Memory(
+        id=row["id"],
+        kind=Kind(row["kind"]),
+        channel_id=row["channel_id"],
+        reach=Reach(row["reach"]),
+        person_id=row["person_id"],
+        conversation_id=row["conversation_id"],
+        title=row["title"],
+        text=row["text"],
+        change=Change(row["change"]),
+        own_words=bool(row["own_words"]),
+        for_everyone=bool(row["for_everyone"]),
+        link=row["link"],
+        stated_at=moment(row["stated_at"]),
+    )

@@ -1,0 +1,280 @@
+"""Messages, and their order in a conversation's history.
+
+A message takes its position when its turn starts, not when it arrives. So one that comes while
+the bot is replying follows that reply, and the history only ever grows at its end.
+"""
+
+from collections.abc import Collection, Sequence
+
+from bot.audience import Audience, Reach
+from bot.events import Post
+from bot.records import Conversation, Message
+from bot.store.audible import AUDIBLE, heard_by
+from bot.store.database import Row, Session, column, moment
+
+_HEARD = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE}"
+
+
+async def add(
+    session: Session,
+    conversation: Conversation,
+    post: Post,
+    person_id: int | None,
+    *,
+    waiting: bool = False,
+) -> Message:
+    """Store a post at the end of the history, or, if `waiting`, until its turn."""
+    if person_id is not None:
+        await session.rows(
+            "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING",
+            person=person_id,
+            conversation=conversation.id,
+        )
+    (row,) = await session.rows(
+        """
+        INSERT INTO messages (conversation_id, channel_id, reach, post_id, person_id, author, text,
+                              sent_at, link, replies_to, position)
+        VALUES (:conversation, :channel, :reach, :post, :person, :author, :text,
+                :sent_at, :link, :replies_to, :position)
+        RETURNING *
+        """,
+        conversation=conversation.id,
+        channel=conversation.channel_id,
+        reach=conversation.reach,
+        post=post.id,
+        person=person_id,
+        author=post.author.name,
+        text=post.text,
+        sent_at=post.sent_at,
+        link=post.link,
+        replies_to=post.replies_to,
+        position=None if waiting else await _next_position(session, conversation.id),
+    )
+    return message_from(row)
+
+
+async def take_turn(session: Session, conversation_id: int, person_id: int) -> list[Message]:
+    """Move a person's waiting messages into the history, and return them."""
+    rows = await session.rows(
+        """
+        UPDATE messages SET position = (SELECT size + 1 FROM conversations WHERE id = :conversation)
+        WHERE conversation_id = :conversation AND position IS NULL AND person_id = :person
+        RETURNING *
+        """,
+        conversation=conversation_id,
+        person=person_id,
+    )
+    if rows:
+        await _next_position(session, conversation_id, len(rows))
+    return sorted(map(message_from, rows), key=lambda message: message.id)
+
+
+async def put_back(session: Session, ids: Collection[int]) -> None:
+    """Make messages wait again, for the turn that will answer them with later ones."""
+    await session.rows("UPDATE messages SET position = NULL WHERE id IN :ids", ids=ids)
+
+
+async def waiting_from(session: Session, conversation_id: int, person_id: int) -> bool:
+    rows = await session.rows(
+        """
+        SELECT 1 FROM messages
+        WHERE conversation_id = :conversation AND position IS NULL AND person_id = :person LIMIT 1
+        """,
+        conversation=conversation_id,
+        person=person_id,
+    )
+    return bool(rows)
+
+
+async def complete_turn(
+    session: Session, reply: Message, asked: Collection[int], parts: Sequence[str], cost: float
+) -> None:
+    """Record what a stored reply answered, the further posts that it took, and its cost."""
+    values = {"reply": reply.id, "conversation": reply.conversation_id}
+    await session.rows(
+        "UPDATE messages SET answered_by = :reply WHERE id IN :asked", **values, asked=asked
+    )
+    await session.rows("UPDATE messages SET cost = :cost WHERE id = :reply", **values, cost=cost)
+    await session.rows(
+        "UPDATE conversations SET turns = turns + 1 WHERE id = :conversation", **values
+    )
+    await session.each(
+        "INSERT INTO reply_parts VALUES (:channel, :post, :reply) ON CONFLICT DO NOTHING",
+        ({"channel": reply.channel_id, "post": post, **values} for post in parts),
+    )
+
+
+async def position_of(session: Session, message_id: int) -> int | None:
+    (row,) = await session.rows("SELECT position FROM messages WHERE id = :id", id=message_id)
+    return None if row[0] is None else int(row[0])
+
+
+async def move(session: Session, message_id: int, position: int | None) -> None:
+    await session.rows(
+        "UPDATE messages SET position = :position WHERE id = :id", id=message_id, position=position
+    )
+
+
+async def history(session: Session, audience: Audience, conversation_id: int) -> list[Message]:
+    rows = await session.rows(
+        f"""
+        {_HEARD} AND r.conversation_id = :conversation AND r.position IS NOT NULL
+        ORDER BY r.position, r.id
+        """,
+        **heard_by(audience),
+        conversation=conversation_id,
+    )
+    return [message_from(row) for row in rows]
+
+
+async def whole(session: Session, conversation_id: int) -> list[Message]:
+    """Return a conversation for its own archiving, with any messages that never got a turn."""
+    rows = await session.rows(
+        """
+        SELECT * FROM messages WHERE conversation_id = :conversation
+        ORDER BY position NULLS LAST, id
+        """,
+        conversation=conversation_id,
+    )
+    return [message_from(row) for row in rows]
+
+
+async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Message]:
+    rows = await session.rows(
+        f"{_HEARD} AND r.id IN :ids ORDER BY r.id", **heard_by(audience), ids=set(ids)
+    )
+    return [message_from(row) for row in rows]
+
+
+async def latest(session: Session, audience: Audience, thread: str, limit: int) -> list[Message]:
+    """Return the last messages in one thread of the audience's own channel, oldest first."""
+    rows = await session.rows(
+        f"""
+        {_HEARD} AND r.conversation_id IN (
+            SELECT id FROM conversations WHERE channel_id = :here AND thread = :thread
+            ORDER BY id DESC LIMIT :limit
+        )
+        ORDER BY r.conversation_id DESC, r.position DESC NULLS FIRST, r.id DESC LIMIT :limit
+        """,
+        **heard_by(audience),
+        thread=thread,
+        limit=limit,
+    )
+    return [message_from(row) for row in reversed(rows)]
+
+
+async def last_reply(session: Session, audience: Audience, thread: str | None) -> Message | None:
+    """Return the bot's last reply in a thread of the audience's channel, or in any if None."""
+    rows = await session.rows(
+        f"""
+        {_HEARD} AND r.person_id IS NULL AND r.conversation_id IN (
+            SELECT id FROM conversations
+            WHERE channel_id = :here AND thread = COALESCE(:thread, thread) AND turns > 0
+            ORDER BY idle_at DESC LIMIT 20
+        )
+        ORDER BY r.id DESC LIMIT 1
+        """,
+        **heard_by(audience),
+        thread=thread,
+    )
+    return message_from(rows[0]) if rows else None
+
+
+async def posted_as(session: Session, channel_id: int, posts: set[str]) -> dict[str, Message]:
+    """Return the stored message behind each of these posts, where there is one."""
+    rows = await session.rows(
+        """
+        SELECT post_id AS asked, m.* FROM messages m
+        WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL
+        SELECT p.post_id, m.* FROM reply_parts p JOIN messages m ON m.id = p.message_id
+        WHERE p.channel_id = :channel AND p.post_id IN :posts
+        """,
+        channel=channel_id,
+        posts=posts,
+    )
+    return {row["asked"]: message_from(row) for row in rows}
+
+
+async def written_by(session: Session, person_id: int) -> list[Message]:
+    """Return all that a person wrote, for their own export or erasure."""
+    rows = await session.rows(
+        "SELECT * FROM messages WHERE person_id = :person ORDER BY id", person=person_id
+    )
+    return [message_from(row) for row in rows]
+
+
+async def answers_to(session: Session, person_id: int) -> list[Message]:
+    rows = await session.rows(
+        """
+        SELECT * FROM messages
+        WHERE id IN (SELECT answered_by FROM messages WHERE person_id = :person) ORDER BY id
+        """,
+        person=person_id,
+    )
+    return [message_from(row) for row in rows]
+
+
+async def unkept_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
+    rows = await session.rows(
+        "SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts",
+        channel=channel_id,
+        posts=posts,
+    )
+    return set(column(rows))
+
+
+async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
+    """Tell whether a post is stored, or is known never to be."""
+    rows = await session.rows(
+        """
+        SELECT 1 FROM messages WHERE channel_id = :channel AND post_id = :post
+        UNION ALL SELECT 1 FROM unkept_posts WHERE channel_id = :channel AND post_id = :post
+        """,
+        channel=channel_id,
+        post=post_id,
+    )
+    return bool(rows)
+
+
+async def never_keep(session: Session, channel_id: int, posts: Collection[str]) -> None:
+    await session.each(
+        """
+        INSERT INTO unkept_posts SELECT id, :post FROM channels WHERE id = :channel
+        ON CONFLICT DO NOTHING
+        """,
+        ({"channel": channel_id, "post": post} for post in posts),
+    )
+
+
+async def allow_again(session: Session, channel_id: int, post_id: str) -> None:
+    await session.rows(
+        "DELETE FROM unkept_posts WHERE channel_id = :channel AND post_id = :post",
+        channel=channel_id,
+        post=post_id,
+    )
+
+
+async def _next_position(session: Session, conversation_id: int, count: int = 1) -> int:
+    (row,) = await session.rows(
+        "UPDATE conversations SET size = size + :count WHERE id = :id RETURNING size",
+        id=conversation_id,
+        count=count,
+    )
+    return int(row[0])
+
+
+def message_from(row: Row) -> Message:
+    return Message(
+        id=row["id"],
+        conversation_id=row["conversation_id"],
+        channel_id=row["channel_id"],
+        reach=Reach(row["reach"]),
+        post_id=row["post_id"],
+        person_id=row["person_id"],
+        author=row["author"],
+        text=row["text"],
+        sent_at=moment(row["sent_at"]),
+        link=row["link"],
+        replies_to=row["replies_to"],
+    )

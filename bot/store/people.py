@@ -1,0 +1,145 @@
+"""People, their identities on each platform, and the codes that join two of them."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+from datetime import datetime
+
+from bot.records import Person
+from bot.store.database import Row, Session, column
+
+
+async def identified_as(session: Session, identity: str) -> Person | None:
+    rows = await session.rows(
+        "SELECT p.* FROM people p JOIN identities i ON i.person_id = p.id WHERE identity = :who",
+        who=identity,
+    )
+    return _person(rows[0]) if rows else None
+
+
+async def get(session: Session, ids: Collection[int]) -> dict[int, Person]:
+    rows = await session.rows("SELECT * FROM people WHERE id IN :ids", ids=set(ids))
+    return {row["id"]: _person(row) for row in rows}
+
+
+async def record(session: Session, identity: str, name: str, profile_zone: str = "") -> Person:
+    """Return the person with this identity, new if need be, under their latest name."""
+    values = {"who": identity, "name": name, "zone": profile_zone}
+    rows = await session.rows(
+        """
+        UPDATE people SET name = :name, profile_zone = COALESCE(NULLIF(:zone, ''), profile_zone)
+        WHERE id = (SELECT person_id FROM identities WHERE identity = :who) RETURNING *
+        """,
+        **values,
+    )
+    if not rows:
+        rows = await session.rows(
+            "INSERT INTO people (name, profile_zone) VALUES (:name, :zone) RETURNING *", **values
+        )
+        await session.rows("INSERT INTO identities VALUES (:who, :id)", **values, id=rows[0]["id"])
+    return _person(rows[0])
+
+
+async def configure(session: Session, changed: Person) -> None:
+    await session.rows(
+        "UPDATE people SET zone = :zone, assist = :assist, paused = :paused WHERE id = :id",
+        **asdict(changed),
+    )
+
+
+async def mark_informed(session: Session, person_id: int) -> bool:
+    """Record that the notice is being shown. False if it has been already."""
+    rows = await session.rows(
+        "UPDATE people SET informed = TRUE WHERE id = :id AND NOT informed RETURNING id",
+        id=person_id,
+    )
+    return bool(rows)
+
+
+async def identities(session: Session, person_id: int) -> list[str]:
+    rows = await session.rows(
+        "SELECT identity FROM identities WHERE person_id = :id ORDER BY 1", id=person_id
+    )
+    return column(rows)
+
+
+async def paused_among(session: Session, candidates: set[str]) -> set[str]:
+    rows = await session.rows(
+        """
+        SELECT identity FROM identities i JOIN people p ON p.id = i.person_id
+        WHERE identity IN :candidates AND p.paused
+        """,
+        candidates=candidates,
+    )
+    return set(column(rows))
+
+
+async def blank(session: Session, person_id: int) -> None:
+    """Clear all that describes a person. Their id and their pause stay, so that it still holds."""
+    for statement in (
+        "UPDATE people SET name = '', zone = '', profile_zone = '', assist = TRUE WHERE id = :id",
+        "UPDATE channels SET name = '' WHERE owner_id = :id",
+        """UPDATE threads SET partner = ''
+           WHERE partner IN (SELECT identity FROM identities WHERE person_id = :id)""",
+        "DELETE FROM speakers WHERE person_id = :id",
+        "DELETE FROM link_codes WHERE person_id = :id",
+    ):
+        await session.rows(statement, id=person_id)
+
+
+async def offer_link(session: Session, person_id: int, digest: str, expires_at: datetime) -> None:
+    await session.rows(
+        """
+        INSERT INTO link_codes VALUES (:id, :digest, :expires_at) ON CONFLICT (person_id)
+        DO UPDATE SET digest = excluded.digest, expires_at = excluded.expires_at
+        """,
+        id=person_id,
+        digest=digest,
+        expires_at=expires_at,
+    )
+
+
+async def count_link_try(session: Session, person_id: int, now: datetime, since: datetime) -> int:
+    """Record a try at a code, and return how many the person has made `since`."""
+    await session.rows("DELETE FROM link_tries WHERE tried_at < :since", since=since)
+    await session.rows("INSERT INTO link_tries VALUES (:id, :now)", id=person_id, now=now)
+    rows = await session.rows("SELECT COUNT(*) FROM link_tries WHERE person_id = :id", id=person_id)
+    return int(rows[0][0])
+
+
+async def redeem_link(session: Session, digest: str, now: datetime) -> int | None:
+    """Use up a code, and return who offered it."""
+    rows = await session.rows(
+        "DELETE FROM link_codes WHERE digest = :digest AND expires_at > :now RETURNING person_id",
+        digest=digest,
+        now=now,
+    )
+    return rows[0][0] if rows else None
+
+
+async def merge(session: Session, kept: int, absorbed: int) -> None:
+    """Make two people one. A pause on either side holds for both."""
+    for statement in (
+        "UPDATE identities SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE channels SET owner_id = :kept WHERE owner_id = :absorbed",
+        "UPDATE messages SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE memories SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE speakers SET person_id = :kept WHERE person_id = :absorbed",
+        """UPDATE people SET
+               paused = paused OR (SELECT paused FROM people WHERE id = :absorbed),
+               zone = COALESCE(NULLIF(zone, ''), (SELECT zone FROM people WHERE id = :absorbed))
+           WHERE id = :kept""",
+        "DELETE FROM people WHERE id = :absorbed",
+    ):
+        await session.rows(statement, kept=kept, absorbed=absorbed)
+
+
+def _person(row: Row) -> Person:
+    return Person(
+        id=row["id"],
+        name=row["name"],
+        zone=row["zone"],
+        profile_zone=row["profile_zone"],
+        assist=bool(row["assist"]),
+        paused=bool(row["paused"]),
+        informed=bool(row["informed"]),
+    )

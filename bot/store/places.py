@@ -1,0 +1,165 @@
+"""Spaces and channels."""
+
+from dataclasses import asdict
+
+from bot.events import Place, Platform, SpaceKey, Visibility
+from bot.records import Channel, Mode, Space
+from bot.store.database import Row, Session
+
+
+async def space_named(session: Session, key: SpaceKey) -> Space | None:
+    rows = await session.rows(
+        "SELECT * FROM spaces WHERE platform = :platform AND key = :key", **asdict(key)
+    )
+    return _space(rows[0]) if rows else None
+
+
+async def space(session: Session, space_id: int) -> Space | None:
+    rows = await session.rows("SELECT * FROM spaces WHERE id = :id", id=space_id)
+    return _space(rows[0]) if rows else None
+
+
+async def spaces_on(session: Session, platform: Platform) -> list[Space]:
+    rows = await session.rows(
+        "SELECT * FROM spaces WHERE platform = :platform ORDER BY id", platform=platform
+    )
+    return [_space(row) for row in rows]
+
+
+async def spaces_of(session: Session, person_id: int) -> list[Space]:
+    """Return the spaces in which a person has talked with the bot."""
+    rows = await session.rows(
+        """
+        SELECT * FROM spaces WHERE id IN (
+            SELECT c.space_id FROM speakers s
+            JOIN conversations v ON v.id = s.conversation_id JOIN channels c ON c.id = v.channel_id
+            WHERE s.person_id = :person
+        ) ORDER BY id
+        """,
+        person=person_id,
+    )
+    return [_space(row) for row in rows]
+
+
+async def record_space(session: Session, key: SpaceKey, name: str) -> Space:
+    (row,) = await session.rows(
+        """
+        INSERT INTO spaces (platform, key, name) VALUES (:platform, :key, :name)
+        ON CONFLICT (platform, key) DO UPDATE
+        SET name = COALESCE(NULLIF(excluded.name, ''), spaces.name)
+        RETURNING *
+        """,
+        **asdict(key),
+        name=name,
+    )
+    return _space(row)
+
+
+async def configure_space(session: Session, changed: Space) -> None:
+    await session.rows(
+        """
+        UPDATE spaces SET key = :key, name = :name, persona = :persona, model = :model,
+            zone = :zone, member_role = :member_role
+        WHERE id = :id
+        """,
+        **asdict(changed),
+    )
+
+
+async def delete_space(session: Session, space_id: int) -> None:
+    await session.rows("DELETE FROM spaces WHERE id = :id", id=space_id)
+
+
+async def channel_named(session: Session, space_id: int, key: str) -> Channel | None:
+    rows = await session.rows(
+        "SELECT * FROM channels WHERE space_id = :space AND key = :key", space=space_id, key=key
+    )
+    return _channel(rows[0]) if rows else None
+
+
+async def channels(session: Session, ids: set[int]) -> dict[int, Channel]:
+    rows = await session.rows("SELECT * FROM channels WHERE id IN :ids", ids=ids)
+    return {row["id"]: _channel(row) for row in rows}
+
+
+async def channel(session: Session, channel_id: int) -> Channel | None:
+    return (await channels(session, {channel_id})).get(channel_id)
+
+
+async def channels_of(session: Session, space_id: int) -> list[Channel]:
+    rows = await session.rows(
+        "SELECT * FROM channels WHERE space_id = :space ORDER BY id", space=space_id
+    )
+    return [_channel(row) for row in rows]
+
+
+async def record_channel(
+    session: Session, space_id: int, place: Place, parent_id: int | None, owner_id: int | None
+) -> Channel:
+    (row,) = await session.rows(
+        """
+        INSERT INTO channels (space_id, key, name, visibility, guests, parent_id, owner_id)
+        VALUES (:space, :key, :name, :visibility, :guests, :parent, :owner)
+        ON CONFLICT (space_id, key) DO UPDATE SET
+            name = COALESCE(NULLIF(excluded.name, ''), channels.name),
+            visibility = excluded.visibility,
+            guests = excluded.guests,
+            parent_id = COALESCE(excluded.parent_id, channels.parent_id),
+            owner_id = COALESCE(channels.owner_id, excluded.owner_id)
+        RETURNING *
+        """,
+        space=space_id,
+        key=place.channel,
+        name=place.channel_name,
+        visibility=place.visibility,
+        guests=place.guests,
+        parent=parent_id,
+        owner=owner_id,
+    )
+    return _channel(row)
+
+
+async def configure_channel(session: Session, changed: Channel) -> None:
+    await session.rows(
+        """
+        UPDATE channels SET key = :key, name = :name, mode = :mode, idle_seconds = :idle_seconds,
+            persona = :persona, flat = :flat
+        WHERE id = :id
+        """,
+        **asdict(changed),
+    )
+
+
+async def delete_channels(session: Session, ids: set[int]) -> None:
+    await session.rows("DELETE FROM channels WHERE id IN :ids", ids=ids)
+
+
+def _space(row: Row) -> Space:
+    return Space(
+        id=row["id"],
+        platform=Platform(row["platform"]),
+        key=row["key"],
+        name=row["name"],
+        persona=row["persona"],
+        model=row["model"],
+        zone=row["zone"],
+        member_role=row["member_role"],
+        chips_revision=row["chips_revision"],
+    )
+
+
+def _channel(row: Row) -> Channel:
+    return Channel(
+        id=row["id"],
+        space_id=row["space_id"],
+        key=row["key"],
+        name=row["name"],
+        visibility=Visibility(row["visibility"]),
+        guests=bool(row["guests"]),
+        parent_id=row["parent_id"],
+        owner_id=row["owner_id"],
+        mode=Mode(row["mode"]),
+        idle_seconds=row["idle_seconds"],
+        persona=row["persona"],
+        flat=bool(row["flat"]),
+    )

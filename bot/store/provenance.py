@@ -1,0 +1,84 @@
+"""What came from what: each memory's sources, and each reply's uses."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict
+from datetime import datetime
+
+from bot.records import Kind, Memory, Message, Ref, Source, Use
+from bot.store.database import Session
+from bot.store.memories import memory_from
+from bot.store.messages import message_from
+
+
+async def cite(session: Session, item: Ref, sources: Iterable[Source], now: datetime) -> None:
+    """Record the posts that a memory came from, or that a reply echoed."""
+    is_reply = item.kind is Kind.MESSAGE
+    owner = {"memory": None if is_reply else item.id, "reply": item.id if is_reply else None}
+    await session.each(
+        "INSERT INTO sources VALUES (:memory, :reply, :channel_id, :post_id, :author, :now)",
+        ({**owner, **source._asdict(), "now": now} for source in set(sources)),
+    )
+
+
+async def sources_of(session: Session, memory_ids: Collection[int]) -> list[Source]:
+    rows = await session.rows(
+        "SELECT channel_id, post_id, author FROM sources WHERE memory_id IN :ids", ids=memory_ids
+    )
+    return [Source(row[0], row[1], row[2]) for row in rows]
+
+
+async def source_messages(session: Session, memory_ids: Collection[int]) -> list[Message]:
+    rows = await session.rows(
+        """
+        SELECT m.* FROM sources s
+        JOIN messages m ON m.channel_id = s.channel_id AND m.post_id = s.post_id
+        WHERE s.memory_id IN :ids
+        """,
+        ids=memory_ids,
+    )
+    return [message_from(row) for row in rows]
+
+
+async def drawn_from_posts(
+    session: Session, channel_id: int, posts: Collection[str], read_by: datetime
+) -> list[Message | Memory]:
+    """Return the memories and replies that drew on these posts as they stood at `read_by`."""
+    clause = "channel_id = :channel AND post_id IN :posts AND read_at <= :read_by"
+    return await _drawn_from(session, clause, channel=channel_id, posts=set(posts), read_by=read_by)
+
+
+async def drawn_from_authors(session: Session, identities: list[str]) -> list[Message | Memory]:
+    return await _drawn_from(session, "author IN :identities", identities=identities)
+
+
+async def record_uses(session: Session, reply_id: int, uses: Iterable[Use]) -> None:
+    await session.each(
+        """
+        INSERT INTO uses VALUES (:reply, :kind, :item_id, :score, :keyword, :left_out)
+        ON CONFLICT DO NOTHING
+        """,
+        ({"reply": reply_id, **asdict(use)} for use in uses),
+    )
+
+
+async def uses_of(session: Session, reply_id: int) -> list[Use]:
+    rows = await session.rows(
+        "SELECT * FROM uses WHERE reply_id = :id ORDER BY score DESC NULLS LAST, item_id",
+        id=reply_id,
+    )
+    return [
+        Use(row["kind"], row["item_id"], row["score"], row["keyword"], bool(row["left_out"]))
+        for row in rows
+    ]
+
+
+async def _drawn_from(session: Session, clause: str, **values: object) -> list[Message | Memory]:
+    memories = await session.rows(
+        f"SELECT * FROM memories WHERE id IN (SELECT memory_id FROM sources WHERE {clause})",
+        **values,
+    )
+    replies = await session.rows(
+        f"SELECT * FROM messages WHERE id IN (SELECT reply_id FROM sources WHERE {clause})",
+        **values,
+    )
+    return [*map(memory_from, memories), *map(message_from, replies)]

@@ -1,0 +1,135 @@
+"""The queries that forgetting follows, and the one way to delete a message or a memory."""
+
+from collections.abc import Callable, Collection
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.records import Kind, Memory, Message, Ref
+from bot.store.database import Row, Session
+from bot.store.memories import memory_from
+from bot.store.messages import message_from
+
+
+class Dependant(NamedTuple):
+    """Something that was built on, or had sight of, `cause`."""
+
+    cause: Ref
+    item: Message | Memory
+
+
+async def built_on(session: Session, message_ids: set[int]) -> list[Dependant]:
+    """Return the replies that answered these messages, and the summaries that include them."""
+    return [
+        *await _of_messages(session, message_ids, "messages d ON d.id = m.answered_by"),
+        *await _of_messages(
+            session, message_ids, "memories d ON d.conversation_id = m.conversation_id", memory_from
+        ),
+    ]
+
+
+async def citing(session: Session, message_ids: set[int]) -> list[Dependant]:
+    """Return the facts, notes and replies that give these messages as a source."""
+    source = "sources s ON s.channel_id = m.channel_id AND s.post_id = m.post_id"
+    return [
+        *await _of_messages(session, message_ids, f"{source} JOIN messages d ON d.id = s.reply_id"),
+        *await _of_messages(
+            session, message_ids, f"{source} JOIN memories d ON d.id = s.memory_id", memory_from
+        ),
+    ]
+
+
+async def replies_using(session: Session, refs: Collection[Ref]) -> list[Dependant]:
+    found = []
+    for kind in {ref.kind for ref in refs}:
+        rows = await session.rows(
+            """
+            SELECT u.item_id AS cause, d.* FROM uses u JOIN messages d ON d.id = u.reply_id
+            WHERE u.kind = :kind AND u.item_id IN :ids AND NOT u.left_out
+            """,
+            kind=kind,
+            ids=[ref.id for ref in refs if ref.kind is kind],
+        )
+        found += [Dependant(Ref(kind, row["cause"]), message_from(row)) for row in rows]
+    return found
+
+
+async def replies_in(session: Session, conversation_ids: set[int]) -> list[Message]:
+    rows = await session.rows(
+        "SELECT * FROM messages WHERE conversation_id IN :ids AND person_id IS NULL",
+        ids=conversation_ids,
+    )
+    return [message_from(row) for row in rows]
+
+
+async def contents_of_channels(session: Session, ids: set[int]) -> list[Message | Memory]:
+    messages = await session.rows("SELECT * FROM messages WHERE channel_id IN :ids", ids=ids)
+    memories = await session.rows("SELECT * FROM memories WHERE channel_id IN :ids", ids=ids)
+    return [*map(message_from, messages), *map(memory_from, memories)]
+
+
+async def contents_of_thread(session: Session, channel_id: int, thread: str) -> list[Message]:
+    rows = await session.rows(
+        """
+        SELECT m.* FROM messages m JOIN conversations v ON v.id = m.conversation_id
+        WHERE v.channel_id = :channel AND v.thread = :thread
+        """,
+        channel=channel_id,
+        thread=thread,
+    )
+    return [message_from(row) for row in rows]
+
+
+async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Message | Memory]:
+    values = {"cutoff": cutoff, "limit": limit}
+    messages = await session.rows(
+        "SELECT * FROM messages WHERE sent_at < :cutoff LIMIT :limit", **values
+    )
+    memories = await session.rows(
+        "SELECT * FROM memories WHERE stated_at < :cutoff LIMIT :limit", **values
+    )
+    return [*map(message_from, messages), *map(memory_from, memories)]
+
+
+async def delete(session: Session, items: Collection[Message | Memory]) -> None:
+    """Delete these and log that they went. A message's post is never kept again."""
+    message_ids = [item.id for item in items if isinstance(item, Message)]
+    memory_ids = [item.id for item in items if isinstance(item, Memory)]
+    await session.rows(
+        """
+        INSERT INTO unkept_posts
+        SELECT channel_id, post_id FROM messages WHERE id IN :ids
+        UNION SELECT channel_id, post_id FROM reply_parts WHERE message_id IN :ids
+        ON CONFLICT DO NOTHING
+        """,
+        ids=message_ids,
+    )
+    await session.rows("DELETE FROM messages WHERE id IN :ids", ids=message_ids)
+    await session.rows("DELETE FROM memories WHERE id IN :ids", ids=memory_ids)
+    gone = [{**item.ref._asdict(), "channel": item.channel_id} for item in items]
+    await session.each("DELETE FROM uses WHERE kind = :kind AND item_id = :id", gone)
+    await session.each(
+        "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)", gone
+    )
+
+
+async def mark(session: Session) -> int:
+    """Return a point in the log of removals, to compare with later."""
+    (row,) = await session.rows("SELECT COALESCE(MAX(id), 0) FROM removals")
+    return int(row[0])
+
+
+async def since(session: Session, point: int) -> set[Ref]:
+    rows = await session.rows("SELECT kind, item_id FROM removals WHERE id > :point", point=point)
+    return {Ref(Kind(row[0]), row[1]) for row in rows}
+
+
+async def _of_messages(
+    session: Session,
+    ids: set[int],
+    join: str,
+    build: Callable[[Row], Message | Memory] = message_from,
+) -> list[Dependant]:
+    rows = await session.rows(
+        f"SELECT m.id AS cause, d.* FROM messages m JOIN {join} WHERE m.id IN :ids", ids=ids
+    )
+    return [Dependant(Ref(Kind.MESSAGE, row["cause"]), build(row)) for row in rows]

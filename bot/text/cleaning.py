@@ -1,0 +1,38 @@
+"""Text made fit to store and to show."""
+
+import re
+
+# PostgreSQL rejects NUL, and no engine takes half of a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_MARKUP = re.compile(r"[\\*`~|\[\]<>]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|&(?=#?\w+;)", re.MULTILINE)
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(storable(text).split())
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def literal(text: str) -> str:
+    """Escape text so that Markdown shows it as it is."""
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def excerpt(text: str, limit: int = 160) -> str:
+    """Return the start of somebody's text as one line of Markdown."""
+    return literal(shortened(one_line(text), limit))
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def listed(parts: list[str]) -> str:
+    """Join as a sentence does: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
