@@ -1,0 +1,163 @@
+"""One gateway connection: each of Discord's events, passed on to the core."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from typing import Any, cast
+
+import discord
+from discord.abc import GuildChannel
+
+from adapters.delivery.pacing import Pace
+from adapters.discord.faults import FAULTS, explain
+from adapters.discord.interactions import Exchange
+from adapters.discord.places import Places, space_of
+from adapters.discord.posts import incoming_of, is_speech, own_id, post_of
+from adapters.discord.reconciling import report_deleted_channels, report_left_servers
+from adapters.discord.replying import MessageResponder
+from adapters.discord.surroundings import Surroundings
+from adapters.discord.tree import command_tree
+from bot.errors import WellkeptError
+from bot.status import Finding
+from bot.wellkept import Wellkept
+
+log = logging.getLogger(__name__)
+
+
+class Client(discord.AutoShardedClient):
+    def __init__(self, wellkept: Wellkept, *, message_content: bool = True) -> None:
+        settings = wellkept.settings.discord
+        super().__init__(
+            intents=discord.Intents(guilds=True, messages=True, message_content=message_content),
+            # Whatever a model, a note or a chip says, nobody is notified.
+            allowed_mentions=discord.AllowedMentions.none(),
+        )
+        self.shard_count = settings.shard_count or 1
+        self.shard_ids = list(settings.shard_ids) or None
+        self._wellkept = wellkept
+        self._places = Places(self, wellkept)
+        self._around = Surroundings(self, self._places, Pace(settings.edit_seconds))
+        self._at_work: set[asyncio.Task[Any]] = set()
+
+    async def setup_hook(self) -> None:
+        """Register the commands. Of several processes, the one with shard 0 does it."""
+        if self.shard_ids and 0 not in self.shard_ids:
+            return
+        tree = cast("Any", command_tree(self._wellkept.settings.commands))
+        try:
+            await self.http.bulk_upsert_global_commands(self.application_id or 0, tree)
+            finding = Finding("Discord commands", True, "Registered.")
+        except discord.HTTPException as error:
+            detail = f"Not registered: restart to try again. {explain(error)}"
+            finding = Finding("Discord commands", False, detail, advisory=True)
+            log.warning("Slash commands: %s", detail)
+        self._wellkept.connections.report(finding)
+
+    async def close(self) -> None:
+        """Disconnect, leaving nothing running that could still reach for the database."""
+        for handler in self._at_work:
+            handler.cancel()
+        await asyncio.gather(*self._at_work, return_exceptions=True)
+        await super().close()
+
+    async def on_message(self, message: discord.Message) -> None:
+        if message.author.id == own_id(self) or not is_speech(message):
+            return
+        async with self._handling("a message"):
+            incoming = incoming_of(message, await self._places.of_message(message), self)
+            await self._wellkept.receive(incoming, MessageResponder(message, self._around))
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        async with self._handling("a command"):
+            await Exchange(interaction, self._around, self._wellkept).carry_out()
+
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message, before = event.message, event.cached_message
+        # A link preview or a pin is also an update, but does not move the time of editing.
+        edited = message.edited_at if not before or before.edited_at != message.edited_at else None
+        if message.author.id == own_id(self) or not edited:
+            return
+        async with self._handling("an edit"):
+            place = await self._places.of_message(message)
+            await self._wellkept.upkeep.post_edited(place, post_of(message, self), edited)
+
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self._deleted(event.guild_id, event.channel_id, [event.message_id])
+
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self._deleted(event.guild_id, event.channel_id, event.message_ids)
+
+    async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
+        space, thread, upkeep = (
+            space_of(event.guild_id),
+            str(event.thread_id),
+            self._wellkept.upkeep,
+        )
+        async with self._handling("a deleted thread"):
+            if event.thread_type is discord.ChannelType.private_thread:
+                await upkeep.channel_deleted(space, thread)
+            else:
+                await upkeep.thread_deleted(space, str(event.parent_id), thread)
+
+    async def on_guild_channel_delete(self, channel: GuildChannel) -> None:
+        self._places.outdate(channel.guild)
+        async with self._handling("a deleted channel"):
+            await self._wellkept.upkeep.channel_deleted(space_of(channel.guild.id), str(channel.id))
+
+    async def on_guild_channel_create(self, channel: GuildChannel) -> None:
+        await self._changed(channel.guild)
+
+    async def on_guild_channel_update(self, _: GuildChannel, channel: GuildChannel) -> None:
+        await self._changed(channel.guild)
+
+    async def on_guild_role_create(self, role: discord.Role) -> None:
+        await self._changed(role.guild)
+
+    async def on_guild_role_update(self, _: discord.Role, role: discord.Role) -> None:
+        await self._changed(role.guild)
+
+    async def on_guild_role_delete(self, role: discord.Role) -> None:
+        await self._changed(role.guild)
+
+    async def on_guild_available(self, guild: discord.Guild) -> None:
+        await self._changed(guild)
+        async with self._handling("a server"):
+            await self._wellkept.upkeep.space_joined(space_of(guild.id))
+            await report_deleted_channels(guild, self._wellkept)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.on_guild_available(guild)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        self._places.outdate(guild)
+        async with self._handling("a removal from a server"):
+            await self._wellkept.upkeep.space_left(space_of(guild.id))
+
+    async def on_shard_ready(self, shard: int) -> None:
+        async with self._handling("the list of servers"):
+            await report_left_servers(self, self._wellkept, shard)
+
+    async def _changed(self, guild: discord.Guild) -> None:
+        self._places.outdate(guild)
+        async with self._handling("a change of permissions"):
+            await self._places.survey(guild)
+
+    async def _deleted(self, guild_id: int | None, channel_id: int, ids: Iterable[int]) -> None:
+        async with self._handling("a deletion"):
+            place = await self._places.of(guild_id, discord.Object(channel_id))
+            posts = [str(key) for key in ids]
+            await self._wellkept.upkeep.posts_deleted(place.space, place.channel, posts)
+
+    @asynccontextmanager
+    async def _handling(self, what: str) -> AsyncIterator[None]:
+        handler = cast("asyncio.Task[Any]", asyncio.current_task())
+        self._at_work.add(handler)
+        try:
+            yield
+        except FAULTS as error:
+            log.warning("Could not finish with %s. %s", what, explain(error))
+        except WellkeptError as error:
+            log.warning("Could not finish with %s. %s", what, error)
+        finally:
+            self._at_work.discard(handler)

@@ -1,0 +1,106 @@
+"""An answer as Discord messages, with buttons and menus.
+
+A control's id is its command line. Nothing is registered or remembered, so it works after any
+restart, and the core checks whoever pressed it.
+"""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+import discord
+from discord import ui
+
+from adapters.discord.markup import clip, messages
+from bot.answers import Action, Answer, Item
+
+ROWS, ROW_WIDTH, MENU_OPTIONS = 5, 5, 25
+FILE_LIMIT = 10 * 1024 * 1024
+TOO_LARGE = "The file is over Discord's 10 MB limit: ask whoever hosts the bot to export it."
+_RUN, _REPLACE = "run", "swap"
+
+
+@dataclass(frozen=True, slots=True)
+class Press:
+    command: str
+    replaces: bool
+
+
+def read_press(key: str) -> Press:
+    """Return what a button's id, or a menu option's value, stands for."""
+    kind, _, command = key.partition(":")
+    return Press(command, kind.startswith(_REPLACE))
+
+
+def pages(answer: Answer, *, controls: bool = True) -> list[dict[str, Any]]:
+    """Return the arguments of each message to send. Controls and the file go on the last."""
+    lines = [answer.text, *(item.text for item in answer.items)]
+    if not controls:
+        lines += [f"{action.label}: `{action.command}`" for action in answer.actions]
+    oversized = answer.file is not None and len(answer.file.data) > FILE_LIMIT
+    contents = messages("\n".join([*lines, TOO_LARGE] if oversized else lines)) or ["Done."]
+    sends: list[dict[str, Any]] = [{"content": text, "suppress_embeds": True} for text in contents]
+    if controls and (view := _view(answer)).children:
+        sends[-1]["view"] = view
+    if answer.file and not oversized:
+        sends[-1]["file"] = discord.File(io.BytesIO(answer.file.data), answer.file.name)
+    return sends
+
+
+def unwatched(*items: ui.Item[ui.View]) -> ui.View:
+    """Return a view that discord.py will send, but will not keep or listen to."""
+    view = ui.View(timeout=None)
+    for item in items:
+        view.add_item(item)
+    view.stop()
+    return view
+
+
+def _view(answer: Answer) -> ui.View:
+    serials = count()
+    own = answer.actions[: ROW_WIDTH * 2]
+    free_rows = ROWS - -(-len(own) // ROW_WIDTH)
+    items = [item for item in answer.items if item.actions]
+    # A row of buttons for each item while they fit, and else a menu for each verb.
+    rows = (
+        [_item_buttons(item, serials) for item in items]
+        if len(items) <= free_rows
+        else _menus(items, serials)[:free_rows]
+    )
+    buttons = [_button(action, action.label, serials) for action in own]
+    rows += [buttons[:ROW_WIDTH], buttons[ROW_WIDTH:]]
+    for number, row in enumerate(filter(None, rows)):
+        for control in row:
+            control.row = number
+    return unwatched(*(control for row in rows for control in row))
+
+
+def _item_buttons(item: Item, serials: Iterator[int]) -> list[ui.Item[ui.View]]:
+    actions = item.actions[:ROW_WIDTH]
+    return [
+        _button(action, f"{action.label} {clip(item.label, 30)}", serials) for action in actions
+    ]
+
+
+def _button(action: Action, label: str, serials: Iterator[int]) -> ui.Item[ui.View]:
+    style = discord.ButtonStyle.danger if action.danger else discord.ButtonStyle.secondary
+    return ui.Button(label=clip(label, 80), style=style, custom_id=_key(action, serials))
+
+
+def _menus(items: list[Item], serials: Iterator[int]) -> list[list[ui.Item[ui.View]]]:
+    verbs: dict[str, list[discord.SelectOption]] = {}
+    for item in items:
+        for action in item.actions:
+            option = discord.SelectOption(label=clip(item.label, 100), value=_key(action, serials))
+            verbs.setdefault(clip(action.label, 80), []).append(option)
+    return [
+        [ui.Select(custom_id=verb, placeholder=f"{verb}…", options=options[:MENU_OPTIONS])]
+        for verb, options in verbs.items()
+    ]
+
+
+def _key(action: Action, serials: Iterator[int]) -> str:
+    # Discord refuses a message in which two controls have one id.
+    return f"{_REPLACE if action.replaces else _RUN}{next(serials)}:{action.command}"

@@ -1,0 +1,108 @@
+"""Discord's channels as the core's places.
+
+No place in a server is handed out until the core has heard how all its channels stand. So a reply
+cannot draw on a channel that was closed a moment ago, or while the bot was down.
+"""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+
+import discord
+from discord.abc import GuildChannel, Snowflake
+
+from adapters.discord.faults import FAULTS
+from adapters.discord.visibility import Survey
+from bot.events import Place, Platform, SpaceKey, Visibility
+from bot.wellkept import Wellkept
+
+DMS = SpaceKey(Platform.DISCORD, "dm")
+
+
+def space_of(guild_id: int | None) -> SpaceKey:
+    """Return the space of a server, or that of DMs."""
+    return SpaceKey(Platform.DISCORD, str(guild_id)) if guild_id else DMS
+
+
+class Places:
+    def __init__(self, client: discord.Client, wellkept: Wellkept) -> None:
+        self._client = client
+        self._upkeep = wellkept.upkeep
+        self._surveys: dict[int, Survey] = {}
+        # Waiters go in order, which also keeps a server's messages in theirs.
+        self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def of(self, guild_id: int | None, channel: Snowflake) -> Place:
+        """Return the place that a channel or thread is, given at least its id."""
+        if guild_id is None:
+            return Place(DMS, str(channel.id), Visibility.DM)
+        guild = self._client.get_guild(guild_id)
+        if guild and not guild.unavailable and (found := await _resolve(guild, channel)):
+            return _place(await self.survey(guild), found)
+        return Place(space_of(guild_id), str(channel.id), Visibility.EXTERNAL)
+
+    async def of_message(self, message: discord.Message) -> Place:
+        """Return where a message was written."""
+        channel = message.channel
+        if isinstance(channel, discord.PartialMessageable):  # Its server may not be cached.
+            return await self.of(channel.guild_id, channel)
+        return await self.of(channel.guild.id if channel.guild else None, channel)
+
+    def outdate(self, guild: discord.Guild) -> None:
+        """Note that a server's channels or roles have changed."""
+        self._surveys.pop(guild.id, None)
+
+    async def survey(self, guild: discord.Guild) -> Survey:
+        """Return how a server's channels stand, having told the core of any change."""
+        async with self._locks[guild.id]:
+            member_role = await self._upkeep.member_role(space_of(guild.id))
+            survey = self._surveys.get(guild.id)
+            # A new gateway session makes new guild objects.
+            if not survey or survey.guild is not guild or survey.member_role != member_role:
+                survey = self._surveys[guild.id] = Survey(guild, member_role)
+                try:
+                    await self._report(survey)
+                except BaseException:
+                    self.outdate(guild)
+                    raise
+            return survey
+
+    async def _report(self, survey: Survey) -> None:
+        for known in await self._upkeep.channels_of(space_of(survey.guild.id)):
+            if channel := survey.guild.get_channel_or_thread(int(known.key)):
+                place = _place(survey, channel)
+                now = (place.visibility, place.guests, place.channel_name)
+                if now != (known.visibility, known.guests, known.name):
+                    await self._upkeep.channel_changed(place)
+
+
+async def _resolve(
+    guild: discord.Guild, channel: Snowflake
+) -> GuildChannel | discord.Thread | None:
+    if isinstance(channel, discord.Thread):
+        return channel
+    if cached := guild.get_channel_or_thread(channel.id):
+        return cached
+    with suppress(*FAULTS):  # Archived threads are not cached.
+        return await guild.fetch_channel(channel.id)
+    return None
+
+
+def _place(survey: Survey, channel: GuildChannel | discord.Thread) -> Place:
+    space, server = space_of(survey.guild.id), survey.guild.name
+    thread = channel if isinstance(channel, discord.Thread) else None
+    home = survey.guild.get_channel(thread.parent_id if thread else channel.id)
+    if home is None:
+        return Place(space, str(channel.id), Visibility.EXTERNAL, space_name=server)
+    private = thread is not None and thread.is_private()
+    named = channel if private else home
+    return Place(
+        space,
+        str(named.id),
+        Visibility.PRIVATE if private else survey.visibility(home),
+        guests=survey.has_guests(home),
+        thread=str(thread.id) if thread else "",
+        parent=str(home.id) if private else "",
+        channel_name=named.name,
+        space_name=server,
+    )

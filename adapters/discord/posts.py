@@ -1,0 +1,89 @@
+"""Discord's messages, authors and files as the core's values."""
+
+import discord
+
+from adapters.discord.faults import as_delivery_error
+from adapters.discord.wording import own_tags, text_of
+from bot.events import Attachment, Incoming, Place, Post, Speaker, SpeakerKind
+
+
+def own_id(client: discord.Client) -> int:
+    """Return the bot's user id."""
+    return client.user.id if client.user else 0
+
+
+def is_speech(message: discord.Message) -> bool:
+    """Return whether somebody wrote the message, as opposed to a notice of a pin or a join."""
+    return not message.is_system() and message.type != discord.MessageType.thread_starter_message
+
+
+def speaker_of(user: discord.User | discord.Member) -> Speaker:
+    """Return a user as a speaker. Outside a server nobody has roles, and nobody is an admin."""
+    kind = SpeakerKind.BOT if user.bot else SpeakerKind.HUMAN
+    if not isinstance(user, discord.Member):
+        return Speaker(str(user.id), user.display_name, kind)
+    roles = frozenset(str(role.id) for role in user.roles)
+    return Speaker(
+        str(user.id), user.display_name, kind, user.guild_permissions.manage_guild, roles
+    )
+
+
+def replied_id(message: discord.Message) -> int | None:
+    """Return the id of the message that this one replies to. A forward replies to nothing."""
+    reference = message.reference
+    if reference is None or reference.type is not discord.MessageReferenceType.reply:
+        return None
+    return reference.message_id if reference.channel_id == message.channel.id else None
+
+
+def post_of(message: discord.Message, client: discord.Client) -> Post:
+    """Return a message as a post."""
+    me = own_id(client)
+    return Post(
+        str(message.id),
+        _author(message, me),
+        text_of(message, me),
+        message.created_at,
+        link=message.jump_url,
+        replies_to=str(replied_id(message) or ""),
+    )
+
+
+def incoming_of(message: discord.Message, place: Place, client: discord.Client) -> Incoming:
+    """Return a new message, with whom it is meant for."""
+    me = own_id(client)
+    tags = {user.mention for user in message.mentions if user != message.author}
+    tags |= {role.mention for role in message.role_mentions}
+    replied = message.reference.resolved if message.reference and replied_id(message) else None
+    if isinstance(replied, discord.Message) and replied.author != message.author:
+        tags.add(replied.author.mention)
+    ours = set(own_tags(message, me))
+    files = [*message.attachments, *(f for s in message.message_snapshots for f in s.attachments)]
+    return Incoming(
+        place,
+        post_of(message, client),
+        addressed=isinstance(message.channel, discord.DMChannel) or bool(tags & ours),
+        addresses_others=message.mention_everyone or bool(tags - ours),
+        attachments=tuple(attachment_at(f.url, f.filename, f.size, client) for f in files),
+    )
+
+
+def attachment_at(url: str, name: str, size: int, client: discord.Client) -> Attachment:
+    """Return a file that Discord holds."""
+
+    async def fetch() -> bytes:
+        with as_delivery_error():
+            return await client.http.get_from_cdn(url)
+
+    return Attachment(name, size, fetch)
+
+
+def _author(message: discord.Message, me: int) -> Speaker:
+    name = message.author.display_name
+    if message.author.id == me:
+        return Speaker(str(me), name, SpeakerKind.SELF)
+    # A bot's answer to a command also comes by webhook, under the id of its application.
+    if message.webhook_id not in (None, message.application_id):
+        # A proxy bot speaks for many people through one webhook.
+        return Speaker(f"{message.webhook_id}:{name}", name, SpeakerKind.WEBHOOK)
+    return speaker_of(message.author)

@@ -1,0 +1,52 @@
+"""Catching up on what was removed while the bot was not connected.
+
+A removal makes the core forget, so it is reported only on Discord's word. A server that is
+unavailable, a channel that the bot may not see and a request that fails are not removals.
+"""
+
+import discord
+
+from adapters.discord.faults import FAULTS
+from adapters.discord.places import space_of
+from bot.events import Platform
+from bot.wellkept import Wellkept
+
+UNKNOWN_CHANNEL = 10003
+
+
+async def report_left_servers(client: discord.Client, wellkept: Wellkept, shard: int) -> None:
+    """Tell the core which of this shard's servers the bot is no longer in."""
+    spaces = await wellkept.upkeep.spaces_on(Platform.DISCORD)
+    known = {int(space.key) for space in spaces if space.key.isdecimal()}
+    ours = {guild_id for guild_id in known if (guild_id >> 22) % (client.shard_count or 1) == shard}
+    if not ours:
+        return
+    # A sharded client's cache keeps the servers of its earlier sessions, so Discord is asked.
+    joined = {guild.id async for guild in client.fetch_guilds(limit=None, with_counts=False)}
+    unavailable = {guild.id for guild in client.guilds if guild.unavailable}
+    for guild_id in ours - joined - unavailable:
+        await wellkept.upkeep.space_left(space_of(guild_id))
+
+
+async def report_deleted_channels(guild: discord.Guild, wellkept: Wellkept) -> None:
+    """Tell the core which of the channels and threads that it knows are gone."""
+    space, upkeep = space_of(guild.id), wellkept.upkeep
+    for channel in await upkeep.channels_of(space):
+        if await _is_deleted(guild, channel.key):
+            await upkeep.channel_deleted(space, channel.key)
+    for key, thread in await upkeep.threads_of(space):
+        parent = guild.get_channel(int(key))
+        # Refusals count towards a ban, so threads that the bot cannot see are not asked for.
+        visible = parent is not None and parent.permissions_for(guild.me).view_channel
+        if visible and await _is_deleted(guild, thread):
+            await upkeep.thread_deleted(space, key, thread)
+
+
+async def _is_deleted(guild: discord.Guild, key: str) -> bool:
+    if guild.get_channel_or_thread(int(key)):
+        return False
+    try:
+        await guild.fetch_channel(int(key))
+    except FAULTS as error:
+        return isinstance(error, discord.NotFound) and error.code == UNKNOWN_CHANNEL
+    return False

@@ -1,0 +1,150 @@
+"""Staying connected to Discord.
+
+discord.py resumes a dropped session by itself, at once and without end. Discord resets the token
+of a bot that logs in 1,000 times in a day, so a connection that keeps dropping is closed here and
+tried again after ever longer waits, and the day's last logins are never spent.
+"""
+
+import asyncio
+import random
+from collections import defaultdict, deque
+from collections.abc import Callable
+from time import monotonic
+
+import discord
+
+from adapters.discord import application
+from adapters.discord.application import BAD_TOKEN, NO_CONTENT, SUBJECT
+from adapters.discord.client import Client
+from adapters.discord.faults import FAULTS, explain
+from bot.errors import WellkeptError
+from bot.status import Finding
+from bot.wellkept import Wellkept
+
+STEADY_SECONDS = 600
+"""A connection that lasts this long has its earlier failures forgiven."""
+MOST_DROPS = 6
+"""Of one shard within that time, before the connection is given a rest."""
+LONGEST_WAIT, LONGEST_REST = 60, 900
+"""While Discord cannot be reached, and while it can but keeps dropping the bot."""
+SPARE_LOGINS = 20
+_SHARDS = "Discord refused the shards: unset discord.shard_count and shard_ids, or raise the count."
+_FATAL_CLOSES = {4004: BAD_TOKEN, 4010: _SHARDS, 4011: _SHARDS}
+
+
+async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
+    """Run the bot on Discord until `stop`. Raises a `WellkeptError` if only the host can help."""
+    application.prepare_library(wellkept.settings.discord)
+    vigil = _Vigil(wellkept, tell)
+    running, stopping = asyncio.create_task(vigil.keep()), asyncio.create_task(stop.wait())
+    try:
+        await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
+        if running.done():
+            running.result()
+    except WellkeptError as error:
+        wellkept.connections.report(Finding(SUBJECT, False, str(error)))
+        raise
+    finally:
+        running.cancel()
+        stopping.cancel()
+        await asyncio.gather(running, stopping, return_exceptions=True)
+    wellkept.connections.report(Finding(SUBJECT, False, "Stopped."))
+
+
+class _Vigil:
+    """What outlasts one connection."""
+
+    def __init__(self, wellkept: Wellkept, tell: Callable[[str], None]) -> None:
+        self.wellkept = wellkept
+        self._tell = tell
+        self._message_content = True
+        self._trouble = ""
+        self._greeted = False
+
+    async def keep(self) -> None:
+        failures = 0
+        while True:
+            client, started = _WatchedClient(self, self._message_content), monotonic()
+            try:
+                await self._connect(client)
+                trouble = "Discord keeps dropping the connection."
+            except discord.PrivilegedIntentsRequired:
+                self._do_without_content()
+                continue
+            except discord.ConnectionClosed as error:
+                if error.code in _FATAL_CLOSES:
+                    raise WellkeptError(_FATAL_CLOSES[error.code]) from None
+                trouble = f"Discord closed the connection with code {error.code}."
+            except FAULTS as error:
+                trouble = explain(error)
+            self._complain(f"{trouble} The bot will keep trying.")
+            failures = 1 if monotonic() - started > STEADY_SECONDS else min(failures + 1, 10)
+            longest = LONGEST_REST if client.dialled else LONGEST_WAIT
+            await asyncio.sleep(min(2**failures, longest) * random.uniform(0.8, 1))
+
+    def connected(self, client: discord.Client) -> None:
+        detail = f"Connected as {client.user}."
+        self.wellkept.connections.report(Finding(SUBJECT, True, detail))
+        if not self._greeted:
+            link = application.invite_link(client.application_id or 0)
+            self._tell(f"Discord: connected as {client.user}. Add it to a server: {link}")
+        elif self._trouble:
+            self._tell("Discord: connected again.")
+        self._greeted, self._trouble = True, ""
+
+    async def _connect(self, client: "_WatchedClient") -> None:
+        settings = self.wellkept.settings.discord
+        async with client:
+            await application.sign_in(client, settings)
+            recommended, url, logins = await client.http.get_bot_gateway()
+            client.shard_count = settings.shard_count or recommended
+            application.use_gateway(settings.gateway_url or url)
+            if logins["remaining"] < client.shard_count + SPARE_LOGINS:
+                seconds = logins["reset_after"] / 1000
+                self._complain(
+                    "The bot has nearly used up today's Discord logins, and will wait "
+                    f"{seconds / 60:.0f} minutes for more: check what keeps restarting it."
+                )
+                await asyncio.sleep(seconds)
+            client.dialled = True
+            await client.connect()
+
+    def _do_without_content(self) -> None:
+        if not self._message_content:
+            raise WellkeptError("Discord refused even the basic intents: check any gateway proxy.")
+        self._message_content = False
+        self.wellkept.connections.report(NO_CONTENT)
+        self._tell(f"Discord: {NO_CONTENT.detail}")
+
+    def _complain(self, trouble: str) -> None:
+        self.wellkept.connections.report(Finding(SUBJECT, False, trouble))
+        if trouble != self._trouble:
+            self._tell(trouble)
+        self._trouble = trouble
+
+
+class _WatchedClient(Client):
+    """Reports its shards' ups and downs, and gives up when one keeps dropping."""
+
+    def __init__(self, vigil: _Vigil, message_content: bool) -> None:
+        super().__init__(vigil.wellkept, message_content=message_content)
+        self.dialled = False
+        self._vigil = vigil
+        self._down: set[int] = set()
+        self._drops: defaultdict[int, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_DROPS))
+
+    async def on_shard_connect(self, shard: int) -> None:
+        self._down.discard(shard)
+        if not self._down:
+            self._vigil.connected(self)
+
+    async def on_shard_resumed(self, shard: int) -> None:
+        await self.on_shard_connect(shard)
+
+    async def on_shard_disconnect(self, shard: int) -> None:
+        self._down.add(shard)
+        self._wellkept.connections.report(Finding(SUBJECT, False, "Reconnecting."))
+        drops = self._drops[shard]
+        drops.append(monotonic())
+        if len(drops) == MOST_DROPS and drops[-1] - drops[0] < STEADY_SECONDS:
+            await self.close()

@@ -1,0 +1,66 @@
+"""What a Discord message says, as a person reading it would see it."""
+
+import re
+from datetime import UTC, datetime
+
+import discord
+
+_TAG = re.compile(
+    r"<(?P<kind>@[!&]?|#)(?P<id>[0-9]{1,20})>"
+    r"|<a?(?P<emoji>:\w{1,32}:)[0-9]{1,20}>"
+    r"|<(?P<command>/[\w -]{1,100}):[0-9]{1,20}>"
+    r"|<t:(?P<time>[0-9]{1,10})(?::[a-zA-Z])?>"
+)
+
+
+def own_tags(message: discord.Message, me: int) -> tuple[str, ...]:
+    """Return the ways to mention the bot. Discord's picker offers its role under the same name."""
+    role = message.guild.self_role if message.guild else None
+    return (f"<@{me}>", f"<@!{me}>", *([role.mention] if role else []))
+
+
+def text_of(message: discord.Message, me: int) -> str:
+    """Return the text with names for ids, and with no opening mention of the bot."""
+    content = message.content.strip()
+    for tag in own_tags(message, me):
+        if content.startswith(tag):
+            content = content.removeprefix(tag).lstrip(",:").lstrip()
+    parts = [content, *_extras(message), *map(_forwarded, message.message_snapshots)]
+    # A command's argument may be a role or a channel, which only its id names exactly.
+    keep_ids = content.startswith("/")
+    return _TAG.sub(lambda tag: _spelt(tag, message, keep_ids), "\n".join(filter(None, parts)))
+
+
+def _extras(message: discord.Message | discord.MessageSnapshot) -> list[str]:
+    # Other kinds of embed are link previews, which are not the author's words.
+    cards = [_card(embed) for embed in message.embeds if embed.type == "rich" and not embed.url]
+    return [*cards, *(f"[sticker: {sticker.name}]" for sticker in message.stickers)]
+
+
+def _card(embed: discord.Embed) -> str:
+    fields = [f"{field.name}: {field.value}" for field in embed.fields]
+    return "\n".join(filter(None, [embed.title, embed.description, *fields]))
+
+
+def _forwarded(snapshot: discord.MessageSnapshot) -> str:
+    text = "\n".join(filter(None, [snapshot.content, *_extras(snapshot)]))
+    return "\n".join(["[forwarded message]", *(f"> {line}" for line in text.splitlines())])
+
+
+def _spelt(tag: re.Match[str], message: discord.Message, keep_ids: bool) -> str:
+    if tag["time"]:
+        return f"{datetime.fromtimestamp(int(tag['time']), UTC):%Y-%m-%d %H:%M} UTC"
+    if not tag["kind"]:
+        return tag["emoji"] or tag["command"]
+    if tag["kind"] in ("@", "@!"):
+        user = discord.utils.get(message.mentions, id=int(tag["id"]))
+        return f"@{user.display_name if user else 'someone'}"
+    return tag[0] if keep_ids else _named(tag["kind"], int(tag["id"]), message.guild)
+
+
+def _named(kind: str, key: int, guild: discord.Guild | None) -> str:
+    if kind == "#":
+        channel = guild.get_channel_or_thread(key) if guild else None
+        return f"#{channel.name if channel else 'unknown-channel'}"
+    role = guild.get_role(key) if guild else None
+    return f"@{role.name if role else 'unknown-role'}"
