@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PYTHONS := python3 python3.13 python3.12 python3.11 python3.14 python
 PYTHON ?= $(shell for name in $(PYTHONS); do \
 	$$name -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$name && break; done)
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install -qq --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: run test lint docs constraints
 .SILENT:
@@ -22,7 +22,7 @@ lint: $(VENV)/for-testing
 	$(BIN)/ruff check --quiet .
 	$(BIN)/ruff format --check --quiet .
 	$(BIN)/mypy
-	$(BIN)/lint-imports --no-cache
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/vulture --min-confidence 80 adapters bot
 
 # Rewrites the files that follow the code: config.example.yaml and the references in docs/.
@@ -31,7 +31,7 @@ docs: $(VENV)/for-testing
 
 # Pins every dependency, for all systems and Pythons. To move the pins: make constraints UPGRADE=1
 constraints: $(VENV)/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/python -m pip install -qq --disable-pip-version-check uv
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --all-extras --python-version 3.11 \
 		--no-annotate --custom-compile-command "make constraints" $(if $(UPGRADE),--upgrade) \
 		--output-file constraints.txt

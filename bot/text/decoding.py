@@ -22,7 +22,7 @@ def decode(data: bytes) -> str | None:
     """Return the text with no byte order mark and plain line ends, or None if it is binary."""
     text = data.decode(encoding_of(data), "replace")
     sample = text[:SAMPLE_BYTES]
-    if "\0" in text or len(CONTROLS.findall(sample)) > len(sample) / 50:
+    if "\0" in text or len(CONTROLS.findall(sample)) > 3 + len(sample) / 50:
         return None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
