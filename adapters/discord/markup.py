@@ -42,8 +42,15 @@ def _prose(text: str) -> str:
         tree = SyntaxTreeNode(MarkdownIt().enable("table").parse("\n".join(lines)))
         for table in reversed([node for node in tree.walk() if node.type == "table"]):
             start, end = table.map or (0, 0)
-            lines[start:end] = [_table(table)]
+            if not _has_surplus_cells(lines[start:end]):
+                lines[start:end] = [_table(table)]
     return "\n".join(lines)
+
+
+def _has_surplus_cells(rows: list[str]) -> bool:
+    """The parser drops the cells past the last heading, and their text with them."""
+    bars = [row.replace("\\|", "").strip().strip("|").count("|") for row in rows]
+    return max(bars) > bars[0]
 
 
 def _table(table: SyntaxTreeNode) -> str:

@@ -25,17 +25,9 @@ class Survey:
         self.member_role = member_role
         wanted = member_role or str(guild.id)
         self._members = next((role for role in guild.roles if str(role.id) == wanted), None)
-        self._public = {
-            channel.id: channel
-            for channel in guild.channels
-            if not isinstance(channel, discord.CategoryChannel) and self._is_open(channel)
-        }
+        self._public = {channel.id: channel for channel in guild.channels if self._is_open(channel)}
         self._guests: dict[int, bool] = {}
         self._insiders: dict[int, bool] = {}
-
-    @property
-    def has_public_channel(self) -> bool:
-        return bool(self._public)
 
     def visibility(self, channel: GuildChannel) -> Visibility:
         """Return whether every full member can read the channel."""
@@ -52,17 +44,20 @@ class Survey:
 
     def _is_open(self, channel: GuildChannel) -> bool:
         # Not every member may enter an age-restricted channel.
-        if self._members is None or getattr(channel, "nsfw", False):
-            return False
-        granted = channel.permissions_for(self._members)
-        return all(
-            getattr(granted, right) and not self._shuts_out(channel, self._members, right)
+        restricted = isinstance(channel, discord.CategoryChannel) or getattr(channel, "nsfw", False)
+        return not restricted and self._members is not None and self._admits(channel, self._members)
+
+    def _admits(self, channel: GuildChannel, role: discord.Role) -> bool:
+        """Return whether all who hold a role can read a channel, whatever else they hold."""
+        granted = channel.permissions_for(role)
+        return granted.administrator or all(
+            getattr(granted, right) and not self._shuts_out(channel, role, right)
             for right in rights_to_read(channel)
         )
 
-    def _shuts_out(self, channel: GuildChannel, members: discord.Role, right: str) -> bool:
+    def _shuts_out(self, channel: GuildChannel, role: discord.Role, right: str) -> bool:
         # A role's allow beats another role's deny, but not a person's. @everyone's beats neither.
-        assured = not members.is_default() and getattr(channel.overwrites_for(members), right)
+        assured = not role.is_default() and getattr(channel.overwrites_for(role), right)
         return any(
             getattr(overwrite, right) is False
             and target.id != self.guild.id
@@ -86,6 +81,6 @@ class Survey:
             return reader.id == self.guild.owner_id
         if reader.id not in self._insiders:
             self._insiders[reader.id] = not reader.is_default() and all(
-                channel.permissions_for(reader).view_channel for channel in self._public.values()
+                self._admits(channel, reader) for channel in self._public.values()
             )
         return self._insiders[reader.id]
