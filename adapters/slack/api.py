@@ -1,0 +1,161 @@
+"""Calls to Slack. Whatever goes wrong comes out as a `SlackError` that is safe to show and log."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from json import dumps
+from typing import Any
+
+import aiohttp
+from pydantic import SecretStr
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.http_retry.builtin_async_handlers import (
+    AsyncConnectionErrorRetryHandler,
+    AsyncRateLimitErrorRetryHandler,
+)
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from slack_sdk.webhook.async_client import AsyncWebhookClient
+
+from adapters.slack.allowance import Allowance
+from bot.config.slack import SlackSettings
+from bot.events import DeliveryError
+
+Json = dict[str, Any]
+
+UNREACHABLE = "unreachable"
+BAD_TOKEN = frozenset(
+    {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+)
+_TIMEOUT_SECONDS = 30
+_RATE_LIMIT_RETRIES = 3
+_INVITE = "I am not in that Slack channel. Add me to it with /invite."
+_NO_POSTING = "I may not write in that Slack channel. Ask an admin to allow it, or send me a DM."
+_CURES = {
+    UNREACHABLE: "Slack cannot be reached. Check the network and slack.api_url.",
+    "ratelimited": "Slack is limiting this app's calls. Try again in a minute.",
+    "missing_scope": "The Slack app lacks a scope. `wellkept doctor` names it.",
+    "not_in_channel": _INVITE,
+    "channel_not_found": _INVITE,
+    "is_archived": "That Slack channel is archived. Write in another one.",
+    "restricted_action": _NO_POSTING,
+    "restricted_action_read_only_channel": _NO_POSTING,
+    "restricted_action_thread_locked": _NO_POSTING,
+    "restricted_action_non_threadable_channel": _NO_POSTING,
+}
+
+
+class SlackError(DeliveryError):
+    """Slack refused a call or did not answer it. `code` is its own word for why."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__(_CURES.get(code, f"Slack refused the request ({code})."))
+        self.code = code
+
+    @property
+    def passing(self) -> bool:
+        """Whether the same call may well succeed later."""
+        return self.code in {UNREACHABLE, "ratelimited", "internal_error", "service_unavailable"}
+
+
+@contextmanager
+def as_slack_errors() -> Iterator[None]:
+    """Turn the faults of the SDK and the network into a `SlackError`."""
+    try:
+        yield
+    except SlackApiError as error:
+        data = getattr(error.response, "data", None)
+        code = data.get("error") if isinstance(data, dict) else None
+        raise SlackError(str(code or UNREACHABLE)) from None
+    except (SlackClientError, aiohttp.ClientError, OSError):
+        raise SlackError(UNREACHABLE) from None
+
+
+def silent_logger() -> logging.Logger:
+    """Return a logger for Slack's libraries, whose own logs would quote people's messages."""
+    return logging.Logger("slack", logging.CRITICAL)
+
+
+def reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
+
+
+class Api:
+    """The Web API, over one pool of connections and with one allowance of calls."""
+
+    def __init__(self, settings: SlackSettings, session: aiohttp.ClientSession) -> None:
+        self.settings = settings
+        self.session = session
+        self.allowance = Allowance()
+        self.revoked = asyncio.Event()
+        """Set once Slack no longer takes the bot token."""
+        self.client = AsyncWebClient(
+            token=reveal(settings.bot_token),
+            base_url=settings.api_url,
+            session=session,
+            logger=silent_logger(),
+            retry_handlers=[
+                AsyncConnectionErrorRetryHandler(),
+                AsyncRateLimitErrorRetryHandler(_RATE_LIMIT_RETRIES),
+            ],
+        )
+
+    async def call(self, method: str, **arguments: object) -> Json:
+        """Call a method as the bot, leaving out the arguments that are None."""
+        data = (await self.request(method, **arguments)).data
+        if not isinstance(data, dict):
+            raise SlackError(UNREACHABLE)
+        return data
+
+    async def request(self, method: str, **arguments: object) -> AsyncSlackResponse:
+        """Like `call`, but return the response with its headers."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        self.allowance.spend(method)
+        try:
+            with as_slack_errors():
+                if method.startswith(("chat.", "views.", "assistant.")):
+                    return await self.client.api_call(method, json=given)
+                # Methods that read take no JSON.
+                form = {k: v if isinstance(v, str) else dumps(v) for k, v in given.items()}
+                return await self.client.api_call(method, data=form)
+        except SlackError as error:
+            if error.code in BAD_TOKEN:
+                self.revoked.set()
+            raise
+
+    async def listing(self, method: str, key: str, **arguments: object) -> AsyncIterator[Any]:
+        """Yield the entries under `key`, from page after page."""
+        cursor = None
+        while True:
+            page = await self.call(method, cursor=cursor, **arguments)
+            for entry in page.get(key, ()):
+                yield entry
+            if not (cursor := page.get("response_metadata", {}).get("next_cursor")):
+                return
+
+    async def respond(self, response_url: str, message: Json) -> None:
+        """Answer a command or a button, which works also where the bot is no member."""
+        webhook = AsyncWebhookClient(
+            response_url,
+            session=self.session,
+            logger=silent_logger(),
+            retry_handlers=self.client.retry_handlers,
+        )
+        with as_slack_errors():
+            response = await webhook.send_dict(message)
+        if response.status_code != 200:
+            raise SlackError(f"response_url_{response.status_code}")
+
+    async def socket_url(self) -> str:
+        """Return the address for one Socket Mode connection."""
+        with as_slack_errors():
+            token = reveal(self.settings.app_token)
+            return str((await self.client.apps_connections_open(app_token=token))["url"])
+
+
+@asynccontextmanager
+async def open_api(settings: SlackSettings) -> AsyncIterator[Api]:
+    """Yield the Web API, and close its connections afterwards."""
+    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session:
+        yield Api(settings, session)

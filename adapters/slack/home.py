@@ -1,0 +1,41 @@
+"""The Home tab: a person's own memory and switches, as their DM with the bot would show them."""
+
+from collections.abc import Mapping
+
+from adapters.slack.api import Json
+from adapters.slack.blocks import blocks, label, sections
+from adapters.slack.workspace import Workspace
+from bot.answers import Answer
+from bot.commands.declaration import Call
+from bot.wellkept import Wellkept
+
+NEWS = "news"
+"""The part at the top, which holds the answer to the last button pressed."""
+_PARTS = {"settings": "Your switches", "show": "What I remember about you"}
+_VIEW_BLOCKS = 100
+
+
+class Home:
+    def __init__(self, wellkept: Wellkept, workspace: Workspace) -> None:
+        self._commands = wellkept.commands
+        self._workspace = workspace
+
+    async def opened(self, body: Json) -> None:
+        event = body["event"]
+        if event.get("tab") == "home":
+            await self.publish(event["user"], {}, event.get("channel", ""))
+
+    async def publish(self, user: str, given: Mapping[str, Answer], dm: str = "") -> None:
+        """Draw the tab afresh, but for the parts whose answers are `given`."""
+        place = await self._workspace.places.dm_with(user, dm)
+        speaker = (await self._workspace.people.member(user)).speaker
+        root = self._commands.root_name("memory")
+        content = blocks(given[NEWS], NEWS) if NEWS in given else []
+        for part, heading in _PARTS.items():
+            call = Call(place, speaker, f"/{root} {part}")
+            answer = given.get(part) or await self._commands.run(call)
+            content += [{"type": "header", "text": label(heading)}, *blocks(answer, part)]
+        if len(content) > _VIEW_BLOCKS:
+            content[_VIEW_BLOCKS - 1 :] = sections(f"There is more: use `/{root} show`.")
+        view = {"type": "home", "blocks": content}
+        await self._workspace.api.call("views.publish", user_id=user, view=view)

@@ -1,0 +1,122 @@
+"""Outgoing text. Slack has no switch for mentions, so nothing may leave here that reads as one."""
+
+import re
+from collections.abc import Iterable
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+_INVISIBLE = "\u200b"
+_MENTION_START = re.compile(
+    r"<(?=\\?(?:@|!(?!--|\[|doctype)))"  # <@U123> and <!here>, but not HTML's own <!
+    r"|@(?=here|channel|everyone)"
+    r"|\]\((?=[@!])",
+    re.IGNORECASE,
+)
+_UNDECIDED_END = re.compile(r"(?:<\\?(?:!\S{0,6})?|@\w{0,7}|\]\()\Z")
+_MARKS = {"strong": "*", "em": "_", "s": "~"}
+_LINKS = ("https://", "http://", "mailto:")
+# mrkdwn has no backslash. A mark takes effect only next to the edge of a word, which this hides.
+_LITERAL_MARK = re.compile(r"(?<![^\W_])[*_~]|[*_~](?![^\W_])|`")
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+
+
+def defused(markdown: str) -> str:
+    """Return Markdown that looks the same and notifies nobody."""
+    return _MENTION_START.sub(rf"\g<0>{_INVISIBLE}", markdown)
+
+
+def decided(markdown: str) -> str:
+    """Return unfinished text without an ending that the next piece could turn into a mention."""
+    return _UNDECIDED_END.sub("", markdown)
+
+
+def escaped(text: str) -> str:
+    """Return plain text with no character that Slack takes for a link or a mention."""
+    return defused(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+
+
+def to_mrkdwn(markdown: str) -> str:
+    """Convert Markdown to Slack's own dialect, the only one that views and private answers take."""
+    return defused(_blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, "\n\n"))
+
+
+def to_plain(markdown: str) -> str:
+    """Return the words of some Markdown, for the places that take no markup."""
+    return "\n".join(map(_words, SyntaxTreeNode(_PARSER.parse(markdown)).children))
+
+
+def _blocks(nodes: Iterable[SyntaxTreeNode], between: str) -> str:
+    return between.join(map(_block, nodes))
+
+
+def _block(node: SyntaxTreeNode) -> str:
+    match node.type:
+        case "heading":
+            return f"*{_literal(_words(node))}*"
+        case "fence" | "code_block":
+            return _code(node.content)
+        case "table":
+            return _code(_aligned([row for part in node.children for row in part.children]))
+        case "blockquote":
+            return "> " + _blocks(node.children, "\n").replace("\n", "\n> ")
+        case "bullet_list" | "ordered_list":
+            return "\n".join(map(_list_item, node.children))
+        case "hr":
+            return "———"
+        case _:
+            return _inline(node)
+
+
+def _list_item(item: SyntaxTreeNode) -> str:
+    bullet = f"{item.info}." if item.info else "•"
+    return f"{bullet} " + _blocks(item.children, "\n").replace("\n", "\n    ")
+
+
+def _code(text: str) -> str:
+    body = escaped(text.rstrip("\n")).replace("``", f"`{_INVISIBLE}`{_INVISIBLE}")
+    return f"```\n{body}\n```"
+
+
+def _aligned(rows: list[SyntaxTreeNode]) -> str:
+    cells = [[_words(cell) for cell in row.children] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+
+
+def _inline(node: SyntaxTreeNode) -> str:
+    match node.type:
+        case "text":
+            return _literal(node.content)
+        case "code_inline":
+            return (
+                f"`{escaped(node.content)}`" if "`" not in node.content else _literal(node.content)
+            )
+        case "softbreak" | "hardbreak":
+            return "\n"
+        case "link" | "image":
+            return _link(str(node.attrs.get("href") or node.attrs.get("src")), _words(node))
+        case kind:
+            mark = _MARKS.get(kind, "")
+            return mark + "".join(map(_inline, node.children)) + mark
+
+
+def _link(url: str, label: str) -> str:
+    if not url.startswith(_LINKS):
+        return _literal(label)
+    return f"<{escaped(url)}|{escaped(label or url)}>"
+
+
+def _literal(text: str) -> str:
+    return _LITERAL_MARK.sub(rf"{_INVISIBLE}\g<0>{_INVISIBLE}", escaped(text))
+
+
+def _words(node: SyntaxTreeNode) -> str:
+    if node.type in ("softbreak", "hardbreak"):
+        return " "
+    if node.children or not node.token:
+        return ("" if node.type in (*_MARKS, "inline", "link") else " ").join(
+            map(_words, node.children)
+        )
+    return node.content

@@ -1,0 +1,39 @@
+"""What the Slack app asks for."""
+
+_KINDS = ("channels", "groups", "im", "mpim")
+
+NEEDED_SCOPES = (
+    "chat:write",
+    "commands",
+    "users:read",
+    "files:read",
+    "files:write",
+    *(f"{kind}:{right}" for kind in _KINDS for right in ("history", "read")),
+)
+HELPFUL_SCOPES = {
+    "app_mentions:read": "answering the mention that invites the bot to a channel",
+    "im:write": "exports, and the buttons of the Home tab",
+    "reactions:write": "the working sign outside threads",
+}
+
+CHANNEL_CHANGES = (
+    "channel_left",
+    "channel_rename",
+    "channel_shared",
+    "channel_unshared",
+    "group_left",
+    "group_rename",
+    "member_joined_channel",
+    "member_left_channel",
+)
+CHANNEL_DELETIONS = ("channel_deleted", "group_deleted")
+REMOVALS = ("app_uninstalled", "tokens_revoked")
+EVENTS = (
+    *(f"message.{kind}" for kind in _KINDS),
+    "app_home_opened",
+    "app_mention",
+    "user_change",
+    *CHANNEL_CHANGES,
+    *CHANNEL_DELETIONS,
+    *REMOVALS,
+)

@@ -1,0 +1,135 @@
+"""Who can read a channel.
+
+Doubt always narrows: a channel that Slack will not describe is external, and one whose members it
+will not list has guests. Answers are kept, so that a message costs no look-up, until an event or
+the message itself shows that they are out of date.
+"""
+
+from dataclasses import replace
+
+from adapters.slack.api import Api, Json, SlackError
+from adapters.slack.cache import Cache
+from adapters.slack.people import People
+from adapters.slack.signing_in import Identity
+from bot.events import Place, Visibility
+
+_FRESH_SECONDS = 30 * 60
+_BY_CHANNEL_TYPE = {
+    "channel": Visibility.PUBLIC,
+    "group": Visibility.PRIVATE,
+    "mpim": Visibility.PRIVATE,
+    "im": Visibility.DM,
+}
+
+
+class Places:
+    """The channels of the workspace, as the core needs to know them."""
+
+    def __init__(self, api: Api, me: Identity, people: People) -> None:
+        self._api = api
+        self._me = me
+        self._people = people
+        self._places = Cache[Place](_FRESH_SECONDS)
+        self._dms = Cache[str](_FRESH_SECONDS)
+
+    async def at(self, channel: str, thread: str = "") -> Place:
+        """Return a channel, or a thread in it."""
+        try:
+            place = await self._known(channel)
+        except SlackError:
+            place = self._place(channel, Visibility.EXTERNAL)
+        return replace(place, thread=thread)
+
+    async def of_event(self, body: Json, thread: str) -> Place:
+        """Return where a message was written, taking the event's word where that is narrower."""
+        event, shared = body["event"], body.get("is_ext_shared_channel")
+        channel, claimed = event["channel"], _BY_CHANNEL_TYPE.get(event.get("channel_type"))
+        if claimed is Visibility.DM and not shared and "user" in event:
+            return replace(await self._dm(channel, event["user"]), thread=thread)
+        claimed = Visibility.EXTERNAL if shared else claimed
+        known = self._places.peek(channel)
+        if known and claimed and known.visibility is not claimed:
+            self.forget(channel)
+        place = await self.at(channel, thread)
+        if claimed and (shared or place.visibility is Visibility.PUBLIC):
+            return replace(place, visibility=claimed)
+        return place
+
+    async def dm_with(self, user: str, channel: str = "") -> Place:
+        """Return the bot's DM with a person, which is opened unless its `channel` is given."""
+
+        async def open_dm() -> str:
+            return str((await self._api.call("conversations.open", users=user))["channel"]["id"])
+
+        if channel:
+            self._dms.put(user, channel)
+        return await self._dm(await self._dms.get(user, open_dm), user)
+
+    async def afresh(self, channel: str) -> Place:
+        """Ask Slack again. Raises `SlackError` if it does not answer."""
+        self.forget(channel)
+        return await self._known(channel)
+
+    async def readable_by(self, user: str, place: Place) -> bool:
+        """Return whether a person can read a channel now."""
+        if place.visibility is Visibility.PUBLIC and not (await self._people.member(user)).guest:
+            return True
+        return user in await self._members(place.channel)
+
+    def forget(self, channel: str) -> None:
+        self._places.drop(channel)
+
+    def forget_all(self) -> None:
+        self._places.clear()
+
+    async def _known(self, channel: str) -> Place:
+        return await self._places.get(channel, lambda: self._look_up(channel))
+
+    async def _look_up(self, channel: str) -> Place:
+        try:
+            about = (await self._api.call("conversations.info", channel=channel)).get("channel")
+        except SlackError as error:
+            if error.code != "channel_not_found":
+                raise
+            # A private channel without the bot, other people's DM, or a deleted channel.
+            about = None
+        visibility = _visibility(about or {})
+        if not about or visibility is Visibility.EXTERNAL:
+            return self._place(channel, visibility, name=(about or {}).get("name", ""))
+        if visibility is Visibility.DM:
+            return await self._dm(channel, about.get("user", ""))
+        place = self._place(channel, visibility, name=about.get("name", ""))
+        if about.get("is_org_shared"):  # With other workspaces of the same company.
+            return place
+        try:
+            return replace(place, guests=await self._people.any_guest(await self._members(channel)))
+        except SlackError as error:
+            if error.passing:
+                self.forget(channel)
+            return place
+
+    async def _members(self, channel: str) -> set[str]:
+        members = self._api.listing("conversations.members", "members", channel=channel, limit=1000)
+        return {user async for user in members}
+
+    async def _dm(self, channel: str, partner: str) -> Place:
+        guest = (await self._people.member(partner)).guest
+        return self._place(channel, Visibility.DM, guests=guest)
+
+    def _place(
+        self, channel: str, visibility: Visibility, *, guests: bool = True, name: str = ""
+    ) -> Place:
+        me = self._me
+        return Place(
+            me.space, channel, visibility, guests, channel_name=name, space_name=me.team_name
+        )
+
+
+def _visibility(about: Json) -> Visibility:
+    if not about or about.get("is_ext_shared") or about.get("is_pending_ext_shared"):
+        return Visibility.EXTERNAL
+    if about.get("is_im"):
+        return Visibility.DM
+    if about.get("is_private") or about.get("is_group") or about.get("is_mpim"):
+        return Visibility.PRIVATE
+    return Visibility.PUBLIC

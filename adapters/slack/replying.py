@@ -1,0 +1,189 @@
+"""Showing a reply while it is written.
+
+A reply is one or more messages, each of which is brought up to date with its part of the text so
+far. Progress may be skipped when calls are scarce, but the last state is always shown: by Slack's
+own streaming where that works, by posting and editing where it does not, and in the older mrkdwn
+if Slack will not take the Markdown.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
+from dataclasses import dataclass
+
+from adapters.delivery.pacing import Pace, snapshots
+from adapters.delivery.splitting import split
+from adapters.slack.api import Api, Json, SlackError
+from adapters.slack.blocks import NO_PREVIEWS, mrkdwn_parts
+from adapters.slack.mrkdwn import decided, defused
+
+MARKDOWN_LIMIT = 11_500
+"""Slack takes 12,000, and may count some characters twice."""
+_BAD_FORMAT = frozenset({"invalid_blocks", "msg_too_long", "msg_blocks_too_long"})
+_PARTING_SECONDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Destination:
+    channel: str
+    thread: str
+    user: str
+    team: str
+    """The workspace of `user`, to whom the reply is streamed."""
+
+
+class _Message:
+    def __init__(self, api: Api, to: Destination) -> None:
+        self._api = api
+        self._to = to
+        self._streaming = False
+        self._shown: Json = {}
+        self.ts = ""
+
+    async def stream(self, markdown: str) -> bool:
+        """Add to a stream if calls can be spared. Return False if this message cannot stream."""
+        if not self.ts:
+            return await self._start(markdown)
+        if (addition := self._addition(markdown)) is None:
+            return False
+        if addition and self._api.allowance.spares("chat.appendStream"):
+            try:
+                await self._call("chat.appendStream", markdown_text=addition)
+                self._shown = {"markdown_text": markdown}
+            except SlackError:
+                self._shown = {}  # It may or may not have arrived, so only an edit is safe now.
+                return False
+        return True
+
+    async def show(self, content: Json) -> None:
+        """Make the message hold just this, ending its stream if it has one."""
+        await self.stop(content.get("markdown_text", ""))
+        if not self.ts:
+            thread = self._to.thread or None
+            posted = await self._call(
+                "chat.postMessage", thread_ts=thread, **content, **NO_PREVIEWS
+            )
+            self.ts = posted["ts"]
+        elif content != self._shown:
+            # Markdown is kept as blocks, which would go on hiding any new text.
+            await self._call("chat.update", **content, blocks=[] if "text" in content else None)
+        self._shown = content
+
+    async def stop(self, markdown: str = "") -> None:
+        """End the stream, with the rest of `markdown` if that continues it."""
+        if self._streaming:
+            addition = self._addition(markdown)
+            self._streaming = False
+            with suppress(SlackError):  # Slack ends a stream itself after some minutes.
+                await self._call("chat.stopStream", markdown_text=addition or None)
+                if addition:
+                    self._shown = {"markdown_text": markdown}
+
+    async def delete(self) -> None:
+        await self.stop()
+        if self.ts:
+            with suppress(SlackError):
+                await self._call("chat.delete")
+
+    async def _start(self, markdown: str) -> bool:
+        if not self._to.thread or not self._api.allowance.spares("chat.startStream"):
+            return False
+        try:
+            started = await self._call(
+                "chat.startStream",
+                thread_ts=self._to.thread,
+                recipient_user_id=self._to.user,
+                recipient_team_id=self._to.team,
+                markdown_text=markdown,
+                **NO_PREVIEWS,
+            )
+        except SlackError:
+            return False
+        self.ts, self._shown = started.get("ts", ""), {"markdown_text": markdown}
+        self._streaming = bool(self.ts)
+        return self._streaming
+
+    def _addition(self, markdown: str) -> str | None:
+        shown = self._shown.get("markdown_text")
+        if self._streaming and shown and markdown.startswith(shown):
+            return markdown.removeprefix(shown)
+        return None
+
+    async def _call(self, method: str, **arguments: object) -> Json:
+        return await self._api.call(
+            method, channel=self._to.channel, ts=self.ts or None, **arguments
+        )
+
+
+class Reply:
+    """One reply, from its first piece to its last."""
+
+    def __init__(self, api: Api, to: Destination) -> None:
+        self._api = api
+        self._to = to
+        self._messages: list[_Message] = []
+        self._complete = False
+        self._as_mrkdwn = False
+
+    async def deliver(self, pieces: AsyncIterator[str], pace: Pace) -> tuple[str, ...]:
+        """Show the pieces as they come, and return the ids of the messages that they became."""
+        text, key = "", (self._to.channel, self._to.thread)
+        try:
+            async with aclosing(snapshots(self._noting_the_end(pieces), pace, key)) as texts:
+                async for text in texts:
+                    if not self._complete:
+                        await self._show_progress(text)
+            await self._show(text, finished=True)
+        finally:
+            await self._tidy_up()
+        return tuple(message.ts for message in self._messages)
+
+    async def _noting_the_end(self, pieces: AsyncIterator[str]) -> AsyncIterator[str]:
+        async for piece in pieces:
+            yield piece
+        self._complete = True
+
+    async def _show_progress(self, text: str) -> None:
+        try:
+            await self._show(decided(text).rstrip(), finished=False)
+        except SlackError as error:
+            if not error.passing:
+                raise
+
+    async def _show(self, text: str, *, finished: bool) -> None:
+        try:
+            await self._bring_up_to_date(self._parts(text), finished=finished)
+        except SlackError as error:
+            if self._as_mrkdwn or error.code not in _BAD_FORMAT:
+                raise
+            self._as_mrkdwn = True
+            await self._show(text, finished=finished)
+
+    def _parts(self, text: str) -> list[Json]:
+        if self._as_mrkdwn:
+            return [{"text": part} for part in mrkdwn_parts(text)]
+        text = defused(text)
+        # Splitting would close an open fence, and a stream cannot take that back.
+        parts = [text] if len(text) <= MARKDOWN_LIMIT else split(text, MARKDOWN_LIMIT)
+        return [{"markdown_text": part} for part in parts if part]
+
+    async def _bring_up_to_date(self, parts: list[Json], *, finished: bool) -> None:
+        while len(self._messages) > len(parts):
+            await self._messages.pop().delete()
+        for number, part in enumerate(parts):
+            if number == len(self._messages):
+                self._messages.append(_Message(self._api, self._to))
+            message = self._messages[number]
+            if finished or number < len(parts) - 1:
+                await message.show(part)
+            elif not self._as_mrkdwn and await message.stream(part["markdown_text"]):
+                continue
+            elif self._api.allowance.spares("chat.update"):
+                await message.show(part)
+
+    async def _tidy_up(self) -> None:
+        """Leave nothing that looks unfinished, even when the reply was cut short."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_PARTING_SECONDS):
+                for message in self._messages:
+                    await message.stop()

@@ -1,0 +1,54 @@
+"""The way back to whoever wrote one message."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+
+from adapters.delivery.pacing import Pace
+from adapters.slack.reading import History
+from adapters.slack.replying import Destination, Reply
+from adapters.slack.telling import Listener
+from adapters.slack.working import working_sign
+from adapters.slack.workspace import Workspace
+from bot.answers import Answer
+from bot.events import Delivered, Incoming, Post
+
+
+@dataclass(frozen=True, slots=True)
+class SlackResponder:
+    """The core's `Responder`."""
+
+    workspace: Workspace
+    pace: Pace
+    incoming: Incoming
+    team: str
+    """The writer's own workspace, which in Slack Connect may not be the bot's."""
+
+    @property
+    def reader(self) -> History:
+        return History(self.workspace, self.incoming.place, self.incoming.post.author.key)
+
+    async def earlier(self, limit: int) -> Sequence[Post]:
+        """Return the thread so far, oldest first."""
+        if not self.incoming.place.thread:
+            return ()
+        return await self.reader.thread(limit, before=self.incoming.post.id)
+
+    async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
+        """Show a working sign, and stream the reply."""
+        api, channel, post = self.workspace.api, self.incoming.place.channel, self.incoming.post
+        reply = Reply(api, Destination(channel, thread, post.author.key, self.team))
+        async with working_sign(api, channel, thread, post.id):
+            ids = await reply.deliver(pieces, self.pace)
+        return Delivered(ids, self.workspace.link(channel, ids[0], thread) if ids else "")
+
+    async def say(self, thread: str, answer: Answer) -> None:
+        """Post the bot's own words where the reply goes."""
+        await self._listener(thread).say(answer)
+
+    async def whisper(self, answer: Answer) -> None:
+        """Show something to the writer alone."""
+        await self._listener(self.incoming.place.thread).whisper(answer)
+
+    def _listener(self, thread: str) -> Listener:
+        incoming = self.incoming
+        return Listener(self.workspace, incoming.post.author.key, incoming.place.channel, thread)

@@ -1,0 +1,95 @@
+"""Running the bot on Slack."""
+
+import asyncio
+from collections.abc import Callable
+
+from slack_bolt.async_app import AsyncApp
+
+from adapters.slack import http_mode
+from adapters.slack.api import Api, open_api
+from adapters.slack.routing import Errands, Work, bolt_app
+from adapters.slack.signing_in import BOT_TOKEN_CURE, Identity, sign_in
+from adapters.slack.socket_mode import Connection
+from adapters.slack.watching import Watch
+from adapters.slack.workspace import Workspace
+from bot.errors import WellkeptError
+from bot.status import Finding
+from bot.wellkept import Wellkept
+
+SUBJECT = "Slack"
+_PARTING_SECONDS = 2
+
+
+async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
+    """Serve until `stop`. Raises `WellkeptError` if Slack will not have the bot, now or later."""
+    try:
+        async with open_api(wellkept.settings.slack) as api:
+            await _until_one_ends(_stopped(stop), _run(wellkept, api, tell))
+    except WellkeptError as error:
+        wellkept.connections.report(Finding(SUBJECT, False, str(error)))
+        raise
+
+
+async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> None:
+    workspace, errands = Workspace(api, await sign_in(api)), Errands()
+    await wellkept.upkeep.space_joined(workspace.me.space)
+    watch = Watch(wellkept, workspace)
+    app = bolt_app(wellkept, workspace, watch, errands)
+    presence = _Presence(wellkept, workspace.me, watch, tell)
+    try:
+        await _until_one_ends(
+            _revoked(api), watch.keep(), *_transports(api, app, errands, presence)
+        )
+    finally:
+        await errands.finish(_PARTING_SECONDS)
+
+
+class _Presence:
+    """Whether Slack can reach the bot, by any of its connections."""
+
+    def __init__(
+        self, wellkept: Wellkept, me: Identity, watch: Watch, tell: Callable[[str], None]
+    ) -> None:
+        self._connections = wellkept.connections
+        self._where = f"Connected to {me.team_name} as @{me.name}."
+        self._watch = watch
+        self._tell = tell
+        self._open = 0
+        self._greeted = False
+
+    def changed(self, opened: bool) -> None:
+        self._open += 1 if opened else -1
+        detail = self._where if self._open else "Reconnecting. If this lasts, check the network."
+        self._connections.report(Finding(SUBJECT, bool(self._open), detail))
+        if not self._greeted:
+            self._greeted = True
+            self._tell(f"{SUBJECT}: {detail}")
+        elif opened and self._open == 1:
+            self._watch.missed_events()
+
+
+def _transports(api: Api, app: AsyncApp, errands: Errands, presence: _Presence) -> list[Work]:
+    if api.settings.over_http:
+        return [http_mode.listen(api, app, lambda: presence.changed(True))]
+    connections = range(api.settings.connections)
+    return [Connection(api, app, errands, presence.changed).hold() for _ in connections]
+
+
+async def _stopped(stop: asyncio.Event) -> None:
+    await stop.wait()
+
+
+async def _revoked(api: Api) -> None:
+    await api.revoked.wait()
+    raise WellkeptError(f"Slack revoked the bot token: reinstall the app, and {BOT_TOKEN_CURE}")
+
+
+async def _until_one_ends(*work: Work) -> None:
+    tasks = [asyncio.create_task(one) for one in work]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+    ended.pop().result()

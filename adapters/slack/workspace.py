@@ -1,0 +1,80 @@
+"""The workspace as the adapter knows it, and its messages as the core's posts."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from adapters.slack.api import Api, Json
+from adapters.slack.people import People
+from adapters.slack.places import Places
+from adapters.slack.plain_text import (
+    channels_unnamed,
+    plain_text,
+    users_mentioned,
+    without_opening_mention,
+)
+from adapters.slack.signing_in import Identity
+from bot.events import Post, Visibility
+
+_SPOKEN = frozenset({None, "bot_message", "file_share", "me_message", "thread_broadcast"})
+_NAMES_LOOKED_UP = 20
+
+
+def is_spoken(message: Json) -> bool:
+    """Return whether somebody wrote this, unlike a notice that they joined or set the topic."""
+    return message.get("subtype") in _SPOKEN
+
+
+def thread_of(message: Json) -> str:
+    """Return the thread that a message is a reply in. A thread's first message is in none."""
+    thread: str = message.get("thread_ts") or ""
+    return "" if thread == message["ts"] else thread
+
+
+def moment(ts: str) -> datetime:
+    return datetime.fromtimestamp(float(ts), UTC)
+
+
+def markup_of(message: Json) -> str:
+    """Return a message's text, followed by that of the messages that it forwards."""
+    shared = [part for part in message.get("attachments") or () if part.get("is_share")]
+    quotes = [f"&gt; {part.get('author_name', '')}: {part.get('text', '')}" for part in shared]
+    return "\n".join(filter(None, [message.get("text"), *quotes]))
+
+
+class Workspace:
+    """The one workspace that the bot is in: its people, its places and its messages."""
+
+    def __init__(self, api: Api, me: Identity) -> None:
+        self.api = api
+        self.me = me
+        self.people = People(api, me)
+        self.places = Places(api, me, self.people)
+
+    async def post(self, channel: str, message: Json) -> Post:
+        """Translate a message."""
+        return Post(
+            id=message["ts"],
+            author=await self.people.author(message),
+            text=await self.text(without_opening_mention(markup_of(message), self.me.user)),
+            sent_at=moment(message["ts"]),
+            link=self.link(channel, message["ts"], thread_of(message)),
+        )
+
+    async def text(self, markup: str) -> str:
+        """Return markup as plain text, with names in place of ids."""
+        users = users_mentioned(markup)[:_NAMES_LOOKED_UP]
+        names = {
+            member.speaker.key: member.speaker.name
+            for member in await asyncio.gather(*map(self.people.member, users))
+        }
+        for channel in channels_unnamed(markup)[:_NAMES_LOOKED_UP]:
+            place = await self.places.at(channel)
+            # Slack hides a private channel's name from those who are not in it.
+            if place.visibility is Visibility.PUBLIC:
+                names[channel] = place.channel_name
+        return plain_text(markup, names)
+
+    def link(self, channel: str, ts: str, thread: str) -> str:
+        """Return a message's permalink, which needs no call."""
+        link = f"{self.me.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
+        return f"{link}?thread_ts={thread}" if thread else link

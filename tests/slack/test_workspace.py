@@ -1,0 +1,151 @@
+import asyncio
+
+import pytest
+
+from adapters.slack.files import attachment
+from adapters.slack.reading import History
+from bot.events import DeliveryError, SpeakerKind, Visibility
+from tests.fakes.slack import ANA, BEN, CLEO, GENERAL, MENTION, RANDOM, FakeSlack
+
+
+@pytest.mark.parametrize(
+    ("about", "visibility"),
+    [
+        ({}, Visibility.PUBLIC),
+        ({"bot": False}, Visibility.PUBLIC),
+        ({"kind": "group"}, Visibility.PRIVATE),
+        ({"kind": "mpim"}, Visibility.PRIVATE),
+        ({"shared": True}, Visibility.EXTERNAL),
+        ({"kind": "group", "shared": True}, Visibility.EXTERNAL),
+        ({"kind": "group", "bot": False}, Visibility.EXTERNAL),
+        ({"kind": "im", "bot": False}, Visibility.EXTERNAL),
+    ],
+)
+async def test_each_kind_of_channel(slack, workspace, about, visibility):
+    place = await workspace.places.at(slack.add_channel("CSOME", ANA, BEN, **about))
+    assert (place.visibility, place.guests) == (visibility, visibility is Visibility.EXTERNAL)
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        {"is_restricted": True},
+        {"is_ultra_restricted": True},
+        {"team_id": "TELSE", "is_admin": True},
+    ],
+)
+async def test_guests_and_outsiders(slack, workspace, about):
+    guest = slack.add_user("UGUS", "Gus", **about)
+    assert (await workspace.places.at(slack.add_channel("CSOME", ANA, guest))).guests
+    assert (await workspace.places.at(slack.dm(guest))).guests
+    assert not (await workspace.places.at(slack.dm(ANA))).guests
+    assert not (await workspace.people.member(guest)).speaker.admin
+
+
+async def test_one_guest_among_hundreds_is_found_in_few_calls(slack, workspace):
+    crowd = [slack.add_user(f"U{n}", "Someone", is_restricted=n == 299) for n in range(300)]
+    assert (await workspace.places.at(slack.add_channel("CALL", *crowd))).guests
+    assert not (await workspace.places.at(slack.add_channel("CSTAFF", *crowd[:-1]))).guests
+    assert len(slack.calls) < 16
+
+
+async def test_doubt_narrows_and_is_not_kept(slack, workspace):
+    slack.fail("conversations.info", "outage")
+    assert (await workspace.places.at(GENERAL)).visibility is Visibility.EXTERNAL
+    slack.fail("conversations.members", "outage")
+    assert (await workspace.places.at(GENERAL)).guests
+    assert not (await workspace.places.at(GENERAL)).guests
+
+
+async def test_those_who_ask_together_share_one_look_up(slack, workspace):
+    await asyncio.gather(*(workspace.places.at(GENERAL) for _ in range(5)))
+    assert len(slack.calls_to("conversations.info")) == 1
+
+
+async def test_a_look_up_that_was_overtaken_by_a_change_is_not_kept(slack, workspace):
+    slack.delays["conversations.members"] = 0.05
+    stale = asyncio.create_task(workspace.places.at(GENERAL))
+    await slack.until(lambda: slack.calls_to("conversations.info"))
+    slack.channels[GENERAL].kind = "group"
+    workspace.places.forget(GENERAL)
+    await stale
+    assert (await workspace.places.at(GENERAL)).visibility is Visibility.PRIVATE
+
+
+async def test_a_post_has_names_a_link_and_its_authors_standing(slack, workspace):
+    slack.users[ANA]["tz"] = "Pacific/Auckland"
+    secret = slack.add_channel("CSECRET", ANA, kind="group")
+    forwarded = [{"is_share": True, "author_name": "Cleo", "text": "Noon"}, {"text": "A preview"}]
+    text = f"{MENTION} ask <@{BEN}> in <#{RANDOM}|> or <#{secret}|>"
+    message = slack.add_message(ANA, GENERAL, text, attachments=forwarded)
+    post = await workspace.post(GENERAL, message.described())
+    assert post.text == "ask @Ben in #random or #channel\n> Cleo: Noon"
+    assert (post.link, post.author.admin) == (message.link, True)
+    assert post.author.zone == "Pacific/Auckland"
+
+
+@pytest.mark.parametrize(
+    ("message", "kind"),
+    [
+        ({"user": "UWELLKEPT"}, SpeakerKind.SELF),
+        ({"user": "UOTHER", "bot_id": "B2"}, SpeakerKind.BOT),
+        ({"bot_id": "B3", "username": "Proxy"}, SpeakerKind.WEBHOOK),
+        ({"user": BEN}, SpeakerKind.HUMAN),
+    ],
+)
+async def test_kinds_of_author(workspace, message, kind):
+    assert (await workspace.people.author(message)).kind is kind
+
+
+async def test_a_long_thread_is_read_to_its_end(slack, workspace):
+    slack.page_size = 4
+    first = slack.add_message(ANA, GENERAL, "first")
+    replies = [slack.add_message(BEN, GENERAL, str(number), first) for number in range(10)]
+    history = History(workspace, await workspace.places.at(GENERAL, first.ts), ANA)
+    assert [post.text for post in await history.recent(3)] == ["7", "8", "9"]
+    earlier = await history.thread(50, before=replies[6].ts)
+    assert [post.text for post in earlier] == ["first", *"012345"]
+
+
+async def test_a_linked_message_is_found_only_for_those_who_can_read_it(slack, workspace):
+    guest = slack.add_user("UGUS", "Gus", is_restricted=True)
+    secret = slack.add_message(ANA, slack.add_channel("CSECRET", ANA, BEN, kind="group"), "secret")
+    private = slack.add_message(ANA, slack.dm(ANA), "private")
+    public = slack.add_message(ANA, slack.add_channel("COPEN", ANA), "public")
+
+    async def readable(user):
+        history = History(workspace, await workspace.places.at(slack.dm(user)), user)
+        found = [await history.find(message.link) for message in (secret, private, public)]
+        return [post.text for _, post in filter(None, found)]
+
+    assert await readable(ANA) == ["secret", "private", "public"]
+    assert await readable(BEN) == ["secret", "public"]
+    assert await readable(CLEO) == ["public"]
+    assert await readable(guest) == []
+
+
+async def test_what_is_no_message_is_not_found(workspace):
+    history = History(workspace, await workspace.places.at(GENERAL), ANA)
+    gone = "https://acme.slack.com/archives/CGONE/p1700000000000001"
+    assert [await history.find(text) for text in ("milk", "1700000000.000001", gone)] == [None] * 3
+
+
+async def test_a_file_is_fetched_with_the_token(slack, workspace):
+    file = slack.add_file("a.txt", b"words")
+    assert await attachment(workspace.api, file).fetch() == b"words"
+    bare = {"id": file["id"], "file_access": "check_file_info"}
+    assert await attachment(workspace.api, bare).fetch() == b"words"
+
+
+async def test_the_sign_in_page_is_not_taken_for_the_file(slack, workspace):
+    slack.scopes.remove("files:read")
+    with pytest.raises(DeliveryError, match="files:read"):
+        await attachment(workspace.api, slack.add_file("a.txt", b"words")).fetch()
+
+
+async def test_the_token_goes_to_no_other_server(workspace):
+    async with FakeSlack() as other:
+        for file in (other.add_file("a.txt"), {"name": "no address"}):
+            with pytest.raises(DeliveryError, match="not stored in Slack"):
+                await attachment(workspace.api, file).fetch()
+        assert other.calls == []
