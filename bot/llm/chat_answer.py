@@ -3,10 +3,11 @@
 import secrets
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from dataclasses import replace
 
 from bot.llm.model import Usage
 from bot.llm.reading import ThoughtFilter
-from bot.llm.service import Answer, Call, Ending, Json, RejectedError, estimate_tokens
+from bot.llm.service import Answer, Call, Ending, Json, RejectedError, estimate_tokens, well_formed
 
 _ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
 _WRITTEN = ("content", "reasoning", "reasoning_content")
@@ -16,22 +17,18 @@ async def read_chunks(
     chunks: AsyncGenerator[Json], body: Json, answer: Answer
 ) -> AsyncGenerator[str]:
     """Yield the text that answers `body`, and note all else in `answer`."""
-    thoughts, counted, written = ThoughtFilter(), None, 0
-    asked = estimate_tokens(sum(map(_length, body["messages"])))
+    thoughts, written = ThoughtFilter(), 0
+    guess = Usage(body["model"], estimate_tokens(sum(map(_length, body["messages"]))))
+    counted: Usage | None = None
     async with aclosing(chunks):
         async for chunk in chunks:
-            if error := chunk.get("error"):
-                raise rejection_in(error)
-            choice = (chunk.get("choices") or [{}])[0]
-            delta = choice.get("delta") or {}
-            written += sum(len(delta.get(part) or "") for part in _WRITTEN)
-            counted = _usage(body["model"], chunk["usage"]) if chunk.get("usage") else counted
-            answer.usage = counted or Usage(body["model"], asked, estimate_tokens(written))
-            _note_calls(delta.get("tool_calls") or [], answer)
-            _note_ending(
-                "content_filter" if delta.get("refusal") else choice.get("finish_reason"), answer
-            )
-            if text := thoughts.feed(delta.get("content") or ""):
+            with well_formed():
+                delta = _note(chunk, answer)
+                written += sum(len(delta.get(part) or "") for part in _WRITTEN)
+                counted = _usage(guess.model, chunk["usage"]) if chunk.get("usage") else counted
+                answer.usage = counted or replace(guess, output_tokens=estimate_tokens(written))
+                text = thoughts.feed(delta.get("content") or "")
+            if text:
                 yield text
     if text := thoughts.finish():
         yield text
@@ -43,11 +40,17 @@ def rejection_in(error: object) -> RejectedError:
     return RejectedError(code if isinstance(code, int) else 200, str(error))
 
 
-def _note_ending(reason: str | None, answer: Answer) -> None:
-    if reason == "error":
-        raise RejectedError(200, "")
+def _note(chunk: Json, answer: Answer) -> Json:
+    """Take a chunk's calls and ending into `answer`, and return what it adds to the message."""
+    choice = (chunk.get("choices") or [{}])[0]
+    delta: Json = choice.get("delta") or {}
+    reason = "content_filter" if delta.get("refusal") else choice.get("finish_reason")
+    if chunk.get("error") or reason == "error":
+        raise rejection_in(chunk.get("error"))
     if reason and answer.ending == "early":
         answer.ending = _ENDINGS.get(reason, "done")
+    _note_calls(delta.get("tool_calls") or [], answer)
+    return delta
 
 
 def _note_calls(parts: list[Json], answer: Answer) -> None:

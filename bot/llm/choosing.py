@@ -124,11 +124,15 @@ def _server(
     key_setting = f"{section}.api_key"
     if provider == "claude":
         return _claude_server(key_setting, settings, anthropic)
-    if not (settings.base_url or settings.api_key):
+    if not settings.base_url and (not settings.api_key or _is_anthropic_key(settings.api_key)):
         raise ModelSetupError(
-            f"Set {section}.base_url to the server's address, or {key_setting} for OpenAI itself."
+            f"Set {section}.base_url to the server's address, or {key_setting} to an OpenAI key."
         )
     return Server("openai", settings.base_url or OPENAI_URL, settings.api_key, key_setting)
+
+
+def _is_anthropic_key(key: SecretStr) -> bool:
+    return key.get_secret_value().startswith("sk-ant-")
 
 
 def _shares(settings: ModelSettings, server: Server) -> bool:
@@ -141,15 +145,19 @@ def _provider(settings: ModelSettings, anthropic: AnthropicSettings, reply: Choi
         return settings.provider
     if settings.base_url:
         return "openai"
-    if name.startswith("claude-") and (anthropic.api_key or not reply):
+    # A server that hosts many models may have one by any name.
+    on_server = reply is not None and reply.server.provider == "openai"
+    if reply and name == reply.name:
+        return reply.server.provider
+    if name.startswith("claude-") and (anthropic.api_key or not on_server):
         return "claude"
-    if reply and reply.server.provider == "openai" and not Path(name).is_absolute():
-        return "openai"
-    if name.lower().endswith(".gguf") or "/" in name:
+    if name.lower().endswith(".gguf") or ("/" in name and not on_server):
         return "local"
+    if settings.api_key:  # Nothing else says whose it is, and a guess would send it astray.
+        return "claude" if _is_anthropic_key(settings.api_key) else "local"
     if reply:
         return reply.server.provider
-    return "claude" if anthropic.api_key and not settings.api_key else "local"
+    return "claude" if anthropic.api_key else "local"
 
 
 def _claude_server(
@@ -166,15 +174,13 @@ def _claude_server(
 
 
 def _default_name(section: str, server: Server, reply: Choice | None) -> str:
-    if reply and server == reply.server and not reply.name.startswith("claude-"):
+    if reply and server == reply.server and not server.is_anthropic:
         return reply.name
     match server.provider:
         case "claude":
             return BACKGROUND_CLAUDE if section == "models.background" else REPLY_CLAUDE
         case "local":
             return DEFAULT_LOCAL
-    if reply and server == reply.server:
-        return reply.name
     raise ModelSetupError(f"Set {section}.name to one of the models at {server.host}.")
 
 

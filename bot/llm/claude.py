@@ -10,7 +10,16 @@ import httpx2
 from bot.llm.choosing import Choice
 from bot.llm.claude_request import claude_request
 from bot.llm.model import ModelSetupError, Usage
-from bot.llm.service import Answer, Call, Ending, Json, RejectedError, Request, estimate_tokens
+from bot.llm.service import (
+    Answer,
+    Call,
+    Ending,
+    Json,
+    RejectedError,
+    Request,
+    estimate_tokens,
+    well_formed,
+)
 
 _ENDINGS: dict[str, Ending] = {
     "end_turn": "done",
@@ -44,10 +53,9 @@ class Claude:
 
     async def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
         """Yield the text of one answer, and note all else about it in `answer`."""
+        body = claude_request(request, self.choice)
         with _plain_errors():
-            events = await self._messages.create(
-                stream=True, **claude_request(request, self.choice)
-            )
+            events = await self._messages.create(stream=True, **body)
             async with events:
                 async for event in events:
                     if text := _note(event.to_dict(warnings=False), answer, self.choice.name):
@@ -57,7 +65,8 @@ class Claude:
         """Prove that the key is good and that the model is still served."""
         with _plain_errors():
             about = await self._models.retrieve(self.choice.name)
-        if getattr(about, "lifecycle", None) == "retired":
+            retired = about.lifecycle == "retired"
+        if retired:
             raise ModelSetupError(
                 f"{self.choice.name} has been retired: change {self.choice.section}.name."
             )
@@ -70,13 +79,14 @@ class Claude:
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
-        yield
+        with well_formed():
+            yield
     except anthropic.APIStatusError as error:
         raise RejectedError(error.status_code, str(error.body)) from None
     except (anthropic.APIConnectionError, httpx2.HTTPError):
         raise ConnectionError from None
-    except (anthropic.AnthropicError, ValueError, LookupError, TypeError, AttributeError):
-        raise RejectedError(200, "") from None  # What came was not the API's stream.
+    except anthropic.AnthropicError:
+        raise RejectedError(200, "") from None
 
 
 def _note(event: Json, answer: Answer, model: str) -> str:

@@ -10,7 +10,7 @@ from bot.llm.chat_answer import read_chunks, rejection_in
 from bot.llm.chat_request import chat_request
 from bot.llm.choosing import OPENAI_URL, Choice
 from bot.llm.model import ModelSetupError
-from bot.llm.service import Answer, Json, RejectedError, Request
+from bot.llm.service import Answer, Json, RejectedError, Request, well_formed
 
 _MODELS_TO_SUGGEST = 5
 
@@ -77,12 +77,11 @@ def _as_one_chunk(whole: Json) -> Json:
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     try:
-        yield
+        with well_formed():
+            yield
     except openai.APIStatusError as error:
         raise RejectedError(error.status_code, str(error.body)) from None
     except (openai.APIConnectionError, httpx2.HTTPError):
         raise ConnectionError from None
     except openai.APIError as error:
         raise rejection_in(error.body) from None
-    except (openai.OpenAIError, ValueError, LookupError, TypeError, AttributeError):
-        raise RejectedError(200, "") from None  # What came was not the API's answer.

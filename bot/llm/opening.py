@@ -11,7 +11,7 @@ from bot.llm.asking import ServedModel
 from bot.llm.choosing import Choice, choose
 from bot.llm.local.engine import Engine
 from bot.llm.local.service import LocalService
-from bot.llm.model import Models
+from bot.llm.model import Models, ModelSetupError
 from bot.llm.prices import price_of
 from bot.llm.service import Service
 
@@ -67,8 +67,14 @@ async def _connect(choice: Choice, engines: dict[str, Engine]) -> Service:
         name = (await engine.load()).stem
         loaded = replace(choice, name=name, traits=replace(choice.traits, name=name))
         return LocalService(loaded, engine)
-    # Importing an SDK takes about a second, which the event loop cannot spare.
-    return await asyncio.to_thread(_remote_service, choice)
+    try:
+        # Importing an SDK takes about a second, which the event loop cannot spare.
+        return await asyncio.to_thread(_remote_service, choice)
+    except (ValueError, ImportError, OSError):
+        raise ModelSetupError(
+            f"No connection to {choice.server.host} can be set up: check the address, and the "
+            "variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
+        ) from None
 
 
 def _remote_service(choice: Choice) -> Service:

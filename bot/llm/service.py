@@ -1,14 +1,15 @@
 """One request and its answer: the seam between what all models share and how each is reached."""
 
 import json
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
 from bot.llm.choosing import Choice
-from bot.llm.model import Prompt, Tool, Usage
+from bot.llm.model import ModelUnavailableError, Prompt, Tool, Usage
 
 Json = dict[str, Any]
 Ending = Literal["done", "length", "refusal", "early"]
@@ -85,6 +86,17 @@ class Service(Protocol):
 
     async def close(self) -> None:
         """Release connections and memory."""
+
+
+@contextmanager
+def well_formed() -> Iterator[None]:
+    """Turn a failure to read a server's answer, which the SDKs do not validate, into an error."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ModelUnavailableError(
+            "The model server's answer could not be read: check that base_url is that of its API."
+        ) from None
 
 
 def estimate_tokens(characters: int) -> int:

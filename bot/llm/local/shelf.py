@@ -6,13 +6,15 @@ What is on disk is always tried first, so that later starts need no network.
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 import httpx2
 from filelock import FileLock
-from huggingface_hub import HfApi, constants
+from huggingface_hub import DryRunFileInfo, HfApi, constants
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
 from platformdirs import user_cache_path
 
@@ -98,15 +100,13 @@ class Shelf:
                 raise _NotOnHubError(f"{name} has no such GGUF file: name a repository that has.")
             return self._download_files(repo, parts)[0]
 
-    def _download_files(self, repo: str, files: Iterable[str]) -> list[Path]:
-        paths: list[Path] = []
-        for file in files:
-            # Asking first keeps a refusal from being announced as a download.
-            about = self._hub.hf_hub_download(repo, file, cache_dir=self._cache, dry_run=True)
-            if about.will_download and file.endswith((".gguf", ".safetensors")):
-                self._tell(f"Downloading {repo} ({(about.file_size or 0) / 1e9:.1f} GB), once.")
-            paths.append(Path(self._hub.hf_hub_download(repo, file, cache_dir=self._cache)))
-        return paths
+    def _download_files(self, repo: str, files: Sequence[str]) -> list[Path]:
+        download = partial(self._hub.hf_hub_download, repo, cache_dir=self._cache)
+        # Asking first keeps a refusal from being announced as a download.
+        plans = [cast(DryRunFileInfo, download(file, dry_run=True)) for file in files]
+        if size := sum(plan.file_size or 0 for plan in plans if plan.will_download):
+            self._tell(f"Downloading {repo} ({size / 1e9:.1f} GB), once.")
+        return [Path(download(file)) for file in files]
 
     def _convert(self, repo: str) -> Path:
         from bot.llm.local.converting import SOURCES, convert

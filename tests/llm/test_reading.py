@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.llm.model import ModelCutOffError, ModelMalformedError
+from bot.llm.reading import ThoughtFilter, read_json
+from tests.llm.asked import Facts
+
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+awkward = st.text('{}[]"\\`:, a\n猫', max_size=12)
+facts = st.lists(st.fixed_dictionaries({"key": awkward, "value": awkward}), min_size=1, max_size=3)
+
+
+def without_thoughts(chunks):
+    thoughts = ThoughtFilter()
+    return "".join(map(thoughts.feed, chunks)) + thoughts.finish()
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("<think>a</think>b<think>c</think>d", "bd"),
+        ("<think>never finished", ""),
+        ("Write `<think>` first.", "Write `<think>` first."),
+        ("1 < 2 <thin", "1 < 2 <thin"),
+    ],
+)
+def test_thoughts_are_dropped_and_all_else_is_kept(text, said):
+    assert without_thoughts(text) == said
+
+
+@quick
+@given(st.lists(st.sampled_from(["<think>", "</think>", "<", "think>", "</", "a", " "])))
+def test_where_the_chunks_are_cut_changes_nothing(chunks):
+    text = "".join(chunks)
+    assert without_thoughts(chunks) == without_thoughts([text]) == without_thoughts(text)
+
+
+@quick
+@given(facts, st.sampled_from(["", 'Here is "it":', "Use {} or {this}.", "Oh :-{ ```json\n"]))
+def test_json_is_found_among_prose(facts, prose):
+    text = f"{prose}{json.dumps({'facts': facts})}\n```\nAnything else?"
+    assert read_json(text, Facts) == Facts(facts=facts)
+
+
+@quick
+@given(facts, st.data())
+def test_no_part_of_cut_off_json_is_read(facts, data):
+    text = json.dumps({"facts": facts})
+    with pytest.raises(ModelCutOffError):
+        read_json("Like {}: " + text[: data.draw(st.integers(1, len(text) - 1))], Facts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "There are no facts.",
+        '{"facts": [{"key": "a"}]}',
+        '{"facts": [{"key": "a", "value": "b"},]}',
+        '{"facts": ' + "[" * 5000 + "]" * 5000 + "}",
+    ],
+    ids=lambda text: text[:40],
+)
+def test_another_shape_is_malformed(text):
+    with pytest.raises(ModelMalformedError):
+        read_json(text, Facts)
