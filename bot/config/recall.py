@@ -33,7 +33,7 @@ class RecallSettings(Section):
     max_characters: int = Field(default=3000, ge=200, le=100_000)
     """The most recalled text attached to one reply. A CJK character counts as three."""
 
-    wait_seconds: float = Field(default=2.0, gt=0, le=60)
+    wait_seconds: float = Field(default=1.0, gt=0, le=60)
     """How long a reply waits for a history that is still being indexed after a start."""
 
     index_megabytes: int = Field(default=256, ge=1)

@@ -1,0 +1,33 @@
+"""The command line that these benchmarks share."""
+
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from pathlib import Path
+
+from benchmarks.recall.histories import WHERE_TO_GET
+from bot.config.recall import EmbedderSettings, RecallSettings
+
+
+def parser_for(description: str, *, embedder: bool = False, mem0: bool = False) -> ArgumentParser:
+    parser = ArgumentParser(
+        description=description, epilog=WHERE_TO_GET, formatter_class=RawDescriptionHelpFormatter
+    )
+    parser.add_argument("locomo", type=Path, help="LoCoMo's JSON file")
+    if embedder:
+        parser.add_argument(
+            "--embedder", nargs=2, metavar=("URL", "MODEL"), help="an OpenAI-compatible endpoint"
+        )
+    if mem0:
+        parser.add_argument(
+            "--mem0",
+            type=Path,
+            metavar="FOLDER",
+            help="also measure mem0, installed into this folder on first use",
+        )
+    return parser
+
+
+def settings_from(arguments: Namespace) -> RecallSettings:
+    if not arguments.embedder:
+        return RecallSettings()
+    url, model = arguments.embedder
+    return RecallSettings(embedder=EmbedderSettings(url=url, model=model, timeout_seconds=60))

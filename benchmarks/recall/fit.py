@@ -1,0 +1,125 @@
+"""Fits recall's weights, and writes them where the product reads them.
+
+python -m benchmarks.recall.fit LOCOMO.json [--embedder URL MODEL]
+"""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.recall.arguments import parser_for, settings_from
+from benchmarks.recall.histories import (
+    History,
+    Question,
+    crowded,
+    in_bursts,
+    read_chats,
+    read_locomo,
+)
+from benchmarks.recall.softmax import Example, fit_softmax
+from bot.config.recall import RecallSettings
+from bot.recall.bearing import bearing_signals
+from bot.recall.embedder import Embedder
+from bot.recall.meanings import Meanings
+from bot.recall.query import read_query
+from bot.recall.ranking import SHORTLIST, Comparison, Weights
+from bot.recall.shelf import Shelf
+from bot.recall.signals import broad_signals
+
+# Every LoCoMo question has an answer, and few real messages do: chats decide what is attached.
+_LOCOMO_IN_BEARING = 0.1
+
+
+class Lesson(NamedTuple):
+    """A question, laid against its history. A message's row is its id."""
+
+    title: str
+    from_chats: bool
+    question: Question
+    comparison: Comparison
+
+    def wanted(self, rows: Sequence[int]) -> np.ndarray:
+        evidence = list(self.question.evidence)
+        return np.isin(rows, evidence) / len(evidence)
+
+
+async def lessons_from(locomo: list[History], settings: RecallSettings) -> list[Lesson]:
+    """Use LoCoMo as it is and in bursts, and the chats alone and among LoCoMo's messages."""
+    chats = read_chats()
+    chats += [crowded(chat, locomo[at % len(locomo)]) for at, chat in enumerate(chats)]
+    meanings, lessons = Meanings(), []
+    embedder = Embedder(settings.embedder) if settings.embedder else None
+    for from_chats, histories in ((False, [*locomo, *map(in_bursts, locomo)]), (True, chats)):
+        for history in histories:
+            shelf = await _shelved(history, meanings, embedder)
+            for question in history.questions:
+                reading = read_query(question.query, [shelf.speakers], meanings)
+                embedding = await embedder.for_query(question.query.text) if embedder else None
+                comparison = Comparison([shelf], reading, (), embedding)
+                lessons.append(Lesson(history.title, from_chats, question, comparison))
+    if embedder:
+        await embedder.close()
+    return lessons
+
+
+def fit(lessons: Sequence[Lesson]) -> Weights:
+    """Fit each stage on what the one before it lets through."""
+    answerable = [lesson for lesson in lessons if lesson.question.evidence]
+    with threadpool_limits(1):
+        broad = fit_softmax([_every_row(lesson) for lesson in answerable])
+        close = fit_softmax([_shortlist(lesson, broad) for lesson in answerable])
+        ranking = Weights(broad, close, {})
+        choices = [choice for lesson in lessons for choice in _choices(lesson, ranking)]
+        return Weights(broad, close, fit_softmax(choices))
+
+
+async def _shelved(history: History, meanings: Meanings, embedder: Embedder | None) -> Shelf:
+    shelf = Shelf(meanings)
+    shelf.add(history.messages)
+    for start in range(0, len(history.messages) if embedder else 0, 32):
+        batch = history.messages[start : start + 32]
+        vectors = await embedder.for_storage([message.text for message in batch])
+        shelf.embed({message.ref: vector for message, vector in zip(batch, vectors, strict=True)})
+    return shelf
+
+
+def _every_row(lesson: Lesson) -> Example:
+    comparison, (match,) = lesson.comparison, lesson.comparison.matches
+    signals = broad_signals(match, comparison.reading, comparison.scale)
+    return Example(signals, lesson.wanted(range(match.shelf.length)))
+
+
+def _shortlist(lesson: Lesson, broad: dict[str, float]) -> Example:
+    shortlist = lesson.comparison.shortlist(lesson.comparison.matches[0], broad, SHORTLIST)
+    return Example(shortlist.signals, lesson.wanted(shortlist.rows))
+
+
+def _choices(lesson: Lesson, ranking: Weights) -> list[Example]:
+    """To attach a row or not is a list of two, in which the second has no signals."""
+    if lesson.comparison.reading.small_talk:
+        return []
+    choices = []
+    for found in lesson.comparison.ranked(ranking, RecallSettings().max_results):
+        signals = bearing_signals(found, lesson.comparison)
+        right = found.ref.id in lesson.question.evidence
+        wanted = np.array([right, not right]) * (1 if lesson.from_chats else _LOCOMO_IN_BEARING)
+        choices.append(Example({name: [value, 0] for name, value in signals.items()}, wanted))
+    return choices
+
+
+def main() -> None:
+    arguments = parser_for(__doc__, embedder=True).parse_args()
+    settings = settings_from(arguments)
+    weights = fit(asyncio.run(lessons_from(read_locomo(arguments.locomo), settings)))
+    file = Weights.file(embedded=settings.embedder is not None)
+    file.write_text(json.dumps(asdict(weights), indent=2) + "\n")
+    print(f"Wrote {file}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,168 @@
+"""Labelled histories: LoCoMo, a chattier cut of it, and the project's own chats."""
+
+import json
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from bot.audience import Reach
+from bot.recall.query import Query
+from bot.recall.traits import sentences
+from bot.recall.words import fold, keywords, split
+from bot.records import Message
+
+WHERE_TO_GET = (
+    "LoCoMo (Maharana et al., 2024; CC BY-NC 4.0) is data/locomo10.json in "
+    "https://github.com/snap-research/locomo. Download it, and pass its path."
+)
+NOW = datetime(2025, 6, 20, 15, tzinfo=UTC)
+CATEGORIES = {1: "several messages", 2: "time", 3: "inference", 4: "one message"}
+
+_JOINED_SENTENCES = 0.35
+
+
+class Purpose(StrEnum):
+    RECALL = "?"
+    SMALL_TALK = "~"
+    NEW_TOPIC = "!"
+
+
+@dataclass(frozen=True)
+class Question:
+    query: Query
+    evidence: frozenset[int]
+    """The ids of the messages that answer it."""
+    category: str = ""
+    answer: str = ""
+    purpose: Purpose = Purpose.RECALL
+
+
+@dataclass
+class History:
+    """Messages, numbered from 1, and what is asked of them."""
+
+    title: str
+    messages: list[Message] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    people: dict[str, int] = field(default_factory=dict)
+
+    def person(self, name: str) -> int | None:
+        return None if name == "Bot" else self.people.setdefault(name, len(self.people) + 1)
+
+    def say(self, author: str, text: str, time: datetime) -> int:
+        """Add a message. Those of one time make one conversation."""
+        number = len(self.messages) + 1
+        conversation, person = int(time.timestamp()), self.person(author)
+        self.messages.append(
+            Message(number, conversation, 1, Reach.PRIVATE, str(number), person, author, text, time)
+        )
+        return number
+
+
+def read_locomo(path: Path) -> list[History]:
+    """Read LoCoMo's conversations, with the questions that have evidence."""
+    try:
+        histories = [_conversation(sample) for sample in json.loads(path.read_bytes())]
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise SystemExit(f"{path} cannot be read as LoCoMo ({error!r}). {WHERE_TO_GET}") from None
+    if len(histories) < 2:
+        raise SystemExit(f"{path} holds fewer than two conversations. {WHERE_TO_GET}")
+    return histories
+
+
+def in_bursts(history: History) -> History:
+    """Cut messages into the short runs that people really type.
+
+    Of an evidence message, the piece that shares most words with the answer stays the evidence.
+    """
+    chance = random.Random(0)
+    cut = History(history.title)
+    pieces = {
+        message.id: {
+            cut.say(message.author, text, message.sent_at): text
+            for text in _bursts(message.text, chance)
+        }
+        for message in history.messages
+    }
+    for question in history.questions:
+        evidence = frozenset(_closest(pieces[number], question) for number in question.evidence)
+        cut.questions.append(replace(question, evidence=evidence))
+    return cut
+
+
+def read_chats() -> list[History]:
+    """Read the project's own first-person chats."""
+    text = Path(__file__).with_name("chats.txt").read_text("utf-8")
+    return [_chat(*filter(None, block.splitlines())) for block in text.split("\n= ")[1:]]
+
+
+def crowded(history: History, crowd: History) -> History:
+    """Add other people's messages to a history, so that there is more to sift."""
+    both = History(history.title, [*history.messages], history.questions, {**history.people})
+    for message in crowd.messages:
+        both.say(message.author, message.text, message.sent_at)
+    return both
+
+
+def _conversation(sample: dict) -> History:
+    history, numbers = History(sample["sample_id"]), {}
+    for key, turns in sample["conversation"].items():
+        if re.fullmatch(r"session_\d+", key):
+            written = sample["conversation"][f"{key}_date_time"]
+            time = datetime.strptime(written, "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
+            for turn in turns:
+                text = " ".join(filter(None, [turn["text"], turn.get("blip_caption")]))
+                numbers[turn["dia_id"]] = history.say(turn["speaker"], text, time)
+    for item in sample["qa"]:
+        # A few ids are misspelt, or several stand in one string.
+        cited = re.findall(r"D:?(\d+):0?(\d+)", " ".join(item["evidence"]))
+        evidence = frozenset(filter(None, (numbers.get(f"D{a}:{b}") for a, b in cited)))
+        if evidence and (category := CATEGORIES.get(item["category"])):
+            query = Query(item["question"], NOW, UTC)
+            history.questions.append(Question(query, evidence, category, str(item["answer"])))
+    return history
+
+
+def _bursts(text: str, chance: random.Random) -> Iterator[str]:
+    burst, *rest = sentences(text.strip())
+    for sentence in filter(str.strip, rest):
+        if chance.random() < _JOINED_SENTENCES:
+            burst += f" {sentence}"
+        else:
+            yield burst
+            burst = sentence
+    yield burst
+
+
+def _closest(pieces: dict[int, str], question: Question) -> int:
+    def starts(text: str) -> set[str]:
+        return {word[:4] for word in keywords(split(fold(text)))}
+
+    def closeness(number: int) -> tuple[int, int]:
+        own = starts(pieces[number])
+        shared = 2 * len(own & starts(question.answer)) + len(own & starts(question.query.text))
+        return shared, len(pieces[number])
+
+    return max(pieces, key=closeness)
+
+
+def _chat(heading: str, *lines: str) -> History:
+    title, asker = heading.split(" | ")
+    history, time, tagged = History(title), NOW, {}
+    for line in lines:
+        line, _, tags = line.removesuffix("]").partition(" [")
+        mark, _, text = line.partition(" ")
+        if mark == "@":
+            time = datetime.fromisoformat(f"{text}T12:00Z")
+        elif mark.endswith(":"):
+            tagged[tags] = history.say(mark[:-1], text, time)
+        else:
+            previous, _, text = text.rpartition(" >> ")
+            query = Query(text, NOW, UTC, history.person(asker), previous)
+            evidence = frozenset(tagged[tag] for tag in tags.split())
+            history.questions.append(Question(query, evidence, title, purpose=Purpose(mark)))
+    return history

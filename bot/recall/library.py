@@ -1,0 +1,147 @@
+"""The shelves in memory. Each is built when first needed, and leaves when long unused."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from bot.audience import Audience, Reach, heard_at_home
+from bot.events import Visibility
+from bot.recall.shelf import Shelf
+from bot.recall.stock import BATCH, Contents, Stock, Supply
+from bot.store import recall
+from bot.store.recall import Latest
+
+log = logging.getLogger(__name__)
+
+_MOST_NOTES = 2000
+
+
+class Section(NamedTuple):
+    """Whose messages and summaries share a shelf: a space's public channels, or one channel."""
+
+    space_id: int | None
+    channel_id: int | None
+    reaches: frozenset[Reach]
+
+
+Label = Section | Audience
+"""Notes are heard row by row, so each audience has a shelf of its own for them."""
+
+
+class Library:
+    """Lends out up-to-date shelves, within a budget of bytes."""
+
+    def __init__(self, supply: Supply, budget: int) -> None:
+        self._supply = supply
+        self._budget = budget
+        self._stocks: dict[Label, Stock] = {}  # Least recently searched first.
+        self._fills: set[asyncio.Task[None]] = set()
+        self._removals_read: int | None = None
+        self._room = budget
+
+    async def shelves(self, audience: Audience, patience: float | None = None) -> list[Shelf]:
+        """Return all that an audience may hear, or as much as is shelved in `patience` seconds."""
+        wanted = await self._heard_by(audience)
+        stocks = {label: await self._stock(label, wanted[label]) for label in wanted}
+        fills = [
+            asyncio.create_task(self._fill(stock, wanted[label], audience, keep=wanted))
+            for label, stock in stocks.items()
+            if stock.lacks(wanted[label])
+        ]
+        for fill in fills:
+            self._fills.add(fill)
+            fill.add_done_callback(self._filled)
+        if fills:
+            done, _ = await asyncio.wait(fills, timeout=patience)
+            for fill in done:
+                fill.result()
+        return [stock.shelf for stock in stocks.values()]
+
+    async def drop_removed(self) -> None:
+        """Take whatever has been deleted from the store off every shelf."""
+        async with self._supply.changing:
+            while self._removals_read is not None:
+                async with self._supply.database.read() as session:
+                    removals = await recall.removals_after(session, self._removals_read, BATCH)
+                if not removals:
+                    return
+                channels = {removal.channel_id for removal in removals}
+                for label, stock in list(self._stocks.items()):
+                    if isinstance(label, Audience) or label.channel_id in {None, *channels}:
+                        refs = [removal.ref for removal in removals]
+                        await self._supply.worker.run(stock.shelf.remove, refs)
+                self._removals_read = removals[-1].id
+
+    def drop_shelves_of(self, person_id: int) -> None:
+        """Let go of the shelves on which a person has spoken."""
+        for label, stock in list(self._stocks.items()):
+            if person_id in stock.shelf.speakers:
+                del self._stocks[label]
+
+    async def close(self) -> None:
+        """Stop filling, and let go of every shelf."""
+        for fill in self._fills:
+            fill.cancel()
+        await asyncio.gather(*self._fills, return_exceptions=True)
+        self._stocks.clear()
+
+    async def _heard_by(self, audience: Audience) -> dict[Label, Contents]:
+        async with self._supply.database.read() as session:
+            heard = await recall.latest(session, audience)
+            notes = await recall.usable_notes(session, audience, _MOST_NOTES)
+        if heard and self._removals_read is None:
+            self._removals_read = heard[0].removal
+        if heard and heard[0].removal > (self._removals_read or 0):
+            await self.drop_removed()
+        wanted = _sections(audience, heard)
+        return wanted | {audience: Contents(notes=frozenset(notes))} if heard and notes else wanted
+
+    async def _stock(self, label: Label, wanted: Contents) -> Stock:
+        if label not in self._stocks:
+            await self._supply.worker.run(lambda: self._supply.worker.meanings)
+        stock = self._stocks.pop(label, None)
+        # A channel that is no longer public takes its rows, and its word counts, with it.
+        if stock is None or not stock.contents.channels <= wanted.channels:
+            stock = Stock(Shelf(self._supply.worker.meanings), self._supply)
+        self._stocks[label] = stock
+        return stock
+
+    async def _fill(
+        self, stock: Stock, wanted: Contents, audience: Audience, keep: Collection[Label]
+    ) -> None:
+        before = stock.shelf.size
+        await stock.fill(wanted, audience)
+        self._room -= stock.shelf.size - before
+        if self._room < 0:
+            self._make_room(keep)
+
+    def _make_room(self, keep: Collection[Label]) -> None:
+        self._room = self._budget - sum(stock.shelf.size for stock in self._stocks.values())
+        for label, stock in list(self._stocks.items()):
+            if self._room < 0 and label not in keep and not stock.filling.locked():
+                self._room += self._stocks.pop(label).shelf.size
+
+    def _filled(self, fill: asyncio.Task[None]) -> None:
+        self._fills.discard(fill)
+        if not fill.cancelled() and (error := fill.exception()):
+            log.warning("Indexing stopped (%s). The next search resumes it.", type(error).__name__)
+
+
+def _sections(audience: Audience, heard: Sequence[Latest]) -> dict[Label, Contents]:
+    public_here = audience.home_reaches == heard_at_home(Visibility.PUBLIC)
+    groups: dict[tuple[int | None, int | None], list[Latest]] = defaultdict(list)
+    for part in heard:
+        shared = part.reach is Reach.PUBLIC and audience.open_space_id is not None
+        if shared and (public_here or part.channel_id != audience.channel_id):
+            groups[audience.open_space_id, None].append(part)
+        else:
+            groups[None, part.channel_id].append(part)
+    sections: dict[Label, Contents] = {}
+    for owner, parts in groups.items():
+        channels, reaches, messages, summaries, _ = zip(*parts, strict=True)
+        wanted = Contents(frozenset(channels), frozenset(reaches), max(messages), max(summaries))
+        if wanted.last_message or wanted.last_summary:
+            sections[Section(*owner, wanted.reaches)] = wanted
+    return sections

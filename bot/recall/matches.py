@@ -1,0 +1,124 @@
+"""Where a query's terms, and words like them, occur on one shelf."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bot.recall.meanings import Floats, unit
+from bot.recall.query import Reading
+from bot.recall.shelf import VECTOR_SCALE, Rows, Shelf
+from bot.recall.vocabulary import IN_QUESTION, PLACE_MASK, ROW_SHIFT
+
+_CLOSE = 0.5
+_TINY = 1e-6
+
+
+class Matches:
+    """Tables of term by row, holding the likeness of the row's best word for the term."""
+
+    def __init__(
+        self, shelf: Shelf, reading: Reading, skipped: list[int], embedding: Floats | None
+    ) -> None:
+        self.shelf = shelf
+        self.rows = shelf.rows[: shelf.length]
+        self.eligible = self.rows["kept"].copy()
+        self.eligible[skipped] = False
+        terms, occurrences, likeness = _occurrences(shelf, reading)
+        rows = occurrences >> ROW_SHIFT
+        likeness *= self.eligible[rows]
+        shape = len(reading.terms), shelf.length
+        cells = terms * shelf.length + rows
+        self.anywhere = _best(shape, cells, likeness)
+        self.stated = _best(shape, cells, likeness * (occurrences & IN_QUESTION == 0))
+        self.by_conversation = _best(
+            (len(reading.terms), shelf.conversations),
+            terms * shelf.conversations + self.rows["conversation"][rows],
+            likeness,
+        )
+        close = likeness > _CLOSE
+        self.places = np.zeros(shape, np.int16)
+        """Where in the row a close match stands, counting from 1."""
+        self.places.ravel()[cells[close]] = (occurrences[close] & PLACE_MASK) + 1
+        self.nearness = None if embedding is None else _nearness(shelf, embedding) * self.eligible
+        """Each row's cosine by the optional embedder, or zero if it has no vector yet."""
+
+    def naming(self, names: list[str]) -> Rows:
+        """Return the rows that hold any of these names."""
+        words = filter(None, map(self.shelf.vocabulary.words.get, names))
+        found = np.frombuffer(b"".join(word.occurrences for word in words), np.uint32)
+        return found.astype(np.intp) >> ROW_SHIFT
+
+
+@dataclass(frozen=True, slots=True)
+class Scale:
+    """What matches are measured against, taken over all that the audience may hear."""
+
+    in_messages: Floats
+    """Each term's share of the query, by its rarity."""
+    in_conversations: Floats
+    gist: Floats
+    """The query's own vector."""
+    telling: float
+    """About how many rare words the query amounts to."""
+    best: float
+    """The largest share of the query that any one row covers."""
+    usual_nearness: float
+    nearness_spread: float
+
+    @classmethod
+    def of(cls, reading: Reading, matches: Sequence[Matches]) -> "Scale":
+        """Weigh the terms of a query."""
+        messages = reading.emphasis * _rarity([match.anywhere for match in matches])
+        conversations = reading.emphasis * _rarity([match.by_conversation for match in matches])
+        shares = messages / (messages.sum() + _TINY)
+        return cls(
+            shares,
+            conversations / (conversations.sum() + _TINY),
+            unit(messages @ reading.directions),
+            float(messages.sum() / np.log(2 + sum(match.shelf.kept for match in matches))),
+            max(_TINY, *(float((shares @ match.anywhere).max()) for match in matches)),
+            *_usual_nearness(matches),
+        )
+
+
+def _usual_nearness(matches: Sequence[Matches]) -> tuple[float, float]:
+    """The mean and deviation of the cosines, which differ from one embedder to the next."""
+    known = [match.nearness[match.nearness != 0] for match in matches if match.nearness is not None]
+    if sum(map(len, known)) < 2:
+        return 0, 1
+    cosines = np.concatenate(known)
+    return float(cosines.mean()), float(cosines.std()) + _TINY
+
+
+def _nearness(shelf: Shelf, embedding: Floats) -> Floats:
+    cosines = np.zeros(shelf.length, np.float32)
+    if shelf.embeddings.shape[1] == len(embedding):
+        stored = shelf.embeddings[: shelf.length]
+        cosines[: len(stored)] = np.einsum("ij,j->i", stored, embedding / VECTOR_SCALE)
+    return cosines
+
+
+def _rarity(tables: list[Floats]) -> Floats:
+    """BM25's inverse frequency, with a loose match counting as a fraction of one."""
+    count = sum(table.shape[1] for table in tables)
+    found = np.sum([np.vecdot(table, table) for table in tables], axis=0)
+    rarity: Floats = np.log1p((count - found + 0.5) / (found + 0.5))
+    return rarity
+
+
+def _occurrences(shelf: Shelf, reading: Reading) -> tuple[Rows, Rows, Floats]:
+    """List every occurrence of a word like a term, with the term's number and the likeness."""
+    alike = shelf.vocabulary.alike(reading.terms, reading.directions)
+    lists = [word.occurrences for words in alike for word in words]
+    counts = np.fromiter(map(len, lists), np.intp, len(lists))
+    terms = np.repeat(np.arange(len(alike)), np.array([len(words) for words in alike], np.intp))
+    likeness = np.array([value for words in alike for value in words.values()], np.float32)
+    occurrences = np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
+    return terms.repeat(counts), occurrences, likeness.repeat(counts)
+
+
+def _best(shape: tuple[int, int], cells: Rows, values: Floats) -> Floats:
+    table = np.zeros(shape, np.float32)
+    np.maximum.at(table.ravel(), cells, values)
+    return table

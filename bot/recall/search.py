@@ -1,0 +1,164 @@
+"""Finds what was said before, among all that an audience may hear.
+
+The index only proposes. Every hit is read again from the store, through the audience's filter.
+"""
+
+import logging
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+
+from bot.audience import Audience
+from bot.config.recall import RecallSettings
+from bot.recall.bearing import bearing, cost, excerpt
+from bot.recall.embedder import Embedder, EmbedderError
+from bot.recall.library import Library
+from bot.recall.meanings import Floats
+from bot.recall.query import Query, Reading, read_query
+from bot.recall.ranking import Comparison, Ranked, Weights
+from bot.recall.shelf import Shelf
+from bot.recall.stock import Supply
+from bot.recall.worker import Worker
+from bot.records import Memory, Message, Ref
+from bot.store import recall, recall_vectors
+from bot.store.database import Database
+
+__all__ = ["Hit", "Query", "Recall"]
+
+log = logging.getLogger(__name__)
+
+MOST_HITS = 1000
+_EMBEDDED_AT_ONCE = 32
+_SHORTEST_EXCERPT = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """Something found. Scores compare only within one search."""
+
+    item: Message | Memory
+    score: float
+
+
+class Recall:
+    """The search of past messages, summaries and notes."""
+
+    def __init__(
+        self, database: Database, settings: RecallSettings, weights: Weights | None = None
+    ) -> None:
+        self._database = database
+        self._settings = settings
+        self._plain = weights or Weights.shipped(embedded=False)
+        self._embedded = weights or Weights.shipped(embedded=True)
+        self._embedder = Embedder(settings.embedder) if settings.embedder else None
+        self._worker = Worker()
+        supply = Supply(database, self._worker, self._embedder.model if self._embedder else None)
+        self._library = Library(supply, settings.index_megabytes * 2**20)
+
+    async def search(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
+        """Return the ranking that replies use, with no cut-off."""
+        hits, _ = await self._find(audience, query, Comparison.ranked, limit)
+        return hits
+
+    async def matching(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
+        """Return the ranking, without what has nothing in common with the query."""
+        hits, _ = await self._find(audience, query, Comparison.matching, limit)
+        return hits
+
+    async def bearing_on(
+        self, audience: Audience, query: Query, skip: Collection[Ref]
+    ) -> list[Hit]:
+        """Return the few that clearly bear on a message, cut to the budget. Never raises."""
+        if not self._settings.enabled:
+            return []
+        try:
+            hits, reading = await self._find(
+                audience, query, bearing, self._settings.max_results, skip, for_reply=True
+            )
+        except Exception as error:
+            log.warning("Recall failed (%s), so this reply goes without it.", type(error).__name__)
+            return []
+        return _fitted(hits, reading, self._settings.max_characters) if reading else []
+
+    async def catch_up(self) -> None:
+        """Drop from memory, now, every word of what has been deleted from the store."""
+        await self._library.drop_removed()
+
+    def reindex(self, person_id: int) -> None:
+        """Take note that a person's messages have passed to another, as linking makes them."""
+        self._library.drop_shelves_of(person_id)
+
+    async def embed_more(self) -> bool:
+        """Embed the next batch for the optional embedder. Return False when there was none."""
+        if self._embedder is None:
+            return False
+        model = self._embedder.model
+        async with self._database.read() as session:
+            texts = await recall_vectors.next_texts(session, model, _EMBEDDED_AT_ONCE)
+        if not texts:
+            return False
+        vectors = await self._embedder.for_storage(list(texts.values()))
+        async with self._database.write() as session:
+            await recall_vectors.discard_others(session, model)
+            await recall_vectors.add(session, model, dict(zip(texts, vectors, strict=True)))
+        return True
+
+    async def close(self) -> None:
+        """Stop indexing, and let go of the index."""
+        await self._library.close()
+        await self._worker.close()
+        if self._embedder:
+            await self._embedder.close()
+
+    async def _find(
+        self,
+        audience: Audience,
+        query: Query,
+        choose: Callable[[Comparison, Weights, int], list[Ranked]],
+        limit: int,
+        skip: Collection[Ref] = (),
+        *,
+        for_reply: bool = False,
+    ) -> tuple[list[Hit], Reading | None]:
+        def rank(shelves: list[Shelf]) -> tuple[list[Ranked], Reading | None]:
+            shelves = [shelf for shelf in shelves if shelf.kept > len(set(shelf.find(skip)))]
+            if not shelves:
+                return [], None
+            speakers = [shelf.speakers for shelf in shelves]
+            reading = read_query(query, speakers, self._worker.meanings)
+            if reading.small_talk if for_reply else not (reading.terms or reading.spans):
+                return [], None
+            weights = self._plain if embedding is None else self._embedded
+            comparison = Comparison(shelves, reading, skip, embedding)
+            return choose(comparison, weights, min(limit, MOST_HITS)), reading
+
+        patience = self._settings.wait_seconds if for_reply else None
+        shelves = await self._library.shelves(audience, patience)
+        if not shelves or limit < 1:
+            return [], None
+        embedding = await self._embedding(query)
+        ranked, reading = await self._worker.run(rank, shelves)
+        async with self._database.read() as session:
+            items = await recall.heard(session, audience, [found.ref for found in ranked])
+        return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items], reading
+
+    async def _embedding(self, query: Query) -> Floats | None:
+        if self._embedder is None or not query.text.strip():
+            return None
+        try:
+            return await self._embedder.for_query(query.text)
+        except EmbedderError as error:
+            log.warning("%s Searching without it.", error)
+            return None
+
+
+def _fitted(hits: list[Hit], reading: Reading, budget: int) -> list[Hit]:
+    """Keep hits while there is room. No one of several takes more than a third of it."""
+    fitted, room = [], budget
+    longest = max(budget // min(3, len(hits) or 1), _SHORTEST_EXCERPT)
+    for hit in hits:
+        if room < _SHORTEST_EXCERPT:
+            break
+        text = excerpt(hit.item.text, reading, min(room, longest))
+        fitted.append(Hit(replace(hit.item, text=text), hit.score))
+        room -= cost(text)
+    return fitted

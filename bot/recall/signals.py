@@ -1,0 +1,176 @@
+"""The evidence that a row answers a query. Each signal has a fitted weight of the same name.
+
+Broad signals are cheap enough for every row of a shelf, and choose a shortlist. Close signals
+are worked out for the shortlist alone.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bot.recall.dates import Span
+from bot.recall.matches import Matches, Scale
+from bot.recall.meanings import Floats, unit
+from bot.recall.query import Reading
+from bot.recall.shelf import (
+    AFTER,
+    BEFORE,
+    OWN_AFTER,
+    OWN_BEFORE,
+    PROMPT,
+    RESPONSE,
+    VECTOR_SCALE,
+    Rows,
+)
+from bot.recall.speakers import BOT
+
+Signals = dict[str, NDArray[Any]]
+
+_WEEK = 7 * 86_400
+_REACH = 6
+_FADING = 0.85 ** np.arange(1, _REACH + 1, dtype=np.float32)[:, None]
+
+
+def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
+    """Return signals for every row of a shelf."""
+    rows, links = match.rows, match.shelf.links[: len(match.rows)]
+    words = scale.in_messages @ match.anywhere / scale.best
+    conversation = rows["conversation"].astype(np.intp)
+    peaks = np.zeros(match.shelf.conversations, np.float32)
+    np.maximum.at(peaks, conversation, words)
+    signals: Signals = {
+        "words": words,
+        "words_in_prompt": words.take(links[:, PROMPT]),
+        "words_in_response": words.take(links[:, RESPONSE]),
+        "words_in_own_before": words.take(links[:, OWN_BEFORE]),
+        "best_in_conversation": peaks[conversation],
+        "words_in_conversation": (scale.in_conversations @ match.by_conversation)[conversation],
+        "length": np.log1p(rows["words"]),
+        "new_words": rows["new_words"],
+        "early": 1 / (1 + rows["turn"]),
+    }
+    signals |= _speaker_cues(match, reading) | _date_cues(match, reading)
+    return signals | _kind(match, reading) | _embedding(match, scale)
+
+
+def reweighted(signals: Signals, reading: Reading) -> Signals:
+    """Repeat some signals under other names, so that a kind of question can weigh them anew."""
+    again = {}
+    if reading.asks_several:
+        # Answers that are spread over months do not lie in the one best conversation.
+        again["conversation_if_several"] = signals["words_in_conversation"]
+        again["meaning_if_several"] = signals["meaning"]
+    if reading.asks_when:
+        again["words_if_when"] = signals["words"]
+    return again
+
+
+def close_signals(match: Matches, scale: Scale, rows: Rows) -> Signals:
+    """Return further signals for the rows of a shortlist."""
+    entries = match.rows[rows]
+    return {
+        **_coverage(match, scale.in_messages / scale.best, rows),
+        **_meaning(match, scale.gist, rows),
+        "telling": entries["telling"],
+        "by_bot": entries["speaker"] == BOT,
+    }
+
+
+def _speaker_cues(match: Matches, reading: Reading) -> Signals:
+    if not reading.subjects:
+        return {}
+    speakers = match.rows["speaker"]
+    first = _among(speakers, reading.subjects[0])
+    anyone = _among(speakers, set().union(*reading.subjects))
+    # To name somebody who is not being talked with is to talk about them.
+    naming = match.naming(reading.names)
+    partners = match.shelf.links[naming][:, [PROMPT, RESPONSE]]
+    first[naming[~(anyone[partners].any(axis=1) | anyone[naming])]] = True
+    return {"by_subject": first, "subject_on_self": anyone * match.rows["about_self"]}
+
+
+def _among(speakers: NDArray[np.int64], people: set[int]) -> NDArray[np.bool_]:
+    found: NDArray[np.bool_] = np.logical_or.reduce([speakers == person for person in people])
+    return found
+
+
+def _date_cues(match: Matches, reading: Reading) -> Signals:
+    """People tell of a day on that day, or in the week or so after it."""
+    if not reading.spans:
+        return {}
+    times = match.rows["time"]
+    starts, ends = np.array([Span(-np.inf, -np.inf), *sorted(reading.spans)]).T
+    since = times - np.maximum.accumulate(ends)[np.searchsorted(starts, times, "right") - 1]
+    nearness = np.exp(-np.maximum(since, 0) / _WEEK)
+    return {
+        "in_dates": since < 0,
+        "soon_after_dates": nearness * (since >= 0),
+        "dated_near_dates": nearness * match.rows["has_time"],
+    }
+
+
+def _kind(match: Matches, reading: Reading) -> Signals:
+    """Does the row hold the kind of thing that is asked for?"""
+    asked = {
+        "has_time": reading.asks_when,
+        "has_number": reading.asks_number,
+        "has_name": reading.asks_name,
+    }
+    return {f"{trait}_as_asked": match.rows[trait] for trait, wanted in asked.items() if wanted}
+
+
+def _embedding(match: Matches, scale: Scale) -> Signals:
+    if match.nearness is None:
+        return {}
+    unusual = (
+        (match.nearness - scale.usual_nearness) / scale.nearness_spread * (match.nearness != 0)
+    )
+    prompts = match.shelf.links[: len(unusual), PROMPT]
+    return {"embedding": unusual, "embedding_of_prompt": unusual.take(prompts)}
+
+
+def _coverage(match: Matches, shares: Floats, rows: Rows) -> Signals:
+    """How much of the query is in the row, alone and with the messages around it."""
+    links = match.shelf.links
+    own = match.anywhere[:, rows]
+    prompts = links[rows, PROMPT]
+    in_prompt = match.anywhere[:, prompts]
+    asked = in_prompt * (in_prompt > match.stated[:, prompts])
+    trail = np.maximum(own, _fading(match, rows, BEFORE))
+    places = match.places[:, rows]
+    together = (abs(places[1:] - places[:-1]) <= 2) & (places[1:] > 0) & (places[:-1] > 0)
+    return {
+        "words_squared": (shares @ own) ** 2,
+        "words_stated": shares @ match.stated[:, rows],
+        "words_together": (shares[1:] + shares[:-1]) @ together,
+        "words_asked_of_it": shares @ asked,
+        "words_only_asked": shares @ np.maximum(asked - own, 0),
+        "words_so_far": shares @ trail,
+        "words_around": shares @ np.maximum(trail, _fading(match, rows, AFTER)),
+    }
+
+
+def _fading(match: Matches, rows: Rows, direction: int) -> Floats:
+    """Each term's best match in the next few messages one way, fainter with each step."""
+    link = match.shelf.links[:, direction]
+    steps = [link[rows]]
+    while len(steps) < _REACH:
+        steps.append(link[steps[-1]])
+    best: Floats = (match.anywhere.take(steps, axis=1) * _FADING).max(axis=1)
+    return best
+
+
+def _meaning(match: Matches, gist: Floats, rows: Rows) -> Signals:
+    shelf = match.shelf
+    own = shelf.vectors[rows].astype(np.float32) / VECTOR_SCALE
+    around = shelf.vectors[shelf.links[rows][:, [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]].T]
+    prompt = around[0].astype(np.float32) / VECTOR_SCALE
+    context = around.sum(axis=0, dtype=np.float32) / VECTOR_SCALE
+    return {
+        "meaning": own @ gist,
+        "meaning_of_prompt": prompt @ gist,
+        "meaning_in_context": unit(own + context / 2) @ gist,
+        "echoes_prompt": np.vecdot(own, prompt),
+        "said_before": np.tril(own @ own.T, -1).max(axis=1),
+    }

@@ -1,0 +1,127 @@
+"""A shelf, and the work of bringing it level with the store.
+
+A batch is read and shelved under the same lock as removals are read and applied. So a row read
+just before it was deleted is on its shelf by the time that its removal is.
+"""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bot.audience import Audience, Reach
+from bot.recall.shelf import Shelf
+from bot.recall.worker import Worker
+from bot.records import Kind, Memory, Message, Ref
+from bot.store import recall, recall_vectors
+from bot.store.database import Database
+from bot.store.recall import Stretch
+
+BATCH = 250
+
+
+@dataclass(frozen=True, slots=True)
+class Supply:
+    """What every stock is filled with, and through."""
+
+    database: Database
+    worker: Worker
+    model: str | None
+    """The optional embedder's."""
+    changing: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Contents(NamedTuple):
+    """What a shelf should hold: some channels up to these ids, or else these notes."""
+
+    channels: frozenset[int] = frozenset()
+    reaches: frozenset[Reach] = frozenset()
+    last_message: int = 0
+    last_summary: int = 0
+    notes: frozenset[Ref] = frozenset()
+
+
+class Stock:
+    """Knows what has been read onto its shelf. A fill that fails is taken up by the next."""
+
+    def __init__(self, shelf: Shelf, supply: Supply) -> None:
+        self.shelf = shelf
+        self.contents = Contents()
+        self.filling = asyncio.Lock()
+        self._supply = supply
+        self._unembedded: list[Ref] = []
+
+    def lacks(self, wanted: Contents) -> bool:
+        """Say whether a fill could change anything."""
+        return bool(self._unembedded or wanted.notes != self.contents.notes) or any(
+            self._unread(wanted)
+        )
+
+    async def fill(self, wanted: Contents, audience: Audience) -> None:
+        """Shelve what is new, a batch at a time, so that other searches get their turns."""
+        async with self.filling:
+            for stretch in self._unread(wanted):
+                await self._read(stretch)
+            await self._swap_notes(wanted.notes, audience)
+            self.contents = wanted._replace(
+                channels=wanted.channels | self.contents.channels,
+                last_message=max(wanted.last_message, self.contents.last_message),
+                last_summary=max(wanted.last_summary, self.contents.last_summary),
+            )
+            if self._supply.model:
+                await self._read_vectors(self._supply.model)
+
+    def _unread(self, wanted: Contents) -> Iterator[Stretch]:
+        held = self.contents
+        for kind, read, last in (
+            (Kind.MESSAGE, held.last_message, wanted.last_message),
+            (Kind.SUMMARY, held.last_summary, wanted.last_summary),
+        ):
+            if read and (joined := wanted.channels - held.channels):
+                yield Stretch(kind, joined, wanted.reaches, 0, read)
+            if read < last:
+                yield Stretch(kind, wanted.channels | held.channels, wanted.reaches, read, last)
+
+    async def _read(self, stretch: Stretch) -> None:
+        database, batches = self._supply.database, [stretch]
+        if stretch.until - stretch.after > BATCH:
+            async with database.read() as session:
+                batches = await recall.in_batches(session, stretch, BATCH)
+        for batch in batches:
+            async with self._supply.changing:
+                async with database.read() as session:
+                    items = await recall.items_in(session, batch)
+                await self._shelve(items)
+
+    async def _swap_notes(self, notes: frozenset[Ref], audience: Audience) -> None:
+        if gone := self.contents.notes - notes:
+            await self._supply.worker.run(self.shelf.remove, gone)
+        for refs in _batched(sorted(notes - self.contents.notes)):
+            async with self._supply.changing:
+                async with self._supply.database.read() as session:
+                    found = await recall.heard(session, audience, refs)
+                await self._shelve(list(found.values()))
+
+    async def _shelve(self, items: Sequence[Message | Memory]) -> None:
+        if items:
+            await self._supply.worker.run(self.shelf.add, items)
+        if self._supply.model:
+            self._unembedded += (item.ref for item in items)
+
+    async def _read_vectors(self, model: str) -> None:
+        async with self._supply.database.read() as session:
+            message, memory = await recall_vectors.reached(session, model)
+        ready: list[Ref] = []
+        waiting: list[Ref] = []
+        for ref in self._unembedded:
+            last = message if ref.kind is Kind.MESSAGE else memory
+            (ready if ref.id <= last else waiting).append(ref)
+        for refs in _batched(ready):
+            async with self._supply.database.read() as session:
+                vectors = await recall_vectors.get(session, model, refs)
+            await self._supply.worker.run(self.shelf.embed, vectors)
+        self._unembedded = waiting
+
+
+def _batched(refs: list[Ref]) -> Iterator[list[Ref]]:
+    return (refs[start : start + BATCH] for start in range(0, len(refs), BATCH))

@@ -1,0 +1,54 @@
+"""What can be told of a message on its own, before anybody asks for it."""
+
+import re
+from collections.abc import Container
+from typing import NamedTuple
+
+from bot.recall.lexicon import NUMBER_WORDS, OTHER, SELF, TIME_WORDS
+from bot.recall.vocabulary import IN_QUESTION, PLACE_MASK
+from bot.recall.words import fold, keywords, split
+
+LONGEST_TEXT = 40_000
+"""Characters indexed of one text: the most that any platform lets a message hold."""
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
+_CAPITALISED_WITHIN = re.compile(r"[a-z,] [\"“]?([A-Z][a-z]+)")
+_DIGIT = re.compile(r"\d")
+
+
+class Traits(NamedTuple):
+    """A text's keywords, each with its place, and the marks of the kind of thing it says."""
+
+    words: dict[str, int]
+    about_self: float
+    has_time: bool
+    has_number: bool
+    has_name: bool
+
+
+def sentences(text: str) -> list[str]:
+    """Cut text after each full stop, question mark, exclamation mark and line."""
+    return _SENTENCE_END.split(text)
+
+
+def traits_of(text: str, speakers: Container[str]) -> Traits:
+    """Read a text. `speakers` holds the first three letters of those who may be greeted in it."""
+    text = text[:LONGEST_TEXT]
+    every: list[str] = []
+    words: dict[str, int] = {}
+    for sentence in sentences(fold(text)):
+        said = split(sentence)
+        every += said
+        asked = IN_QUESTION if sentence.endswith("?") else 0
+        for word in keywords(said):
+            if words.get(word, IN_QUESTION) & IN_QUESTION:
+                words[word] = asked | len(words) & PLACE_MASK
+    selves, others = sum(map(SELF.__contains__, every)), sum(map(OTHER.__contains__, every))
+    names = _CAPITALISED_WITHIN.findall(text)
+    return Traits(
+        words,
+        about_self=selves / (1 + selves + others),
+        has_time=not TIME_WORDS.isdisjoint(every),
+        has_number=bool(_DIGIT.search(text)) or not NUMBER_WORDS.isdisjoint(every),
+        has_name=any(name[:3].lower() not in speakers for name in names),
+    )

@@ -1,0 +1,134 @@
+"""What recall's index reads to stay level with the store.
+
+Ids are in commit order, so "all up to this id" is a fixed set, apart from logged removals.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from bot.audience import Audience, Reach
+from bot.records import Kind, Memory, Message, Ref
+from bot.store import memories, messages
+from bot.store.audible import AUDIBLE, AUDIBLE_MEMORY, heard_by
+from bot.store.database import Session, column
+
+_WITHIN = "channel_id IN :channels AND reach IN :reaches AND id > :after AND id <= :until"
+_STAMPS = ", ".join(f"('{reach}')" for reach in Reach)
+_TABLES = {Kind.MESSAGE: "messages", Kind.SUMMARY: "memories"}
+
+
+class Latest(NamedTuple):
+    """The last ids in one channel under one stamp, and in the log of removals. 0 for none."""
+
+    channel_id: int
+    reach: Reach
+    message: int
+    summary: int
+    removal: int
+
+
+class Stretch(NamedTuple):
+    """The messages, or the summaries, of some channels between two ids."""
+
+    kind: Kind
+    channels: frozenset[int]
+    reaches: frozenset[Reach]
+    after: int
+    until: int
+
+
+class Removal(NamedTuple):
+    id: int
+    ref: Ref
+    channel_id: int
+
+
+async def latest(session: Session, audience: Audience) -> list[Latest]:
+    """Say how far each channel and stamp that the audience may hear has come."""
+    rows = await session.rows(
+        f"""
+        SELECT r.channel_id, r.reach,
+            (SELECT MAX(id) FROM messages WHERE channel_id = r.channel_id AND reach = r.reach),
+            (SELECT MAX(id) FROM memories
+             WHERE channel_id = r.channel_id AND kind = 'summary' AND reach = r.reach),
+            (SELECT MAX(id) FROM removals)
+        FROM (
+            SELECT id AS channel_id, stamps.column1 AS reach
+            FROM channels, (VALUES {_STAMPS}) stamps WHERE id = :here
+            UNION SELECT id, 'dm' FROM channels WHERE owner_id = :confidant
+            UNION SELECT id, 'public' FROM channels
+            WHERE space_id = :open_space AND visibility = 'public'
+        ) r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE}
+        """,
+        **heard_by(audience),
+    )
+    return [Latest(row[0], Reach(row[1]), row[2] or 0, row[3] or 0, row[4] or 0) for row in rows]
+
+
+async def in_batches(session: Session, stretch: Stretch, size: int) -> list[Stretch]:
+    """Cut a stretch into consecutive ones of at most `size` rows."""
+    rows = await session.rows(
+        f"""
+        SELECT id FROM (
+            SELECT id, ROW_NUMBER() OVER (ORDER BY id) AS place
+            FROM {_TABLES[stretch.kind]} WHERE {_WITHIN}
+        ) numbered WHERE place % :size = 0 ORDER BY id
+        """,
+        **stretch._asdict(),
+        size=size,
+    )
+    cuts = column(rows)
+    ends = zip([stretch.after, *cuts], [*cuts, stretch.until], strict=True)
+    return [stretch._replace(after=after, until=until) for after, until in ends]
+
+
+async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Memory]:
+    """Return the rows of a stretch, oldest first. They are for the index, not for any audience."""
+    if stretch.kind is Kind.MESSAGE:
+        sql = f"SELECT * FROM messages WHERE {_WITHIN} ORDER BY id"
+        return [messages.message_from(row) for row in await session.rows(sql, **stretch._asdict())]
+    sql = f"SELECT * FROM memories WHERE {_WITHIN} AND kind = :kind ORDER BY id"
+    return [memories.memory_from(row) for row in await session.rows(sql, **stretch._asdict())]
+
+
+async def usable_notes(session: Session, audience: Audience, limit: int) -> set[Ref]:
+    """Name the latest notes that the audience may hear."""
+    rows = await session.rows(
+        f"""
+        SELECT r.id FROM memories r JOIN channels c ON c.id = r.channel_id
+        WHERE r.id IN (
+            SELECT id FROM memories WHERE person_id = :confidant AND kind = 'note'
+            UNION SELECT id FROM memories WHERE channel_id = :here AND kind = 'note'
+            UNION SELECT n.id FROM channels h JOIN memories n ON n.channel_id = h.id
+            WHERE n.kind = 'note' AND h.space_id = :open_space AND h.visibility = 'public'
+            UNION SELECT memory_id FROM shares WHERE space_id = :open_space
+        ) AND r.kind = 'note' AND {AUDIBLE_MEMORY} ORDER BY r.id DESC LIMIT :limit
+        """,
+        **heard_by(audience),
+        limit=limit,
+    )
+    return {Ref(Kind.NOTE, row[0]) for row in rows}
+
+
+async def removals_after(session: Session, after: int, limit: int) -> list[Removal]:
+    rows = await session.rows(
+        """
+        SELECT id, kind, item_id, channel_id FROM removals WHERE id > :after
+        ORDER BY id LIMIT :limit
+        """,
+        after=after,
+        limit=limit,
+    )
+    return [Removal(row[0], Ref(Kind(row[1]), row[2]), row[3]) for row in rows]
+
+
+async def heard(
+    session: Session, audience: Audience, refs: Collection[Ref]
+) -> Mapping[Ref, Message | Memory]:
+    """Return those of `refs` that still exist and that the audience may hear."""
+    items: list[Message | Memory] = []
+    if ids := [ref.id for ref in refs if ref.kind is Kind.MESSAGE]:
+        items += await messages.get(session, audience, ids)
+    if ids := [ref.id for ref in refs if ref.kind is not Kind.MESSAGE]:
+        items += await memories.get(session, audience, ids)
+    return {item.ref: item for item in items}
