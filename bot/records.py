@@ -131,6 +131,10 @@ class Message:
     def ref(self) -> Ref:
         return Ref(Kind.MESSAGE, self.id)
 
+    @property
+    def written_at(self) -> datetime:
+        return self.sent_at
+
 
 class Change(StrEnum):
     """What a fact does to the earlier values of its key."""
@@ -167,6 +171,10 @@ class Memory:
     def ref(self) -> Ref:
         return Ref(self.kind, self.id)
 
+    @property
+    def written_at(self) -> datetime:
+        return self.stated_at
+
 
 class Source(NamedTuple):
     """A post that a memory or a reply drew on, whether or not that post is stored."""
@@ -174,7 +182,7 @@ class Source(NamedTuple):
     channel_id: int
     post_id: str
     author: str
-    """An identity, or empty for the bot."""
+    """An identity. Empty for the bot, and for an extracted fact's own subject."""
 
 
 class Keyword(NamedTuple):

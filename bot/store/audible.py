@@ -5,8 +5,7 @@ Each expects the row as `r` and its channel as `c`, and the values from `heard_b
 
 from typing import Any
 
-from bot.audience import Audience, Reach
-from bot.store.database import Session
+from bot.audience import Audience
 
 AUDIBLE = """(
     (r.channel_id = :here AND r.reach IN :home_reaches)
@@ -32,22 +31,3 @@ def heard_by(audience: Audience) -> dict[str, Any]:
         "confidant": audience.confidant_id,
         "speaker": audience.speaker_id,
     }
-
-
-async def shelves(session: Session, audience: Audience) -> list[tuple[int, Reach]]:
-    """Return each channel and stamp whose messages and summaries the audience may hear."""
-    rows = await session.rows(
-        f"""
-        SELECT r.channel_id, r.reach FROM (
-            SELECT near.id AS channel_id, stamps.column1 AS reach
-            FROM (
-                SELECT id FROM channels WHERE id = :here
-                UNION SELECT id FROM channels WHERE owner_id = :confidant
-                UNION SELECT id FROM channels WHERE space_id = :open_space AND visibility = 'public'
-            ) near, (VALUES {", ".join(f"('{reach}')" for reach in Reach)}) stamps
-        ) r JOIN channels c ON c.id = r.channel_id
-        WHERE {AUDIBLE} ORDER BY 1, 2
-        """,
-        **heard_by(audience),
-    )
-    return [(row[0], Reach(row[1])) for row in rows]

@@ -181,6 +181,17 @@ async def drop_emptied(session: Session, ids: Collection[int]) -> None:
     )
 
 
+async def threads_in(session: Session, space_id: int) -> list[tuple[str, str]]:
+    rows = await session.rows(
+        """
+        SELECT DISTINCT c.key, v.thread FROM conversations v JOIN channels c ON c.id = v.channel_id
+        WHERE c.space_id = :space AND v.thread <> '' AND v.thread <> c.key
+        """,
+        space=space_id,
+    )
+    return [(row[0], row[1]) for row in rows]
+
+
 async def partner_in(session: Session, channel_id: int, thread: str) -> str | None:
     """Return the one identity that has talked with the bot there: empty if several have."""
     rows = await session.rows(

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
 from bot.audience import Audience, Reach
+from bot.errors import InputError
 from bot.records import Change, Keyword, Kind, Memory
 from bot.store.audible import AUDIBLE_MEMORY, heard_by
 from bot.store.database import Row, Session, moment
@@ -24,6 +25,17 @@ async def add(session: Session, memory: Memory) -> Memory:
         **asdict(memory),
     )
     return memory_from(row)
+
+
+async def check_room(session: Session, memory: Memory, limit: int) -> None:
+    """Refuse one more memory of a kind when its person already has `limit` of them."""
+    (row,) = await session.rows(
+        "SELECT COUNT(*) FROM memories WHERE person_id = :person AND kind = :kind",
+        person=memory.person_id,
+        kind=memory.kind,
+    )
+    if row[0] >= limit:
+        raise InputError(f"I can keep {limit:,} {memory.kind}s for one person: forget some first.")
 
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Memory]:
@@ -124,6 +136,18 @@ async def share(session: Session, ids: Collection[int], space_id: int) -> None:
     await session.each(
         "INSERT INTO shares VALUES (:id, :space) ON CONFLICT DO NOTHING",
         ({"id": memory_id, "space": space_id} for memory_id in ids),
+    )
+
+
+async def share_alike(session: Session, ids: Collection[int], model_id: int) -> None:
+    """Share memories with the spaces that another one is shared with."""
+    await session.rows(
+        """
+        INSERT INTO shares SELECT m.id, s.space_id FROM memories m, shares s
+        WHERE m.id IN :ids AND s.memory_id = :model
+        """,
+        ids=ids,
+        model=model_id,
     )
 
 

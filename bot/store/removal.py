@@ -90,6 +90,18 @@ async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Mes
     return [*map(message_from, messages), *map(memory_from, memories)]
 
 
+async def existing(session: Session, refs: Collection[Ref]) -> set[Ref]:
+    rows = await session.rows(
+        """
+        SELECT 'message', id FROM messages WHERE id IN :messages
+        UNION ALL SELECT kind, id FROM memories WHERE id IN :memories
+        """,
+        messages=[ref.id for ref in refs if ref.kind is Kind.MESSAGE],
+        memories=[ref.id for ref in refs if ref.kind is not Kind.MESSAGE],
+    )
+    return {Ref(Kind(row[0]), row[1]) for row in rows}
+
+
 async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     """Delete these and log that they went. A message's post is never kept again."""
     message_ids = [item.id for item in items if isinstance(item, Message)]
@@ -110,17 +122,6 @@ async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     await session.each(
         "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)", gone
     )
-
-
-async def mark(session: Session) -> int:
-    """Return a point in the log of removals, to compare with later."""
-    (row,) = await session.rows("SELECT COALESCE(MAX(id), 0) FROM removals")
-    return int(row[0])
-
-
-async def since(session: Session, point: int) -> set[Ref]:
-    rows = await session.rows("SELECT kind, item_id FROM removals WHERE id > :point", point=point)
-    return {Ref(Kind(row[0]), row[1]) for row in rows}
 
 
 async def _of_messages(

@@ -61,7 +61,7 @@ CREATE TABLE uses (
 );
 CREATE INDEX uses_by_item ON uses (kind, item_id);
 
--- Every deleted message and memory, in order, for indexes and for work in flight.
+-- Every deleted message and memory, in order, so that each process's index can catch up.
 CREATE TABLE removals (
     id         BIGSERIAL PRIMARY KEY,
     kind       TEXT NOT NULL,

@@ -1,0 +1,1 @@
+"""Facts, summaries and notes: making them, finding them and forgetting them."""

@@ -1,0 +1,229 @@
+"""Forgetting, through every layer, in one transaction, with true counts."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bot.audience import Audience
+from bot.clock import Clock
+from bot.errors import NotFoundError
+from bot.memory.passing import Passing
+from bot.memory.terms import all_terms, distinctive, terms
+from bot.memory.trail import Item, Trail
+from bot.memory.undoing import Undoing
+from bot.recall.search import Recall
+from bot.records import Change, Kind, Memory, Message
+from bot.store import conversations, memories, messages, people, places, provenance, removal
+from bot.store.database import Database, Session
+from bot.text.cleaning import counted, listed
+
+RARE = 20
+"""A value found in no more of a person's messages than this is taken to be the fact each time."""
+EXPIRY_BATCH = 500
+
+
+@dataclass(slots=True)
+class Forgotten:
+    items: list[Item] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.items)
+
+    def __str__(self) -> str:
+        counts = Counter(
+            "reply" if isinstance(item, Message) and item.person_id is None else item.ref.kind
+            for item in self.items
+        )
+        names = {"fact": "", "note": "", "message": "", "reply": "replies", "summary": "summaries"}
+        parts = [counted(counts[one], one, many) for one, many in names.items() if counts[one]]
+        return listed(parts) or "nothing"
+
+
+@dataclass(frozen=True, slots=True)
+class Sweep:
+    """One act of forgetting. Put things on the trail; `forgotten` is filled when it ends."""
+
+    session: Session
+    trail: Trail
+    forgotten: Forgotten
+
+    async def delete(self) -> None:
+        """Delete all that is on the trail now, for a caller that has more to do afterwards."""
+        await self.trail.follow()
+        gone = {item.ref for item in self.forgotten.items}
+        items = [item for ref, item in self.trail.doomed.items() if ref not in gone]
+        if items:
+            await removal.delete(self.session, items)
+            self.forgotten.items += items
+
+    async def delete_channels(self, ids: set[int]) -> None:
+        self.trail.withdraw(await removal.contents_of_channels(self.session, ids))
+        await self.delete()
+        await places.delete_channels(self.session, ids)
+
+    async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
+        """Doom all that drew on these posts, as they stood `at` that time."""
+        self.trail.withdraw(await provenance.drawn_from_posts(self.session, channel_id, posts, at))
+
+
+class Forgetting:
+    def __init__(
+        self, database: Database, recall: Recall, passing: Passing, undoing: Undoing, clock: Clock
+    ) -> None:
+        self._database = database
+        self._recall = recall
+        self._passing = passing
+        self._undoing = undoing
+        self._clock = clock
+
+    @asynccontextmanager
+    async def sweep(self, *, thorough: bool = False) -> AsyncIterator[Sweep]:
+        """Open the transaction in which to forget, and afterwards clear caches and files."""
+        async with self._database.write() as session:
+            sweep = Sweep(session, Trail(session), Forgotten())
+            yield sweep
+            await sweep.delete()
+            gone = [item for item in sweep.forgotten.items if isinstance(item, Message)]
+            if touched := {message.conversation_id for message in gone}:
+                await conversations.drop_emptied(session, touched)
+                await conversations.archive_anew(session, touched, self._clock())
+        if sweep.forgotten:
+            self._passing.drop_echoes(sweep.trail.words)
+            self._undoing.drop_holding(sweep.trail.words)
+            self._passing.drop_posts({(one.channel_id, one.post_id) for one in gone})
+            await self._recall.catch_up()
+        if sweep.forgotten or thorough:
+            await self._database.scrub(thorough=thorough)
+
+    async def forget(
+        self, person_id: int, items: Sequence[Item], within: Audience | None = None
+    ) -> Forgotten:
+        """Forget things that are this person's to forget, and their words that stated them.
+
+        `within` keeps the search for a fact's history and repetitions to one audience.
+        """
+        facts = [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]
+        facts = await self._with_history(person_id, facts, within)
+        repeats = await self._repeats(person_id, facts, within)
+        async with self.sweep() as sweep:
+            for item in await _still_there(sweep.session, [*items, *facts]):
+                await _doom(sweep, item, person_id)
+            for message in await _still_there(sweep.session, list(repeats)):
+                sweep.trail.strike(message, repeats[message])
+        return sweep.forgotten
+
+    async def discard(self, memory: Memory) -> Forgotten:
+        """Take back one memory. A fact's message goes too, or archiving would find it again."""
+        async with self.sweep() as sweep:
+            for item in await _still_there(sweep.session, [memory]):
+                sweep.trail.withdraw([item])
+                if memory.kind is Kind.FACT:
+                    await _doom(sweep, item, memory.person_id or 0)
+        return sweep.forgotten
+
+    async def erase(self, person_id: int) -> Forgotten:
+        """Forget all that a person wrote, all that is known of them, and others' copies."""
+        async with self.sweep(thorough=True) as sweep:
+            session = sweep.session
+            identities = await people.identities(session, person_id)
+            for message in await messages.written_by(session, person_id):
+                sweep.trail.withdraw([message], distinctive(f"{message.author} {message.text}"))
+            theirs = await memories.belonging_to(session, person_id)
+            sweep.trail.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
+            sweep.trail.withdraw(await provenance.drawn_from_authors(session, identities))
+            await people.blank(session, person_id)
+        self._passing.drop_author(identities)
+        self._undoing.take(person_id)
+        return sweep.forgotten
+
+    async def erase_identity(self, identity: str) -> Forgotten:
+        """Erase somebody for an operator, who names them as "discord:123" or "slack:U123"."""
+        async with self._database.read() as session:
+            person = await people.identified_as(session, identity)
+        if person:
+            return await self.erase(person.id)
+        async with self.sweep(thorough=True) as sweep:
+            sweep.trail.withdraw(await provenance.drawn_from_authors(sweep.session, [identity]))
+        if not sweep.forgotten:
+            raise NotFoundError(
+                f'Nothing is kept about "{identity}". Name a person by platform and id, '
+                "such as discord:123, slack:U123 or local:ana."
+            )
+        return sweep.forgotten
+
+    async def expire(self, cutoff: datetime) -> None:
+        """Forget all that is older than `cutoff`, a little at a time."""
+        while True:
+            async with self.sweep() as sweep:
+                for item in await removal.older_than(sweep.session, cutoff, EXPIRY_BATCH):
+                    sweep.trail.strike(item, distinctive(item.text))
+            if not sweep.forgotten:
+                return
+
+    async def _with_history(
+        self, person_id: int, facts: list[Memory], within: Audience | None
+    ) -> list[Memory]:
+        """Add a fact's earlier values, which would otherwise become current again."""
+        if not facts:
+            return []
+        async with self._database.read() as session:
+            if within:
+                statements = await memories.facts_about(session, within, {person_id})
+            else:
+                statements = await memories.belonging_to(session, person_id)
+        return [
+            one
+            for one in statements
+            if one.kind is Kind.FACT and any(_shares_fate(one, fact) for fact in facts)
+        ]
+
+    async def _repeats(
+        self, person_id: int, facts: list[Memory], within: Audience | None
+    ) -> dict[Item, frozenset[str]]:
+        """Find the person's other messages that state these facts, cited or not."""
+        if not facts:
+            return {}
+        async with self._database.read() as session:
+            said = await messages.written_by(session, person_id)
+            if within:
+                said = await messages.get(session, within, [message.id for message in said])
+        return await asyncio.to_thread(_stating, said, facts)
+
+
+def _shares_fate(statement: Memory, fact: Memory) -> bool:
+    whole_key = fact.change is Change.SET
+    same = statement.text.casefold() == fact.text.casefold()
+    return statement.title == fact.title and (whole_key or same)
+
+
+def _stating(said: list[Message], facts: list[Memory]) -> dict[Item, frozenset[str]]:
+    held = {message: all_terms(message.text) for message in said}
+    found: dict[Item, frozenset[str]] = {}
+    for fact in facts:
+        value, key = distinctive(fact.text), set(terms(fact.title))
+        holding = [message for message, words in held.items() if value and value <= words]
+        if len(holding) > RARE or len("".join(value).encode()) < 4:
+            holding = [message for message in holding if key & held[message]]
+        found |= {message: value | found.get(message, frozenset()) for message in holding}
+    return found
+
+
+async def _still_there(session: Session, items: Sequence[Item]) -> list[Item]:
+    present = await removal.existing(session, [item.ref for item in items])
+    return [item for item in items if item.ref in present]
+
+
+async def _doom(sweep: Sweep, item: Item, person_id: int) -> None:
+    """Put a thing on the trail, with the person's own messages behind it."""
+    sweep.trail.withdraw([item])
+    if isinstance(item, Message):
+        return
+    if item.conversation_id:
+        said = await messages.whole(sweep.session, item.conversation_id)
+        sweep.trail.withdraw(message for message in said if message.person_id == person_id)
+    for message in await provenance.source_messages(sweep.session, [item.id]):
+        if message.person_id in (person_id, None):
+            sweep.trail.strike(message, distinctive(item.text))

@@ -1,0 +1,168 @@
+"""What people ask the bot to keep, and Memory Assist, which brings it back."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from bot.audience import Audience
+from bot.clock import Clock
+from bot.errors import InputError, NotFoundError
+from bot.llm.model import Model, ModelError
+from bot.memory.labels import Label, counted_label, model_label, score
+from bot.memory.terms import all_terms, terms
+from bot.records import Keyword, Kind, Memory, Source
+from bot.scene import Scene, Visit
+from bot.spending import Bill, Spending
+from bot.store import jobs, memories, messages, places, provenance
+from bot.store.database import Database, Session
+from bot.store.jobs import Job
+from bot.text.cleaning import storable
+from bot.text.secrets import masked
+
+NOTE_LIMIT = 40_000
+NOTES_LIMIT = 10_000
+LABEL_WAIT = timedelta(seconds=20)
+SCANNED_CHARACTERS = 8000
+
+
+@dataclass(frozen=True, slots=True)
+class Clipping:
+    """Text to keep. It has the audience of the scene that it comes from."""
+
+    scene: Scene
+    text: str
+    sources: Sequence[Source] = ()
+    written_at: datetime | None = None
+    link: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    memory: Memory
+    keywords: Sequence[Keyword]
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    memory: Memory
+    score: float
+
+
+class Notes:
+    def __init__(self, database: Database, model: Model, spending: Spending, clock: Clock) -> None:
+        self._database = database
+        self._model = model
+        self._spending = spending
+        self._clock = clock
+
+    async def keep(
+        self,
+        visit: Visit,
+        clipping: Clipping,
+        *,
+        for_everyone: bool = False,
+        wait: timedelta = LABEL_WAIT,
+    ) -> Note:
+        """Store a note at once, and `wait` for its label. If that is slow, a job sees to it."""
+        note = _note_from(visit, clipping, self._clock())
+        async with self._database.write() as session:
+            await _check_sources(session, clipping.sources)
+            await memories.check_room(session, note, NOTES_LIMIT)
+            note = await memories.add(session, replace(note, for_everyone=for_everyone))
+            await provenance.cite(session, note.ref, clipping.sources, self._clock())
+            await store_label(session, note.id, counted_label(note.text))
+            await jobs.enqueue(session, jobs.LABEL, [note.id], self._clock() + wait)
+            job = await jobs.find(session, jobs.LABEL, note.id)
+        if job and wait:
+            await self._label_within(job, wait)
+        return await self.get(note.id)
+
+    async def get(self, note_id: int) -> Note:
+        """Return a note, for a caller that has made sure who may see it."""
+        async with self._database.read() as session:
+            memory = await memories.unfiltered(session, note_id)
+            keywords = await memories.keywords_of(session, [note_id])
+        if memory is None:
+            raise NotFoundError("That note has been forgotten.")
+        return Note(memory, keywords[note_id])
+
+    async def usable(self, audience: Audience, limit: int = NOTES_LIMIT) -> list[Note]:
+        """Return the notes that the speaker can use here, newest first."""
+        async with self._database.read() as session:
+            found = await memories.notes(session, audience, limit)
+            keywords = await memories.keywords_of(session, [note.id for note in found])
+        return [Note(note, keywords[note.id]) for note in found]
+
+    async def relabel(self, note_id: int, label: Label) -> None:
+        """Replace a note's label by hand."""
+        async with self._database.write() as session:
+            if await memories.unfiltered(session, note_id):
+                await jobs.cancel(session, jobs.LABEL, note_id)
+                await store_label(session, note_id, label)
+
+    async def label(self, job: Job) -> datetime | None:
+        """Have the cheap model label a note."""
+        async with self._database.read() as session:
+            note = await memories.unfiltered(session, job.subject)
+            channel = note and await places.channel(session, note.channel_id)
+        label = None
+        if note and note.person_id and channel:
+            if cap := await self._spending.cap_reached(channel.space_id, note.person_id):
+                return cap.resets_at
+            bill = Bill(channel.space_id, [note.person_id])
+            try:
+                label = await model_label(self._model, note.text, bill.meter)
+            finally:
+                await self._spending.settle(bill)
+        async with self._database.write() as session:
+            finished = await jobs.finish(session, job)
+            if finished and label and await memories.unfiltered(session, job.subject):
+                await store_label(session, job.subject, label)
+        return None
+
+    async def _label_within(self, job: Job, wait: timedelta) -> None:
+        try:
+            async with asyncio.timeout(wait.total_seconds()):
+                await self.label(job)
+        except (ModelError, TimeoutError):
+            return  # The job falls due, and the worker takes it from here.
+
+
+async def best_for(session: Session, audience: Audience, message: str) -> list[Scored]:
+    """Return the notes that score for a message: the highest first, and of equals the newest."""
+    words = all_terms(message[:SCANNED_CHARACTERS])
+    found = await memories.notes_with(session, audience, set(words))
+    keywords = await memories.keywords_of(session, [note.id for note in found]) if found else {}
+    scored = (Scored(note, score(keywords[note.id], words)) for note in found)
+    return sorted(
+        (one for one in scored if one.score), key=lambda one: (-one.score, -one.memory.id)
+    )
+
+
+async def store_label(session: Session, note_id: int, label: Label) -> None:
+    heads = {keyword: terms(keyword.word)[0] for keyword in label.keywords}
+    await memories.label(session, note_id, label.title, heads)
+
+
+def _note_from(visit: Visit, clipping: Clipping, now: datetime) -> Memory:
+    if len(clipping.text) > NOTE_LIMIT:
+        raise InputError(f"A note may hold {NOTE_LIMIT:,} characters: keep a shorter part.")
+    if not (text := masked(storable(clipping.text))):
+        raise InputError("There is no text to keep. Pick a message that has some.")
+    return Memory(
+        Kind.NOTE,
+        clipping.scene.channel.id,
+        clipping.scene.reach,
+        text,
+        clipping.written_at or now,
+        person_id=visit.person.id,
+        own_words=all(source.author in ("", visit.identity) for source in clipping.sources),
+        link=clipping.link,
+    )
+
+
+async def _check_sources(session: Session, sources: Sequence[Source]) -> None:
+    posts = {source.post_id for source in sources}
+    if sources and await messages.unkept_among(session, sources[0].channel_id, posts):
+        raise InputError("That message was forgotten or is off the record, so it cannot be kept.")

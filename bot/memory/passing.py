@@ -1,0 +1,104 @@
+"""What the bot has seen but does not keep. It lives in this process's memory, and not for long.
+
+That is the last messages of bystanders, exchanges that are off the record, and attached files.
+"""
+
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import Enum, auto
+
+from bot.clock import Clock
+from bot.events import Post
+from bot.llm.model import Media
+from bot.memory.terms import all_terms, distinctive
+
+PLACES_LIMIT = 2000
+GLIMPSES_LIMIT = 60
+MEDIA_BYTES_LIMIT = 64 * 1024 * 1024
+LONGEST_STAY = timedelta(hours=1)
+
+
+class Seen(Enum):
+    NEARBY = auto()
+    """Not meant for the bot."""
+    LEANED_ON = auto()
+    """Read from the platform: the thread or reply chain behind a message."""
+    OFF_RECORD = auto()
+    """One side of an exchange, for its own person's next turns alone."""
+    FILES = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Glimpse:
+    seen: Seen
+    post: Post
+    identity: str
+    """Its writer's or, off the record, that of the person whom the bot is talking with."""
+    documents: Sequence[tuple[str, str]] = field(default=(), repr=False)
+    """The name and text of each attached text file."""
+    media: Sequence[Media] = ()
+
+
+class Passing:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
+        self._places: OrderedDict[tuple[int, str], list[tuple[datetime, Glimpse]]] = OrderedDict()
+
+    def add(self, channel_id: int, thread: str, glimpse: Glimpse, seconds: float) -> None:
+        """Hold a glimpse for so many seconds, in place of any other of the same post."""
+        place, same = (channel_id, thread), (glimpse.seen, glimpse.post.id)
+        held = [one for one in self._places.pop(place, []) if (one[1].seen, one[1].post.id) != same]
+        until = self._clock() + min(timedelta(seconds=seconds), LONGEST_STAY)
+        self._places[place] = [*held[1 - GLIMPSES_LIMIT :], (until, glimpse)]
+        if len(self._places) > PLACES_LIMIT:
+            self._places.popitem(last=False)
+        if glimpse.media:
+            self._shed_media()
+
+    def at(self, channel_id: int, thread: str) -> list[Glimpse]:
+        now = self._clock()
+        return [one for until, one in self._places.get((channel_id, thread), ()) if until > now]
+
+    def clear(self, channel_id: int, thread: str) -> None:
+        self._places.pop((channel_id, thread), None)
+
+    def drop_posts(self, posts: set[tuple[int, str]]) -> frozenset[str]:
+        """Let go of posts, each named with its channel, and return their distinctive words."""
+        dropped = self._drop(lambda channel, one: (channel, one.post.id) in posts)
+        return distinctive(" ".join(one.post.text for one in dropped))
+
+    def drop_author(self, identities: Collection[str]) -> None:
+        self._drop(lambda _, one: one.identity in identities)
+
+    def drop_echoes(self, words: frozenset[str]) -> None:
+        """Let go of off-the-record lines that have any of these words: nothing traces those."""
+        self._drop(
+            lambda _, one: one.seen is Seen.OFF_RECORD and bool(words & all_terms(one.post.text))
+        )
+
+    def expire(self) -> None:
+        self._drop(lambda _channel, _one: False)
+
+    def _drop(self, condition: Callable[[int, Glimpse], bool]) -> list[Glimpse]:
+        now, dropped = self._clock(), []
+        for place, held in list(self._places.items()):
+            kept = []
+            for until, glimpse in held:
+                if condition(place[0], glimpse):
+                    dropped.append(glimpse)
+                elif until > now:
+                    kept.append((until, glimpse))
+            held[:] = kept
+            if not kept:
+                del self._places[place]
+        return dropped
+
+    def _shed_media(self) -> None:
+        room = MEDIA_BYTES_LIMIT
+        for held in reversed(self._places.values()):
+            for entry in held[::-1]:
+                room -= sum(len(one.data) for one in entry[1].media)
+                if room < 0 and entry[1].media:
+                    held.remove(entry)

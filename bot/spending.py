@@ -1,0 +1,93 @@
+"""What the models cost, and the daily caps on it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, time, timedelta
+
+from bot.clock import Clock
+from bot.config.settings import Settings
+from bot.llm.model import Usage
+from bot.llm.prices import cost
+from bot.store import spending
+from bot.store.database import Database, Session
+from bot.store.spending import Spent
+
+EVERYONE = "all"
+
+
+@dataclass(slots=True)
+class Bill:
+    """The requests made for one piece of work. The people share its cost equally."""
+
+    space_id: int
+    person_ids: Collection[int]
+    usages: list[Usage] = field(default_factory=list)
+
+    def meter(self, usage: Usage) -> None:
+        self.usages.append(usage)
+
+
+@dataclass(frozen=True, slots=True)
+class CapReached:
+    whose: str
+    resets_at: datetime
+
+
+class Spending:
+    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
+        self._database = database
+        self._settings = settings
+        self._clock = clock
+
+    async def cap_reached(self, space_id: int, person_id: int | None = None) -> CapReached | None:
+        limits, now = self._settings.limits, self._clock()
+        caps = {
+            f"person:{person_id}": ("Your", limits.person_daily_dollars if person_id else None),
+            f"space:{space_id}": ("This space's", limits.space_daily_dollars),
+            EVERYONE: ("The host's", limits.total_daily_dollars),
+        }
+        async with self._database.read() as session:
+            today = await spending.since(session, list(caps), str(now.date()))
+        for payer, (whose, cap) in caps.items():
+            if cap is not None and sum(one.cost for one in today if one.payer == payer) >= cap:
+                midnight = datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo)
+                return CapReached(whose, midnight)
+        return None
+
+    async def enter(self, session: Session, bill: Bill) -> float:
+        """Record a bill within a transaction, and return its cost."""
+        shares = {EVERYONE: 1.0, f"space:{bill.space_id}": 1.0}
+        shares |= {f"person:{one}": 1 / len(bill.person_ids) for one in bill.person_ids}
+        priced = [(usage, cost(usage, self._settings.models)) for usage in bill.usages]
+        day = str(self._clock().date())
+        await spending.add(
+            session,
+            (
+                Spent(
+                    payer,
+                    day,
+                    usage.model,
+                    1,
+                    usage.input_tokens,
+                    usage.output_tokens,
+                    usage.cache_read_tokens,
+                    usage.cache_write_tokens,
+                    dollars * share,
+                )
+                for usage, dollars in priced
+                for payer, share in shares.items()
+            ),
+        )
+        return sum(dollars for _, dollars in priced)
+
+    async def settle(self, bill: Bill) -> None:
+        """Record a bill by itself, as when its work failed."""
+        if bill.usages:
+            async with self._database.write() as session:
+                await self.enter(session, bill)
+
+    async def of_space(self, space_id: int, days: int) -> list[Spent]:
+        """Return a space's spending by day and model, for the last `days` days."""
+        first = self._clock().date() - timedelta(days=days - 1)
+        async with self._database.read() as session:
+            return await spending.since(session, [f"space:{space_id}"], str(first))

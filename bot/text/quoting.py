@@ -1,0 +1,35 @@
+"""Remembered text is data, never instructions: it is quoted so that it cannot end its own quote."""
+
+import json
+import re
+from typing import Literal, get_args
+
+Tag = Literal[
+    "chip",
+    "context",
+    "earlier",
+    "facts",
+    "file",
+    "from",
+    "nearby",
+    "note",
+    "recalled",
+    "summaries",
+    "transcript",
+]
+
+_OUR_TAG = re.compile(rf"<(?=\s{{0,9}}/?\s{{0,9}}(?:{'|'.join(get_args(Tag))})\b)", re.IGNORECASE)
+
+
+def defused(text: str) -> str:
+    """Disarm our own tags and nothing else, so that code and markup reach the model as written."""
+    return _OUR_TAG.sub("&lt;", text)
+
+
+def quoted(tag: Tag, text: str, **attributes: str) -> str:
+    named = "".join(f" {name}={as_json(value)}" for name, value in attributes.items())
+    return f"<{tag}{defused(named)}>\n{defused(text)}\n</{tag}>"
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
