@@ -60,6 +60,11 @@ class Place:
     channel_name: str = ""
     space_name: str = ""
 
+    @property
+    def is_spaceless(self) -> bool:
+        """A Discord DM belongs to no server, so it has no admins and no settings of its own."""
+        return self.space == SpaceKey(Platform.DISCORD, "dm")
+
 
 class SpeakerKind(StrEnum):
     HUMAN = "human"

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 from bot.audience import Audience, Reach, heard_at_home, reach_of
 from bot.clock import first_zone
 from bot.config.settings import Settings
-from bot.events import Place, Platform, Speaker, Visibility
-from bot.records import Channel, Mode, Person, Space
+from bot.events import Place, Platform, Post, Speaker, SpeakerKind, Visibility
+from bot.records import Channel, Message, Mode, Person, Space
 
 
 def identity_of(platform: Platform, speaker: Speaker) -> str:
@@ -89,6 +89,14 @@ class Visit:
     @property
     def zone(self) -> ZoneInfo:
         return zone_of(self.person, self.scene.space, self.scene.settings)
+
+    def unkept(self, post: Post) -> Message:
+        """Return their post, or the bot's to them, as a message that is not stored: its id is 0."""
+        person_id = None if post.author.kind is SpeakerKind.SELF else self.person.id
+        channel_id, reach = self.scene.channel.id, self.scene.reach
+        return Message(
+            0, 0, channel_id, reach, post.id, person_id, post.author.name, post.text, post.sent_at
+        )
 
 
 def zone_of(person: Person, space: Space, settings: Settings) -> ZoneInfo:

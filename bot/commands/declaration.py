@@ -56,6 +56,31 @@ class Command:
     default: bool = False
     """Runs when its root is typed bare."""
 
+    @property
+    def path(self) -> str:
+        return f"/{self.root} {self.name}".strip()
+
+    @property
+    def usage(self) -> str:
+        """Such as `/memory set KEY [VALUE]`."""
+        words = (
+            (one.name.upper() if one.positional else f"{one.name}=…", one.required)
+            for one in self.parameters
+        )
+        return " ".join([self.path, *(word if needed else f"[{word}]" for word, needed in words)])
+
+
+def command(
+    path: str,
+    description: str,
+    *parameters: Parameter,
+    permission: Permission = Permission.MEMBER,
+    default: bool = False,
+) -> "Callable[[Callable[[Request], Awaitable[Answer]]], Command]":
+    """Declare the decorated function as the command at a `path` such as "/memory set"."""
+    root, _, name = path.removeprefix("/").partition(" ")
+    return lambda run: Command(root, name, description, run, parameters, permission, default)
+
 
 @dataclass(frozen=True, slots=True)
 class Call:

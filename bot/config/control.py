@@ -30,7 +30,7 @@ class AccessSettings(Section):
     roles: Gate = Gate()
     """Discord roles. A DM carries no roles, so with an allow list DMs need `users.allow`."""
     users: Gate = Gate()
-    """People. Those allowed here need no allowed role."""
+    """People. Where users or roles are allowed, being on either list is enough."""
     dms: bool = True
     """Whether the bot answers direct messages."""
     admins: tuple[str, ...] = ()

@@ -1,0 +1,41 @@
+"""Whom the host lets in, and who counts as an admin."""
+
+from bot.config.control import AccessSettings
+from bot.events import Place, Speaker, SpeakerKind, Visibility
+
+
+def admits(access: AccessSettings, place: Place, speaker: Speaker) -> bool:
+    """Tell whether the bot deals with this speaker here. Projects and the API have their logins."""
+    if not place.space.platform.has_dms:
+        return True
+    return _admits_place(access, place) and _admits_speaker(access, speaker)
+
+
+def is_admin(access: AccessSettings, speaker: Speaker) -> bool:
+    return speaker.admin or _is_listed(access.admins, speaker)
+
+
+def edits_chips(access: AccessSettings, speaker: Speaker) -> bool:
+    return is_admin(access, speaker) or _is_listed(access.chip_editors, speaker)
+
+
+def _admits_place(access: AccessSettings, place: Place) -> bool:
+    in_space = place.is_spaceless or access.spaces.admits([place.space.key])
+    if place.visibility is Visibility.DM:
+        return access.dms and in_space
+    return in_space and access.channels.admits([place.channel, place.thread, place.parent])
+
+
+def _admits_speaker(access: AccessSettings, speaker: Speaker) -> bool:
+    if speaker.kind is SpeakerKind.WEBHOOK:
+        return access.webhooks
+    if speaker.kind is not SpeakerKind.HUMAN:
+        return speaker.kind is SpeakerKind.BOT and speaker.key in access.bots
+    if speaker.key in access.users.deny or _is_listed(access.roles.deny, speaker):
+        return False
+    allowed = access.users.allow + access.roles.allow
+    return not allowed or _is_listed(allowed, speaker)
+
+
+def _is_listed(ids: tuple[str, ...], speaker: Speaker) -> bool:
+    return speaker.key in ids or not speaker.roles.isdisjoint(ids)

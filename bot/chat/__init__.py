@@ -1,0 +1,1 @@
+"""Conversations, the turn and the prompt."""

@@ -1,0 +1,124 @@
+"""Attached files, typed by their bytes and made fit for the model. What cannot be is named."""
+
+import asyncio
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from bot.errors import InputError, WellkeptError
+from bot.events import Attachment
+from bot.llm.model import Media, Traits
+from bot.text.cleaning import excerpt, one_line, shortened, storable
+from bot.text.decoding import decode
+from bot.text.secrets import masked
+
+FILES_LIMIT = 5
+FILE_BYTES_LIMIT = 20 * 1024 * 1024
+TEXT_LIMIT = 60_000
+PDF_PAGES_LIMIT = 100
+PDF_BYTES_LIMIT = 4 * 1024 * 1024
+"""A larger PDF goes as its text, since a request holds several files and may not pass 32 MB."""
+PIXELS_LIMIT = 64_000_000
+IMAGE_SIDE = 2000
+IMAGE_BYTES = 3_500_000
+
+_PASSED_AS_THEY_ARE = ("JPEG", "PNG", "GIF", "WEBP")
+_IMAGE_FORMATS = (*_PASSED_AS_THEY_ARE, "BMP", "TIFF", "AVIF")
+
+
+@dataclass(slots=True)
+class Files:
+    documents: list[tuple[str, str]] = field(default_factory=list)
+    media: list[Media] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """One sentence for each file that was skipped or cut short."""
+
+
+async def read_files(attachments: Sequence[Attachment], traits: Traits) -> Files:
+    files = Files()
+    room = min(TEXT_LIMIT, traits.prompt_characters // 4)
+    for number, attachment in enumerate(attachments):
+        name = shortened(one_line(attachment.name), 100)
+        try:
+            if number >= FILES_LIMIT:
+                raise InputError(f"I read at most {FILES_LIMIT} files of a message.")
+            data = await fetch(attachment, FILE_BYTES_LIMIT)
+            content = await asyncio.to_thread(_content, name, data, traits)
+        except WellkeptError as error:
+            files.remarks.append(f"I could not use {excerpt(name)}. {error}")
+            continue
+        if isinstance(content, Media):
+            files.media.append(content)
+            continue
+        if len(content) > room:
+            files.remarks.append(f"I read only the first {room:,} characters of {excerpt(name)}.")
+        files.documents.append((name, masked(storable(content[:room]))))
+        room -= min(room, len(content))
+    return files
+
+
+async def fetch(attachment: Attachment, limit: int) -> bytes:
+    """Return a file's bytes, or refuse it, if possible before downloading it."""
+    if attachment.size <= limit and len(data := await attachment.fetch()) <= limit:
+        return data
+    raise InputError(f"It is larger than {limit // 1024**2} MB.")
+
+
+def _content(name: str, data: bytes, traits: Traits) -> Media | str:
+    if data.startswith(b"%PDF-"):
+        return _pdf(name, data, traits)
+    if image := _image(name, data):
+        if not traits.images:
+            raise InputError("The model that I am using cannot see images.")
+        return image
+    text = decode(data)
+    if not text or not text.strip():
+        raise InputError(
+            "I can read images, PDFs and text files, and this is empty or none of them."
+        )
+    return text
+
+
+def _image(name: str, data: bytes) -> Media | None:
+    from PIL import Image, ImageOps
+
+    try:
+        image = Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS)
+    except (OSError, ValueError):
+        return None
+    except Image.DecompressionBombError:
+        image = None
+    if image is None or image.width * image.height > PIXELS_LIMIT:
+        raise InputError(f"It has more than {PIXELS_LIMIT // 10**6} megapixels.")
+    try:
+        image.load()
+        fits = max(image.size) <= IMAGE_SIDE and len(data) <= IMAGE_BYTES
+        if fits and image.format in _PASSED_AS_THEY_ARE:
+            return Media(name, f"image/{str(image.format).lower()}", data)
+        upright = ImageOps.exif_transpose(image).convert("RGBA")
+        upright.thumbnail((IMAGE_SIDE, IMAGE_SIDE))
+        flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
+        flat.convert("RGB").save(output := io.BytesIO(), "JPEG", quality=85)
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError("The image is damaged or cut short.") from error
+    return Media(name, "image/jpeg", output.getvalue())
+
+
+def _pdf(name: str, data: bytes, traits: Traits) -> Media | str:
+    from pypdf import PdfReader
+
+    try:
+        reader = PdfReader(io.BytesIO(data))
+        pages = len(reader.pages)
+        whole = traits.pdfs and len(data) <= PDF_BYTES_LIMIT and not reader.is_encrypted
+        if 0 < pages <= PDF_PAGES_LIMIT and whole:
+            return Media(name, "application/pdf", data)
+        readable = reader.pages if pages <= PDF_PAGES_LIMIT else ()
+        text = "\n\n".join(page.extract_text() for page in readable)
+    except Exception as error:  # pypdf meets a damaged file with errors of every kind.
+        raise InputError("The PDF is damaged or locked with a password.") from error
+    if pages > PDF_PAGES_LIMIT:
+        raise InputError(f"It has more than {PDF_PAGES_LIMIT} pages.")
+    if not text.strip():
+        raise InputError("The PDF holds no text that I can read.")
+    return text

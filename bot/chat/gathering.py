@@ -1,0 +1,223 @@
+"""Gathers the six kinds of memory for one reply. Every read is made for the reply's audience."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from bot.chat.recollection import Attached, Recollection, passage, tail, trimmed, weight
+from bot.chips.activation import Activation
+from bot.clock import Clock
+from bot.events import SpeakerKind
+from bot.memory.facts import tally, within_budget
+from bot.memory.notes import Scored, best_for
+from bot.memory.passing import Glimpse, Passing, Seen
+from bot.memory.summaries import by_day
+from bot.memory.transcript import distinct_names
+from bot.recall.search import Hit, Query, Recall
+from bot.records import Conversation, Ending, Kind, Memory, Message, Ref
+from bot.scene import Visit
+from bot.store import conversations, memories, messages, people
+from bot.store.database import Database, Session
+
+PEOPLE_LIMIT = 8
+EARLIER_CHARACTERS = 6000
+CARRY_OVER_TURNS = 6
+FILE_TURNS = 4
+QUERY_CHARACTERS = 8000
+
+
+@dataclass(frozen=True, slots=True)
+class Occasion:
+    """What a reply is for."""
+
+    visit: Visit
+    conversation: Conversation | None
+    text: str
+    """What the speaker has just said."""
+    unkept: Sequence[Message]
+    """Lines to follow the stored history, when the message is not in it."""
+    instructions: str
+    examples: Sequence[str]
+    room: int
+    """How many characters the model can take."""
+
+
+class Gatherer:
+    def __init__(
+        self,
+        database: Database,
+        activation: Activation,
+        recall: Recall,
+        passing: Passing,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._activation = activation
+        self._recall = recall
+        self._passing = passing
+        self._clock = clock
+
+    async def gather(self, occasion: Occasion) -> Recollection:
+        visit, room, now = occasion.visit, occasion.room, self._clock()
+        settings, text = visit.scene.settings, occasion.text[:QUERY_CHARACTERS]
+        glimpses = self._passing.at(visit.scene.channel.id, visit.scene.thread)
+        async with self._database.read() as session:
+            whole = await _history(session, occasion)
+            history = trimmed(whole, min(settings.chat.history_characters, room // 3))
+            names = distinct_names(
+                [
+                    *((one.person_id, one.author) for one in whole),
+                    (visit.person.id, visit.speaker.name),
+                ]
+            )
+            statements = await memories.facts_about(session, visit.audience, _present(visit, whole))
+            days = await _days(session, visit)
+            stored, nearby = await _surroundings(session, visit, glimpses, whole)
+            ended = {*stored, *await _unfinished(session, occasion)}
+            scored = await best_for(session, visit.audience, text) if visit.person.assist else []
+        facts, facts_left_out = within_budget(
+            tally(statements), text, min(settings.memory.fact_characters, room // 8)
+        )
+        earlier = tail(sorted(ended, key=lambda one: one.id), min(EARLIER_CHARACTERS, room // 10))
+        present: list[Message | Memory] = [
+            *history,
+            *earlier,
+            *(one for day in days.values() for one in day),
+        ]
+        hits = await self._recalled(occasion, text, whole, {item.ref for item in present})
+        notes, recalled = _attach(occasion, text, scored, hits)
+        files = _recent_files(glimpses, whole)
+        return Recollection(
+            now=now.astimezone(visit.zone),
+            names=names,
+            instructions=occasion.instructions,
+            examples=occasion.examples,
+            facts=facts,
+            facts_left_out=facts_left_out,
+            chips=await self._activation.active(visit.scene, now, room // 4),
+            days=days if _summaries_due(occasion) else {},
+            history=history,
+            earlier=earlier,
+            nearby=_within(nearby, min(EARLIER_CHARACTERS * 2, room // 10)),
+            notes=notes,
+            recalled=recalled,
+            documents=[document for one in files for document in one.documents],
+            media=[medium for one in files for medium in one.media],
+        )
+
+    async def _recalled(
+        self, occasion: Occasion, text: str, history: Sequence[Message], skip: Collection[Ref]
+    ) -> list[Hit]:
+        visit = occasion.visit
+        before = [
+            one.text for one in history[-4:] if one.person_id and one.text not in occasion.text
+        ]
+        previous = before[-1][:QUERY_CHARACTERS] if before else ""
+        query = Query(text, self._clock(), visit.zone, visit.person.id, previous)
+        return await self._recall.bearing_on(visit.audience, query, skip)
+
+
+async def _history(session: Session, occasion: Occasion) -> list[Message]:
+    conversation, audience = occasion.conversation, occasion.visit.audience
+    stored = await messages.history(session, audience, conversation.id) if conversation else []
+    return [*stored, *occasion.unkept]
+
+
+def _present(visit: Visit, history: Sequence[Message]) -> set[int]:
+    """Return the people whose facts matter: the speaker, and the last few others."""
+    latest = dict.fromkeys([visit.person.id, *(one.person_id for one in reversed(history))])
+    return set([person_id for person_id in latest if person_id][:PEOPLE_LIMIT])
+
+
+def _summaries_due(occasion: Occasion) -> bool:
+    scene = occasion.visit.scene
+    stored_turns = occasion.conversation.turns if occasion.conversation else 0
+    turn = 1 + stored_turns + sum(line.person_id is None for line in occasion.unkept)
+    return scene.story or turn >= scene.settings.memory.summaries_from_turn
+
+
+async def _days(session: Session, visit: Visit) -> dict[date, list[Memory]]:
+    """Return the speaker's last days or, in a story, the channel's."""
+    days = visit.scene.settings.memory.summary_days
+    read = memories.channel_summaries if visit.scene.story else memories.speaker_summaries
+    return by_day(await read(session, visit.audience, days * 40), visit.zone, days)
+
+
+async def _unfinished(session: Session, occasion: Occasion) -> list[Message]:
+    """Return conversations that have no summary yet, and one that this merely continues."""
+    audience, conversation = occasion.visit.audience, occasion.conversation
+    ids = set(await conversations.unarchived(session, audience))
+    if conversation and conversation.turns < CARRY_OVER_TURNS:
+        last = await conversations.before(session, conversation)
+        resumed = last and last.story and conversation.story and last.ending is Ending.IDLE
+        if last and (resumed or last.ending is Ending.FULL):
+            ids.add(last.id)
+    return [message for one in ids for message in await messages.history(session, audience, one)]
+
+
+async def _surroundings(
+    session: Session, visit: Visit, glimpses: Sequence[Glimpse], history: Sequence[Message]
+) -> tuple[list[Message], list[Glimpse]]:
+    """Sort what was seen in passing into stored messages, and other posts that may be shown."""
+    limit = visit.scene.settings.chat.bystander_messages
+    bystanders = [one for one in glimpses if one.seen is Seen.NEARBY][-limit:] if limit else []
+    leaned_on = [one for one in glimpses if one.seen is Seen.LEANED_ON]
+    seen = {one.post.id: one for one in (*leaned_on, *bystanders)}
+    if not seen:
+        return [], []
+    channel_id = visit.scene.channel.id
+    stored = await messages.posted_as(session, channel_id, set(seen))
+    unkept = await messages.unkept_among(session, channel_id, set(seen))
+    paused = await people.paused_among(session, {one.identity for one in seen.values()})
+    others = [
+        one
+        for post_id, one in seen.items()
+        if post_id not in stored and post_id not in unkept and one.identity not in paused
+        # The bot's own posts may repeat what has since been forgotten.
+        if one.post.author.kind is not SpeakerKind.SELF and one.post.text
+    ]
+    ids = {one.id for one in stored.values()} - {one.id for one in history}
+    return (
+        await messages.get(session, visit.audience, ids),
+        sorted(others, key=lambda one: one.post.sent_at),
+    )
+
+
+def _within(nearby: Sequence[Glimpse], budget: int) -> list[Glimpse]:
+    kept: list[Glimpse] = []
+    for glimpse in reversed(nearby):
+        if (size := len(glimpse.post.text) + 30) <= budget:
+            budget -= size
+            kept.insert(0, glimpse)
+    return kept
+
+
+def _recent_files(glimpses: Sequence[Glimpse], history: Sequence[Message]) -> list[Glimpse]:
+    """Return the files of the last messages that had any, so that a follow-up question works."""
+    asked = {one.post_id for one in history[-2 * FILE_TURNS :] if one.person_id}
+    return [one for one in glimpses if one.seen is Seen.FILES and one.post.id in asked][-2:]
+
+
+def _attach(
+    occasion: Occasion, text: str, scored: Sequence[Scored], hits: Sequence[Hit]
+) -> tuple[list[Attached], list[Attached]]:
+    """Share one budget between the best notes and, with what is left, recalled text."""
+    memory = occasion.visit.scene.settings.memory
+    places = memory.notes_attached if occasion.visit.person.assist else 0
+    candidates: dict[Message | Memory, float] = {one.memory: one.score for one in scored}
+    for hit in hits:
+        if hit.item.ref.kind is Kind.NOTE:
+            candidates.setdefault(hit.item, 0)
+    room = min(memory.attached_characters, occasion.room // 6)
+    share = room // max(min(places, len(candidates)), 1)
+    notes = [
+        Attached(note, score, passage(note.text, text, share) if rank < places else "")
+        for rank, (note, score) in enumerate(list(candidates.items())[: places and places + 3])
+    ]
+    room -= sum(weight(one.text) for one in notes)
+    recalled = []
+    for hit in hits:
+        if hit.item.ref.kind is not Kind.NOTE and all(hit.item.text != n.text for n in notes):
+            recalled.append(Attached(hit.item, hit.score, passage(hit.item.text, text, room - 40)))
+            room -= weight(recalled[-1].text) + 40
+    return notes, recalled

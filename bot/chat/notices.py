@@ -1,0 +1,65 @@
+"""What the bot tells people about itself, and about its troubles."""
+
+from datetime import tzinfo
+
+from bot.answers import Action, Answer
+from bot.faults import explained
+from bot.llm.model import (
+    ModelCutOffError,
+    ModelError,
+    ModelRefusedError,
+    Models,
+    ModelSetupError,
+)
+from bot.scene import Scene
+from bot.spending import CapReached
+from bot.text.cleaning import listed
+
+NOT_FORGOTTEN = Answer(
+    "I have not forgotten anything. To choose what goes, use `/memory forget` with a word or two, "
+    "or see it all with `/memory show`. This request itself is not kept.",
+    actions=(Action("Show my memory", "/memory show"),),
+)
+TOO_FAST = Answer("That is more than I may answer in a minute. Try again shortly.", failed=True)
+
+
+def privacy_notice(scene: Scene, models: Models) -> str:
+    used = [models.choices.get(scene.space.model, models.reply), models.background]
+    providers = [model.traits.provider for model in used]
+    if embedder := scene.settings.recall.embedder:
+        providers.append(str(embedder.url.host))
+    days = scene.settings.memory.retention_days
+    sentences = [
+        "**What I keep.** I keep the messages that you address to me, and summaries and facts "
+        f"drawn from them, {f'for {days} days' if days else 'until you have me forget them'}.",
+        f"Their text goes to {listed(list(dict.fromkeys(providers)))}, "
+        "and whoever hosts me can read my database.",
+    ]
+    if scene.space.platform.has_dms:
+        sentences.append(
+            "What you tell me in a DM stays unknown in channels until you use `/memory share`."
+        )
+    sentences.append(
+        "`/memory show` lists what I know, `/memory forget` removes it, "
+        "and `/memory pause` takes you off the record."
+    )
+    return " ".join(sentences)
+
+
+def cap_notice(cap: CapReached, zone: tzinfo) -> Answer:
+    reset = f"{cap.resets_at.astimezone(zone):%H:%M on %Y-%m-%d} ({zone})"
+    return Answer(f"{cap.whose} daily spending cap is reached. It resets at {reset}.", failed=True)
+
+
+def failure_notice(error: Exception, scene: Scene, *, kept: bool) -> Answer:
+    """Say briefly why there is no whole reply. Only the host is given the details."""
+    text = explained(error, "replying")
+    if isinstance(error, ModelRefusedError):
+        text = "The model declined to answer that."
+    elif isinstance(error, ModelCutOffError):
+        text = "My answer was cut off. Ask me to go on."
+    elif isinstance(error, ModelSetupError) and scene.space.platform.has_dms:
+        text = "My model is not set up properly. The host will find the cause in my log."
+    elif isinstance(error, ModelError) and scene.space.platform.has_dms:
+        text = "I cannot get an answer from my model just now. Try again in a moment."
+    return Answer(f"{text} Your message is kept." if kept else text, failed=True)

@@ -1,0 +1,111 @@
+"""Stores a reply, with its cost and all that it drew on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from bot.chat.recollection import Recollection
+from bot.chips.activation import Activation
+from bot.clock import Clock
+from bot.events import Delivered, Post, Speaker, SpeakerKind
+from bot.memory.passing import Glimpse, Passing, Seen
+from bot.memory.terms import all_terms, distinctive
+from bot.memory.trail import Item
+from bot.posts import fit_to_keep
+from bot.records import Conversation, Message, Source, Use
+from bot.scene import Visit
+from bot.spending import Bill, Spending
+from bot.store import conversations, messages, provenance, removal
+from bot.store.database import Database, Session
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    visit: Visit
+    asked: Sequence[Message]
+    recollection: Recollection
+    looked_up: Sequence[Item]
+    """What tools showed the model."""
+    text: str
+    delivered: Delivered
+
+
+class Replies:
+    def __init__(
+        self,
+        database: Database,
+        spending: Spending,
+        activation: Activation,
+        passing: Passing,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._spending = spending
+        self._activation = activation
+        self._passing = passing
+        self._clock = clock
+
+    async def keep(self, reply: Reply, conversation: Conversation, bill: Bill) -> None:
+        """Store a reply, unless something that it rests on was forgotten while it was written."""
+        scene, post, now = reply.visit.scene, self._post(reply), self._clock()
+        by_replies = scene.settings.chips.fired_by_replies
+        matches = await self._activation.match(scene, post.text) if by_replies else []
+        async with self._database.write() as session:
+            cost = await self._spending.enter(session, bill)
+            echoed = _echoed(reply)
+            if await _is_tainted(session, reply, {post.id, *(one.post_id for one in echoed)}):
+                await messages.never_keep(session, scene.channel.id, reply.delivered.ids)
+                return
+            stored = await messages.add(session, conversation, post, None)
+            asked = [message.id for message in reply.asked]
+            await messages.complete_turn(session, stored, asked, reply.delivered.ids[1:], cost)
+            uses = [
+                *(Use(*item.ref, score=0) for item in reply.looked_up),
+                *reply.recollection.uses(),
+            ]
+            await provenance.record_uses(session, stored.id, uses)
+            await provenance.cite(session, stored.ref, echoed, now)
+            idle_at = now + timedelta(seconds=scene.idle_seconds)
+            await conversations.keep_open(session, conversation.id, idle_at)
+            await self._activation.fire(session, scene, matches, now)
+
+    async def let_pass(self, reply: Reply, bill: Bill, *, hold: bool) -> None:
+        """Record only a reply's cost and ids. With `hold`, the person's next turn may see it."""
+        scene = reply.visit.scene
+        async with self._database.write() as session:
+            await self._spending.enter(session, bill)
+            await messages.never_keep(session, scene.channel.id, reply.delivered.ids)
+            hold = hold and not await _is_tainted(session, reply, set())
+        if hold:
+            glimpse = Glimpse(Seen.OFF_RECORD, self._post(reply), reply.visit.identity)
+            self._passing.add(scene.channel.id, scene.thread, glimpse, scene.idle_seconds)
+
+    def _post(self, reply: Reply) -> Post:
+        asked, delivered = reply.asked[-1].post_id, reply.delivered
+        author = Speaker("", reply.visit.scene.settings.chat.name, SpeakerKind.SELF)
+        post_id = delivered.ids[0] if delivered.ids else f"reply-to-{asked}"
+        return fit_to_keep(Post(post_id, author, reply.text, self._clock(), delivered.link, asked))
+
+
+def _echoed(reply: Reply) -> list[Source]:
+    """Return the unstored posts that the reply repeats, so that it can go when they do."""
+    if not reply.recollection.nearby:
+        return []
+    words = all_terms(reply.text)
+    return [
+        Source(reply.visit.scene.channel.id, one.post.id, one.identity)
+        for one in reply.recollection.nearby
+        if words & distinctive(one.post.text)
+    ]
+
+
+async def _is_tainted(session: Session, reply: Reply, posts: set[str]) -> bool:
+    shown = [*reply.recollection.shown(), *reply.looked_up]
+    asked = {message.ref for message in reply.asked if message.id}
+    present = await removal.existing(session, {*asked, *(item.ref for item in shown)})
+    gone = [item for item in shown if item.ref not in present]
+    return (
+        not asked <= present
+        or any(distinctive(item.text) & all_terms(reply.text) for item in gone)
+        or bool(await messages.unkept_among(session, reply.visit.scene.channel.id, posts))
+    )

@@ -1,0 +1,198 @@
+"""What the model may do with memory when it is asked in plain words.
+
+Code sets the limits: only the speaker's own memory, only what the reply's audience may hear, and
+no write unless it comes from the speaker's own message. Each write leaves a receipt with an undo.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from pydantic import BaseModel, Field
+
+from bot.answers import Action, Answer
+from bot.chat.prompt import dated_line
+from bot.chat.recollection import passage
+from bot.chat.wishes import asks_to_forget
+from bot.clock import Clock
+from bot.errors import InputError
+from bot.llm.model import Tool
+from bot.memory.belongings import Belongings
+from bot.memory.facts import Facts
+from bot.memory.forgetting import Forgetting
+from bot.memory.notes import Clipping, Notes
+from bot.memory.terms import all_terms, terms
+from bot.memory.trail import Item
+from bot.memory.undoing import UNDO_MINUTES, Undoing
+from bot.memory.whereabouts import usable_in
+from bot.recall.search import Query, Recall
+from bot.records import Change, Kind, Memory, Message, Source
+from bot.scene import Visit
+from bot.text.cleaning import excerpt, shortened
+from bot.text.quoting import as_json, quoted
+
+FORGET_LIMIT = 20
+RESULT_ROOM = 600
+
+
+class FactToKeep(BaseModel):
+    key: str = Field(description="Short English snake_case, such as diet. Reuse a known key.")
+    value: str = Field(description="Brief, in the speaker's own words; dates as YYYY-MM-DD.")
+    several: bool = Field(False, description="Add to the key's values, and replace none.")
+
+
+class NoteToKeep(BaseModel):
+    text: str = Field(description="The part of the speaker's message to keep, copied exactly.")
+
+
+class ToForget(BaseModel):
+    what: str = Field(description="A fact's key, an id, or a distinctive word or two of theirs.")
+
+
+class Search(BaseModel):
+    words: str = Field(description="What to look for, in words that the message would have had.")
+
+
+class Nothing(BaseModel):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Faculties:
+    """The parts of memory that tools reach."""
+
+    facts: Facts
+    notes: Notes
+    belongings: Belongings
+    forgetting: Forgetting
+    undoing: Undoing
+    recall: Recall
+    clock: Clock
+
+
+@dataclass(slots=True)
+class Toolbox:
+    """The tools of one turn, and what came of them."""
+
+    memory: Faculties
+    visit: Visit
+    asked: Sequence[Message]
+    going_ahead: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once no later message can take this turn's place. Writes wait for it."""
+    receipts: list[Answer] = field(default_factory=list)
+    shown: list[Item] = field(default_factory=list)
+    asked_to_forget: bool = False
+    forgot: bool = False
+
+    def tools(self) -> list[Tool]:
+        return [
+            Tool("remember_fact", "Save a fact about the speaker.", FactToKeep, self._keep_fact),
+            Tool(
+                "keep_note",
+                "Save something else that they ask to keep.",
+                NoteToKeep,
+                self._keep_note,
+            ),
+            Tool("forget", "Erase something of the speaker's, when asked.", ToForget, self._forget),
+            Tool("list_memory", "List the speaker's facts and notes.", Nothing, self._list),
+            Tool("search_memory", "Search past messages and summaries.", Search, self._search),
+        ]
+
+    async def _keep_fact(self, fact: FactToKeep) -> str:
+        await self._check_write(fact.value)
+        if self.visit.scene.story:
+            raise InputError("This channel is a story, so nothing said in it becomes a fact.")
+        change = Change.ADD if fact.several else Change.SET
+        kept = await self.memory.facts.state(
+            self.visit, fact.key, fact.value, change, self._sources()
+        )
+        return self._receipt(f"Remembered `{kept.title}`: {excerpt(kept.text)}.", kept)
+
+    async def _keep_note(self, note: NoteToKeep) -> str:
+        await self._check_write(note.text)
+        clipping = Clipping(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
+        kept = await self.memory.notes.keep(self.visit, clipping, wait=timedelta())
+        return self._receipt(f"Kept a note: {excerpt(kept.memory.text, 80)}", kept.memory)
+
+    async def _forget(self, request: ToForget) -> str:
+        await self.going_ahead.wait()
+        person_id, audience = self.visit.person.id, self.visit.audience
+        holdings = await self.memory.belongings.of(person_id, audience)
+        found = holdings.named(request.what) or await holdings.matching(request.what)
+        asked = {message.ref for message in self.asked}
+        found = [item for item in found if item.ref not in asked]
+        self.asked_to_forget = True
+        if not 0 < len(found) <= FORGET_LIMIT:
+            raise InputError(f"{len(found)} things match here, so nothing was forgotten.")
+        if not any(asks_to_forget(message.text) for message in self.asked):
+            line = f"/memory forget {' '.join(str(item.ref) for item in found[:8])}"
+            confirm = Action("Forget it", line, danger=True)
+            self.receipts.append(
+                Answer("Nothing is forgotten until you confirm.", actions=(confirm,))
+            )
+            return "Not forgotten yet: they have been asked to confirm."
+        return await self._forget_now(found)
+
+    async def _forget_now(self, found: list[Item]) -> str:
+        person_id, undoing = self.visit.person.id, self.memory.undoing
+        own = [one for one in found if isinstance(one, Memory) and one.person_id == person_id]
+        copies = [*undoing.take(person_id)] if self.forgot else []
+        copies += await undoing.copy(own)
+        forgotten = await self.memory.forgetting.forget(person_id, found, self.visit.audience)
+        undoing.hold(person_id, copies)
+        self.forgot = True
+        text = f"Forgot {forgotten}. The chat's own copy and any backups are beyond my reach."
+        if own:
+            text += f" Undo brings back facts and notes for {UNDO_MINUTES} minutes."
+        undo = (Action("Undo", "/memory undo"),) if own else ()
+        self.receipts.append(Answer(text, actions=undo))
+        return f"Forgot {forgotten}. Do not repeat what it was."
+
+    async def _list(self, _: Nothing) -> str:
+        audience = self.visit.audience
+        facts = await self.memory.facts.about(audience, self.visit.person.id)
+        notes = [note.memory for note in await self.memory.notes.usable(audience, 30)]
+        current = [statement for fact in facts for statement in fact.current][-200:]
+        self.shown += [*current, *notes]
+        listing = [
+            {"id": str(one.ref), one.kind: one.title, "text": shortened(one.text, 200)}
+            for one in (*current, *notes)
+        ]
+        return f"{quoted('facts', as_json(listing))}\nOnly what may be heard here is listed."
+
+    async def _search(self, search: Search) -> str:
+        visit = self.visit
+        query = Query(search.words, self.memory.clock(), visit.zone, visit.person.id)
+        asked = {message.ref for message in self.asked}
+        found = [
+            hit.item
+            for hit in await self.memory.recall.matching(visit.audience, query, 10)
+            if hit.item.ref not in asked
+            and (visit.person.assist or hit.item.ref.kind is not Kind.NOTE)
+        ]
+        self.shown += found
+        lines = (
+            dated_line(one, passage(one.text, search.words, RESULT_ROOM), visit.zone)
+            for one in found
+        )
+        return quoted("recalled", "\n".join(lines)) if found else "Nothing was found."
+
+    async def _check_write(self, text: str) -> None:
+        await self.going_ahead.wait()
+        if not all(message.id for message in self.asked):
+            raise InputError("This message is off the record, so nothing of it can be saved.")
+        said = all_terms(" ".join(message.text for message in self.asked))
+        words = terms(text)
+        if not said.intersection(words) or not all(w in said or w.isdecimal() for w in words):
+            raise InputError("Not saved. Use only words from the speaker's latest message.")
+
+    def _sources(self) -> list[Source]:
+        return [Source(one.channel_id, one.post_id, self.visit.identity) for one in self.asked]
+
+    def _receipt(self, text: str, kept: Memory) -> str:
+        where = usable_in(kept, self.visit.scene.channel, self.visit.scene.space)
+        undo = Action("Undo", f"/memory undo {kept.ref}")
+        self.receipts.append(Answer(f"{text} It may be used in {where}.", actions=(undo,)))
+        self.shown.append(kept)
+        return "Saved. They are shown a confirmation."

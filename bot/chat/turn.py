@@ -1,0 +1,219 @@
+"""A turn: gather memory, ask the model, deliver the reply, and store it.
+
+One turn runs at a time in each place. It answers all that its speaker has waiting, so a message
+that arrives meanwhile is answered by the next turn and never dropped.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from bot.answers import Answer
+from bot.chat.draft import Draft
+from bot.chat.gathering import Gatherer, Occasion
+from bot.chat.notices import NOT_FORGOTTEN, failure_notice
+from bot.chat.pace import Pace
+from bot.chat.personas import Personas
+from bot.chat.prompt import build_prompt
+from bot.chat.recollection import Recollection
+from bot.chat.replies import Replies, Reply
+from bot.chat.small_prompt import build_small_prompt
+from bot.chat.tools import Faculties, Toolbox
+from bot.chat.voice import Voice
+from bot.chat.wishes import asks_to_forget, claims_to_forget
+from bot.errors import InputError
+from bot.events import SpeakerKind
+from bot.llm.model import Model, Models, Prompt
+from bot.records import Conversation, Message
+from bot.scene import Scene, Visit
+from bot.spending import Bill, Spending
+from bot.store import conversations, messages
+from bot.store.database import Database
+from bot.worker import every
+
+PROXY_SECONDS = 2
+"""How long a proxy bot may take to replace a message with its own."""
+
+
+@dataclass(slots=True)
+class Turn:
+    visit: Visit
+    voice: Voice
+    conversation: Conversation | None
+    asked: Sequence[Message]
+    unkept: Sequence[Message] = ()
+    """Off the record: the exchange so far, ending with what is asked."""
+    held_until: float = 0
+    """On the event loop's clock. Until then a further message takes this turn's place."""
+    spoken: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(message.text for message in self.asked)
+
+
+@dataclass(frozen=True, slots=True)
+class Turns:
+    database: Database
+    models: Models
+    personas: Personas
+    gatherer: Gatherer
+    faculties: Faculties
+    replies: Replies
+    spending: Spending
+    pace: Pace
+
+    def model_for(self, scene: Scene) -> Model:
+        return self.models.choices.get(scene.space.model, self.models.reply)
+
+    async def answer(self, visit: Visit, conversation: Conversation, voice: Voice) -> None:
+        """Answer the speaker's stored messages, unless an earlier turn already has."""
+        scene = visit.scene
+        hold = _hold_seconds(visit)
+        held_until = hold and asyncio.get_running_loop().time() + hold
+
+        async def keep_open() -> None:
+            idle_at = self.faculties.clock() + timedelta(seconds=scene.idle_seconds)
+            async with self.database.write() as session:
+                await conversations.keep_open(session, conversation.id, idle_at)
+
+        async with every(scene.idle_seconds / 3, keep_open), self.database.exclusive(_lock(scene)):
+            async with self.database.write() as session:
+                asked = await messages.take_turn(session, conversation.id, visit.person.id)
+                current = await conversations.get(session, conversation.id)
+            if asked:
+                await self._take(Turn(visit, voice, current, asked, held_until=held_until))
+
+    async def answer_unkept(self, visit: Visit, exchange: Sequence[Message], voice: Voice) -> None:
+        """Answer the last line of an exchange of which nothing is stored."""
+        scene = visit.scene
+        if asks_to_forget(exchange[-1].text) and not self.model_for(scene).traits.tools:
+            await voice.say(scene.thread, NOT_FORGOTTEN)
+            return
+        async with self.database.exclusive(_lock(scene)):
+            async with self.database.read() as session:
+                current = await conversations.open_in(session, scene.channel.id, scene.thread)
+            await self._take(Turn(visit, voice, current, exchange[-1:], exchange))
+
+    async def _take(self, turn: Turn) -> None:
+        visit, scene = turn.visit, turn.visit.scene
+        model = self.model_for(scene)
+        recollection = await self._gather(turn, model)
+        bill = Bill(scene.space.id, [visit.person.id])
+        toolbox = Toolbox(self.faculties, visit, turn.asked)
+        tools = toolbox.tools() if model.traits.tools else ()
+        try:
+            async with Draft(
+                model.stream(prompt_for(scene, recollection, model), bill.meter, tools)
+            ) as draft:
+                pieces = self._pieces(turn, draft, toolbox)
+                delivered = await turn.voice.responder.deliver(scene.thread, pieces)
+        except BaseException:
+            await self.spending.settle(bill)
+            raise
+        text = "".join(turn.spoken)
+        await self._record(
+            turn,
+            Reply(visit, turn.asked, recollection, toolbox.shown, text, delivered),
+            toolbox,
+            bill,
+        )
+        if toolbox.going_ahead.is_set():
+            for remark in _remarks(turn, toolbox, draft.error):
+                await turn.voice.say(scene.thread, remark)
+
+    async def _gather(self, turn: Turn, model: Model) -> Recollection:
+        scene, conversation = turn.visit.scene, turn.conversation
+        persona = await self.personas.get(scene.space.id, scene.persona)
+        examples = conversation.examples if conversation else None
+        if examples is None:
+            try:
+                examples = await self.personas.examples(scene.persona, persona)
+            except InputError as error:
+                examples = ()
+                await turn.voice.say(scene.thread, Answer(str(error), failed=True))
+            if conversation:
+                async with self.database.write() as session:
+                    await conversations.seed(session, conversation.id, examples)
+        return await self.gatherer.gather(
+            Occasion(
+                turn.visit,
+                conversation,
+                turn.text,
+                turn.unkept,
+                persona.instructions,
+                examples,
+                model.traits.prompt_characters,
+            )
+        )
+
+    async def _pieces(self, turn: Turn, draft: Draft, toolbox: Toolbox) -> AsyncIterator[str]:
+        if await self._gives_way(turn):
+            return
+        toolbox.going_ahead.set()
+        self.pace.note_answer(turn.visit, turn.text)
+        if turn.unkept and asks_to_forget(turn.text):
+            # Read it whole first: the model may claim to have done what it has not.
+            text = "".join([piece async for piece in draft.pieces()])
+            if text and (toolbox.forgot or not claims_to_forget(text)):
+                turn.spoken.append(text)
+                yield text
+            return
+        async for piece in draft.pieces():
+            turn.spoken.append(piece)
+            yield piece
+
+    async def _gives_way(self, turn: Turn) -> bool:
+        """Wait out the hold, and tell whether the speaker has since written more, or deleted it."""
+        if not turn.held_until or not turn.conversation:
+            return False
+        await asyncio.sleep(turn.held_until - asyncio.get_running_loop().time())
+        conversation, posts = turn.conversation, {message.post_id for message in turn.asked}
+        async with self.database.read() as session:
+            more = await messages.waiting_from(session, conversation.id, turn.visit.person.id)
+            standing = await messages.posted_as(session, conversation.channel_id, posts)
+        if more:
+            async with self.database.write() as session:
+                await messages.put_back(session, [message.id for message in turn.asked])
+        return more or not standing
+
+    async def _record(self, turn: Turn, reply: Reply, toolbox: Toolbox, bill: Bill) -> None:
+        if toolbox.asked_to_forget and not turn.unkept:
+            await self.faculties.forgetting.forget(turn.visit.person.id, turn.asked)
+        about_forgetting = toolbox.asked_to_forget or (turn.unkept and asks_to_forget(turn.text))
+        if not reply.text.strip():
+            await self.spending.settle(bill)
+        elif turn.conversation and not turn.unkept and not about_forgetting:
+            await self.replies.keep(reply, turn.conversation, bill)
+        else:
+            await self.replies.let_pass(reply, bill, hold=not about_forgetting)
+
+
+def prompt_for(scene: Scene, recollection: Recollection, model: Model) -> Prompt:
+    if model.traits.small:
+        return build_small_prompt(scene, recollection)
+    return build_prompt(scene, recollection, model.traits)
+
+
+def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answer]:
+    """Return what the bot adds in its own words, after the model's."""
+    remarks = list(toolbox.receipts)
+    if error:
+        kept = not turn.unkept and not toolbox.asked_to_forget
+        remarks.append(failure_notice(error, turn.visit.scene, kept=kept))
+    if (toolbox.asked_to_forget or asks_to_forget(turn.text)) and not toolbox.receipts:
+        remarks.append(NOT_FORGOTTEN)
+    return remarks
+
+
+def _hold_seconds(visit: Visit) -> float:
+    settings = visit.scene.settings
+    if not visit.scene.space.platform.has_dms:
+        return 0
+    proxied = settings.access.webhooks and visit.speaker.kind is SpeakerKind.HUMAN
+    return max(settings.chat.burst_seconds, PROXY_SECONDS if proxied else 0)
+
+
+def _lock(scene: Scene) -> str:
+    return f"turn:{scene.channel.id}:{scene.thread}"

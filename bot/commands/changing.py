@@ -1,0 +1,250 @@
+"""`/memory set`, `edit`, `share`, `forget`, `undo` and `erase`."""
+
+import re
+
+from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Field, Form
+from bot.audience import Reach
+from bot.chips.chip import keywords_in
+from bot.commands.declaration import Parameter, Permission, ValueType, command
+from bot.commands.listing import Lister
+from bot.commands.request import PAGE, Request
+from bot.commands.viewing import fact_keys
+from bot.errors import InputError, NotFoundError
+from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT, tally
+from bot.memory.forgetting import Forgotten
+from bot.memory.labels import TITLE_LIMIT, tidy
+from bot.memory.whereabouts import space_word, usable_in
+from bot.records import Change, Keyword, Kind, Memory, Space
+from bot.store import memories, places
+from bot.text.cleaning import counted, excerpt, shortened
+from bot.text.secrets import MASK
+
+NOTHING_MATCHED = "Nothing matched. `/memory show` lists what is yours, with ids."
+BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are beyond my reach."
+WHAT = Parameter(
+    "what", "A fact's key, or an id.", required=True, positional=True, suggest=fact_keys
+)
+
+_WEIGHTED = re.compile(r"(.*?)(?:\s*[:=(]\s*(\d{1,2})\)?)?", re.DOTALL)
+
+
+@command(
+    "/memory set",
+    "Tell me a fact about you, or correct one.",
+    Parameter(
+        "key",
+        "Such as nickname.",
+        required=True,
+        positional=True,
+        limit=KEY_LIMIT,
+        suggest=fact_keys,
+    ),
+    Parameter("value", "What it is.", required=True, positional=True, limit=VALUE_LIMIT),
+    Parameter("add", "Add to the key's values, and replace none.", ValueType.SWITCH),
+)
+async def set_fact(request: Request) -> Answer:
+    request.require_record()
+    if request.scene.story:
+        raise InputError(
+            "Nothing in a story channel becomes a fact. Set it in another channel or a DM."
+        )
+    change = Change.ADD if request.switch("add") else Change.SET
+    fact = await request.core.facts.state(
+        request.visit, request.text("key"), request.text("value"), change
+    )
+    where = usable_in(fact, request.scene.channel, request.scene.space)
+    text = f"Remembered **{fact.title}**: {excerpt(fact.text)}. It may be used in {where}."
+    if MASK in fact.text:
+        text += " It held something shaped like a credential, which I masked."
+    return Answer(text, actions=afterthoughts(request, fact))
+
+
+def afterthoughts(request: Request, memory: Memory) -> tuple[Action, ...]:
+    """Return what somebody may want to do right after keeping something."""
+    undo = Action("Undo", f"/memory undo {memory.ref}")
+    if memory.own_words and memory.reach is not Reach.DM and request.scene.space.platform.has_dms:
+        return undo, Action("Keep to my DMs", f"/memory share {memory.ref} with=dms")
+    return (undo,)
+
+
+@command(
+    "/memory edit",
+    "Change a fact's value, or a note's title and keywords.",
+    WHAT,
+    Parameter("value", "A fact's new value.", limit=VALUE_LIMIT),
+    Parameter("title", "A note's new title.", limit=TITLE_LIMIT),
+    Parameter("keywords", "A note's keywords and weights, as in: flour:8, oven:3", limit=1000),
+)
+async def edit(request: Request) -> Answer:
+    request.require_record()
+    memory = (await _own(request))[-1]
+    if memory.kind is Kind.NOTE:
+        return await _edit_note(request, memory)
+    if not request.text("value"):
+        field = Field("value", shortened(memory.title, 45), memory.text)
+        line = f"/memory edit {memory.ref}"
+        return Answer(f'Use `{line} value="…"`.', form=Form("Correct a fact", line, (field,)))
+    fact = await request.core.facts.correct(memory, request.text("value"), request.visit.zone)
+    return Answer(f"**{fact.title}** is now {excerpt(fact.text)}, wherever it was known.")
+
+
+async def _edit_note(request: Request, memory: Memory) -> Answer:
+    note = await request.core.notes.get(memory.id)
+    current = ", ".join(f"{word}:{weight}" for word, weight in note.keywords)
+    if not (request.text("title") or request.text("keywords")):
+        fields = (
+            Field("title", "Title", memory.title),
+            Field("keywords", "Keywords, with weights of 1 to 10", current),
+        )
+        line = f"/memory edit {memory.ref}"
+        return Answer(
+            f'Use `{line} title="…" keywords="…"`.', form=Form("Edit a note", line, fields)
+        )
+    parts = map(_WEIGHTED.fullmatch, keywords_in(request.text("keywords") or current))
+    keywords = [Keyword(part[1], int(part[2] or 5)) for part in parts if part]
+    label = tidy(request.text("title") or memory.title, keywords)
+    await request.core.notes.relabel(memory.id, label)
+    return Answer(
+        f"Saved **{excerpt(label.title)}**, with {counted(len(label.keywords), 'keyword')}."
+    )
+
+
+@command(
+    "/memory share",
+    "Let one of your facts or notes be used in channels, or keep it to DMs.",
+    WHAT,
+    Parameter("with", '"here" (the default), "dms", or the name of a server.'),
+)
+async def share(request: Request) -> Answer:
+    chosen, target = await _own(request), request.text("with", "here").casefold() or "here"
+    if not request.scene.space.platform.has_dms:
+        raise InputError("Every chat of a project already shares its memory, and there are no DMs.")
+    if not all(memory.own_words for memory in chosen):
+        raise InputError("That note holds other people's words, so it stays where they wrote them.")
+    ids, name = [memory.id for memory in chosen], excerpt(chosen[0].title)
+    if target in ("dm", "dms"):
+        async with request.core.database.write() as session:
+            await memories.keep_to_dms(session, ids)
+        return Answer(f"**{name}** is now used in your DMs only.")
+    spaces = await _spaces_for(request, target)
+    if len(spaces) > 1:
+        line = f"/memory share {' '.join(str(memory.ref) for memory in chosen[:4])}"
+        choices = (Action(shortened(one.name, 70), f"{line} with={one.id}") for one in spaces[:20])
+        return Answer(f"Where may **{name}** be used?", actions=tuple(choices))
+    async with request.core.database.write() as session:
+        await memories.share(session, ids, spaces[0].id)
+    where = excerpt(spaces[0].name) or f"this {space_word(spaces[0])}"
+    back = Action("Keep to my DMs", f"/memory share {chosen[-1].ref} with=dms")
+    text = f"**{name}** may now be used in all of {where}, except where guests or outsiders read."
+    return Answer(text, actions=(back,))
+
+
+async def _spaces_for(request: Request, target: str) -> list[Space]:
+    if target == "here" and not request.scene.place.is_spaceless:
+        return [request.scene.space]
+    async with request.core.database.read() as session:
+        known = await places.spaces_of(session, request.person_id)
+    spaces = [
+        one
+        for one in known
+        if one.key != "dm" and target in ("here", str(one.id), one.name.casefold())
+    ]
+    if not spaces:
+        raise InputError(
+            "Use `/memory share` in the server where I may use it. Only you see it there."
+        )
+    return spaces
+
+
+@command(
+    "/memory forget",
+    "Forget a key or an id at once, or list what matches some words.",
+    Parameter(
+        "what",
+        "A fact's key, ids, or words.",
+        required=True,
+        positional=True,
+        limit=1000,
+        suggest=fact_keys,
+    ),
+    Parameter("all", "Forget everything that the words match.", ValueType.SWITCH),
+    PAGE,
+    permission=Permission.ALWAYS,
+)
+async def forget(request: Request) -> Answer:
+    what = request.text("what")
+    holdings = await request.core.belongings.of(request.person_id, request.scope)
+    named = holdings.named(what)
+    found = named or await holdings.matching(what)
+    if not found:
+        return Answer(NOTHING_MATCHED)
+    if named or request.switch("all"):
+        return _report(
+            await request.core.forgetting.forget(request.person_id, found, request.scope)
+        )
+    lister = await Lister.of(request, found)
+    line = f"/memory forget {' '.join(re.findall(r'[^ =]+', ' '.join(what.split())))}"
+    everything = Action("Forget all of these", f"{line} all=yes", danger=True)
+    return request.paged(
+        f"{counted(len(found), 'match', 'matches')}. Nothing is forgotten until you choose.",
+        found,
+        lister.item,
+        line,
+        (everything,) if len(everything.command) <= COMMAND_LINE_LIMIT else (),
+    )
+
+
+@command(
+    "/memory undo",
+    "Take back a fact or note; bare, bring back what I just forgot when asked.",
+    Parameter("what", "The id of what was just kept.", positional=True),
+    permission=Permission.ALWAYS,
+)
+async def undo(request: Request) -> Answer:
+    if request.text("what"):
+        forgotten = await request.core.forgetting.discard((await _own(request))[-1])
+        return Answer(f"Undone. I removed {forgotten}.")
+    if restored := await request.core.undoing.restore(request.person_id):
+        return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
+    return Answer("There is nothing to bring back. What is forgotten is gone.")
+
+
+@command(
+    "/memory erase",
+    "Erase everything that I keep about you, everywhere.",
+    Parameter("confirm", 'The word "confirm".', positional=True, choices=("confirm",)),
+    permission=Permission.ALWAYS,
+)
+async def erase(request: Request) -> Answer:
+    if request.text("confirm"):
+        return _report(await request.core.forgetting.erase(request.person_id))
+    return Answer(
+        "This erases all your messages, facts and notes, everywhere, and cannot be undone. "
+        "`/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
+        actions=(Action("Erase everything", "/memory erase confirm", danger=True),),
+    )
+
+
+def _report(forgotten: Forgotten) -> Answer:
+    return Answer(
+        f"Forgot {forgotten}. {BEYOND_REACH}" if forgotten else "I kept nothing to forget."
+    )
+
+
+async def _own(request: Request) -> list[Memory]:
+    """Return the person's own notes and facts with these ids, or a key's current values."""
+    holdings = await request.core.belongings.of(request.person_id, request.scope)
+    what = request.text("what")
+    own = [
+        one
+        for one in holdings.named(what)
+        if isinstance(one, Memory) and one.person_id == request.person_id
+    ]
+    if not all(str(one.ref) in what.lower() for one in own):
+        own = [statement for fact in tally(own) for statement in fact.current]
+    if not own:
+        raise NotFoundError(NOTHING_MATCHED)
+    return own
+
+
+COMMANDS = (set_fact, edit, share, forget, undo, erase)

@@ -1,0 +1,87 @@
+"""`/wellkept persona`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
+from bot.chat.personas import NAME_LIMIT, examples_as_text, examples_from_text
+from bot.commands.declaration import Parameter, Permission, ValueType, command
+from bot.commands.request import Request
+from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, PersonaSettings
+from bot.errors import InputError
+from bot.memory.whereabouts import space_word
+from bot.text.cleaning import counted, excerpt, listed, one_line
+
+
+async def persona_names(request: Request, _typed: str = "") -> Sequence[str]:
+    return await request.core.personas.names(request.scene.space.id)
+
+
+async def known_persona(request: Request, name: str) -> str:
+    names = await persona_names(request)
+    if name not in names:
+        raise InputError(f'There is no persona named "{name}". There are: {listed([*names])}.')
+    return name
+
+
+@command(
+    "/wellkept persona",
+    "Edit my instructions and examples, or pick another persona.",
+    Parameter(
+        "name",
+        "Which persona; by default the one in use here.",
+        positional=True,
+        limit=NAME_LIMIT,
+        suggest=persona_names,
+    ),
+    Parameter("instructions", "How I should behave.", limit=INSTRUCTIONS_LIMIT),
+    Parameter(
+        "examples", 'Lines that start with "User:" and "Bot:" in turn.', limit=EXAMPLES_LIMIT
+    ),
+    Parameter("use", "Make it the persona of the whole space.", ValueType.SWITCH),
+    Parameter("reset", "Drop the edits made to it here.", ValueType.SWITCH),
+    permission=Permission.ADMIN,
+)
+async def persona(request: Request) -> Answer:
+    personas, space = request.core.personas, request.scene.space
+    name = one_line(request.text("name").replace('"', "")) or request.scene.persona
+    current = await personas.get(space.id, name)
+    if request.switch("reset"):
+        await personas.reset(space.id, name)
+        return Answer(f"The persona **{excerpt(name)}** is back to what the host configured.")
+    said = []
+    if request.values.keys() & {"instructions", "examples"}:
+        text = request.values.get("examples")
+        examples = current.examples if text is None else examples_from_text(str(text))
+        instructions = request.text("instructions", current.instructions)
+        await personas.save(space.id, name, instructions, examples)
+        said.append(
+            f"Saved the persona **{excerpt(name)}**, with {counted(len(examples), 'example')}. "
+            "Examples take effect in new conversations."
+        )
+    if request.switch("use"):
+        await known_persona(request, name)
+        await request.core.directory.configure_space(replace(space, persona=name))
+        said.append(f"This {space_word(space)} now uses **{excerpt(name)}**.")
+    return Answer(" ".join(said)) if said else _form(name, current)
+
+
+def _form(name: str, current: PersonaSettings) -> Answer:
+    fields = (
+        Field("instructions", "Instructions", current.instructions, required=False, multiline=True),
+        Field(
+            "examples",
+            'Examples: lines starting "User:" and "Bot:"',
+            examples_as_text(current.examples),
+            required=False,
+            multiline=True,
+        ),
+    )
+    fitting = tuple(field for field in fields if len(field.value) <= FORM_TEXT_LIMIT)
+    text = (
+        f"The persona **{excerpt(name)}** has {counted(len(current.examples), 'example')}, and "
+        f"these instructions: {excerpt(current.instructions, 600) or 'none'}\n"
+        'To change them: `/wellkept persona instructions="…"`'
+    )
+    form = Form("Edit the persona", f'/wellkept persona name="{name}"', fitting)
+    return Answer(text, form=form if fitting else None)

@@ -1,0 +1,82 @@
+"""`/remember`."""
+
+import re
+from dataclasses import replace
+
+from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
+from bot.commands.changing import afterthoughts
+from bot.commands.declaration import Parameter, ValueType, command
+from bot.commands.request import Request
+from bot.memory.clipping import POSTS_LIMIT, Clipper
+from bot.memory.notes import NOTE_LIMIT, Clipping, Note
+from bot.memory.whereabouts import usable_in
+from bot.text.cleaning import excerpt
+from bot.text.secrets import MASK
+
+_MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/\w+/p\d+)\S*")
+
+
+@command(
+    "/remember",
+    "Keep some text or a linked message; with neither, my last reply here.",
+    Parameter("text", "What to keep, or a link to a message.", positional=True, limit=NOTE_LIMIT),
+    Parameter("last", "Keep this many of the last messages.", ValueType.INTEGER, limit=POSTS_LIMIT),
+    Parameter("thread", "Keep the whole thread.", ValueType.SWITCH),
+    Parameter("for", "Whose messages it is attached to.", choices=("me", "everyone")),
+    Parameter("message", "The link or id of a message to keep.", limit=500),
+    Parameter("trim", "Open the message's text for trimming first.", ValueType.SWITCH),
+)
+async def remember(request: Request) -> Answer:
+    request.require_record()
+    clipping = await _clipping(request)
+    if request.switch("trim") and request.text("message"):
+        return _trimming_form(clipping)
+    for_everyone = request.text("for") == "everyone"
+    had_notes = await request.core.notes.usable(request.visit.audience, 1)
+    note = await request.core.notes.keep(request.visit, clipping, for_everyone=for_everyone)
+    return _confirmation(request, note, clipping, first=not had_notes)
+
+
+async def _clipping(request: Request) -> Clipping:
+    core, text, reference = request.core, request.text("text"), request.text("message")
+    clipper = Clipper(core.database, core.directory, request.visit, request.call.reader)
+    if not reference and request.call.reader and _MESSAGE_LINK.fullmatch(text):
+        reference, text = text.strip("<>"), ""
+    if reference:
+        clipping = await clipper.message(reference)
+        return replace(clipping, text=text or clipping.text)
+    if text:
+        return Clipping(request.scene, text)
+    if request.switch("thread") or request.number("last"):
+        return await clipper.last(request.number("last", POSTS_LIMIT))
+    return await clipper.last_reply()
+
+
+def _trimming_form(clipping: Clipping) -> Answer:
+    text = Field("text", "Trim it to what matters", clipping.text, multiline=True)
+    if len(clipping.text) > FORM_TEXT_LIMIT:
+        text = replace(
+            text, label="Paste a part, or leave empty to keep it all", value="", required=False
+        )
+    whose = Field(
+        "for", "Use it", "me", choices=(("me", "For me"), ("everyone", "For this channel"))
+    )
+    line = f"/remember message={clipping.sources[0].post_id}"
+    return Answer(f"To keep it all, use `{line}`.", form=Form("Remember that", line, (text, whose)))
+
+
+def _confirmation(request: Request, note: Note, clipping: Clipping, *, first: bool) -> Answer:
+    memory, scene = note.memory, request.scene
+    keywords = ", ".join(f"{excerpt(word)} ({weight})" for word, weight in note.keywords)
+    whose = "anybody's" if memory.for_everyone else "your"
+    lines = [
+        f"Kept as `{memory.ref}`: **{excerpt(memory.title)}**",
+        f"Keywords: {keywords or 'none'}.",
+        f"It may be attached to {whose} messages in "
+        f"{usable_in(memory, clipping.scene.channel, scene.space)}.",
+    ]
+    if MASK in memory.text:
+        lines.append("It held something shaped like a credential, which I masked.")
+    if first and request.visit.person.assist:
+        lines.append("Memory Assist is now on. `/memory assist off` turns it off.")
+    return Answer("\n".join(lines), actions=afterthoughts(request, memory))

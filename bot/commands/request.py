@@ -1,0 +1,90 @@
+"""What a command's handler is given."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
+from bot.audience import Audience
+from bot.commands.declaration import Call, Parameter, ValueType
+from bot.commands.parsing import Value
+from bot.core import Core
+from bot.errors import InputError
+from bot.scene import Scene, Visit
+
+Entry = TypeVar("Entry")
+
+PAGE = Parameter("page", "Which page of the list.", ValueType.INTEGER, limit=100_000)
+CHAT_PAGE_SIZE = 8
+SCREEN_PAGE_SIZE = 50
+
+_MENTION = re.compile(r"<(?:#|@&?|!subteam\^)(\w+)(?:\|[^>]*)?>")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    core: Core
+    visit: Visit
+    call: Call
+    values: Mapping[str, Value]
+
+    @property
+    def scene(self) -> Scene:
+        return self.visit.scene
+
+    @property
+    def person_id(self) -> int:
+        return self.visit.person.id
+
+    @property
+    def scope(self) -> Audience | None:
+        """What to keep a person's own things within: one project or API space, or nothing."""
+        return None if self.scene.space.platform.has_dms else self.visit.audience
+
+    def text(self, name: str, default: str = "") -> str:
+        return str(self.values.get(name, default))
+
+    def number(self, name: str, default: int = 0) -> int:
+        return int(self.values.get(name, default))
+
+    def switch(self, name: str, default: bool = False) -> bool:
+        return bool(self.values.get(name, default))
+
+    def ids(self, name: str) -> list[str]:
+        """Return a list of channels or roles, given as mentions or as they are."""
+        text = _MENTION.sub(r",\1,", self.text(name))
+        return [one for part in text.split(",") if (one := part.strip().lstrip("#"))]
+
+    def day(self, moment: datetime) -> str:
+        return f"{moment.astimezone(self.visit.zone):%Y-%m-%d}"
+
+    def require_record(self) -> None:
+        if self.visit.person.paused:
+            raise InputError(
+                "You are off the record, so I keep nothing. Use `/memory resume` first."
+            )
+
+    def paged(
+        self,
+        text: str,
+        entries: Sequence[Entry],
+        item: Callable[[Entry], Item],
+        line: str,
+        actions: tuple[Action, ...] = (),
+    ) -> Answer:
+        """Return the page that was asked for. `line` is the command that shows the list."""
+        size = CHAT_PAGE_SIZE if self.scene.space.platform.has_dms else SCREEN_PAGE_SIZE
+        pages = max(-(-len(entries) // size), 1)
+        page = min(self.number("page", 1), pages)
+        turns = tuple(
+            Action(label, f"{line} page={to}", replaces=True)
+            for label, to in (("Previous", page - 1), ("Next", page + 1))
+            if 1 <= to <= pages and len(line) + 12 <= COMMAND_LINE_LIMIT
+        )
+        return Answer(
+            f"{text} Page {page} of {pages}." if pages > 1 else text,
+            tuple(map(item, entries[(page - 1) * size : page * size])),
+            (*turns, *actions),
+        )

@@ -1,0 +1,138 @@
+"""The parts of the core, built once and handed to each other."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.chat.conversations import Conversations
+from bot.chat.gathering import Gatherer
+from bot.chat.listening import Listener
+from bot.chat.pace import Pace
+from bot.chat.personas import Personas
+from bot.chat.replies import Replies
+from bot.chat.tools import Faculties
+from bot.chat.turn import Turns
+from bot.chips.activation import Activation
+from bot.chips.library import Library
+from bot.clock import Clock, system_clock
+from bot.config.settings import Settings
+from bot.directory import Directory
+from bot.llm.model import Models
+from bot.memory.archiving import Archiver
+from bot.memory.belongings import Belongings
+from bot.memory.facts import Facts
+from bot.memory.forgetting import Forgetting
+from bot.memory.linking import Linking
+from bot.memory.notes import Notes
+from bot.memory.passing import Passing
+from bot.memory.undoing import Undoing
+from bot.recall.search import Recall
+from bot.spending import Spending
+from bot.status import Connections
+from bot.store import jobs
+from bot.store.database import Database
+from bot.upkeep import Upkeep
+from bot.worker import Chore, Worker
+
+
+class Core:
+    def __init__(
+        self, settings: Settings, database: Database, models: Models, clock: Clock
+    ) -> None:
+        self.settings = settings
+        self.database = database
+        self.models = models
+        self.clock = clock
+        self.connections = Connections()
+        self.directory = Directory(database, settings, clock)
+        self.spending = Spending(database, settings, clock)
+        self.personas = Personas(database, settings.personas)
+        self.chips = Library(database)
+        self.activation = Activation(database, settings.chips)
+
+        self.passing = Passing(clock)
+        self.recall = Recall(database, settings.recall)
+        self.facts = Facts(database, clock)
+        self.notes = Notes(database, models.background, self.spending, clock)
+        self.belongings = Belongings(database)
+        self.linking = Linking(database, self.recall, clock)
+        self.undoing = Undoing(database, clock)
+        self.forgetting = Forgetting(database, self.recall, self.passing, self.undoing, clock)
+        self.upkeep = Upkeep(
+            database, settings, self.directory, self.forgetting, self.passing, self.undoing, clock
+        )
+
+        self._pace = Pace(settings, clock)
+        self.conversations = Conversations(database, self.passing, clock)
+        self.gatherer = Gatherer(database, self.activation, self.recall, self.passing, clock)
+        self.turns = self._turns()
+        self.listener = Listener(
+            database,
+            self.directory,
+            self.activation,
+            self.passing,
+            self._pace,
+            self.spending,
+            self.turns,
+            clock,
+        )
+        self.worker = self._worker()
+
+    def _turns(self) -> Turns:
+        faculties = Faculties(
+            self.facts,
+            self.notes,
+            self.belongings,
+            self.forgetting,
+            self.undoing,
+            self.recall,
+            self.clock,
+        )
+        replies = Replies(self.database, self.spending, self.activation, self.passing, self.clock)
+        return Turns(
+            self.database,
+            self.models,
+            self.personas,
+            self.gatherer,
+            faculties,
+            replies,
+            self.spending,
+            self._pace,
+        )
+
+    def _worker(self) -> Worker:
+        archiver = Archiver(
+            self.database, self.settings, self.models.background, self.spending, self.clock
+        )
+        handlers = {
+            jobs.ARCHIVE: archiver.archive,
+            jobs.LABEL: self.notes.label,
+            jobs.LEAVE: self.upkeep.leave,
+        }
+        chores = [
+            Chore("letting go of what was seen in passing", 30, self._expire),
+            Chore("enforcing retention", 600, self.upkeep.enforce_retention),
+            Chore("embedding new messages", 5, self._embed),
+        ]
+        return Worker(self.database, self.clock, handlers, chores)
+
+    async def _expire(self) -> None:
+        self.passing.expire()
+        self.undoing.expire()
+        self._pace.expire()
+        await self.recall.catch_up()
+
+    async def _embed(self) -> None:
+        while await self.recall.embed_more():
+            pass
+
+
+@asynccontextmanager
+async def open_core(
+    settings: Settings, database: Database, models: Models, clock: Clock = system_clock
+) -> AsyncIterator[Core]:
+    core = Core(settings, database, models, clock)
+    try:
+        yield core
+    finally:
+        await core.worker.stop()
+        await core.recall.close()

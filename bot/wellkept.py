@@ -1,0 +1,73 @@
+"""The bot, as adapters see it."""
+
+import asyncio
+from contextlib import suppress
+
+from bot.access import admits
+from bot.answers import Answer
+from bot.chat.voice import Voice
+from bot.commands.declaration import Call
+from bot.commands.running import Commands
+from bot.core import Core
+from bot.events import DeliveryError, Incoming, Place, Responder, SpeakerKind
+from bot.faults import explained
+from bot.store import messages
+
+
+class Wellkept:
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.settings = core.settings
+        self.connections = core.connections
+        self.commands = Commands(core)
+        self.upkeep = core.upkeep
+        self.worker = core.worker
+        self._under_way: set[asyncio.Future[None]] = set()
+
+    async def receive(self, incoming: Incoming, responder: Responder) -> None:
+        """Handle a message to its end. A redelivery changes nothing, and no fault escapes."""
+        voice = Voice(responder, self.settings.commands)
+        done = asyncio.get_running_loop().create_future()
+        self._under_way.add(done)
+        try:
+            await self._handle(incoming, voice)
+        except Exception as error:
+            sentence = explained(error, "handling a message")
+            if isinstance(error, DeliveryError):
+                await voice.whisper(Answer(sentence, failed=True))
+            elif incoming.addressed:
+                await voice.say(incoming.place.thread, Answer(sentence, failed=True))
+        finally:
+            self._under_way.discard(done)
+            done.set_result(None)
+
+    async def end_conversation(self, place: Place) -> bool:
+        """End the open conversation there, if any, so that its archiving falls due."""
+        return await self.core.conversations.end(await self.core.directory.scene(place))
+
+    async def settle(self, seconds: float) -> None:
+        """Wait for the replies under way, before stopping."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._under_way:
+                    await asyncio.wait(self._under_way)
+
+    async def _handle(self, incoming: Incoming, voice: Voice) -> None:
+        post = incoming.post
+        if self.commands.is_command(post.text):
+            if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
+                await self._run_typed(incoming, voice)
+        elif admits(self.settings.access, incoming.place, post.author):
+            await self.core.listener.hear(incoming, voice)
+
+    async def _run_typed(self, incoming: Incoming, voice: Voice) -> None:
+        """Run a command that was typed as a message, which is itself never kept."""
+        post = incoming.post
+        channel = (await self.core.directory.scene(incoming.place)).channel
+        async with self.core.database.write() as session:
+            if await messages.was_seen(session, channel.id, post.id):
+                return
+            await messages.never_keep(session, channel.id, [post.id])
+        file = incoming.attachments[0] if incoming.attachments else None
+        call = Call(incoming.place, post.author, post.text, {}, file, voice.responder.reader)
+        await voice.whisper(await self.commands.run(call))
