@@ -14,7 +14,8 @@ from bot.memory.terms import distinctive
 from bot.memory.undoing import Undoing
 from bot.posts import fit_to_keep
 from bot.records import Channel, Message, Space
-from bot.store import conversations, jobs, messages, places, removal
+from bot.scene import identity_of
+from bot.store import conversations, jobs, messages, people, places, removal
 from bot.store.database import Database
 from bot.store.jobs import Job
 
@@ -50,7 +51,7 @@ class Upkeep:
             if old is None:
                 await sweep.withdraw_posts(channel.id, [post.id], edited_at)
             elif old.text != post.text and old.person_id is not None:
-                await self._replace(sweep, old, post)
+                await _replace(sweep, old, post, identity_of(place.space.platform, post.author))
 
     async def posts_deleted(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
         found = await self._channel(space, channel)
@@ -67,7 +68,7 @@ class Upkeep:
         """Forget a thread, be it an open one in `channel` or a private one."""
         await self.channel_deleted(space, thread)
         if found := await self._channel(space, channel):
-            self._passing.clear(found.id, thread)
+            self._passing.drop_place(found.id, thread)
             async with self._forgetting.sweep() as sweep:
                 sweep.trail.withdraw(
                     await removal.contents_of_thread(sweep.session, found.id, thread)
@@ -75,6 +76,7 @@ class Upkeep:
 
     async def channel_deleted(self, space: SpaceKey, channel: str) -> None:
         if found := await self._channel(space, channel):
+            self._passing.drop_place(found.id)
             async with self._forgetting.sweep() as sweep:
                 everything = await places.channels_of(sweep.session, found.space_id)
                 threads = {one.id for one in everything if one.parent_id == found.id}
@@ -139,18 +141,6 @@ class Upkeep:
         await sweep.delete_channels({channel.id for channel in channels})
         await places.delete_space(sweep.session, space_id)
 
-    async def _replace(self, sweep: Sweep, old: Message, post: Post) -> None:
-        session = sweep.session
-        position = await messages.position_of(session, old.id)
-        conversation = await conversations.get(session, old.conversation_id)
-        sweep.trail.withdraw([old], distinctive(old.text) - distinctive(post.text))
-        await sweep.delete()
-        if conversation and post.text:
-            await messages.allow_again(session, old.channel_id, old.post_id)
-            post = replace(post, sent_at=old.sent_at)
-            new = await messages.add(session, conversation, post, old.person_id, waiting=True)
-            await messages.move(session, new.id, position)
-
     async def _channel(self, space: SpaceKey, key: str) -> Channel | None:
         async with self._database.read() as session:
             found = await places.space_named(session, space)
@@ -160,3 +150,16 @@ class Upkeep:
         if words := self._passing.drop_posts({(channel_id, post) for post in post_ids}):
             self._passing.drop_echoes(words)
         self._undoing.drop_citing(channel_id, post_ids)
+
+
+async def _replace(sweep: Sweep, old: Message, post: Post, writer: str) -> None:
+    session = sweep.session
+    position = await messages.position_of(session, old.id)
+    conversation = await conversations.get(session, old.conversation_id)
+    sweep.trail.withdraw([old], distinctive(old.text) - distinctive(post.text))
+    await sweep.delete()
+    if conversation and post.text and not await people.paused_among(session, {writer}):
+        await messages.allow_again(session, old.channel_id, old.post_id)
+        post = replace(post, sent_at=old.sent_at)
+        new = await messages.add(session, conversation, post, old.person_id, waiting=True)
+        await messages.move(session, new.id, position)

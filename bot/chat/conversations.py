@@ -18,7 +18,7 @@ class Conversations:
 
     async def end(self, scene: Scene) -> bool:
         """End the conversation here, so that the next starts afresh. False if none was open."""
-        self._passing.clear(scene.channel.id, scene.thread)
+        self._passing.drop_place(scene.channel.id, scene.thread)
         async with self._database.write() as session:
             await chips.dismiss(session, scene.channel.id, scene.thread)
             current = await conversations.open_in(session, scene.channel.id, scene.thread)

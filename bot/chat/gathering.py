@@ -60,7 +60,7 @@ class Gatherer:
     async def gather(self, occasion: Occasion) -> Recollection:
         visit, room, now = occasion.visit, occasion.room, self._clock()
         settings, text = visit.scene.settings, occasion.text[:QUERY_CHARACTERS]
-        glimpses = self._passing.at(visit.scene.channel.id, visit.scene.thread)
+        glimpses = self._passing.at(visit.scene)
         async with self._database.read() as session:
             whole = await _history(session, occasion)
             history = trimmed(whole, min(settings.chat.history_characters, room // 3))

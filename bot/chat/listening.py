@@ -158,7 +158,7 @@ class Listener:
             glimpse = Glimpse(
                 Seen.FILES, post, accepted.visit.identity, files.documents, files.media
             )
-            self.passing.add(scene.channel.id, scene.thread, glimpse, scene.idle_seconds)
+            self.passing.add(scene, glimpse)
             if files.remarks:
                 await voice.say(scene.thread, Answer("\n".join(files.remarks)))
         if not await self._leans_on_more(incoming, accepted):
@@ -180,7 +180,7 @@ class Listener:
         if resumable and not (conversation and conversation.turns):
             return True
         target = incoming.post.replies_to
-        glimpses = self.passing.at(scene.channel.id, scene.thread)
+        glimpses = self.passing.at(scene)
         if not target or any(
             one.post.id == target and one.seen is Seen.LEANED_ON for one in glimpses
         ):
@@ -192,12 +192,12 @@ class Listener:
     def _glimpse(self, scene: Scene, seen: Seen, post: Post) -> None:
         brief = replace(post, text=shortened(post.text, 4000))
         glimpse = Glimpse(seen, brief, identity_of(scene.space.platform, post.author))
-        self.passing.add(scene.channel.id, scene.thread, glimpse, scene.idle_seconds)
+        self.passing.add(scene, glimpse)
 
     def _exchange(self, visit: Visit, post: Post) -> Sequence[Message]:
         """Return the person's off-the-record lines here, ending with this one."""
         scene = visit.scene
-        glimpses = self.passing.at(scene.channel.id, scene.thread) if visit.person.paused else []
+        glimpses = self.passing.at(scene) if visit.person.paused else []
         posts = [
             g.post for g in glimpses if g.seen is Seen.OFF_RECORD and g.identity == visit.identity
         ]

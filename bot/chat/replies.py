@@ -78,7 +78,7 @@ class Replies:
             hold = hold and not await _is_tainted(session, reply, set())
         if hold:
             glimpse = Glimpse(Seen.OFF_RECORD, self._post(reply), reply.visit.identity)
-            self._passing.add(scene.channel.id, scene.thread, glimpse, scene.idle_seconds)
+            self._passing.add(scene, glimpse)
 
     def _post(self, reply: Reply) -> Post:
         asked, delivered = reply.asked[-1].post_id, reply.delivered

@@ -7,6 +7,7 @@ meanwhile voids the job's claim, so nothing is stored that rests on words that h
 from dataclasses import dataclass
 from datetime import datetime
 
+from bot.audience import reach_of
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.llm.model import Model
@@ -68,8 +69,10 @@ class Archiver:
         speakers = await people.get(session, names)
         zones = {one: zone_of(speakers[one], space, self._settings) for one in names}
         statements = await memories.facts_about(session, audience_of(channel, None), set(names))
+        # What the channel may hear now is no guide to a conversation from before it changed.
+        unchanged = conversation.reach is reach_of(channel.visibility)
         known, _ = within_budget(
-            tally(statements),
+            tally(statements if unchanged else ()),
             " ".join(message.text[:1000] for message in said if message.person_id),
             self._model.traits.prompt_characters // 8,
         )

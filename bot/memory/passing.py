@@ -9,15 +9,20 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
+from bot.audience import Reach
 from bot.clock import Clock
 from bot.events import Post
 from bot.llm.model import Media
 from bot.memory.terms import all_terms, distinctive
+from bot.scene import Scene
 
 PLACES_LIMIT = 2000
 GLIMPSES_LIMIT = 60
 MEDIA_BYTES_LIMIT = 64 * 1024 * 1024
 LONGEST_STAY = timedelta(hours=1)
+
+
+_Key = tuple[int, str, Reach]
 
 
 class Seen(Enum):
@@ -44,30 +49,33 @@ class Glimpse:
 class Passing:
     def __init__(self, clock: Clock) -> None:
         self._clock = clock
-        self._places: OrderedDict[tuple[int, str], list[tuple[datetime, Glimpse]]] = OrderedDict()
+        self._places: OrderedDict[_Key, list[tuple[datetime, Glimpse]]] = OrderedDict()
 
-    def add(self, channel_id: int, thread: str, glimpse: Glimpse, seconds: float) -> None:
-        """Hold a glimpse for so many seconds, in place of any other of the same post."""
-        place, same = (channel_id, thread), (glimpse.seen, glimpse.post.id)
+    def add(self, scene: Scene, glimpse: Glimpse) -> None:
+        """Hold a glimpse for one idle time, in place of any other of the same post."""
+        place, same = _key(scene), (glimpse.seen, glimpse.post.id)
         held = [one for one in self._places.pop(place, []) if (one[1].seen, one[1].post.id) != same]
-        until = self._clock() + min(timedelta(seconds=seconds), LONGEST_STAY)
+        until = self._clock() + min(timedelta(seconds=scene.idle_seconds), LONGEST_STAY)
         self._places[place] = [*held[1 - GLIMPSES_LIMIT :], (until, glimpse)]
         if len(self._places) > PLACES_LIMIT:
             self._places.popitem(last=False)
         if glimpse.media:
             self._shed_media()
 
-    def at(self, channel_id: int, thread: str) -> list[Glimpse]:
+    def at(self, scene: Scene) -> list[Glimpse]:
         now = self._clock()
-        return [one for until, one in self._places.get((channel_id, thread), ()) if until > now]
-
-    def clear(self, channel_id: int, thread: str) -> None:
-        self._places.pop((channel_id, thread), None)
+        return [one for until, one in self._places.get(_key(scene), ()) if until > now]
 
     def drop_posts(self, posts: set[tuple[int, str]]) -> frozenset[str]:
         """Let go of posts, each named with its channel, and return their distinctive words."""
         dropped = self._drop(lambda channel, one: (channel, one.post.id) in posts)
         return distinctive(" ".join(one.post.text for one in dropped))
+
+    def drop_place(self, channel_id: int, thread: str | None = None) -> None:
+        """Let go of all that was seen in one thread, or in a whole channel."""
+        for key in list(self._places):
+            if key[0] == channel_id and thread in (None, key[1]):
+                del self._places[key]
 
     def drop_author(self, identities: Collection[str]) -> None:
         self._drop(lambda _, one: one.identity in identities)
@@ -102,3 +110,8 @@ class Passing:
                 room -= sum(len(one.data) for one in entry[1].media)
                 if room < 0 and entry[1].media:
                     held.remove(entry)
+
+
+def _key(scene: Scene) -> _Key:
+    """With the stamp in the key, opening a private channel releases nothing that was seen in it."""
+    return scene.channel.id, scene.thread, scene.reach
