@@ -1,0 +1,94 @@
+"""The one shape in which the API refuses or fails. No error repeats a value that was sent."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+from starlette.responses import JSONResponse
+
+from bot.errors import InputError, NotAllowedError, NotFoundError, StorageError
+from bot.faults import explained
+from bot.llm.model import ModelError
+from bot.tenants.errors import CapReachedError, FieldError
+from bot.text.cleaning import one_line, shortened
+
+CODES = {
+    400: "bad_request",
+    401: "unauthorised",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    413: "too_large",
+    422: "invalid",
+    429: "limit_reached",
+    500: "internal",
+    502: "model_failed",
+    503: "storage_failed",
+}
+_STATUSES = (
+    (NotFoundError, 404),
+    (NotAllowedError, 403),
+    (InputError, 422),
+    (ModelError, 502),
+    (StorageError, 503),
+)
+
+
+class Problem(BaseModel):
+    code: str = Field(examples=["invalid"])
+    message: str = Field(examples=["messages.3.time: write it as 2023-05-08T13:56:00Z"])
+    field: str | None = Field(None, examples=["messages.3.time"])
+
+
+class Failure(BaseModel):
+    """What went wrong, and the field at fault where there is one."""
+
+    error: Problem
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """Declare failures for the OpenAPI text."""
+    return {one: {"model": Failure, "description": HTTPStatus(one).phrase} for one in statuses}
+
+
+def failure(
+    status: int, message: str, field: str | None = None, headers: Mapping[str, str] | None = None
+) -> JSONResponse:
+    """Return a response in the one shape."""
+    problem = Problem(
+        code=CODES[status],
+        message=one_line(f"{field}: {message}" if field else message),
+        field=field,
+    )
+    return JSONResponse(Failure(error=problem).model_dump(), status, headers)
+
+
+def failure_from(error: Exception) -> JSONResponse:
+    """Return the response that any exception deserves."""
+    match error:
+        case RequestValidationError():
+            return _invalid(error.errors()[0])
+        case HTTPException(status_code=400):
+            return failure(400, "this is not JSON in UTF-8, or is nested too deeply", "body")
+        case HTTPException():
+            field = "body" if error.status_code == 413 else None
+            return failure(error.status_code, error.detail, field, error.headers)
+        case FieldError():
+            return failure(422, str(error), error.field)
+        case CapReachedError():
+            return failure(429, str(error), headers={"Retry-After": str(error.wait_seconds)})
+    status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
+    return failure(status, explained(error, "answering an API request"))
+
+
+def _invalid(fault: Mapping[str, Any]) -> JSONResponse:
+    source, *path = fault["loc"]
+    if fault["type"] == "json_invalid":
+        return failure(422, f"this is not valid JSON, from character {path[0]}", source)
+    if source == "body" and not path:
+        return failure(422, "send a JSON object, with Content-Type: application/json", source)
+    field = shortened(one_line(".".join(map(str, path))), 200)
+    return failure(422, fault["msg"].removeprefix("Value error, "), field)

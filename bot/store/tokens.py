@@ -1,0 +1,48 @@
+"""API tokens, of which only digests are kept."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.store.database import Row, Session, moment
+
+_WITH_SPACE = "SELECT t.*, s.key FROM api_tokens t JOIN spaces s ON s.id = t.space_id"
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    name: str
+    space: str
+    read_only: bool
+    created_at: datetime
+
+
+async def add(session: Session, token: Token, space_id: int, digest: str) -> None:
+    await session.rows(
+        """
+        INSERT INTO api_tokens (digest, space_id, name, read_only, created_at)
+        VALUES (:digest, :space, :name, :read_only, :created_at)
+        """,
+        digest=digest,
+        space=space_id,
+        name=token.name,
+        read_only=token.read_only,
+        created_at=token.created_at,
+    )
+
+
+async def with_digest(session: Session, digest: str) -> Token | None:
+    rows = await session.rows(f"{_WITH_SPACE} WHERE t.digest = :digest", digest=digest)
+    return _token(rows[0]) if rows else None
+
+
+async def every(session: Session) -> list[Token]:
+    return [_token(row) for row in await session.rows(f"{_WITH_SPACE} ORDER BY t.id")]
+
+
+async def delete(session: Session, name: str) -> bool:
+    rows = await session.rows("DELETE FROM api_tokens WHERE name = :name RETURNING id", name=name)
+    return bool(rows)
+
+
+def _token(row: Row) -> Token:
+    return Token(row["name"], row["key"], bool(row["read_only"]), moment(row["created_at"]))

@@ -1,0 +1,1 @@
+"""API spaces: the memory that other people's bots keep here."""

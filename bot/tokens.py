@@ -1,0 +1,132 @@
+"""The owner's token, and API tokens, each of which is bound to one API space.
+
+A token is 192 random bits, so a plain digest is enough to keep it from whoever reads the database.
+"""
+
+import os
+import re
+import secrets
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+
+from bot.clock import Clock
+from bot.config.settings import Settings
+from bot.errors import InputError, NotFoundError, StorageError
+from bot.events import Platform, SpaceKey
+from bot.store import places, tokens
+from bot.store.database import Database
+from bot.store.tokens import Token
+from bot.text.decoding import decode
+
+DEFAULT_SPACE = "default"
+OWNER_TOKEN_FILE = "owner-token"
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,63}")
+
+
+@dataclass(frozen=True, slots=True)
+class Grant:
+    """What a token lets its bearer do."""
+
+    space: str
+    read_only: bool = False
+    token_name: str = ""
+    """Empty for the owner's."""
+
+
+class Tokens:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    async def create(self, space: str, name: str = "", *, read_only: bool) -> tuple[Token, str]:
+        """Return a new token's record, and its secret, which is never shown again."""
+        key, secret = api_space(space), _new_secret()
+        name = name and _checked_name("token", name)
+        async with self._database.write() as session:
+            taken = {token.name for token in await tokens.every(session)}
+            if name in taken:
+                raise InputError(f'A token is already named "{name}": choose another name.')
+            numbered = (f"{key.key}-{number}" for number in count(1))
+            name = name or next(one for one in numbered if one not in taken)
+            token = Token(name, key.key, read_only, self._clock())
+            stored = await places.record_space(session, key, key.key)
+            await tokens.add(session, token, stored.id, _digest(secret))
+        return token, secret
+
+    async def all(self) -> list[Token]:
+        async with self._database.read() as session:
+            return await tokens.every(session)
+
+    async def revoke(self, name: str) -> None:
+        """End a token at once. Its space keeps its memory."""
+        async with self._database.write() as session:
+            if not await tokens.delete(session, name.strip().lower()):
+                raise NotFoundError("No token has that name. To see them, run: wellkept token list")
+
+    async def grant_of(self, secret: str, owners: str) -> Grant | None:
+        """Return what a presented token allows, or None if it is not one."""
+        if is_same_token(secret, owners):
+            return Grant(DEFAULT_SPACE)
+        async with self._database.read() as session:
+            token = await tokens.with_digest(session, _digest(secret))
+        return token and Grant(token.space, token.read_only, token.name)
+
+
+def api_space(name: str) -> SpaceKey:
+    """Return the key of the API space with this name."""
+    return SpaceKey(Platform.API, _checked_name("space", name))
+
+
+def is_same_token(presented: str, expected: str) -> bool:
+    """Compare in constant time, whatever characters were presented."""
+    return secrets.compare_digest(_digest(presented), _digest(expected))
+
+
+def owner_token(settings: Settings) -> str:
+    """Return `web.token`, or else the token in the data folder, which is made if need be."""
+    if settings.web.token:
+        return settings.web.token.get_secret_value()
+    path = settings.home / OWNER_TOKEN_FILE
+    try:
+        if not path.exists():
+            _write_once(path, _new_secret())
+        if path.stat().st_mode & 0o077:
+            path.chmod(0o600)
+        token = (decode(path.read_bytes()[:4096]) or "").strip()
+    except OSError as error:
+        raise StorageError(
+            f"{path} cannot be used ({error.strerror}). Check its owner, or set web.token."
+        ) from error
+    if not re.fullmatch(r"[!-~]+", token):
+        raise StorageError(f"{path} does not hold a token. Delete it, and a new one will be made.")
+    return token
+
+
+def _write_once(path: Path, text: str) -> None:
+    """Of two processes that start together, the first to write wins."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(FileExistsError):
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with os.fdopen(descriptor, "w", encoding="ascii") as file:
+            file.write(f"{text}\n")
+
+
+def _checked_name(what: str, name: str) -> str:
+    name = name.strip().lower()
+    if not _NAME.fullmatch(name):
+        raise InputError(
+            f"A {what}'s name is 1 to 64 letters, digits, dots, dashes or underscores."
+        )
+    return name
+
+
+def _new_secret() -> str:
+    return f"wk_{secrets.token_hex(24)}"
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode(errors="replace")).hexdigest()
