@@ -114,7 +114,7 @@ class Api:
         self.allowance.spend(method)
         try:
             with as_slack_errors():
-                if method.startswith(("chat.", "views.", "assistant.")):
+                if method.startswith(("chat.", "views.", "agents.")):
                     return await self.client.api_call(method, json=given)
                 # Methods that read take no JSON.
                 form = {k: v if isinstance(v, str) else dumps(v) for k, v in given.items()}

@@ -38,11 +38,11 @@ async def _show_until(done: asyncio.Event, api: Api, channel: str, thread: str, 
 
 
 async def _status(api: Api, channel: str, thread: str) -> Callable[[], Awaitable[object]] | None:
-    status = partial(api.call, "assistant.threads.setStatus", channel_id=channel, thread_ts=thread)
+    status = partial(api.call, "agents.sessions.setStatus", channel_id=channel, thread_ts=thread)
     if thread:
         with suppress(SlackError):
-            await status(status="is thinking…")
-            return partial(status, status="")
+            await status(status="processing")
+            return partial(status, status="active")
     return None
 
 

@@ -171,7 +171,9 @@ class WebApi:
         self._message(arguments["channel"], arguments["ts"]).streaming = False
         return result
 
-    def assistant_threads_setstatus(self, arguments):
+    def agents_sessions_setstatus(self, arguments):
+        known = arguments["status"] in ("active", "processing", "suspended", "closed")
+        require(known, "invalid_arguments", "an unknown status")
         self.statuses.append((arguments["thread_ts"], arguments["status"]))
 
     def reactions_add(self, arguments):

@@ -22,7 +22,7 @@ from tests.fakes.slack_rules import (
 )
 
 ACK_SECONDS = 3
-_TAKE_JSON = ("chat.", "views.", "assistant.", "reactions.", "apps.", "auth.", "conversations.open")
+_TAKE_JSON = ("chat.", "views.", "agents.", "reactions.", "apps.", "auth.", "conversations.open")
 
 
 class SlackServer(WebApi):

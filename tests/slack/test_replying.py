@@ -151,12 +151,12 @@ async def test_the_working_sign_is_a_status_in_a_thread(slack, workspace):
     question = slack.add_message(ANA, GENERAL, "Question")
     async with working_sign(workspace.api, GENERAL, question.ts, question.ts):
         await slack.until(lambda: slack.statuses)
-    assert slack.statuses == [(question.ts, "is thinking…"), (question.ts, "")]
+    assert slack.statuses == [(question.ts, "processing"), (question.ts, "active")]
 
 
 @pytest.mark.parametrize("threaded", [True, False])
 async def test_where_there_is_no_status_it_is_a_reaction(slack, workspace, threaded):
-    slack.fail("assistant.threads.setStatus", "missing_scope")
+    slack.fail("agents.sessions.setStatus", "missing_scope")
     question = slack.add_message(ANA, GENERAL, "Question")
     async with working_sign(workspace.api, GENERAL, question.ts * threaded, question.ts):
         await slack.until(lambda: question.reactions)
