@@ -35,7 +35,7 @@ class Commanding:
     async def typed(self, body: Json) -> None:
         """Run a slash command."""
         origin = Origin(body["channel_id"], response_url=body["response_url"])
-        line = f"{body['command']} {await self._workspace.text(body.get('text') or '')}".strip()
+        line = await self._workspace.text(f"{body['command']} {body.get('text') or ''}".strip())
         answer = await self._commands.run(await self._call(body["user_id"], origin, line))
         if answer := await self._unless_form_opens(answer, line, origin, body):
             await self._show(body["user_id"], origin, answer)

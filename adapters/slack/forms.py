@@ -57,8 +57,8 @@ def entries(view: Json) -> tuple[dict[str, str], Json | None]:
         state = block[INPUT]
         if state["type"] == "file_input":
             file = next(iter(state.get("files") or ()), None)
-        elif value := (state.get("selected_option") or state).get("value"):
-            arguments[name] = value
+        else:
+            arguments[name] = (state.get("selected_option") or state).get("value") or ""
     return arguments, file
 
 
@@ -94,8 +94,9 @@ def _element(field: Field, suggests: bool) -> Json:
         return {"type": "file_input", "max_files": 1}
     if field.choices:
         return _choice(field)
-    if suggests and not field.value and not field.multiline:
-        return {"type": "external_select", "min_query_length": 0}
+    if suggests and len(field.value) <= _OPTION_VALUE_LIMIT and not field.multiline:
+        chosen = {"initial_option": _option(field.value, field.value)} if field.value else {}
+        return {"type": "external_select", "min_query_length": 0, **chosen}
     return {
         "type": "plain_text_input",
         "multiline": field.multiline,

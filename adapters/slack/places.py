@@ -51,6 +51,9 @@ class Places:
         if known and claimed and known.visibility is not claimed:
             self.forget(channel)
         place = await self.at(channel, thread)
+        if not place.guests and await self._is_by_a_guest(event):
+            self.forget(channel)
+            place = replace(place, guests=True)
         if claimed and (shared or place.visibility is Visibility.PUBLIC):
             return replace(place, visibility=claimed)
         return place
@@ -82,6 +85,10 @@ class Places:
     def forget_all(self) -> None:
         self._places.clear()
 
+    async def _is_by_a_guest(self, event: Json) -> bool:
+        by_a_person = "user" in event and "bot_id" not in event
+        return by_a_person and (await self._people.member(event["user"])).guest
+
     async def _known(self, channel: str) -> Place:
         return await self._places.get(channel, lambda: self._look_up(channel))
 
@@ -98,6 +105,8 @@ class Places:
             return self._place(channel, visibility, name=(about or {}).get("name", ""))
         if visibility is Visibility.DM:
             return await self._dm(channel, about.get("user", ""))
+        if about.get("is_member") is False:  # No event would tell of a change.
+            self.forget(channel)
         place = self._place(channel, visibility, name=about.get("name", ""))
         if about.get("is_org_shared"):  # With other workspaces of the same company.
             return place

@@ -9,6 +9,8 @@ _TOKEN = re.compile(
 )
 _USER = re.compile(r"<@([A-Z0-9]+)(?:\|[^<>]*)?>")
 _CHANNEL_WITHOUT_NAME = re.compile(r"<#([A-Z0-9]+)\|?>")
+_CHANNEL = re.compile(r"<#([A-Z0-9]+)(?:\|[^<>]*)?>")
+_CHANNELS_ARGUMENT = re.compile(r"""\bchannels=(?:["“'‘][^"”'’]*|\S*)""")
 _CROWD = re.compile(r"<!(?:here|channel|everyone|subteam)\b")
 _ENTITY = re.compile("&(amp|lt|gt);")
 _CHARACTERS = {"amp": "&", "lt": "<", "gt": ">"}
@@ -29,6 +31,11 @@ def calls_a_crowd(markup: str) -> bool:
 
 def without_opening_mention(markup: str, user: str) -> str:
     return re.sub(rf"^\s*<@{re.escape(user)}(?:\|[^<>]*)?>[:,]?\s*", "", markup)
+
+
+def with_channel_ids(command: str) -> str:
+    """Keep the ids in a command's `channels` argument, since names change and ids do not."""
+    return _CHANNELS_ARGUMENT.sub(lambda given: _CHANNEL.sub(r"\1,", given[0]), command)
 
 
 def plain_text(markup: str, names: Mapping[str, str]) -> str:

@@ -1,9 +1,7 @@
 """The Bolt app. Everything is acknowledged at once, and the work goes on in a task of its own."""
 
 import asyncio
-import logging
 import re
-import traceback
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -20,11 +18,10 @@ from adapters.slack.manifest import SHORTCUT
 from adapters.slack.permissions import CHANNEL_CHANGES, CHANNEL_DELETIONS, REMOVALS
 from adapters.slack.watching import Watch
 from adapters.slack.workspace import Workspace
-from bot.errors import WellkeptError
+from bot.faults import explained
 from bot.wellkept import Wellkept
 
-log = logging.getLogger(__name__)
-
+ERRAND = "Slack errand"
 VERDICT_SECONDS = 2
 """How long an acknowledgement that carries a result may wait for it. Slack allows three."""
 _ANYTHING = re.compile("")
@@ -41,7 +38,7 @@ class Errands:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, work: Work) -> None:
-        task = asyncio.create_task(work)
+        task = asyncio.create_task(work, name=ERRAND)
         self._tasks.add(task)
         task.add_done_callback(self._ended)
 
@@ -71,13 +68,8 @@ class Errands:
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        error = None if task.cancelled() else task.exception()
-        if isinstance(error, WellkeptError):
-            log.warning("A Slack event was not handled: %s", error)
-        elif error:
-            # The error's own words may quote a message.
-            where = "".join(traceback.format_tb(error.__traceback__))
-            log.error("A Slack event met a %s at\n%s", type(error).__name__, where)
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            explained(error, "handling an event from Slack")
 
 
 def bolt_app(wellkept: Wellkept, workspace: Workspace, watch: Watch, errands: Errands) -> AsyncApp:

@@ -51,7 +51,9 @@ class _Presence:
         self, wellkept: Wellkept, me: Identity, watch: Watch, tell: Callable[[str], None]
     ) -> None:
         self._connections = wellkept.connections
-        self._where = f"Connected to {me.team_name} as @{me.name}."
+        slack = wellkept.settings.slack
+        listening = f", listening on {slack.host}:{slack.port}" if slack.over_http else ""
+        self._where = f"Connected to {me.team_name} as @{me.name}{listening}."
         self._watch = watch
         self._tell = tell
         self._open = 0

@@ -5,16 +5,13 @@ known channel is also looked up at the start, after a reconnection, and at inter
 """
 
 import asyncio
-import logging
 from contextlib import suppress
 
 from adapters.slack.api import Json, SlackError
 from adapters.slack.workspace import Workspace
-from bot.errors import WellkeptError
 from bot.events import Visibility
+from bot.faults import explained
 from bot.wellkept import Wellkept
-
-log = logging.getLogger(__name__)
 
 RECONCILE_SECONDS = 15 * 60
 
@@ -62,8 +59,8 @@ class Watch:
             self._in_doubt.clear()
             try:
                 await self._reconcile()
-            except WellkeptError as error:
-                log.warning("Slack's channels could not be checked: %s", error)
+            except Exception as error:
+                explained(error, "checking Slack's channels")
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._in_doubt.wait(), RECONCILE_SECONDS)
 

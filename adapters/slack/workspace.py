@@ -10,6 +10,7 @@ from adapters.slack.plain_text import (
     channels_unnamed,
     plain_text,
     users_mentioned,
+    with_channel_ids,
     without_opening_mention,
 )
 from adapters.slack.signing_in import Identity
@@ -62,6 +63,8 @@ class Workspace:
 
     async def text(self, markup: str) -> str:
         """Return markup as plain text, with names in place of ids."""
+        if markup.startswith("/"):
+            markup = with_channel_ids(markup)
         users = users_mentioned(markup)[:_NAMES_LOOKED_UP]
         names = {
             member.speaker.key: member.speaker.name

@@ -120,7 +120,7 @@ def _element(element):
     _valid(element.get("max_length", 0) <= 3000, "a long max_length")
     _valid(len(element.get("initial_value", "")) <= 3000, "a long initial_value")
     check_options(element.get("options", []))
-    if "initial_option" in element:
+    if "initial_option" in element and element["type"] != "external_select":
         _valid(element["initial_option"] in element["options"], "an unlisted initial_option")
 
 

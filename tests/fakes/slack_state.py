@@ -26,6 +26,7 @@ class Channel:
             "is_mpim": self.kind == "mpim",
             "is_im": self.kind == "im",
             "is_ext_shared": self.shared,
+            "is_member": BOT_USER in self.members,
             **({"user": min(self.members - {BOT_USER})} if self.kind == "im" else {}),
         }
 

@@ -5,6 +5,7 @@ from adapters.slack.signing_in import sign_in
 from adapters.slack.workspace import Workspace
 from bot.config.slack import SlackSettings
 from tests.fakes.slack import FakeSlack
+from tests.slack.running import RunningBot
 
 
 @pytest.fixture
@@ -22,3 +23,13 @@ async def slack(monkeypatch):
 async def workspace(slack):
     async with open_api(SlackSettings(**slack.settings)) as api:
         yield Workspace(api, await sign_in(api))
+
+
+@pytest.fixture
+async def bot(world, slack, caplog):
+    """The bot, connected. By the end of the test it must have met nothing unforeseen."""
+    bot = RunningBot(world, slack)
+    await bot.start()
+    yield bot
+    await bot.stop()
+    assert [record for record in caplog.get_records("call") if record.levelname == "ERROR"] == []

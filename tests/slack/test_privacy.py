@@ -1,0 +1,141 @@
+import asyncio
+
+import pytest
+
+from tests.fakes.slack import ANA, BEN, GENERAL, MENTION, RANDOM
+
+
+async def test_one_persons_dm_is_not_anothers(bot, slack):
+    await bot.learns(ANA, slack.dm(ANA), "I keep bees", "hobby", "bees")
+    assert "bees" not in await bot.asked(BEN, slack.dm(BEN), "what are my hobbies?")
+    assert "bees" not in (await slack.command(BEN, slack.dm(BEN), "/memory show")).words
+    assert "bees" in (await slack.command(ANA, slack.dm(ANA), "/memory show")).words
+
+
+@pytest.mark.parametrize("kind", ["im", "group", "mpim"])
+async def test_what_is_private_stays_where_it_was_said(bot, slack, kind):
+    private = slack.dm(ANA) if kind == "im" else slack.add_channel("CPRIVATE", ANA, BEN, kind=kind)
+    await bot.learns(ANA, private, "I am interviewing at Northwind", "news", "Northwind")
+    assert "Northwind" not in await bot.asked(ANA, GENERAL, "any news about me interviewing?")
+    assert "Northwind" in await bot.asked(ANA, private, "any news about me?")
+
+
+async def test_namesakes_in_one_thread_keep_their_own_facts(bot, slack):
+    twin = slack.add_user("UTWIN", "Ana")
+    slack.channels[GENERAL].members.add(twin)
+    bot.model.learns("I play cello", "instrument", "cello")
+    bot.model.learns("I play drums", "instrument", "drums")
+    first = await bot.hears(ANA, GENERAL, f"{MENTION} I play cello")
+    await bot.asked(twin, GENERAL, "I play drums, and Ana hates jazz", first)
+    await bot.world.idle()
+    for user, own, other in [(ANA, "cello", "drums"), (twin, "drums", "cello")]:
+        listing = (await slack.command(user, GENERAL, "/memory show")).words
+        assert f"*instrument*: {own}" in listing
+        assert f"*instrument*: {other}" not in listing
+
+
+@pytest.fixture
+async def wren(bot):
+    await bot.learns(ANA, GENERAL, "Call me Wren", "nickname", "Wren")
+
+    async def is_known_in(channel):
+        return "Wren" in await bot.asked(ANA, channel, "what should you call me?")
+
+    return is_known_in
+
+
+async def test_public_memory_travels_but_not_to_guests_or_outsiders(bot, slack, wren):
+    guest = slack.add_user("UGUS", "Gus", is_restricted=True)
+    assert await wren(RANDOM)
+    assert await wren(slack.dm(ANA))
+    assert not await wren(slack.add_channel("CGUESTS", ANA, guest))
+    assert not await wren(slack.add_channel("CCONNECT", ANA, shared=True))
+    assert "Wren" not in await bot.asked(guest, slack.dm(guest), "who said call me something?")
+
+
+async def test_a_guest_who_joins_is_noticed_at_once(bot, slack, wren):
+    assert await wren(RANDOM)
+    slack.channels[RANDOM].members.add(slack.add_user("UGUS", "Gus", is_restricted=True))
+    await slack.event({"type": "member_joined_channel", "user": "UGUS", "channel": RANDOM})
+    assert not await wren(RANDOM)
+
+
+async def test_so_is_a_member_who_becomes_a_guest(bot, slack, wren):
+    assert await wren(RANDOM)
+    slack.users[BEN]["is_restricted"] = True
+    await slack.event({"type": "user_change", "user": slack.users[BEN]})
+    assert not await wren(RANDOM)
+
+
+async def test_a_message_itself_can_show_that_its_channel_was_shared(bot, slack, wren):
+    assert await wren(RANDOM)
+    slack.channels[RANDOM].shared = True
+    assert not await wren(RANDOM)
+
+
+@pytest.mark.parametrize("sign", ["event", "message", "restart", "reconnection"])
+async def test_closing_a_channel_withdraws_its_memory(bot, slack, wren, sign):
+    slack.channels[GENERAL].kind = "group"
+    match sign:
+        case "event":
+            await bot.hears(ANA, GENERAL, "made it private", subtype="channel_convert_to_private")
+        case "message":
+            await bot.hears(BEN, GENERAL, "alone at last")
+        case "restart":
+            await bot.start()
+        case "reconnection":
+            await slack.disconnect()
+    async with asyncio.timeout(10):
+        while await bot.world.rows("SELECT 1 FROM channels WHERE visibility = 'public'"):
+            await asyncio.sleep(0.02)
+    assert not await wren(RANDOM)
+    assert await wren(GENERAL)
+
+
+async def test_an_outsider_is_no_admin_and_can_type_a_command(bot, slack):
+    outsider = slack.add_user("UOUT", "Olu", team_id="TELSE", is_admin=True)
+    shared = slack.add_channel("CCONNECT", ANA, outsider, shared=True)
+    await bot.asked(outsider, shared, "my word is quillfish", user_team="TELSE")
+    await bot.hears(outsider, shared, f"{MENTION} /chips list")
+    assert "Only admins" in slack.whispered(outsider)[-1].words
+    await bot.hears(outsider, shared, f"{MENTION} /memory erase confirm")
+    assert "quillfish" not in await bot.world.stored_text()
+
+
+@pytest.mark.parametrize("has_a_thread", [False, True])
+async def test_a_message_deleted_after_a_restart_is_forgotten(bot, slack, has_a_thread):
+    channel = GENERAL if has_a_thread else slack.dm(ANA)
+    message = await bot.hears(ANA, channel, f"{MENTION} my word is quillfish")
+    await bot.world.idle()
+    await bot.start()
+    await slack.delete(message)
+    await bot.quiet()
+    assert "quillfish" not in await bot.world.stored_text()
+
+
+async def test_a_deleted_reply_is_forgotten(bot, slack):
+    bot.model.script("Quillfish is the word.")
+    await bot.asked(ANA, GENERAL, "make up a word")
+    await slack.delete(slack.said()[0])
+    await bot.quiet()
+    assert "Quillfish" not in await bot.world.stored_text()
+
+
+async def test_an_edit_replaces_the_words_and_a_preview_does_not(bot, slack):
+    message = await bot.hears(ANA, slack.dm(ANA), "my word is quillfish")
+    before = await bot.world.stored_text()
+    await slack.change(message, attachments=[{"text": "A preview"}])
+    await bot.quiet()
+    assert await bot.world.stored_text() == before
+    await slack.edit(message, "my word is marlinspike")
+    await bot.quiet()
+    stored = await bot.world.stored_text()
+    assert "marlinspike" in stored
+    assert "quillfish" not in stored
+    assert len(slack.said()) == 1
+
+
+async def test_a_deleted_channel_is_forgotten(bot, slack, wren):
+    await slack.event({"type": "channel_deleted", "channel": GENERAL})
+    await bot.quiet()
+    assert "Wren" not in await bot.world.stored_text()
