@@ -18,7 +18,7 @@ UNWRAPPED = 4000
 
 
 class Screen:
-    """Standard output. Everything that it is given is cleaned of control characters."""
+    """A stream to write on. Everything that it is given is cleaned of control characters."""
 
     def __init__(self, console: Console) -> None:
         self._console = console

@@ -21,7 +21,7 @@ from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 40
 INHERITED = re.compile(r"PATH|LANG|LC_\w+|TMPDIR|SYSTEMROOT|LD_LIBRARY_PATH")
 STYLING = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 # Takes the pty as its controlling terminal, so that a typed Ctrl+C becomes a signal.
@@ -120,7 +120,7 @@ class Process:
             assert not self._reading.done(), f"It ended without {text!r}.\n{self}"
             return False
 
-        await until(found, self.__str__)
+        await until(found, self.__repr__)
 
     def signal(self, number):
         self._process.send_signal(number)
@@ -132,7 +132,7 @@ class Process:
 
     async def wait(self):
         """Return the exit status, having checked that no traceback was shown."""
-        await until(lambda: self.status is not None and self._reading.done(), self.__str__)
+        await until(lambda: self.status is not None and self._reading.done(), self.__repr__)
         assert "Traceback" not in self.out + self.err, str(self)
         return self.status
 
@@ -142,7 +142,7 @@ class Process:
         await self._process.wait()
         await self._reading
 
-    def __str__(self):
+    def __repr__(self):
         return f"status: {self.status}\n--- out\n{self.out}\n--- err\n{self.err}"
 
     async def _collect(self, name, stream):

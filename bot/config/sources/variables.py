@@ -55,8 +55,9 @@ class Variables:
         for name in sorted(self.values):
             if name.upper().startswith(PREFIX):
                 path = tuple(name[len(PREFIX) :].lower().split("__"))
-                # Kubernetes sets WELLKEPT_PORT and the like for a service of that name.
-                if len(path) > 1 or deepest(path).path or nearest(path, cutoff=0.75):
+                # Kubernetes sets WELLKEPT_PORT=tcp://... and more for a service of that name.
+                ours = len(path) > 1 or deepest(path).path or nearest(path, cutoff=0.75)
+                if ours and not self.get(name).startswith("tcp://"):
                     yield from self._entries(name, path)
 
     def _entries(self, name: str, path: KeyPath) -> Iterator[Entry]:

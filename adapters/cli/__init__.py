@@ -1,0 +1,1 @@
+"""The `wellkept` command: the one place that builds and wires everything."""

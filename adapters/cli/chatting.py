@@ -1,0 +1,78 @@
+"""A chat from start to finish: catching up, talking, and archiving.
+
+Archiving is a durable job, so giving up on it loses nothing: the next start finishes it.
+"""
+
+import asyncio
+from contextlib import suppress
+
+from rich.console import Console
+
+from adapters.cli.stopping import alongside, interruptions, unless
+from adapters.cli.telling import tell, with_progress
+from adapters.cli.warming import runs_locally, warm_up
+from adapters.terminal.chat import Chat
+from adapters.terminal.completion import CommandCompleter
+from adapters.terminal.editor import Editor
+from adapters.terminal.keyboard import someone_is_typing
+from adapters.terminal.pipe import Pipe
+from adapters.terminal.screen import Screen
+from bot.events import Place, Speaker
+from bot.wellkept import Wellkept
+
+PATIENCE_SECONDS = 20
+"""How long a server may take over archiving, while somebody waits."""
+LATER = "Your conversation is saved, and will be archived the next time that Wellkept runs."
+
+
+async def hold_chat(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
+    """Chat until the input ends or a signal comes, then archive. A second signal skips that."""
+    with interruptions() as interrupted:
+        if await unless(interrupted, _get_ready(wellkept)):
+            async with alongside(wellkept.worker.run()):
+                await unless(interrupted, _converse(wellkept, place, speaker))
+            interrupted.clear()
+            if not await unless(interrupted, _archive(wellkept, place)):
+                tell(LATER)
+
+
+async def _get_ready(wellkept: Wellkept) -> None:
+    if someone_is_typing() and runs_locally(wellkept.settings):
+        await warm_up(wellkept)
+    with suppress(TimeoutError):
+        if errors := await with_progress("Archiving earlier conversations…", _drain(wellkept)):
+            tell(f"An earlier conversation is still waiting to be archived. {errors[0]}")
+
+
+async def _converse(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
+    screen = Screen(Console())
+    if not someone_is_typing():
+        await Chat(wellkept, place, speaker, Pipe(), screen).run()
+        return
+    model = wellkept.core.models.reply.traits.name
+    screen.heading(
+        wellkept.settings.chat.name, f"{place.space_name} / {place.channel_name} · {model}"
+    )
+    screen.note("Type / for commands. Alt+Enter starts a new line. Ctrl+C archives and leaves.")
+    editor = Editor(CommandCompleter(wellkept.commands, place, speaker))
+    async with alongside(
+        asyncio.sleep(0) if runs_locally(wellkept.settings) else warm_up(wellkept)
+    ):
+        await Chat(wellkept, place, speaker, editor, screen).run()
+
+
+async def _archive(wellkept: Wellkept, place: Place) -> None:
+    ended = await wellkept.end_conversation(place)
+    try:
+        errors = await with_progress("Archiving…", _drain(wellkept), after=0 if ended else 0.5)
+    except TimeoutError:
+        errors = ["The model is slow to answer."]
+    if errors:
+        tell(f"{errors[0]} {LATER}")
+    elif ended:
+        tell("Archived.")
+
+
+async def _drain(wellkept: Wellkept) -> list[str]:
+    async with asyncio.timeout(None if runs_locally(wellkept.settings) else PATIENCE_SECONDS):
+        return await wellkept.worker.drain()

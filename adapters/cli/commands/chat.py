@@ -1,0 +1,29 @@
+from typing import Annotated
+
+import typer
+
+from adapters.cli.invocation import with_wellkept
+
+
+def chat(
+    context: typer.Context,
+    user: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who is speaking. Default: the owner.")
+    ] = None,
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The project, whose chats share a memory.")
+    ] = None,
+    chat: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The chat within the project.")
+    ] = None,
+) -> None:
+    """Chat in the terminal, or through a pipe.
+
+    One message or /command a line. End of input or Ctrl+C archives the conversation.
+    """
+    from adapters.cli.chatting import hold_chat
+    from bot.projects import DEFAULT_CHAT, DEFAULT_PROJECT, local_speaker, project_place
+
+    place = project_place(project or DEFAULT_PROJECT, chat or DEFAULT_CHAT)
+    speaker = local_speaker(user)
+    with_wellkept(context, lambda wellkept: hold_chat(wellkept, place, speaker))

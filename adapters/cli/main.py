@@ -1,0 +1,34 @@
+"""The commands of `wellkept`. To add one, write it in `commands/` and list it here."""
+
+import sys
+
+import typer
+
+from adapters.cli.commands import chat, doctor, erase, init, manifest, run
+from adapters.cli.invocation import config_first, shared_options
+from adapters.cli.process import guarded
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="wellkept",
+        help="A self-hosted Discord and Slack bot that remembers.",
+        callback=shared_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.command()(run.run)
+    app.command()(chat.chat)
+    app.command()(init.init)
+    app.command()(doctor.doctor)
+    app.command()(manifest.manifest)
+    app.command()(erase.erase)
+    return app
+
+
+def main() -> None:
+    with guarded():
+        build_app()(config_first(sys.argv[1:]), prog_name="wellkept")

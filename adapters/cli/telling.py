@@ -1,0 +1,49 @@
+"""Words for the host. They go to standard error, which leaves standard output to the answers."""
+
+import asyncio
+from collections.abc import Awaitable, Iterable
+from typing import TypeVar
+
+from rich.console import Console
+from rich.text import Text
+
+from adapters.terminal.markdown import printable
+from bot.status import Finding
+
+Result = TypeVar("Result")
+UNNOTICED_SECONDS = 0.5
+
+
+def tell(sentence: str) -> None:
+    """Show the host a sentence, unwrapped, so that a link in it stays whole."""
+    Console(stderr=True).print(Text(printable(sentence)), soft_wrap=True)
+
+
+async def with_progress(
+    doing: str, work: Awaitable[Result], *, after: float = UNNOTICED_SECONDS
+) -> Result:
+    """Await some work, with a sign of progress if it is not over `after` some seconds."""
+    console = Console(stderr=True)
+    status = console.status(Text(doing, "dim"), spinner_style="dim")
+    sign = asyncio.get_running_loop().call_later(
+        after, status.start if console.is_interactive else lambda: tell(doing)
+    )
+    try:
+        return await work
+    finally:
+        sign.cancel()
+        status.stop()
+
+
+def show_findings(findings: Iterable[Finding]) -> None:
+    """Print a line for each finding on standard output."""
+    for finding in findings:
+        fault = ("note ", "yellow") if finding.advisory else ("FAULT", "bold red")
+        subject, detail = printable(finding.subject), printable(finding.detail)
+        mark = ("ok   ", "green") if finding.ok else fault
+        Console().print(Text.assemble(mark, " ", (subject, "bold"), f": {detail}"), soft_wrap=True)
+
+
+def faults_among(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the findings that keep something from working."""
+    return [finding for finding in findings if not (finding.ok or finding.advisory)]
