@@ -36,8 +36,8 @@ class Commanding:
         """Run a slash command."""
         origin = Origin(body["channel_id"], response_url=body["response_url"])
         line = await self._workspace.text(f"{body['command']} {body.get('text') or ''}".strip())
-        answer = await self._commands.run(await self._call(body["user_id"], origin, line))
-        if answer := await self._unless_form_opens(answer, line, origin, body):
+        result = await self._commands.run(await self._call(body["user_id"], origin, line))
+        if answer := await self._unless_form_opens(result, line, origin, body):
             await self._show(body["user_id"], origin, answer)
 
     async def pressed(self, body: Json) -> None:

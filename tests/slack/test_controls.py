@@ -168,3 +168,13 @@ def test_every_kind_of_field_makes_a_valid_modal():
         Field("c", "File", file=True),
     )
     check_view(forms.modal(Form("A title that is far too long", "/x", fields), forms.Origin("C1")))
+
+
+def test_a_submitted_form_yields_its_text_and_its_file():
+    file = {"id": "F1", "name": "lore.json"}
+    values = {
+        "file": {"value": {"type": "file_input", "files": [file]}},
+        "mode": {"value": {"type": "static_select", "selected_option": None}},
+        "name": {"value": {"type": "plain_text_input", "value": "R&amp;D"}},
+    }
+    assert forms.entries({"state": {"values": values}}) == ({"mode": "", "name": "R&amp;D"}, file)
