@@ -6,7 +6,8 @@ Such a request is never stored, and only such a request lets a model's tool forg
 import re
 
 _OPENING = (
-    r"(?:^|[.!?,;:¿¡\n]|\b(?:please|pls|you|you to|and|now|also|just|bitte|por favor)\b)\s{0,3}"
+    r"(?:^|[.!?,;:¿¡\n]|\b(?:please|pls|you|you to|bitte|por favor)\b)\s{0,3}"
+    r"(?:(?:ok|okay|actually|and|now|also|just)\s){0,3}"
 )
 _ENGLISH = (
     r"forget\b(?!\s+(?:about\s+)?it\b)(?!\W*$)"

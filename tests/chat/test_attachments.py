@@ -1,0 +1,82 @@
+import io
+from dataclasses import replace
+
+import pytest
+from PIL import Image
+from pypdf import PdfWriter
+
+from bot.chat.attachments import read_files
+from bot.events import Attachment
+from bot.llm.model import Traits
+from tests.fakes.world import ANA
+
+TRAITS = Traits("model", "a test")
+
+
+def attached(name, data, size=None):
+    async def fetch():
+        assert size is None, "A file that is too large is never fetched."
+        return data
+
+    return Attachment(name, size or len(data), fetch)
+
+
+def picture(kind, size=(8, 8)):
+    Image.new("RGB", size, "red").save(file := io.BytesIO(), kind)
+    return file.getvalue()
+
+
+def pdf(pages):
+    writer = PdfWriter()
+    for _ in range(pages):
+        writer.add_blank_page(10, 10)
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+async def test_files_are_typed_by_their_bytes_and_last_for_a_follow_up(world):
+    files = (
+        attached("cat.webp", picture("PNG")),
+        attached("plan.md", "# Plan\r\nBMW é".encode("utf-16")),
+        attached("old.bmp", picture("BMP")),
+        attached("paper.txt", pdf(1)),
+    )
+    assert not (await world.say(ANA, "look", attachments=files)).said
+    await world.say(ANA, "and the second?")
+    prompt = world.model.prompts[-1]
+    assert [one.media_type for one in prompt.media] == [
+        "image/png",
+        "image/jpeg",
+        "application/pdf",
+    ]
+    assert "# Plan\nBMW é" in prompt.context
+    assert "BMW" not in await world.stored_text()
+
+
+async def test_a_large_picture_is_shrunk():
+    (media,) = (await read_files([attached("a", picture("PNG", (9000, 90)))], TRAITS)).media
+    assert Image.open(io.BytesIO(media.data)).size == (2000, 20)
+
+
+async def test_text_that_starts_like_a_bitmap_is_text():
+    files = await read_files([attached("cars.txt", b"BMW and Audi make cars, " * 9)], TRAITS)
+    assert files.documents
+
+
+@pytest.mark.parametrize(
+    ("file", "traits", "told"),
+    [
+        (attached("a.zip", b"PK\x03\x04\x00\x00\x01\x02"), {}, "none of them"),
+        (attached("a.png", picture("PNG", (400, 400))[:200]), {}, "damaged"),
+        (attached("a.png", picture("PNG")), {"images": False}, "cannot see images"),
+        (attached("a.pdf", b"%PDF-1.4 and no more"), {}, "damaged"),
+        (attached("a.pdf", pdf(101)), {}, "more than 100 pages"),
+        (attached("a.pdf", pdf(1)), {"pdfs": False}, "no text"),
+        (attached("a.mov", b"", size=10**9), {}, "larger than 20 MB"),
+    ],
+)
+async def test_what_cannot_be_used_is_named(file, traits, told):
+    files = await read_files([file], replace(TRAITS, **traits))
+    assert not files.media
+    assert file.name in files.remarks[0]
+    assert told in files.remarks[0]

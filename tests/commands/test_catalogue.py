@@ -1,0 +1,83 @@
+"""Rules for every command, checked by walking the catalogue."""
+
+import re
+
+import pytest
+
+from bot.answers import COMMAND_LINE_LIMIT
+from bot.commands.catalogue import COMMANDS, ROOTS
+from bot.commands.declaration import Call, Permission, ValueType
+from tests.fakes.world import ADMIN, ANA, GENERAL
+
+
+def test_declarations_fit_the_platforms():
+    assert len({command.path for command in COMMANDS}) == len(COMMANDS)
+    for command in COMMANDS:
+        assert command.root in ROOTS
+        assert len(command.description) <= 100
+        required = [parameter.required for parameter in command.parameters]
+        assert required == sorted(required, reverse=True)
+        for parameter in command.parameters:
+            assert re.fullmatch(r"[a-z_]{1,32}", parameter.name)
+            assert 0 < len(parameter.description) <= 100
+
+
+async def test_members_are_refused_every_admins_command_and_not_told_of_it(world):
+    help_text = await world.command(ANA, "/wellkept")
+    for command in COMMANDS:
+        restricted = command.permission in (Permission.ADMIN, Permission.CHIP_EDITOR)
+        assert ("Only admins" in await world.command(ANA, command.path)) is restricted
+        assert (f"`{command.path}`" in help_text) is not restricted
+
+
+@pytest.mark.parametrize("junk", ["f1", "n2", "c1", "John", "\x00*@everyone'%", "9" * 30])
+async def test_no_argument_breaks_any_command(world, junk):
+    for line in ("/memory set key value", "/remember text", "/chips add John John A smith."):
+        await world.run(ADMIN, line)
+    for command in COMMANDS:
+        texts = [one for one in command.parameters if one.type is ValueType.TEXT]
+        needed = {one.name: junk for one in texts if one.required}
+        for extra in ({}, *({one.name: junk} for one in texts)):
+            answer = await world.run(ADMIN, command.path, **needed | extra)
+            assert "went wrong" not in answer.text, (command.path, extra)
+            actions = [*answer.actions, *(one for item in answer.items for one in item.actions)]
+            assert all(len(action.command) <= COMMAND_LINE_LIMIT for action in actions)
+
+
+async def test_a_slip_suggests_the_nearest_command(world):
+    assert "Did you mean `/memory forget`?" in await world.command(ANA, "/memory froget x")
+
+
+async def test_roots_can_be_renamed(world):
+    await world.restart(commands={"memory": "brain"})
+    answer = await world.run(ANA, "/brain erase")
+    assert "`/brain erase confirm`" in answer.text
+    assert answer.actions[0].command == "/brain erase confirm"
+    assert "`/brain share`" in await world.seen_by_model(ANA, "hello")
+
+
+async def test_lists_page(world):
+    for number in range(10):
+        await world.run(ANA, f"/memory set key{number} value")
+    first = await world.run(ANA, "/memory")
+    second = await world.run(ANA, first.actions[0].command)
+    assert (len(first.items), len(second.items)) == (8, 2)
+
+
+async def test_suggestions_are_the_askers_own(world):
+    await world.run(ANA, "/memory set home_city Ghent")
+    await world.run(ADMIN, "/chips add John John A smith.")
+
+    def suggest(speaker, line, parameter):
+        return world.bot.commands.suggest(Call(GENERAL, speaker, line), parameter, "o")
+
+    assert await suggest(ANA, "/memory forget", "what") == ["home_city"]
+    assert await suggest(ADMIN, "/memory forget", "what") == []
+    assert await suggest(ADMIN, "/chips show", "name") == ["John"]
+    assert await suggest(ANA, "/chips show", "name") == []
+
+
+async def test_a_typed_command_is_answered_in_private_and_never_stored(world):
+    exchange = await world.say(ANA, "/memory set diet vegan")
+    assert "Remembered" in exchange.whispered[0].text
+    assert await world.rows("SELECT * FROM messages") == []
