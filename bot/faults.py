@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from pathlib import Path
 
 from bot.errors import InputError, WellkeptError
 
@@ -16,6 +17,7 @@ def explained(error: Exception, doing: str) -> str:
         log.warning("Failed while %s: %s", doing, error)
         return str(error)
     # An unforeseen exception's own message may hold somebody's words, so only its place is logged.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("Unexpected %s while %s:\n%s", type(error).__name__, doing, frames)
+    frames = traceback.extract_tb(error.__traceback__)[-6:]
+    places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    log.error("Unexpected %s while %s, at %s", type(error).__name__, doing, places)
     return "Something went wrong inside Wellkept. The host will find more in its log."

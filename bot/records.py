@@ -42,6 +42,10 @@ class Mode(StrEnum):
     STORY = "story"
     OFF = "off"
 
+    @property
+    def keeps_all(self) -> bool:
+        return self in (Mode.EVERYTHING, Mode.LISTEN, Mode.STORY)
+
 
 @dataclass(frozen=True, slots=True)
 class Space:
@@ -72,6 +76,8 @@ class Channel:
     persona: str
     flat: bool
     """Answer in the channel itself, where the platform would open a thread."""
+    unannounced: bool = False
+    """Its mode keeps every message, and was set from outside, so nobody there has been told."""
 
 
 @dataclass(frozen=True, slots=True)

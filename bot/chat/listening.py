@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from bot.answers import Answer
 from bot.chat.attachments import read_files
 from bot.chat.conversations import join
-from bot.chat.notices import TOO_FAST, cap_notice, privacy_notice
+from bot.chat.notices import TOO_FAST, cap_notice, mode_notice, privacy_notice
 from bot.chat.pace import Pace
 from bot.chat.turn import Turns
 from bot.chat.voice import Voice
@@ -17,6 +17,7 @@ from bot.directory import Directory
 from bot.events import DeliveryError, Incoming, Platform, Post, SpeakerKind
 from bot.faults import explained
 from bot.memory.passing import Glimpse, Passing, Seen
+from bot.naming import renamed
 from bot.posts import MESSAGE_LIMIT, fit_to_keep
 from bot.records import Conversation, Message, Mode
 from bot.scene import Scene, Visit, identity_of
@@ -58,7 +59,10 @@ class Listener:
         place = incoming.place
         # Messages are stored in the order in which they came.
         async with self._arrivals.hold(f"{place.space}:{place.channel}:{place.thread}"):
-            accepted = await self._take_in(incoming)
+            scene = await self.directory.scene(place)
+            if scene.channel.unannounced:
+                scene = await self._announce(scene, voice)
+            accepted = await self._take_in(scene, incoming)
         if accepted is None:
             return
         visit = accepted.visit
@@ -85,8 +89,21 @@ class Listener:
             first = await people.mark_informed(session, visit.person.id)
         return privacy_notice(visit.scene, self.turns.models) if first else ""
 
-    async def _take_in(self, incoming: Incoming) -> _Accepted | None:
-        scene = await self.directory.scene(incoming.place)
+    async def _announce(self, scene: Scene, voice: Voice) -> Scene:
+        """Say what is kept from now on. Listening starts with the next message."""
+        if scene.channel.mode.keeps_all:
+            await voice.responder.say(
+                "", renamed(Answer(mode_notice(scene.channel.mode)), voice.roots)
+            )
+        await self.directory.configure_channel(replace(scene.channel, unannounced=False))
+        listening = scene.channel.mode is Mode.LISTEN
+        return (
+            replace(scene, channel=replace(scene.channel, mode=Mode.MENTIONS))
+            if listening
+            else scene
+        )
+
+    async def _take_in(self, scene: Scene, incoming: Incoming) -> _Accepted | None:
         if scene.channel.mode is Mode.OFF:
             return None
         post = _with_file_names(fit_to_keep(incoming.post), incoming)

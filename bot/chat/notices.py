@@ -11,6 +11,7 @@ from bot.llm.model import (
     Models,
     ModelSetupError,
 )
+from bot.records import Mode
 from bot.scene import Scene
 from bot.spending import CapReached
 from bot.text.cleaning import listed
@@ -21,6 +22,18 @@ NOT_FORGOTTEN = Answer(
     actions=(Action("Show my memory", "/memory show"),),
 )
 TOO_FAST = Answer("That is more than I may answer in a minute. Try again shortly.", failed=True)
+MODE_WORDS = {
+    Mode.MENTIONS: "I answer when addressed, and keep only those messages.",
+    Mode.EVERYTHING: "I answer every message in this channel, and keep them.",
+    Mode.LISTEN: "I keep every message in this channel, and answer when addressed.",
+    Mode.STORY: "This channel is a story: I answer and keep every message, for this channel alone, "
+    "and none of it becomes a fact about anyone.",
+    Mode.OFF: "I neither answer nor keep anything here.",
+}
+
+
+def mode_notice(mode: Mode) -> str:
+    return f"From now on: {MODE_WORDS[mode]} `/memory pause` keeps yours out."
 
 
 def privacy_notice(scene: Scene, models: Models) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.answers import Action, Answer
+from bot.chat.notices import MODE_WORDS, mode_notice
 from bot.clock import zone_named
 from bot.commands.declaration import Parameter, Permission, ValueType, command
 from bot.commands.persona import known_persona, persona_names
@@ -20,14 +21,6 @@ ADMIN = Permission.ADMIN
 USAGE_DAYS = 30
 LONGEST_IDLE = 30 * 86_400
 
-_MODES = {
-    Mode.MENTIONS: "I answer when addressed, and keep only those messages.",
-    Mode.EVERYTHING: "I answer every message in this channel, and keep them.",
-    Mode.LISTEN: "I keep every message in this channel, and answer when addressed.",
-    Mode.STORY: "This channel is a story: I answer and keep every message, for this channel alone, "
-    "and none of it becomes a fact about anyone.",
-    Mode.OFF: "I neither answer nor keep anything here.",
-}
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"(\d{1,7})\s*(?:([dhms])[a-z]*)?")
 
@@ -57,17 +50,16 @@ async def channel(request: Request) -> Answer:
         await request.core.directory.configure_channel(changed)
     scene = replace(request.scene, channel=changed)
     text = (
-        f"Mode: **{changed.mode}**. {_MODES[changed.mode]} A conversation ends after "
+        f"Mode: **{changed.mode}**. {MODE_WORDS[changed.mode]} A conversation ends after "
         f"{_duration(scene.idle_seconds)} idle. The persona is **{excerpt(scene.persona)}**."
     )
-    keeps_all = changed.mode in (Mode.EVERYTHING, Mode.LISTEN, Mode.STORY)
-    announced = keeps_all and changed.mode is not before.mode and scene.space.platform.has_dms
+    announced = changed.mode.keeps_all and changed.mode is not before.mode
     others = (mode for mode in Mode if mode is not changed.mode and not request.values)
     return Answer(
         text,
         actions=tuple(Action(mode.title(), f"/wellkept channel {mode}") for mode in others),
-        announcement=f"From now on: {_MODES[changed.mode]} `/memory pause` keeps yours out."
-        if announced
+        announcement=mode_notice(changed.mode)
+        if announced and scene.space.platform.has_dms
         else "",
     )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from bot.access import admits, edits_chips, is_admin
-from bot.answers import Answer
+from bot.answers import Answer, Field, Form
 from bot.commands.catalogue import COMMANDS
 from bot.commands.declaration import Call, Command, Permission, ValueType
 from bot.commands.parsing import read_arguments, typed_values
@@ -83,10 +83,15 @@ class Commands:
             given = read_arguments(rest, command.parameters) | dict(call.arguments)
             values = typed_values(given, command.parameters)
         except InputError as error:
-            raise InputError(f"{error} It goes: `{command.usage}`") from None
+            text = _as_markdown(f"{error} It goes: `{command.usage}`")
+            return Answer(
+                text, failed=True, form=None if rest or call.arguments else _form(command)
+            )
         request = replace(await self._request(call), values=values)
         answer = await command.run(request)
-        notice = "" if answer.form else await self._core.listener.first_notice(request.visit)
+        if answer.form or not call.place.space.platform.has_dms:
+            return answer
+        notice = await self._core.listener.first_notice(request.visit)
         if notice not in answer.text:
             parts = (notice, answer.text) if answer.items else (answer.text, notice)
             answer = replace(answer, text="\n\n".join(parts))
@@ -125,6 +130,15 @@ class Commands:
             raise NotAllowedError(f"Only admins can use `{command.path}`.")
         if needed is Permission.CHIP_EDITOR and not edits_chips(access, call.speaker):
             raise NotAllowedError("Only admins can manage chips.")
+
+
+def _form(command: Command) -> Form | None:
+    """Ask for what a bare command lacks. On Slack only a form can suggest values."""
+    needed = (one for one in command.parameters if one.required)
+    fields = tuple(
+        Field(one.name, one.name.capitalize(), file=one.type is ValueType.FILE) for one in needed
+    )
+    return Form(command.path, command.path, fields) if fields else None
 
 
 def _as_markdown(sentence: str) -> str:

@@ -92,6 +92,7 @@ class Archiver:
     ) -> datetime | None:
         said = material.transcript.messages
         shown = {one.ref for fact in material.known for one in fact.current}
+        shown |= {message.ref for message in said}
         async with self._database.write() as session:
             if shown - await removal.existing(session, shown):
                 return self._clock()

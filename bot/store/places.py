@@ -123,7 +123,7 @@ async def configure_channel(session: Session, changed: Channel) -> None:
     await session.rows(
         """
         UPDATE channels SET key = :key, name = :name, mode = :mode, idle_seconds = :idle_seconds,
-            persona = :persona, flat = :flat
+            persona = :persona, flat = :flat, unannounced = :unannounced
         WHERE id = :id
         """,
         **asdict(changed),
@@ -162,4 +162,5 @@ def _channel(row: Row) -> Channel:
         idle_seconds=row["idle_seconds"],
         persona=row["persona"],
         flat=bool(row["flat"]),
+        unannounced=bool(row["unannounced"]),
     )

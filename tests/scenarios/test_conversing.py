@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 
@@ -89,6 +90,14 @@ async def test_channel_modes(world, mode, answers, stored, announced):
     assert bool((await world.run(ADMIN, f"/wellkept channel {mode}")).announcement) is announced
     assert bool((await world.chatter(ANA, "hello")).reply) is answers
     assert len(await world.rows("SELECT id FROM messages")) == stored
+
+
+async def test_listening_that_was_set_from_outside_is_announced_before_it_starts(world):
+    general = (await world.core.directory.scene(GENERAL)).channel
+    await world.core.directory.configure_channel(replace(general, mode="listen", unannounced=True))
+    assert "I keep every message" in (await world.chatter(ANA, "unwarned")).remarks
+    assert not (await world.chatter(ANA, "warned")).said
+    assert await world.rows("SELECT text FROM messages") == [("warned",)]
 
 
 async def test_a_channel_that_is_off_ignores_even_mentions(world):
@@ -229,6 +238,6 @@ async def test_twenty_turns_with_recall_and_two_chips_mostly_repeat_their_prefix
     assert "blue kayak" in prompts[9].context
     repeats = [
         (new.system, new.lines[: len(old.lines)]) == (old.system, old.lines)
-        for old, new in zip(prompts, prompts[1:], strict=False)
+        for old, new in pairwise(prompts)
     ]
     assert sum(repeats) >= 16

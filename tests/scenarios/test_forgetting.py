@@ -191,6 +191,14 @@ async def test_a_server_is_forgotten_after_the_grace_period_unless_the_bot_retur
     await assert_gone(world, place=dm(ANA))
 
 
+async def test_archiving_that_falls_due_with_the_end_of_the_grace_period_leaves_nothing(world):
+    await world.say(ANA, "My locker word is quillfish")
+    await world.bot.upkeep.space_left(SERVER)
+    world.clock.advance(days=8)
+    assert await world.idle() == []
+    assert "quillfish" not in await world.stored_text()
+
+
 async def test_retention_forgets_only_what_is_old(world):
     await world.restart(memory={"retention_days": 30})
     await world.say(ANA, "My locker word is quillfish")

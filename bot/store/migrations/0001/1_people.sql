@@ -54,6 +54,7 @@ CREATE TABLE channels (
     idle_seconds BIGINT,
     persona      TEXT NOT NULL DEFAULT '',
     flat         BOOLEAN NOT NULL DEFAULT FALSE,
+    unannounced  BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (space_id, key)
 );
 CREATE INDEX channels_by_owner ON channels (owner_id);
