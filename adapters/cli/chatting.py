@@ -4,17 +4,17 @@ Archiving is a durable job, so giving up on it loses nothing: the next start fin
 """
 
 import asyncio
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 
 from rich.console import Console
 
-from adapters.cli.stopping import alongside, interruptions, unless
+from adapters.cli.stopping import again, alongside, interruptions, unless
 from adapters.cli.telling import tell, with_progress
 from adapters.cli.warming import runs_locally, warm_up
 from adapters.terminal.chat import Chat
 from adapters.terminal.completion import CommandCompleter
 from adapters.terminal.editor import Editor
-from adapters.terminal.keyboard import someone_is_typing
+from adapters.terminal.keyboard import someone_is_typing, without_echo
 from adapters.terminal.pipe import Pipe
 from adapters.terminal.screen import Screen
 from bot.events import Place, Speaker
@@ -27,12 +27,11 @@ LATER = "Your conversation is saved, and will be archived the next time that Wel
 
 async def hold_chat(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
     """Chat until the input ends or a signal comes, then archive. A second signal skips that."""
-    with interruptions() as interrupted:
-        if await unless(interrupted, _get_ready(wellkept)):
+    with interruptions() as interrupted, without_echo():
+        if await unless(interrupted.wait(), _get_ready(wellkept)):
             async with alongside(wellkept.worker.run()):
-                await unless(interrupted, _converse(wellkept, place, speaker))
-            interrupted.clear()
-            if not await unless(interrupted, _archive(wellkept, place)):
+                await unless(interrupted.wait(), _converse(wellkept, place, speaker))
+            if not await unless(again(interrupted), _archive(wellkept, place)):
                 tell(LATER)
 
 
@@ -50,14 +49,13 @@ async def _converse(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
         await Chat(wellkept, place, speaker, Pipe(), screen).run()
         return
     model = wellkept.core.models.reply.traits.name
-    screen.heading(
-        wellkept.settings.chat.name, f"{place.space_name} / {place.channel_name} · {model}"
-    )
+    about = f"{place.space_name} / {place.channel_name} · {model}"
+    screen.heading(wellkept.settings.chat.name, about)
     screen.note("Type / for commands. Alt+Enter starts a new line. Ctrl+C archives and leaves.")
     editor = Editor(CommandCompleter(wellkept.commands, place, speaker))
-    async with alongside(
-        asyncio.sleep(0) if runs_locally(wellkept.settings) else warm_up(wellkept)
-    ):
+    async with AsyncExitStack() as background:
+        if not runs_locally(wellkept.settings):
+            await background.enter_async_context(alongside(warm_up(wellkept)))
         await Chat(wellkept, place, speaker, editor, screen).run()
 
 

@@ -1,13 +1,12 @@
-"""The edges of the process: its streams, and how it ends."""
+"""How the process ends."""
 
-import io
-import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from adapters.cli.logs import describe
+from adapters.cli.streams import steady_streams
 from bot.errors import WellkeptError
 
 INTERRUPTED = 130
@@ -16,7 +15,7 @@ INTERRUPTED = 130
 @contextmanager
 def guarded() -> Iterator[None]:
     """Turn whatever goes wrong into a sentence and an exit status."""
-    _write_any_text()
+    steady_streams()
     # Until a command takes the signals over, SIGTERM closes things as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -38,11 +37,3 @@ def sentence_for(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror and error.filename:
         return f"{error.filename} cannot be used ({error.strerror}). Check the path and its owner."
     return f"Something unexpected went wrong: {describe(error)}. Please report this."
-
-
-def _write_any_text() -> None:
-    """Write UTF-8 to pipes, whatever the locale, and never fail on a character."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
-            stream.reconfigure(encoding=stream.encoding if chosen else "utf-8", errors="replace")

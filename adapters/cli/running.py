@@ -9,7 +9,7 @@ from adapters.cli.chatting import hold_chat
 from adapters.cli.logs import keep_logs_private
 from adapters.cli.process import sentence_for
 from adapters.cli.services import Service, platforms
-from adapters.cli.stopping import alongside, interruptions, unless
+from adapters.cli.stopping import again, alongside, interruptions, unless
 from adapters.cli.telling import tell
 from adapters.cli.warming import warm_up
 from adapters.terminal.keyboard import someone_is_typing
@@ -35,11 +35,10 @@ async def run_bot(wellkept: Wellkept) -> bool:
                 await hold_chat(wellkept, place, local_speaker(None))
                 return True
             keep_logs_private(logging.INFO, "%(asctime)s %(levelname)s %(message)s")
-            if await unless(interrupted, _work(wellkept, running)):
+            if await unless(interrupted.wait(), _work(wellkept, running)):
                 return False
-            interrupted.clear()
             tell("Stopping, once the replies under way are finished.")
-            await unless(interrupted, wellkept.settle(SETTLING_SECONDS))
+            await unless(again(interrupted), wellkept.settle(SETTLING_SECONDS))
     return True
 
 

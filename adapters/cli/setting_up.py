@@ -49,7 +49,7 @@ async def set_up(sources: Sources) -> None:
     interview = Interview(sources, Editor() if someone_is_typing() else Pipe())
     with interruptions() as interrupted:
         try:
-            finished = await unless(interrupted, interview.conduct())
+            finished = await unless(interrupted.wait(), interview.conduct())
         except EOFError:
             finished = False
     if not finished:

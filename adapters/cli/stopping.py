@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+ECHO_SECONDS = 0.5
+"""One request can arrive twice: from the terminal, and passed on by a shell or by make."""
 
 
 @contextmanager
@@ -26,10 +28,17 @@ def interruptions() -> Iterator[asyncio.Event]:
             signal.signal(number, handler)
 
 
-async def unless(interrupted: asyncio.Event, work: Awaitable[object]) -> bool:
-    """Do some work, or cancel it when interrupted. Return whether it was finished."""
+async def again(interrupted: asyncio.Event) -> None:
+    """Wait for a second request to stop."""
+    await asyncio.sleep(ECHO_SECONDS)
+    interrupted.clear()
+    await interrupted.wait()
+
+
+async def unless(interrupt: Coroutine[Any, Any, object], work: Awaitable[object]) -> bool:
+    """Do some work, or cancel it if `interrupt` ends first. Return whether it was finished."""
     task = asyncio.ensure_future(work)
-    async with alongside(interrupted.wait()) as interruption:
+    async with alongside(interrupt) as interruption:
         try:
             await asyncio.wait([task, interruption], return_when=asyncio.FIRST_COMPLETED)
         finally:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -64,6 +65,7 @@ class Chat:
                 raise EOFError
             case ["/help"]:
                 await self._command(f"/{self._wellkept.commands.root_name('wellkept')} help")
+                self._screen.note("In the terminal there are also /attach PATH and /quit.")
             case ["/attach"]:
                 self._screen.note("Name the file: /attach PATH")
             case ["/attach", path]:
@@ -99,10 +101,16 @@ class Chat:
             self._screen.note(f"Saved as {save(answer.file, Path.cwd())}")
 
     async def _submit(self, form: Form, editor: Editor) -> Answer:
+        """Ask the form. If it is refused, it opens again with what was typed."""
         self._screen.heading(form.title, "Enter goes on, Alt+Enter starts a line, Esc cancels")
         if (values := await editor.fill(form)) is None:
             return Answer("Cancelled.")
+        typed = tuple(replace(field, value=values[field.name]) for field in form.fields)
         paths = [values.pop(field.name) for field in form.fields if field.file]
         file = next((attachment_at(path) for path in paths if path), None)
         call = Call(self._place, self._speaker, form.command, values, file)
-        return await self._wellkept.commands.run(call)
+        answer = await self._wellkept.commands.run(call)
+        if not answer.failed:
+            return answer
+        self._screen.show(answer)
+        return replace(answer, form=replace(form, fields=typed))

@@ -102,7 +102,7 @@ def _session(**options: Any) -> PromptSession[str]:
         # A KeyboardInterrupt would tear the event loop down before anything was archived.
         interrupt_exception=EOFError,
         enable_suspend=True,
-        reserve_space_for_menu=6,
+        reserve_space_for_menu=8,
         **options,
     )
 

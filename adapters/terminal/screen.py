@@ -2,12 +2,14 @@
 
 from collections.abc import AsyncIterator, Sequence
 
+from rich.columns import Columns
 from rich.console import Console, RenderableType
 from rich.live import Live
 from rich.padding import Padding
 from rich.segment import Segment, SegmentLines
 from rich.spinner import Spinner
 from rich.text import Text
+from rich.theme import Theme
 
 from adapters.terminal.markdown import ChatMarkdown, finished_blocks, printable
 from bot.answers import Action, Answer
@@ -22,6 +24,7 @@ class Screen:
 
     def __init__(self, console: Console) -> None:
         self._console = console
+        console.push_theme(Theme({"markdown.code": "cyan"}))  # Rich's own is on black.
         self._styled = console.is_terminal and not console.is_dumb_terminal
 
     async def stream(self, pieces: AsyncIterator[str]) -> None:
@@ -87,10 +90,11 @@ class Screen:
             self._space()
 
     def _print_actions(self, actions: Sequence[Action]) -> None:
-        for action in actions:
-            label, command = printable(action.label), printable(action.command)
-            line = Text.assemble((f"{label}: ", "dim"), (command, "cyan"))
-            self._print(Padding(line, (0, 0, 0, 2), expand=False))
+        texts = [
+            Text.assemble((printable(f"{each.label}: "), "dim"), (printable(each.command), "cyan"))
+            for each in actions
+        ]
+        self._print(Padding(Columns(texts, padding=(0, 3)), (0, 0, 0, 2), expand=False))
 
     def _print(self, renderable: RenderableType, style: str = "") -> None:
         lines = self._lines(renderable, style)

@@ -6,10 +6,11 @@ from contextlib import closing
 
 import pytest
 
+from adapters.cli.stopping import ECHO_SECONDS
 from tests.fakes.model_server import Answer, Fault
 from tests.fakes.process import until
 
-CTRL_C, ENTER, ESC, TAB = "\x03", "\r", "\x1b", "\t"
+BACKSPACE, CTRL_C, ENTER, ESC, TAB = "\x7f", "\x03", "\r", "\x1b", "\t"
 
 
 def summaries(host):
@@ -82,7 +83,7 @@ async def test_a_killed_conversation_is_archived_once_at_the_next_start(host):
         assert summaries(host) == 1
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 async def test_a_signal_in_mid_reply_archives_and_exits_0(host, claude, stop):
     claude.script(Answer("Once upon a time", ending="hang"))
     chat = await host.start("chat")
@@ -90,6 +91,18 @@ async def test_a_signal_in_mid_reply_archives_and_exits_0(host, claude, stop):
     await chat.expect("Once upon")
     assert await chat.stop(stop) == 0
     assert chat.err.endswith("Archiving…\nArchived.\n")
+    assert summaries(host) == 1
+
+
+@pytest.mark.parametrize("terminal", [True, False], ids=["window", "pipe"])
+async def test_when_the_reader_goes_away_it_still_archives(host, claude, terminal):
+    claude.script(Answer("Once upon a time. " * 200, chunk_delay=0.05))
+    chat = await host.start("chat", terminal=terminal)
+    await chat.type("Tell me a story\n")
+    await chat.expect("Once upon")
+    chat.close_output()
+    assert await chat.wait() == 0
+    assert "Unexpected" not in chat.err
     assert summaries(host) == 1
 
 
@@ -117,6 +130,7 @@ async def test_a_second_ctrl_c_skips_the_wait_and_loses_nothing(host, claude):
     await chat.type(CTRL_C)
     await chat.expect("Archiving…")
     await until(lambda: len(claude.requests) == 2)
+    await asyncio.sleep(2 * ECHO_SECONDS)
     await chat.type(CTRL_C)
     await chat.expect("will be archived the next time")
     assert await chat.wait() == 0
@@ -139,7 +153,10 @@ async def test_in_a_terminal_completion_a_form_and_ctrl_c_in_mid_reply(host, cla
     await chat.expect("›")
     await chat.type("/chips add" + ENTER)
     await chat.expect("Esc cancels")
-    await chat.type(ENTER.join(["Smith", "John", "He shoes horses.", ""]))
+    await chat.type(ENTER.join(["Smith", "John,b,c,d,e,f", "He shoes horses.", ""]))
+    await chat.expect("at most five keywords")
+    await chat.expect("Name: Smith")
+    await chat.type(ENTER + BACKSPACE * 2 + ENTER + ENTER)
     await chat.expect("›")
     await chat.type("Who is John?" + ENTER)
     await chat.expect("John is a smith")

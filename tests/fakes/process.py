@@ -90,12 +90,19 @@ class Process:
         self._seen = {"out": 0, "err": 0}
 
     async def launch(self, command, **options):
+        reading, writing = os.pipe()
         self._process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, **options
+            *command, stdin=PIPE, stdout=writing, stderr=PIPE, **options
         )
+        os.close(writing)
         self._reading = asyncio.gather(
-            self._collect("out", self._process.stdout), self._collect("err", self._process.stderr)
+            self._collect("out", await self._reader(reading)),
+            self._collect("err", self._process.stderr),
         )
+
+    @property
+    def pid(self):
+        return self._process.pid
 
     @property
     def status(self):
@@ -108,6 +115,10 @@ class Process:
 
     def close_input(self):
         self._process.stdin.close()
+
+    def close_output(self):
+        """Stop reading, as `head` does, or a window that is closed."""
+        self._output.close()
 
     async def expect(self, text):
         """Wait for some text, on either stream, after that which was last expected there."""
@@ -145,6 +156,13 @@ class Process:
     def __repr__(self):
         return f"status: {self.status}\n--- out\n{self.out}\n--- err\n{self.err}"
 
+    async def _reader(self, descriptor):
+        reader = asyncio.StreamReader()
+        self._output, _ = await asyncio.get_running_loop().connect_read_pipe(
+            lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(descriptor, "rb", 0)
+        )
+        return reader
+
     async def _collect(self, name, stream):
         decoder = codecs.getincrementaldecoder("utf-8")()
         with suppress(OSError):  # A pty reports its end as an error.
@@ -164,11 +182,7 @@ class Terminal(Process):
             sys.executable, "-S", "-c", IN_A_TERMINAL, *command, stdin=screen, **options
         )
         os.close(screen)
-        reader = asyncio.StreamReader()
-        await asyncio.get_running_loop().connect_read_pipe(
-            lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(self._keys, "rb", 0)
-        )
-        self._reading = asyncio.ensure_future(self._collect("out", reader))
+        self._reading = asyncio.ensure_future(self._collect("out", await self._reader(self._keys)))
 
     async def type(self, text):
         os.write(self._keys, text.encode())
