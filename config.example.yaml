@@ -249,6 +249,19 @@ limits:
 
 # Where everything is kept. By default that is `wellkept.db` in the data folder.
 database:
+  # A `postgresql://` URL to use in place of SQLite. It needs the `postgres` extra.
+  #url:
+  # Encrypts the SQLite file and all backups. It needs the `encryption` extra.
+  #key:
+  # The most connections that one process makes to PostgreSQL, besides one for its locks.
+  #connections: 8
+
+# What `wellkept run` writes to standard error. No level logs a message's text or a secret.
+logging:
+  # `json` writes one object a line, for a log collector.
+  #format: plain
+  # The least severe entry to write.
+  #level: info
 
 # The web interface and the HTTP API.
 web:

@@ -1,7 +1,18 @@
+"""Fixtures for every test. One that uses a database runs once on each engine."""
+
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
+from bot.config.database import DatabaseSettings
+from bot.store.opening import open_database
 from tests.fakes.world import World
+
+ENGINES = ("sqlite", "postgres")
+ENGINES_OWN = {"store", "hosting"}
+"""These folders are about the engines, so they run on both even outside CI."""
+NO_SQL_OF_THEIR_OWN = {"cli", "discord", "slack", "terminal"}
 
 settings.register_profile(
     "seeded",
@@ -13,7 +24,59 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--engines",
+        choices=[*ENGINES, "both"],
+        help="The databases to test on. By default both in CI, and otherwise mostly SQLite.",
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "only_on(engine): the test is about that engine alone")
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("only_on")
+        metafunc.parametrize("engine", only.args if only else _engines_for(metafunc))
+
+
+def _engines_for(metafunc):
+    folders = set(metafunc.definition.path.relative_to(metafunc.config.rootpath).parts)
+    both = folders & ENGINES_OWN or (os.environ.get("CI") and not folders & NO_SQL_OF_THEIR_OWN)
+    chosen = metafunc.config.getoption("engines") or ("both" if both else "sqlite")
+    return ENGINES if chosen == "both" else [chosen]
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """A PostgreSQL server for this run alone."""
+    from tests.fakes.postgres import Cluster, server_programs
+
+    if not server_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed.")
+    with Cluster() as cluster:
+        yield cluster
+
+
 @pytest.fixture
-async def world(tmp_path):
-    async with World(tmp_path) as world:
+def database_section(engine, request):
+    """The `database` section of the settings, for a new database."""
+    if engine == "sqlite":
+        yield {}
+    else:
+        with request.getfixturevalue("cluster").database() as url:
+            yield {"url": url}
+
+
+@pytest.fixture
+async def database(database_section, tmp_path):
+    async with open_database(DatabaseSettings(**database_section), tmp_path) as database:
+        yield database
+
+
+@pytest.fixture
+async def world(database_section, tmp_path):
+    async with World(tmp_path, database=database_section) as world:
         yield world

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from adapters.cli.commands import chat, doctor, erase, init, manifest, run
+from adapters.cli.commands import backup, chat, database, doctor, erase, init, manifest, run
 from adapters.cli.invocation import config_first, shared_options
 from adapters.cli.process import guarded
 
@@ -26,6 +26,9 @@ def build_app() -> typer.Typer:
     app.command()(doctor.doctor)
     app.command()(manifest.manifest)
     app.command()(erase.erase)
+    app.command()(backup.backup)
+    app.command()(backup.restore)
+    app.add_typer(database.commands(), name="database")
     return app
 
 

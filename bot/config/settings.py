@@ -10,6 +10,7 @@ from bot.config.chips import ChipSettings
 from bot.config.control import AccessSettings, LimitSettings
 from bot.config.database import DatabaseSettings
 from bot.config.discord import DiscordSettings
+from bot.config.logging import LoggingSettings
 from bot.config.models import AnthropicSettings, ModelsSettings
 from bot.config.personas import PersonaSettings
 from bot.config.recall import RecallSettings
@@ -39,4 +40,5 @@ class Settings(Section):
     access: AccessSettings = AccessSettings()
     limits: LimitSettings = LimitSettings()
     database: DatabaseSettings = DatabaseSettings()
+    logging: LoggingSettings = LoggingSettings()
     web: WebSettings = WebSettings()

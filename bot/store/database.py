@@ -10,6 +10,9 @@ from contextlib import AbstractAsyncContextManager
 from datetime import UTC, datetime
 from typing import Any, Protocol
 
+COLLECTIONS = (list, tuple, set, frozenset)
+"""What `IN :name` takes."""
+
 
 class Row(Protocol):
     def __getitem__(self, column: Any, /) -> Any: ...
@@ -38,7 +41,7 @@ class Database(Protocol):
         """Open a transaction. Keep it short, and never hold it across a network call."""
 
     def exclusive(self, name: str) -> AbstractAsyncContextManager[None]:
-        """Hold a named lock, first come first served, for as long as it takes."""
+        """Hold a named lock against every process, until the block or this process ends."""
 
     async def scrub(self, *, thorough: bool = False) -> None:
         """Clear deleted text out of the files. `thorough` rewrites them, which takes longer."""

@@ -1,13 +1,17 @@
-"""Locks by name, within one process."""
+"""Locks by name."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from hashlib import blake2b
 from weakref import WeakValueDictionary
+
+FIRST_PAUSE_SECONDS = 0.005
+LONGEST_PAUSE_SECONDS = 0.1
 
 
 class NamedLocks:
-    """A lock exists only while somebody holds it or waits for it."""
+    """First come first served, within one process. A lock exists only while it is wanted."""
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -16,3 +20,17 @@ class NamedLocks:
     async def hold(self, name: str) -> AsyncIterator[None]:
         async with self._locks.setdefault(name, asyncio.Lock()):
             yield
+
+
+def lock_number(name: str) -> int:
+    """Return the 62-bit number by which every process knows a lock."""
+    digest = blake2b(name.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest) >> 2
+
+
+async def keep_trying(take: Callable[[], Awaitable[bool]]) -> None:
+    """Wait for another process's lock, without tying up a thread or a connection."""
+    pause = FIRST_PAUSE_SECONDS
+    while not await take():
+        await asyncio.sleep(pause)
+        pause = min(2 * pause, LONGEST_PAUSE_SECONDS)

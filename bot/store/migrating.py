@@ -1,24 +1,44 @@
 """Numbered, forward-only migrations. Each is a folder of SQL, and commits with its version."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from bot.errors import StorageError
-from bot.store.database import Database
+from bot.store.database import Session
 
-MIGRATIONS = Path(__file__).with_name("migrations")
+FOLDER = Path(__file__).with_name("migrations")
 
 
-async def migrate(database: Database, migrations: Path = MIGRATIONS) -> None:
-    """Bring the schema up to date, or refuse a database from a later release."""
-    folders = sorted(migrations.glob("[0-9]*"))
-    async with database.write() as session:
-        await session.script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
-        (row,) = await session.rows("SELECT COALESCE(MAX(version), 0) FROM migrations")
-        if row[0] > len(folders):
+@dataclass(frozen=True, slots=True)
+class Migrations:
+    folder: Path = FOLDER
+
+    @property
+    def latest(self) -> int:
+        return len(self._steps())
+
+    def refuse_newer(self, version: int, subject: str = "The database") -> None:
+        if version > self.latest:
             raise StorageError(
-                "The database was written by a newer Wellkept. Upgrade Wellkept to open it."
+                f"{subject} was written by a newer Wellkept (schema {version}; this one knows "
+                f"{self.latest}), and was left untouched. Upgrade Wellkept to open it."
             )
-        for folder in folders[row[0] :]:
-            for file in sorted(folder.glob("*.sql")):
+
+    async def apply(self, session: Session, until: int | None = None) -> None:
+        """Within a write transaction, bring the schema up to a version: by default the latest."""
+        await session.script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
+        version = await version_of(session)
+        self.refuse_newer(version)
+        for step in self._steps()[version:until]:
+            for file in sorted(step.glob("*.sql")):
                 await session.script(file.read_text(encoding="utf-8"))
-            await session.rows("INSERT INTO migrations VALUES (:version)", version=int(folder.name))
+            await session.rows("INSERT INTO migrations VALUES (:version)", version=int(step.name))
+
+    def _steps(self) -> list[Path]:
+        return sorted(self.folder.glob("[0-9]*"))
+
+
+async def version_of(session: Session) -> int:
+    """Return the version of a schema that has its table of migrations."""
+    (row,) = await session.rows("SELECT COALESCE(MAX(version), 0) FROM migrations")
+    return int(row[0])

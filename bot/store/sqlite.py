@@ -2,30 +2,28 @@
 
 import asyncio
 import json
-import logging
 import re
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import datetime
-from functools import cache
-from pathlib import Path
+from functools import lru_cache
 
 import aiosqlite
 
 from bot.errors import StorageError
-from bot.store.database import Row, Session
-from bot.store.locks import NamedLocks
-
-log = logging.getLogger(__name__)
+from bot.store.database import COLLECTIONS, Row, Session
+from bot.store.sqlite_file import DamagedError, SqliteFile
+from bot.store.sqlite_locks import FileLocks
+from bot.store.sqlite_scrubbing import Scrubber
 
 READERS = 4
 PRAGMAS = """
-    PRAGMA busy_timeout = 15000;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     PRAGMA foreign_keys = ON;
     PRAGMA secure_delete = ON;
+    PRAGMA journal_size_limit = 67108864;
 """
 
 
@@ -48,29 +46,30 @@ class SqliteSession:
 
 
 class Sqlite:
-    """Connects on first use."""
+    """Connects on first use. Once it has met damage it writes no more, lest that spread."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._sessions: list[SqliteSession] = []
+    def __init__(self, file: SqliteFile) -> None:
+        self._file = file
+        self._connections: list[aiosqlite.Connection] = []
         self._idle_readers: list[SqliteSession] = []
         self._reading = asyncio.Semaphore(READERS)
         self._writer: SqliteSession | None = None
         self._writing = asyncio.Lock()
-        self._locks = NamedLocks()
+        self._locks = FileLocks(file.beside("-locks"))
+        self._scrubber = Scrubber(self._sole_writer)
+        self._damage = ""
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Session]:
-        async with self._reading:
-            with self._explained():
-                session = self._idle_readers.pop() if self._idle_readers else await self._connect()
-                try:
-                    yield session
-                finally:
-                    self._idle_readers.append(session)
+        async with self._reading, self._watched():
+            session = self._idle_readers.pop() if self._idle_readers else await self._connect()
+            try:
+                yield session
+            finally:
+                self._idle_readers.append(session)
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[Session]:
+    async def write(self) -> AsyncIterator[SqliteSession]:
         async with self._sole_writer() as session:
             try:
                 # A deferred transaction that turns into a write fails without waiting.
@@ -85,47 +84,55 @@ class Sqlite:
         return self._locks.hold(name)
 
     async def scrub(self, *, thorough: bool = False) -> None:
-        async with self._sole_writer() as session:
+        try:
             if thorough:
-                # secure_delete misses the copies that rebalancing a page leaves in its free space.
-                await session.rows("VACUUM")
-            (result,) = await session.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-        if result[0]:
-            log.warning("Another program is reading the database, so its log was not cleared.")
+                await self._scrubber.rewrite()
+        except StorageError as error:
+            raise StorageError(
+                f"It is deleted, but traces may remain in the file until this is repeated. {error}"
+            ) from error
+        finally:
+            await self._scrubber.empty_log()
 
     async def close(self) -> None:
-        while self._sessions:
-            await self._sessions.pop().connection.close()
+        await self._scrubber.stop()
+        while self._connections:
+            await self._connections.pop().close()
+        self._locks.close()
 
     @asynccontextmanager
     async def _sole_writer(self) -> AsyncIterator[SqliteSession]:
-        async with self._writing:
-            with self._explained():
-                self._writer = self._writer or await self._connect()
-                yield self._writer
+        async with self._writing, self._watched():
+            if self._damage:
+                raise DamagedError(self._damage)
+            self._writer = self._writer or await self._connect()
+            yield self._writer
+
+    @asynccontextmanager
+    async def _watched(self) -> AsyncIterator[None]:
+        try:
+            with self._file.explained():
+                yield
+        except DamagedError as error:
+            self._damage = str(error)
+            raise
 
     async def _connect(self) -> SqliteSession:
-        connection = await aiosqlite.connect(self._path, isolation_level=None)
-        session = SqliteSession(connection)
-        self._sessions.append(session)
-        connection.row_factory = sqlite3.Row
-        await connection.executescript(PRAGMAS)
-        return session
+        connection = await aiosqlite.Connection(self._configured, iter_chunk_size=1000)
+        self._connections.append(connection)
+        return SqliteSession(connection)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _configured(self) -> sqlite3.Connection:
+        connection = self._file.connect()
         try:
-            yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            connection.executescript(PRAGMAS)
+        except BaseException:
+            connection.close()
             raise
-        except sqlite3.DatabaseError as error:
-            raise StorageError(
-                f"The database {self._path} cannot be used ({error}). "
-                "Check its disk and permissions, or restore a backup."
-            ) from error
+        return connection
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _translated(sql: str) -> str:
     sql = sql.replace("FOR UPDATE SKIP LOCKED", "")
     return re.sub(r"\bIN (:\w+)", r"IN (SELECT value FROM json_each(\1))", sql)
@@ -138,6 +145,6 @@ def _bound(values: Mapping[str, object]) -> dict[str, object]:
 def _plain(value: object) -> object:
     if isinstance(value, datetime):
         return value.timestamp()
-    if isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, COLLECTIONS):
         return json.dumps(list(value))
     return value

@@ -191,5 +191,9 @@ class World:
 
     async def stored_text(self):
         """Return every value in every table."""
-        tables = await self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")
+        tables = await self.rows(
+            "SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1"
+            if self.core.settings.database.url
+            else "SELECT name FROM sqlite_master WHERE type = 'table'"
+        )
         return repr([await self.rows(f"SELECT * FROM {name}") for (name,) in tables])

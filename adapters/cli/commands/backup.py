@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from adapters.cli.invocation import settings_of
+
+
+def backup(
+    context: typer.Context,
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="A file, or a folder for a dated one. By default, the data folder."),
+    ] = None,
+) -> None:
+    """Write a consistent copy of the database, even while the bot runs.
+
+    The copy is a SQLite file on either engine. It is checked, and encrypted if database.key is set.
+    """
+    import asyncio
+
+    from bot.store.backup import back_up
+
+    settings = settings_of(context)
+    written = asyncio.run(back_up(settings.database, settings.home, file))
+    typer.echo(f"Backed up to {written}")
+
+
+def restore(
+    context: typer.Context, file: Annotated[Path, typer.Argument(help="The backup.")]
+) -> None:
+    """Check a backup, and put it in the database's place.
+
+    Stop the bot first. What the backup replaces is kept in the data folder.
+    """
+    import asyncio
+
+    from bot.store import backup
+
+    settings = settings_of(context)
+    replaced = asyncio.run(backup.restore(settings.database, settings.home, file))
+    typer.echo(f"Restored {file}. Whatever was forgotten after it was made is known again.")
+    if replaced:
+        typer.echo(f"What it replaced is kept, until you delete it, in {replaced}")

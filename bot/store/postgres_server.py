@@ -1,0 +1,127 @@
+"""Connecting to PostgreSQL, and saying what is wrong without quoting the URL or any row."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+import asyncpg
+
+from bot.errors import InputError, StorageError
+from bot.store.locks import lock_number
+
+Connected = TypeVar("Connected")
+
+CONNECT_SECONDS = 10
+RESTART_SECONDS = 5
+"""How long a server that refuses connections is waited for, so that a restart goes unnoticed."""
+IN_USE = lock_number("wellkept is using this database")
+# The keepalives free the locks of a machine that has vanished within half a minute, and the
+# timeout frees the write lock of a process that has frozen.
+SESSION = f"""
+    SET application_name = 'wellkept'; SET jit = off; SET client_min_messages = error;
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
+    SET tcp_user_timeout = 25000; SET idle_in_transaction_session_timeout = 30000;
+    SELECT pg_advisory_lock_shared({IN_USE});
+"""
+AWAY = (
+    OSError,
+    asyncpg.PostgresConnectionError,
+    asyncpg.OperatorInterventionError,
+    asyncpg.TooManyConnectionsError,
+    asyncpg.IdleInTransactionSessionTimeoutError,
+)
+UNREACHABLE = (
+    "The database cannot be reached just now. Nothing stored is lost, and it will work again "
+    "once PostgreSQL is back. The host should check the server and database.url."
+)
+CURES = {
+    "28": "PostgreSQL refused the user or password. Check database.url.",
+    "3D": "PostgreSQL has no database of that name. Create it, or correct database.url.",
+    "42501": "The PostgreSQL user lacks a permission. Make it the owner of the database.",
+    "42P07": "That PostgreSQL database holds other tables. Give Wellkept a database of its own.",
+    "25006": "PostgreSQL is read-only just now. Point database.url at the primary server.",
+    "53": "PostgreSQL is out of disk or memory. Nothing stored is lost, and it will work again "
+    "once the host frees some.",
+}
+
+
+async def connect(url: str) -> asyncpg.Connection:
+    """Open a connection of one's own."""
+    connection = await patiently(lambda: dial(url))
+    try:
+        await prepare(connection)
+    except BaseException:
+        connection.terminate()
+        raise
+    return connection
+
+
+async def dial(url: str, **options: object) -> asyncpg.Connection:
+    try:
+        return await asyncpg.connect(
+            url,
+            timeout=CONNECT_SECONDS,
+            statement_cache_size=512,
+            max_cached_statement_lifetime=0,
+            **options,
+        )
+    except (ValueError, IndexError, OverflowError):
+        raise StorageError(
+            "database.url cannot be read. Write it as postgresql://user:password@host:port/name, "
+            "with any @, : or / in the password percent-encoded."
+        ) from None
+
+
+async def prepare(connection: asyncpg.Connection) -> None:
+    """Set a new connection up."""
+    if connection.get_settings().server_encoding != "UTF8":
+        raise StorageError("The PostgreSQL database is not UTF-8. Create it with: createdb -E UTF8")
+    await connection.execute(SESSION, timeout=CONNECT_SECONDS)
+    # A sum of integers is an integer, as on SQLite.
+    await connection.set_type_codec(
+        "numeric",
+        schema="pg_catalog",
+        encoder=str,
+        decoder=lambda text: float(text) if "." in text else int(text),
+    )
+
+
+async def patiently(
+    attempt: Callable[[], Awaitable[Connected]], since: float | None = None
+) -> Connected:
+    """Try to connect until `RESTART_SECONDS` have passed `since` the connection was wanted."""
+    deadline = (since or time.monotonic()) + RESTART_SECONDS
+    while True:
+        try:
+            return await attempt()
+        except AWAY:
+            if time.monotonic() >= deadline:
+                raise
+        await asyncio.sleep(0.2)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn the server's faults into sentences. A mistake in a query is not one of them."""
+    try:
+        yield
+    except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
+        raise InputError(
+            "A name, number or character in that cannot be stored. Shorten or retype it."
+        ) from error
+    except asyncpg.TooManyConnectionsError as error:
+        raise StorageError(
+            "PostgreSQL has no connection free. Raise its max_connections, "
+            "or lower database.connections."
+        ) from error
+    except (*AWAY, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
+        raise StorageError(UNREACHABLE) from error
+    except asyncpg.PostgresError as error:
+        code = error.sqlstate
+        if cure := CURES.get(code) or CURES.get(code[:2]):
+            raise StorageError(cure) from error
+        if code.startswith(("23", "42")):
+            raise
+        raise StorageError(f"PostgreSQL failed with code {code}. Its own log says why.") from error

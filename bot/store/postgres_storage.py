@@ -1,0 +1,171 @@
+"""A PostgreSQL database as a whole: opening it, and moving it to and from SQLite files."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import asyncpg
+
+from bot.errors import InputError, StorageError
+from bot.store import copying
+from bot.store.database import Database, Session, column
+from bot.store.folder import dated, drafting, make_home
+from bot.store.migrating import Migrations, version_of
+from bot.store.postgres import Postgres
+from bot.store.postgres_server import IN_USE, connect, explained
+from bot.store.postgres_session import PostgresSession
+from bot.store.sqlite import Sqlite
+from bot.store.sqlite_file import SqliteFile, table_names
+
+log = logging.getLogger(__name__)
+
+PEOPLES_WORDS = ("text", "title", "word", "head", "keyword", "name", "author", "examples")
+"""Columns of which the planner must keep no samples, since those would outlive forgetting."""
+
+
+@dataclass(frozen=True, slots=True)
+class PostgresStorage:
+    url: str = field(repr=False)
+    connections: int
+    home: Path
+    backup_key: str | None = field(repr=False)
+    migrations: Migrations
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Database]:
+        make_home(self.home)
+        database = Postgres(self.url, self.connections)
+        try:
+            if await self._version_in(database) < self.migrations.latest:
+                async with database.exclusive("migrating"):
+                    await self._migrate(database)
+            yield database
+        finally:
+            await database.close()
+
+    async def check(self) -> None:
+        async with self._transaction() as session:
+            await self._existing_version(session)
+
+    async def back_up(self, target: Path) -> None:
+        async with self._transaction() as session:
+            await self._write_backup(session, target)
+
+    async def restore(self, backup: SqliteFile, version: int) -> Path | None:
+        make_home(self.home)
+        async with self._transaction(alone=True) as session:
+            aside = await self._set_aside(session) if await self._version(session) else None
+            await self._fill(session, backup, version)
+        return aside
+
+    async def adopt(self, file: SqliteFile, version: int) -> int:
+        """Copy a SQLite database into this one, which must hold nothing. Return how many rows."""
+        async with self._transaction(alone=True) as session:
+            if await self._version(session):
+                if await session.rows("SELECT 1 FROM people UNION ALL SELECT 1 FROM chips LIMIT 1"):
+                    raise InputError(
+                        "The PostgreSQL database is already in use. To replace what it holds, "
+                        "make a backup of the SQLite one and run: wellkept restore FILE"
+                    )
+                await self._set_aside(session)
+            return await self._fill(session, file, version)
+
+    @asynccontextmanager
+    async def _transaction(self, *, alone: bool = False) -> AsyncIterator[PostgresSession]:
+        """See one moment of the database, for as long as it takes."""
+        with explained():
+            connection = await connect(self.url)
+            try:
+                await connection.execute("SET idle_in_transaction_session_timeout = 0")
+                if alone:
+                    await _keep_others_out(connection)
+                async with connection.transaction(isolation="repeatable_read"):
+                    yield PostgresSession(connection)
+            finally:
+                connection.terminate()
+
+    async def _migrate(self, database: Database) -> None:
+        version = await self._version_in(database)
+        if 0 < version < self.migrations.latest:
+            await self.back_up(backup := dated(self.home, f"schema-{version}"))
+            log.warning("Upgrading the database. Its backup is %s", backup)
+        async with database.write() as session:
+            await self._apply(session)
+
+    async def _apply(self, session: Session, until: int | None = None) -> None:
+        before = await _sampled_columns(session)
+        await self.migrations.apply(session, until)
+        for alteration in await _sampled_columns(session) - before:
+            await session.script(alteration)
+
+    async def _version_in(self, database: Database) -> int:
+        async with database.read() as session:
+            return await self._version(session)
+
+    async def _version(self, session: Session) -> int:
+        (table,) = column(await session.rows("SELECT to_regclass('migrations')"))
+        version = await version_of(session) if table else 0
+        self.migrations.refuse_newer(version)
+        return version
+
+    async def _existing_version(self, session: Session) -> int:
+        if not (version := await self._version(session)):
+            raise InputError("The PostgreSQL database holds nothing yet. Check database.url.")
+        return version
+
+    async def _write_backup(self, session: PostgresSession, target: Path) -> None:
+        version = await self._existing_version(session)
+        with drafting(target) as draft:
+            file = SqliteFile(draft, self.backup_key)
+            await self._create_schema(file, version)
+            with file.explained(), closing(file.connect()) as connection:
+                connection.executescript("PRAGMA journal_mode = DELETE; BEGIN")
+                await copying.out_of_postgres(session.connection, connection)
+                connection.commit()
+
+    async def _create_schema(self, file: SqliteFile, version: int) -> None:
+        database = Sqlite(file)
+        try:
+            async with database.write() as session:
+                await self.migrations.apply(session, version)
+        finally:
+            await database.close()
+
+    async def _set_aside(self, session: PostgresSession) -> Path:
+        """Back up Wellkept's tables and drop them. Any others are left alone."""
+        await self._write_backup(session, aside := dated(self.home, "replaced"))
+        with SqliteFile(aside, self.backup_key).reading() as connection:
+            names = ", ".join(f'"{name}"' for name in table_names(connection))
+        await session.script(f"DROP TABLE {names}")
+        return aside
+
+    async def _fill(self, session: PostgresSession, file: SqliteFile, version: int) -> int:
+        await self._apply(session, version)
+        with file.reading() as connection:
+            connection.execute("BEGIN")
+            return await copying.into_postgres(connection, session.connection)
+
+
+async def _keep_others_out(connection: asyncpg.Connection) -> None:
+    try:
+        # The server takes a moment to notice that a process has just stopped.
+        await connection.execute(f"SELECT pg_advisory_lock({IN_USE})", timeout=1)
+    except TimeoutError:
+        raise StorageError(
+            "Wellkept is running on this PostgreSQL database. Stop every process first."
+        ) from None
+
+
+async def _sampled_columns(session: Session) -> set[str]:
+    """Return, for each column of people's words, the statement that ends its sampling."""
+    rows = await session.rows(
+        """
+        SELECT format('ALTER TABLE %I ALTER %I SET STATISTICS 0', table_name, column_name)
+        FROM information_schema.columns
+        WHERE table_schema = current_schema() AND column_name::text IN :names
+        """,
+        names=PEOPLES_WORDS,
+    )
+    return set(column(rows))

@@ -1,0 +1,75 @@
+"""Locks between the processes that share a data folder. The kernel frees them when one dies.
+
+Windows has neither kind. There a named lock holds within one process, and the system itself
+refuses to replace a file that is open.
+"""
+
+import os
+import sys
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+from bot.errors import StorageError
+from bot.store.locks import NamedLocks, keep_trying, lock_number
+
+if sys.platform != "win32":
+    import fcntl
+
+
+class FileLocks:
+    """Each name stands for one byte of a file, which itself stays empty."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file: int | None = None
+        self._here = NamedLocks()
+
+    @asynccontextmanager
+    async def hold(self, name: str) -> AsyncIterator[None]:
+        async with self._here.hold(name):
+            if sys.platform == "win32":
+                yield
+                return
+            byte = lock_number(name)
+            await keep_trying(lambda: self._take(byte))
+            try:
+                yield
+            finally:
+                if self._file is not None:
+                    fcntl.lockf(self._file, fcntl.LOCK_UN, 1, byte)
+
+    def close(self) -> None:
+        if self._file is not None:
+            os.close(self._file)
+            self._file = None
+
+    async def _take(self, byte: int) -> bool:
+        if self._file is None:
+            self._file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        try:
+            fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, byte)
+        except (BlockingIOError, PermissionError):
+            return False
+        return True
+
+
+@contextmanager
+def occupying(folder: Path, *, alone: bool = False) -> Iterator[None]:
+    """Use a data folder beside other processes or, to replace its database, `alone`."""
+    if sys.platform == "win32":
+        yield
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise StorageError(
+                f"Wellkept is running in {folder}. Stop it first."
+                if alone
+                else f"The database in {folder} is being replaced. Try again when that is done."
+            ) from None
+        yield
+    finally:
+        os.close(descriptor)

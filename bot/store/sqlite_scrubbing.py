@@ -1,0 +1,79 @@
+"""Gets deleted words out of SQLite's files.
+
+`secure_delete` zeroes a deleted row, but its old pages stay in the log until that is emptied, and
+rebalancing a page can leave a stray copy of a row that only a rewrite of the whole file removes.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager, suppress
+
+from bot.errors import StorageError
+from bot.store.database import Session
+from bot.store.sqlite_file import BUSY_SECONDS
+
+log = logging.getLogger(__name__)
+
+READER_PATIENCE_MILLISECONDS = 1000
+RETRY_SECONDS = 5
+UNNOTICED_SECONDS = 0.5
+REST_FACTOR = 4
+"""Writers wait during a rewrite. Resting this many times as long leaves them most of the time."""
+
+
+class Scrubber:
+    def __init__(self, writer: Callable[[], AbstractAsyncContextManager[Session]]) -> None:
+        self._writer = writer
+        self._rewriting = asyncio.Lock()
+        self._requests = 0
+        self._served = 0
+        self._rested_at = 0.0
+        self._retrying: asyncio.Task[None] | None = None
+
+    async def rewrite(self) -> None:
+        """Rewrite the file. All who ask before a rewrite starts share it."""
+        self._requests = request = self._requests + 1
+        async with self._rewriting:
+            if request <= self._served:
+                return
+            await asyncio.sleep(self._rested_at - time.monotonic())
+            async with self._writer() as session:
+                covered, started = self._requests, time.monotonic()
+                await session.rows("VACUUM")
+                await _truncate_log(session)
+            self._served = covered
+            if (took := time.monotonic() - started) > UNNOTICED_SECONDS:
+                self._rested_at = time.monotonic() + REST_FACTOR * took
+
+    async def empty_log(self) -> None:
+        """Empty the log now or, if a long reader such as a backup needs it, as soon as it ends."""
+        if not await self._emptied() and not (self._retrying and not self._retrying.done()):
+            log.info("The database's log will be cleared when its other readers have finished.")
+            self._retrying = asyncio.create_task(self._retry())
+
+    async def stop(self) -> None:
+        if self._retrying:
+            self._retrying.cancel()
+            await asyncio.wait([self._retrying])
+
+    async def _retry(self) -> None:
+        await asyncio.sleep(RETRY_SECONDS)
+        while not await self._emptied():  # noqa: ASYNC110
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _emptied(self) -> bool:
+        with suppress(StorageError):
+            async with self._writer() as session:
+                return await _truncate_log(session)
+        return False
+
+
+async def _truncate_log(session: Session) -> bool:
+    try:
+        await session.rows(f"PRAGMA busy_timeout = {READER_PATIENCE_MILLISECONDS}")
+        (result,) = await session.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    finally:
+        await session.rows(f"PRAGMA busy_timeout = {BUSY_SECONDS * 1000}")
+    return not result[0]

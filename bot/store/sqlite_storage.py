@@ -1,0 +1,126 @@
+"""The SQLite file as a whole: opening, backing up, restoring and encrypting it."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bot.errors import InputError, StorageError
+from bot.store.database import Database
+from bot.store.folder import dated, drafting, make_home, make_private, with_companions, writing_in
+from bot.store.migrating import Migrations
+from bot.store.sqlite import Sqlite
+from bot.store.sqlite_file import DamagedError, SqliteFile
+from bot.store.sqlite_locks import occupying
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class SqliteStorage:
+    file: SqliteFile
+    migrations: Migrations
+
+    @property
+    def _home(self) -> Path:
+        return self.file.path.parent
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Database]:
+        make_home(self._home)
+        with occupying(self._home):
+            database = Sqlite(self.file)
+            try:
+                with writing_in(self._home, "Set WELLKEPT_HOME to a data folder that can."):
+                    async with database.exclusive("opening"):
+                        await self._make_ready(database)
+                yield database
+            finally:
+                await database.close()
+
+    async def check(self) -> None:
+        self.migrations.refuse_newer(await asyncio.to_thread(self.existing_version, fully=True))
+
+    async def back_up(self, target: Path) -> None:
+        await asyncio.to_thread(self.existing_version)
+        with drafting(target) as draft:
+            await asyncio.to_thread(_copy, self.file, replace(self.file, path=draft))
+
+    async def restore(self, backup: SqliteFile, version: int) -> Path | None:
+        make_home(self._home)
+        with occupying(self._home, alone=True), drafting(self.file.path) as draft:
+            await asyncio.to_thread(_copy, backup, replace(self.file, path=draft))
+            return self._set_aside()
+
+    async def encrypt(self, old_key: str | None = None) -> None:
+        """Rewrite the file under its key. `old_key` opens it now, if it is not plain."""
+        source = replace(self.file, key=old_key)
+        if not self.file.key:
+            raise InputError("Set database.key first, for instance as WELLKEPT_DATABASE__KEY.")
+        if not old_key and source.size and not source.is_plain():
+            self.file.examine()
+            raise InputError("The database is already encrypted with this key.")
+        replace(self, file=source).existing_version()
+        with occupying(self._home, alone=True), drafting(self.file.path) as draft:
+            await asyncio.to_thread(_fold_log_in, source)
+            await asyncio.to_thread(_copy, source, replace(self.file, path=draft))
+
+    def existing_version(self, *, fully: bool = False) -> int:
+        """Examine the file, and refuse one that holds nothing yet."""
+        if not (version := self.file.examine(fully=fully)):
+            raise InputError(f"There is no database at {self.file.path}. Check WELLKEPT_HOME.")
+        return version
+
+    async def _make_ready(self, database: Sqlite) -> None:
+        version = await asyncio.to_thread(self.file.examine)
+        self.migrations.refuse_newer(version)
+        make_private(self.file.path)
+        if version < self.migrations.latest:
+            if version:
+                await self.back_up(backup := dated(self._home, f"schema-{version}"))
+                log.warning("Upgrading the database. Its backup is %s", backup)
+            async with database.write() as session:
+                await self.migrations.apply(session)
+        # A crash may have come between forgetting something and clearing it from the log.
+        await database.scrub()
+
+    def _set_aside(self) -> Path | None:
+        """Move the file away with its log, which would otherwise be replayed into the new one."""
+        aside = dated(self._home, "replaced")
+        with writing_in(self._home):
+            for file, moved in zip(*map(with_companions, (self.file.path, aside)), strict=True):
+                if file.exists():
+                    file.replace(moved)
+        return aside if aside.exists() else None
+
+
+def _fold_log_in(file: SqliteFile) -> None:
+    """Leave everything in the main file, and no log beside it."""
+    with file.explained(), closing(file.connect()) as connection:
+        connection.execute("PRAGMA journal_mode = DELETE")
+
+
+def _copy(source: SqliteFile, target: SqliteFile) -> None:
+    """Copy the live rows of one moment into an empty file, under that file's key, and check it."""
+    try:
+        if source.key == target.key:
+            with source.reading() as connection:
+                connection.execute("VACUUM INTO ?", [str(target.path)])
+        else:
+            _export(source, target)
+    except DamagedError:
+        raise
+    except StorageError as error:
+        raise StorageError(
+            f"No copy could be written in {target.path.parent} ({error.__cause__}). "
+            "Check its free space. The database is as it was."
+        ) from error
+    target.examine(fully=True)
+
+
+def _export(source: SqliteFile, target: SqliteFile) -> None:
+    with target.explained(), closing(target.connect()) as connection:
+        connection.execute("ATTACH ? AS source KEY ?", [source.uri("mode=ro"), source.key or ""])
+        connection.execute("SELECT sqlcipher_export('main', 'source')")
