@@ -24,3 +24,9 @@ CREATE TABLE spending (
     cost               DOUBLE PRECISION NOT NULL,
     PRIMARY KEY (payer, day, model)
 );
+
+-- One row, which the health check rewrites to learn whether the database can be written.
+CREATE TABLE probes (
+    id         BIGINT PRIMARY KEY,
+    written_at DOUBLE PRECISION NOT NULL
+);

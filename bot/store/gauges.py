@@ -1,0 +1,40 @@
+"""What the health check and the metrics ask the database. None of it grows with the history."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.store.database import Session
+
+
+class Backlog(NamedTuple):
+    due: int
+    failing: int
+    given_up: int
+    late_seconds: float
+    """How long the work that has been due longest has waited for a worker."""
+    open_conversations: int
+
+
+async def backlog(session: Session, now: datetime) -> Backlog:
+    (row,) = await session.rows(
+        """
+        SELECT COUNT(*) FILTER (WHERE NOT given_up AND run_at <= :now),
+               COUNT(*) FILTER (WHERE NOT given_up AND failures > 0),
+               COUNT(*) FILTER (WHERE given_up),
+               MIN(run_at) FILTER (WHERE NOT given_up),
+               (SELECT MIN(idle_at) FROM conversations WHERE ending IS NULL),
+               (SELECT COUNT(*) FROM conversations WHERE ending IS NULL)
+        FROM jobs
+        """,
+        now=now,
+    )
+    waits = [now.timestamp() - since for since in (row[3], row[4]) if since is not None]
+    return Backlog(row[0], row[1], row[2], max([0, *waits]), row[5])
+
+
+async def probe(session: Session, now: datetime) -> None:
+    """Write something. A full disk or a read-only server can still be read."""
+    await session.rows(
+        "INSERT INTO probes VALUES (1, :now) ON CONFLICT (id) DO UPDATE SET written_at = :now",
+        now=now,
+    )
