@@ -106,6 +106,13 @@ async def test_a_form_suggests_as_one_types(bot, slack):
     assert "Auckland" in (await slack.submit(form, zone="Pacific/Auckland")).words
 
 
+async def test_a_bare_command_opens_a_form_that_suggests_names(bot, slack):
+    await slack.command(ANA, GENERAL, "/chips add Smith John Horses")
+    form = await slack.command(ANA, GENERAL, "/chips show")
+    assert await slack.suggestions(form, "name", "") == ["Smith"]
+    assert "Horses" in (await slack.submit(form, name="Smith")).words
+
+
 async def test_lists_page_in_place_and_buttons_outlive_a_restart(bot, slack):
     for number in range(12):
         await slack.command(ANA, GENERAL, f"/chips add chip{number:02} word{number} Text")

@@ -91,7 +91,6 @@ async def test_losing_socket_mode_ends_it(bot, slack, reason, cure):
 @pytest.mark.parametrize("reinstalled", [False, True])
 async def test_uninstalling_forgets_the_workspace_after_a_grace_period(bot, slack, reinstalled):
     await bot.asked(ANA, GENERAL, "quillfish")
-    await bot.world.idle()
     await slack.event({"type": "app_uninstalled"})
     with pytest.raises(WellkeptError, match="reinstall"):
         await bot.ended()
