@@ -73,7 +73,7 @@ class Tokens:
             return Grant(DEFAULT_SPACE)
         async with self._database.read() as session:
             token = await tokens.with_digest(session, _digest(secret))
-        return token and Grant(token.space, token.read_only, token.name)
+        return Grant(token.space, token.read_only, token.name) if token else None
 
 
 def api_space(name: str) -> SpaceKey:
