@@ -23,7 +23,7 @@ from benchmarks.recall.histories import (
 )
 from benchmarks.recall.softmax import Example, fit_softmax
 from bot.config.recall import RecallSettings
-from bot.recall.bearing import bearing_signals
+from bot.recall.bearing import bearing_signals, candidates
 from bot.recall.embedder import Embedder
 from bot.recall.meanings import Meanings
 from bot.recall.query import read_query
@@ -75,7 +75,7 @@ def fit(lessons: Sequence[Lesson]) -> Weights:
         close = fit_softmax([_shortlist(lesson, broad) for lesson in answerable])
         ranking = Weights(broad, close, {})
         choices = [choice for lesson in lessons for choice in _choices(lesson, ranking)]
-        return Weights(broad, close, fit_softmax(choices))
+        return Weights(broad, close, fit_softmax(choices, penalty=0.1))
 
 
 async def _shelved(history: History, meanings: Meanings, embedder: Embedder | None) -> Shelf:
@@ -100,16 +100,14 @@ def _shortlist(lesson: Lesson, broad: dict[str, float]) -> Example:
 
 
 def _choices(lesson: Lesson, ranking: Weights) -> list[Example]:
-    """To attach a row or not is a list of two, in which the second has no signals."""
-    if lesson.comparison.reading.small_talk:
+    """To attach or not is a list of two, in which the second has no signals."""
+    best = candidates(lesson.comparison, ranking, RecallSettings().max_results)
+    if lesson.comparison.reading.small_talk or not best:
         return []
-    choices = []
-    for found in lesson.comparison.ranked(ranking, RecallSettings().max_results):
-        signals = bearing_signals(found, lesson.comparison)
-        right = found.ref.id in lesson.question.evidence
-        wanted = np.array([right, not right]) * (1 if lesson.from_chats else _LOCOMO_IN_BEARING)
-        choices.append(Example({name: [value, 0] for name, value in signals.items()}, wanted))
-    return choices
+    right = any(found.ref.id in lesson.question.evidence for found in best)
+    wanted = np.array([right, not right]) * (1 if lesson.from_chats else _LOCOMO_IN_BEARING)
+    signals = bearing_signals(best, lesson.comparison)
+    return [Example({name: [value, 0] for name, value in signals.items()}, wanted)]
 
 
 def main() -> None:

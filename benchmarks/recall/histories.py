@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from itertools import groupby
 from pathlib import Path
 
 from bot.audience import Reach
@@ -94,6 +95,29 @@ def in_bursts(history: History) -> History:
     return cut
 
 
+def interleaved(history: History, histories: list[History]) -> History:
+    """Hold each conversation of a history amid those of the others, with no reply marked."""
+    chance, mixed, numbers = random.Random(0), History(history.title), {}
+    others = [_sessions(other) for other in histories if other is not history]
+    for at, session in enumerate(_sessions(history)):
+        time, talks = (
+            session[0].sent_at,
+            [session, *(each[at] for each in others if at < len(each))],
+        )
+        order = [which for which, talk in enumerate(talks) for _ in talk]
+        for which in chance.sample(order, len(order)):
+            message = talks[which].pop(0)
+            # Two histories may each have a speaker of one name.
+            taken = which and message.author in history.people
+            number = mixed.say("Namesake" if taken else message.author, message.text, time)
+            if not which:
+                numbers[message.id] = number
+    for question in history.questions:
+        evidence = frozenset(numbers[number] for number in question.evidence)
+        mixed.questions.append(replace(question, evidence=evidence))
+    return mixed
+
+
 def read_chats() -> list[History]:
     """Read the project's own first-person chats."""
     text = Path(__file__).with_name("chats.txt").read_text("utf-8")
@@ -125,6 +149,10 @@ def _conversation(sample: dict) -> History:
             query = Query(item["question"], NOW, UTC)
             history.questions.append(Question(query, evidence, category, str(item["answer"])))
     return history
+
+
+def _sessions(history: History) -> list[list[Message]]:
+    return [list(run) for _, run in groupby(history.messages, lambda one: one.conversation_id)]
 
 
 def _bursts(text: str, chance: random.Random) -> Iterator[str]:

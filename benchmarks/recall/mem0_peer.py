@@ -57,12 +57,12 @@ def open_memory(folder):
 
 
 def answer(memory, request):
-    """Store `texts` unless this user already has some, or time one search for `query`."""
-    filters = {"user_id": request["user"]}
+    """Store those of `texts` that an earlier run did not, or time one search for `query`."""
+    filters = {"user_id": "benchmark"}
     if "texts" in request:
-        if not memory.get_all(filters=filters, top_k=1)["results"]:
-            for row, text in enumerate(request["texts"]):
-                memory.add(text, **filters, infer=False, metadata={"row": row})
+        stored = memory.vector_store.col_info().points_count
+        for row, text in list(enumerate(request["texts"]))[stored:]:
+            memory.add(text, **filters, infer=False, metadata={"row": row})
         return {}
     start = time.perf_counter()
     found = memory.search(request["query"], filters=filters, top_k=request["limit"])

@@ -9,37 +9,49 @@ from bot.recall.ranking import Comparison, Ranked, Weights
 from bot.recall.traits import LONGEST_TEXT, sentences
 from bot.recall.words import fold
 
-# Missing what was needed is about ten times worse than attaching a line that was not.
-_LEAST_ODDS = math.log(1 / 10)
+_LEAST_ODDS = math.log(0.02)
+_WORTH_ATTACHING = math.log(1 / 2)  # Missing what was needed is worse than attaching what was not.
 _WIDE_COST = 3
 _STEM_LETTERS = 4
 
 
-def bearing_signals(found: Ranked, comparison: Comparison) -> dict[str, float]:
-    """Return evidence that holds on any history. A rank does not: something always comes first."""
-    signals, scale, reading = found.signals, comparison.scale, comparison.reading
-    covered = signals["words"] * scale.best
+def candidates(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
+    """Return the best rows, without the long shots and those that only their speaker recommends."""
+    return [
+        found
+        for found in comparison.ranked(weights, limit)
+        if found.signals["odds"] > _LEAST_ODDS and comparison.is_related(found, "words_so_far")
+    ]
+
+
+def bearing_signals(best: list[Ranked], comparison: Comparison) -> dict[str, float]:
+    """Return the evidence that a message calls for these. Something always ranks first."""
+    scale, reading = comparison.scale, comparison.reading
+
+    def most(signal: str) -> float:
+        return max(found.signals.get(signal, 0) for found in best)
+
     return {
         "constant": 1,
-        "odds": signals["odds"],
-        "covered": covered,
-        "covered_in_context": signals["words_so_far"] * scale.best,
-        "rare_words_matched": math.log1p(covered * scale.telling),
-        "meaning": signals["meaning_in_context"],
-        "in_dates": signals.get("in_dates", 0),
-        "embedding": signals.get("embedding", 0),
+        "covered": most("words") * scale.best,
+        "rare_words_matched": math.log1p(most("words") * scale.best * scale.telling),
+        "meaning": most("meaning"),
+        "in_dates": most("in_dates"),
+        "looks_back_to_dates": most("in_dates") * reading.looks_back,
+        "embedding": most("embedding"),
         "asks": reading.asks,
+        "brief_remark": (not reading.asks) / max(1, len(reading.terms)),
         "personal": reading.personal,
+        "looks_back": reading.looks_back,
     }
 
 
 def bearing(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
-    """Return those of the best rows that are likely enough to be wanted."""
-    return [
-        found
-        for found in comparison.ranked(weights, limit)
-        if _weighed(bearing_signals(found, comparison), weights.bearing) > _LEAST_ODDS
-    ]
+    """Return the few best rows if they are likely enough to be wanted, and otherwise none."""
+    if not (best := candidates(comparison, weights, limit)):
+        return []
+    odds = _weighed(bearing_signals(best, comparison), weights.bearing)
+    return best if odds > _WORTH_ATTACHING else []
 
 
 def cost(text: str) -> int:

@@ -1,6 +1,6 @@
 """The stretches of time that a query names: "last Tuesday", "in May 2023", "昨日".
 
-Dates such as 01/02/2024 are not read, since their order depends on who typed them.
+The order of 01/02/2024 depends on who typed it, so it names both days.
 """
 
 import calendar
@@ -65,7 +65,7 @@ _YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _THEN_YEAR = rf"(?:,? ?(?:of |de )?{_YEAR})"
 _CALENDAR_FORMS = (
     rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)",
-    rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+    rf"(?P<day>\d\d?)(?P<either_order>[-/.])(?P<month>\d\d?)[-/.]{_YEAR}",
     rf"(?:{_YEAR}[年년] ?)?(?P<month>\d\d?)[月월] ?(?:(?P<day>\d\d?)[日号일])?",
     rf"{_DAY}\.? ?(?:of |de )?{_MONTH}{_THEN_YEAR}?",
     rf"{_MONTH} (?:the )?{_DAY}{_THEN_YEAR}?",
@@ -99,6 +99,11 @@ def read_dates(folded: str, now: datetime) -> tuple[list[Span], str]:
     today = now.date()
     written, rest = _take(_CALENDAR, folded)
     relative, rest = _take(_RELATIVE, rest)
+    written += [
+        parts | {"day": parts["month"], "month": parts["day"]}
+        for parts in written
+        if parts.get("either_order") in {"/", "-"}
+    ]
     # In "the Friday before 8 May", Friday is not counted from today.
     found = [days for parts in written for days in _on_calendar(parts, today)]
     found = found or [_counted_back(parts, today) for parts in relative]

@@ -12,8 +12,8 @@ FUNCTION_WORDS = _listed(
     doing done dont during each either else ever every few for from further get gets getting gonna
     got had has have having he her here hers herself him himself his how i id if im in into is
     isnt it its itself ive just let lets ll m many may me might mine more most much must my myself
-    no nor not of off on once only onto or other our ours ourselves out over own re really s same
-    shall she should since so some something such t than that thats the their theirs them
+    no nor not now of off on once only onto or other our ours ourselves out over own re really s
+    same shall she should since so some something such t than that thats the their theirs them
     themselves then there these they this those though through to too u until up upon ur us ve
     very wanna was we were what whats when where whether which while who whom whose why will with
     within wo would yet you your youre yours yourself """
@@ -50,7 +50,8 @@ ABOUT_ASKING = _listed(
     talking tell told type types
     dije dijiste hablamos llama llamaba recuerdas acuerdas disse falamos lembra chama dit parle
     rappelle rappelles souviens appelle erinnerst gesagt gesprochen geredet heisst nochmal weisst
-    говорил говорила говорили зовут напомни помнишь 話 言 覚 教 说 聊 记得 记 得 叫 기억"""
+    говорил говорила говорили зовут напомни помнишь 話 言 覚 教 说 聊 记得 记 得 叫 기억
+    얘기 얘 이야 야기 무슨"""
 )
 """Words of a query that are about the asking, not the thing asked for."""
 
@@ -76,7 +77,8 @@ PLEASANTRIES = _listed(
 
 UNSPACED_PLEASANTRIES = _listed(
     """ありがとう ございます ございました おはよう おやすみ なさい こんにちは こんばんは お疲れ様
-    お疲れ おつかれ よろしく お願いします なるほど 了解 わかりました わかった またね すごい いいね
+    お疲れ おつかれ よろしく お願いします 今日 今天 오늘 なるほど
+    了解 わかりました わかった またね すごい いいね
     ごめん すみません 元気 はい うん 笑 你好 您好 谢谢 謝謝 多谢 早上好 早安 晚上好 晚安 再见 好的
     明白 知道了 没问题 没事 辛苦 不错 哈 嗯 안녕하세요 안녕 감사합니다 고마워요 고마워 고맙습니다
     알겠어요 알겠어 알겠습니다 좋아요 수고하셨습니다 잘자 네 응"""

@@ -8,9 +8,10 @@ import numpy as np
 from bot.recall.meanings import Floats, unit
 from bot.recall.query import Reading
 from bot.recall.shelf import VECTOR_SCALE, Rows, Shelf
-from bot.recall.vocabulary import IN_QUESTION, PLACE_MASK, ROW_SHIFT
+from bot.recall.vocabulary import IN_QUESTION, ROW_SHIFT
+from bot.recall.words import is_pair
 
-_CLOSE = 0.5
+_STRAY_PAIR = 0.2  # A pair of characters that nobody has written mostly straddles two words.
 _TINY = 1e-6
 
 
@@ -22,6 +23,7 @@ class Matches:
     ) -> None:
         self.shelf = shelf
         self.rows = shelf.rows[: shelf.length]
+        self.links = shelf.threads.links[: shelf.length]
         self.eligible = self.rows["kept"].copy()
         self.eligible[skipped] = False
         terms, occurrences, likeness = _occurrences(shelf, reading)
@@ -30,16 +32,12 @@ class Matches:
         shape = len(reading.terms), shelf.length
         cells = terms * shelf.length + rows
         self.anywhere = _best(shape, cells, likeness)
-        self.stated = _best(shape, cells, likeness * (occurrences & IN_QUESTION == 0))
+        self.stated = _best(shape, cells, likeness * ((occurrences & IN_QUESTION) == 0))
         self.by_conversation = _best(
-            (len(reading.terms), shelf.conversations),
-            terms * shelf.conversations + self.rows["conversation"][rows],
+            (len(reading.terms), shelf.threads.conversations),
+            terms * shelf.threads.conversations + self.rows["conversation"][rows],
             likeness,
         )
-        close = likeness > _CLOSE
-        self.places = np.zeros(shape, np.int16)
-        """Where in the row a close match stands, counting from 1."""
-        self.places.ravel()[cells[close]] = (occurrences[close] & PLACE_MASK) + 1
         self.nearness = None if embedding is None else _nearness(shelf, embedding) * self.eligible
         """Each row's cosine by the optional embedder, or zero if it has no vector yet."""
 
@@ -69,8 +67,11 @@ class Scale:
     @classmethod
     def of(cls, reading: Reading, matches: Sequence[Matches]) -> "Scale":
         """Weigh the terms of a query."""
-        messages = reading.emphasis * _rarity([match.anywhere for match in matches])
-        conversations = reading.emphasis * _rarity([match.by_conversation for match in matches])
+        found = np.any([match.by_conversation.any(axis=1) for match in matches], axis=0)
+        pairs = np.array([is_pair(term) for term in reading.terms], np.bool_)
+        emphasis = reading.emphasis * np.where(pairs & ~found, _STRAY_PAIR, np.float32(1))
+        messages = emphasis * _rarity([match.anywhere for match in matches])
+        conversations = emphasis * _rarity([match.by_conversation for match in matches])
         shares = messages / (messages.sum() + _TINY)
         return cls(
             shares,
@@ -109,7 +110,7 @@ def _rarity(tables: list[Floats]) -> Floats:
 
 def _occurrences(shelf: Shelf, reading: Reading) -> tuple[Rows, Rows, Floats]:
     """List every occurrence of a word like a term, with the term's number and the likeness."""
-    alike = shelf.vocabulary.alike(reading.terms, reading.directions)
+    alike = list(map(shelf.vocabulary.alike, reading.terms, reading.directions))
     lists = [word.occurrences for words in alike for word in words]
     counts = np.fromiter(map(len, lists), np.intp, len(lists))
     terms = np.repeat(np.arange(len(alike)), np.array([len(words) for words in alike], np.intp))

@@ -5,6 +5,7 @@ root logger, load a tokenizer that it no longer works with, and try a download.
 """
 
 import json
+from functools import cache
 from importlib.metadata import distribution
 from itertools import pairwise
 from pathlib import Path
@@ -30,11 +31,7 @@ class Meanings:
     """Vectors for words of the Latin alphabet. The length of one says how telling its word is."""
 
     def __init__(self) -> None:
-        package = Path(str(distribution("wordllama").locate_file("wordllama")))
-        tokenizer = (package / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes()
-        self._pieces: dict[str, int] = json.loads(tokenizer)["model"]["vocab"]
-        weights = load_file(package / "weights" / "l2_supercat_256.safetensors")
-        self._vectors = weights["embedding.weight"]
+        self._pieces, self._vectors = _read_pieces()
         # Without a cache, which would keep forgotten words.
         self._english, self._russian = Stemmer("english", 0), Stemmer("russian", 0)
 
@@ -69,3 +66,12 @@ class Meanings:
             _, at = min(joins)
             parts[at : at + 2] = [parts[at] + parts[at + 1]]
         return [known[part] for part in parts]
+
+
+@cache
+def _read_pieces() -> tuple[dict[str, int], NDArray[np.float16]]:
+    """Return the number of each piece of a word, and the vectors in that order."""
+    package = Path(str(distribution("wordllama").locate_file("wordllama")))
+    tokenizer = (package / "tokenizers" / "l2_supercat_tokenizer_config.json").read_bytes()
+    weights = load_file(package / "weights" / "l2_supercat_256.safetensors")
+    return json.loads(tokenizer)["model"]["vocab"], weights["embedding.weight"]

@@ -15,9 +15,10 @@ from bot.recall.speakers import BOT, Speakers
 from bot.recall.words import fold, keywords, split
 
 _EDGE_CHARACTERS = 600  # Of a long paste, the start and the end hold what is asked.
-_MOST_TERMS = 16
+_MOST_TERMS = 24
 _FOLLOW_UP_TERMS = 2
 _BORROWED_SHARE = 0.6
+_PLEASANTRY_SHARE = 0.5
 _PLAIN_LENGTH = 12.0  # Stands for the length of a vector, where a word has none.
 
 _BEFORE_NOUNS = {"a", "an", "any", "my", "of", "our", "some", "the", "your"}
@@ -70,7 +71,9 @@ class Reading:
     small_talk: bool
     asks: bool
     personal: bool
-    """It speaks of the past, or of somebody here."""
+    """It speaks of somebody here."""
+    looks_back: bool
+    """It speaks of what was said before, or of nothing but a time."""
     asks_when: bool
     asks_number: bool
     asks_name: bool
@@ -91,8 +94,10 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -
         borrowed = _substance(fold(_edges(query.previous)), named)
     if not (own or borrowed or spans):
         own = keywords(words)
-    subjects = list(named.values()) or _implied_subjects(folded, words, query.asker_id)
-    shares = dict.fromkeys(borrowed, _BORROWED_SHARE) | dict.fromkeys(own, 1.0)
+    subjects = _in_order(named, words) or _implied_subjects(folded, words, query.asker_id)
+    shares = dict.fromkeys(borrowed, _BORROWED_SHARE) | {
+        term: 1 if asks or term in substance else _PLEASANTRY_SHARE for term in own
+    }
     return Reading(
         *_weigh(shares, meanings),
         subjects=subjects,
@@ -100,7 +105,8 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -
         spans=spans,
         small_talk=not (substance or borrowed or (asks and spans)),
         asks=asks,
-        personal=bool(subjects or spans or borrowed) or not lexicon.ABOUT_ASKING.isdisjoint(words),
+        personal=bool(subjects),
+        looks_back=bool(borrowed) or not own or not lexicon.ABOUT_ASKING.isdisjoint(words),
         asks_when=bool(_ASKS_WHEN.search(folded)),
         asks_number=bool(_ASKS_NUMBER.search(folded)),
         asks_name=bool(_ASKS_NAME.search(folded)),
@@ -129,6 +135,13 @@ def _named(
         if people := {who for known in speakers for who in known.called(word, loosely=loosely)}:
             named[word] = people
     return named
+
+
+def _in_order(named: dict[str, set[int]], words: list[str]) -> list[set[int]]:
+    """In "Ana and Ben", neither comes first."""
+    if any(before in named and word == "and" for before, word in pairwise(words)):
+        return [set().union(*named.values())]
+    return list(named.values())
 
 
 def _topical(words: list[str], named: dict[str, set[int]]) -> list[str]:

@@ -16,7 +16,7 @@ from bot.recall.signals import Signals, broad_signals, close_signals, reweighted
 from bot.records import Ref
 
 SHORTLIST = 120
-_FAINT = 0.15  # Of the query.
+_FAINT = 0.1  # Of the query.
 _COMPARABLE = 0.3  # Of the best match.
 _STANDING_OUT = 2.5  # Standard deviations.
 
@@ -93,20 +93,23 @@ class Comparison:
 
     def matching(self, weights: Weights, limit: int) -> list[Ranked]:
         """Return the best of the rows that share a word, a meaning or a date with the query."""
-        return [
-            found
-            for found in self.ranked(weights, max(limit, SHORTLIST))
-            if found.signals["words"] > max(_COMPARABLE, _FAINT / self.scale.best)
-            or found.signals.get("in_dates")
+        ranked = self.ranked(weights, max(limit, SHORTLIST))
+        return [found for found in ranked if self.is_related(found, "words")][:limit]
+
+    def is_related(self, found: Ranked, coverage: str) -> bool:
+        """Say whether a row has to do with the query, by the named measure of its words."""
+        return (
+            found.signals[coverage] > max(_COMPARABLE, _FAINT / self.scale.best)
+            or found.signals.get("in_dates", 0) > 0
             or found.signals.get("embedding", 0) > _STANDING_OUT
-        ][:limit]
+        )
 
     def shortlist(self, match: Matches, weights: Mapping[str, float], length: int) -> Shortlist:
         """Choose a shelf's likeliest rows, in the order they were written."""
         broad = broad_signals(match, self.reading, self.scale)
-        rows = np.flatnonzero(match.eligible)
+        scores, rows = score(broad, weights), np.flatnonzero(match.eligible)
         if len(rows) > length:
-            rows = np.sort(rows[np.argpartition(score(broad, weights)[rows], -length)[-length:]])
+            rows = np.sort(rows[np.argpartition(scores[rows], -length)[-length:]])
         signals = {name: values[rows] for name, values in broad.items()}
         signals |= close_signals(match, self.scale, rows)
         return Shortlist(match.shelf, rows, signals | reweighted(signals, self.reading))

@@ -13,19 +13,14 @@ from bot.recall.dates import Span
 from bot.recall.matches import Matches, Scale
 from bot.recall.meanings import Floats, unit
 from bot.recall.query import Reading
-from bot.recall.shelf import (
-    AFTER,
-    BEFORE,
-    OWN_AFTER,
-    OWN_BEFORE,
-    PROMPT,
-    RESPONSE,
-    VECTOR_SCALE,
-    Rows,
-)
-from bot.recall.speakers import BOT
+from bot.recall.shelf import VECTOR_SCALE, Rows
+from bot.recall.threads import AFTER, BEFORE, OWN_AFTER, OWN_BEFORE, PROMPT, RESPONSE
 
 Signals = dict[str, NDArray[Any]]
+
+_IF_BRIEF = ("early", "meaning", "words_so_far", "words_in_conversation")
+# Answers that are spread over months do not lie in the one best conversation.
+_IF_SEVERAL = ("best_in_conversation", "words_in_conversation")
 
 _WEEK = 7 * 86_400
 _REACH = 6
@@ -34,10 +29,10 @@ _FADING = 0.85 ** np.arange(1, _REACH + 1, dtype=np.float32)[:, None]
 
 def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
     """Return signals for every row of a shelf."""
-    rows, links = match.rows, match.shelf.links[: len(match.rows)]
+    rows, links = match.rows, match.links
     words = scale.in_messages @ match.anywhere / scale.best
     conversation = rows["conversation"].astype(np.intp)
-    peaks = np.zeros(match.shelf.conversations, np.float32)
+    peaks = np.zeros(match.shelf.threads.conversations, np.float32)
     np.maximum.at(peaks, conversation, words)
     signals: Signals = {
         "words": words,
@@ -56,13 +51,10 @@ def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
 
 def reweighted(signals: Signals, reading: Reading) -> Signals:
     """Repeat some signals under other names, so that a kind of question can weigh them anew."""
-    again = {}
+    brevity = 3 / (1 + len(reading.terms))
+    again = {f"{name}_if_brief": signals[name] * brevity for name in _IF_BRIEF}
     if reading.asks_several:
-        # Answers that are spread over months do not lie in the one best conversation.
-        again["conversation_if_several"] = signals["words_in_conversation"]
-        again["meaning_if_several"] = signals["meaning"]
-    if reading.asks_when:
-        again["words_if_when"] = signals["words"]
+        again |= {f"{name}_if_several": signals[name] for name in _IF_SEVERAL}
     return again
 
 
@@ -73,7 +65,7 @@ def close_signals(match: Matches, scale: Scale, rows: Rows) -> Signals:
         **_coverage(match, scale.in_messages / scale.best, rows),
         **_meaning(match, scale.gist, rows),
         "telling": entries["telling"],
-        "by_bot": entries["speaker"] == BOT,
+        "has_name": entries["has_name"],
     }
 
 
@@ -85,7 +77,7 @@ def _speaker_cues(match: Matches, reading: Reading) -> Signals:
     anyone = _among(speakers, set().union(*reading.subjects))
     # To name somebody who is not being talked with is to talk about them.
     naming = match.naming(reading.names)
-    partners = match.shelf.links[naming][:, [PROMPT, RESPONSE]]
+    partners = match.links[naming][:, [PROMPT, RESPONSE]]
     first[naming[~(anyone[partners].any(axis=1) | anyone[naming])]] = True
     return {"by_subject": first, "subject_on_self": anyone * match.rows["about_self"]}
 
@@ -126,26 +118,22 @@ def _embedding(match: Matches, scale: Scale) -> Signals:
     unusual = (
         (match.nearness - scale.usual_nearness) / scale.nearness_spread * (match.nearness != 0)
     )
-    prompts = match.shelf.links[: len(unusual), PROMPT]
+    prompts = match.links[:, PROMPT]
     return {"embedding": unusual, "embedding_of_prompt": unusual.take(prompts)}
 
 
 def _coverage(match: Matches, shares: Floats, rows: Rows) -> Signals:
     """How much of the query is in the row, alone and with the messages around it."""
-    links = match.shelf.links
+    links = match.links
     own = match.anywhere[:, rows]
     prompts = links[rows, PROMPT]
     in_prompt = match.anywhere[:, prompts]
     asked = in_prompt * (in_prompt > match.stated[:, prompts])
     trail = np.maximum(own, _fading(match, rows, BEFORE))
-    places = match.places[:, rows]
-    together = (abs(places[1:] - places[:-1]) <= 2) & (places[1:] > 0) & (places[:-1] > 0)
     return {
         "words_squared": (shares @ own) ** 2,
         "words_stated": shares @ match.stated[:, rows],
-        "words_together": (shares[1:] + shares[:-1]) @ together,
         "words_asked_of_it": shares @ asked,
-        "words_only_asked": shares @ np.maximum(asked - own, 0),
         "words_so_far": shares @ trail,
         "words_around": shares @ np.maximum(trail, _fading(match, rows, AFTER)),
     }
@@ -153,7 +141,7 @@ def _coverage(match: Matches, shares: Floats, rows: Rows) -> Signals:
 
 def _fading(match: Matches, rows: Rows, direction: int) -> Floats:
     """Each term's best match in the next few messages one way, fainter with each step."""
-    link = match.shelf.links[:, direction]
+    link = match.links[:, direction]
     steps = [link[rows]]
     while len(steps) < _REACH:
         steps.append(link[steps[-1]])
@@ -164,7 +152,7 @@ def _fading(match: Matches, rows: Rows, direction: int) -> Floats:
 def _meaning(match: Matches, gist: Floats, rows: Rows) -> Signals:
     shelf = match.shelf
     own = shelf.vectors[rows].astype(np.float32) / VECTOR_SCALE
-    around = shelf.vectors[shelf.links[rows][:, [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]].T]
+    around = shelf.vectors[match.links[rows][:, [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]].T]
     prompt = around[0].astype(np.float32) / VECTOR_SCALE
     context = around.sum(axis=0, dtype=np.float32) / VECTOR_SCALE
     return {

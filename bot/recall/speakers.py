@@ -1,8 +1,11 @@
 """Who has spoken on a shelf, and what they are called."""
 
 from collections import Counter
+from typing import TypeVar
 
 from bot.recall.words import fold, split
+
+T = TypeVar("T")
 
 NOBODY = 0
 """The speaker of a summary."""
@@ -17,7 +20,8 @@ class Speakers:
     def __init__(self) -> None:
         self._messages: Counter[int] = Counter()
         self._names: dict[int, set[str]] = {}
-        self.by_start: dict[str, set[tuple[str, int]]] = {}
+        self.by_name: dict[str, set[int]] = {}
+        self.by_start: dict[str, set[str]] = {}
 
     def __contains__(self, person_id: int) -> bool:
         return person_id in self._messages
@@ -29,7 +33,8 @@ class Speakers:
         if name not in names:
             names.add(name)
             for part in _parts(name):
-                self.by_start.setdefault(part[:_START_LETTERS], set()).add((part, person_id))
+                self.by_name.setdefault(part, set()).add(person_id)
+                self.by_start.setdefault(part[:_START_LETTERS], set()).add(part)
 
     def remove(self, person_id: int) -> None:
         """Count one message fewer. Their names go with the last."""
@@ -38,18 +43,23 @@ class Speakers:
             return
         del self._messages[person_id]
         for part in {part for name in self._names.pop(person_id, ()) for part in _parts(name)}:
-            start = part[:_START_LETTERS]
-            self.by_start[start].remove((part, person_id))
-            if not self.by_start[start]:
-                del self.by_start[start]
+            _discard(self.by_name, part, person_id)
+            if part not in self.by_name:
+                _discard(self.by_start, part[:_START_LETTERS], part)
 
     def called(self, word: str, *, loosely: bool = False) -> set[int]:
         """Return who goes by a folded word. Loosely, "sam" and "samantha" are each other."""
-        known = self.by_start.get(word[:_START_LETTERS], ())
-        exact = {person for part, person in known if part == word}
-        if exact or not loosely:
-            return exact
-        return {person for part, person in known if part.startswith(word) or word.startswith(part)}
+        if word in self.by_name or not loosely:
+            return self.by_name.get(word, set())
+        near = self.by_start.get(word[:_START_LETTERS], ())
+        parts = [part for part in near if part.startswith(word) or word.startswith(part)]
+        return {person for part in parts for person in self.by_name[part]}
+
+
+def _discard(sets: dict[str, set[T]], key: str, member: T) -> None:
+    sets[key].discard(member)
+    if not sets[key]:
+        del sets[key]
 
 
 def _parts(name: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from typing import NamedTuple
 
 from bot.recall.lexicon import NUMBER_WORDS, OTHER, SELF, TIME_WORDS
-from bot.recall.vocabulary import IN_QUESTION, PLACE_MASK
+from bot.recall.vocabulary import IN_QUESTION
 from bot.recall.words import fold, keywords, split
 
 LONGEST_TEXT = 40_000
@@ -17,7 +17,7 @@ _DIGIT = re.compile(r"\d")
 
 
 class Traits(NamedTuple):
-    """A text's keywords, each with its place, and the marks of the kind of thing it says."""
+    """A text's keywords, each with its `IN_QUESTION` bit, and the kind of thing it says."""
 
     words: dict[str, int]
     about_self: float
@@ -41,8 +41,7 @@ def traits_of(text: str, speakers: Container[str]) -> Traits:
         every += said
         asked = IN_QUESTION if sentence.endswith("?") else 0
         for word in keywords(said):
-            if words.get(word, IN_QUESTION) & IN_QUESTION:
-                words[word] = asked | len(words) & PLACE_MASK
+            words[word] = asked & words.get(word, IN_QUESTION)
     selves, others = sum(map(SELF.__contains__, every)), sum(map(OTHER.__contains__, every))
     names = _CAPITALISED_WITHIN.findall(text)
     return Traits(

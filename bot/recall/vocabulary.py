@@ -9,13 +9,12 @@ import numpy as np
 from bot.recall.growing import with_room
 from bot.recall.meanings import DIMENSIONS, Floats, Meanings
 
-# An occurrence is one integer: the row, a bit for "inside a question", then the word's place.
-ROW_SHIFT = 8
-IN_QUESTION = 1 << 7
-PLACE_MASK = IN_QUESTION - 1
+# An occurrence is one integer: the row, then a bit for "only inside a question".
+ROW_SHIFT = 1
+IN_QUESTION = 1
 
 _MOST_VECTORS = 40_000  # Later words, the rarest, match by spelling alone.
-_MOST_ALIKE = 48
+_MOST_ALIKE = 24
 _UNRELATED = 0.25  # The cosine below which two words have nothing to do with each other.
 _SAME_START = 0.6
 _START_LETTERS = 5
@@ -72,12 +71,9 @@ class Vocabulary:
         self.vectors[word.slot] = 0
         self._by_slot[word.slot] = self._by_slot[0]
 
-    def alike(self, texts: list[str], directions: Floats) -> list[dict[Word, float]]:
-        """For each word, return those like it, from 1 for an inflection down towards 0."""
-        cosines = (self.vectors[: len(self._by_slot)] @ directions.T).T
-        return [self._alike(text, row) for text, row in zip(texts, cosines, strict=True)]
-
-    def _alike(self, text: str, cosines: Floats) -> dict[Word, float]:
+    def alike(self, text: str, direction: Floats) -> dict[Word, float]:
+        """Return the words like a word, from 1 for an inflection down towards 0."""
+        cosines = self.vectors[: len(self._by_slot) if direction.any() else 0] @ direction
         slots = np.flatnonzero(cosines > _UNRELATED)
         if len(slots) > _MOST_ALIKE:
             slots = slots[np.argpartition(cosines[slots], -_MOST_ALIKE)[-_MOST_ALIKE:]]

@@ -23,6 +23,7 @@ _RUN = regex.compile(
     rf"|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*",
     regex.VERSION1,
 )
+_PAIR = regex.compile(rf"[{_UNSPACED}]{{2}}")
 _PLAIN_LETTERS = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe"})
 
 
@@ -44,6 +45,11 @@ def split(folded: str) -> list[str]:
 def keywords(words: list[str]) -> list[str]:
     """Keep the words that say what a text is about."""
     return [word for word in words if word not in FUNCTION_WORDS and len(word) <= _LONGEST_WORD]
+
+
+def is_pair(word: str) -> bool:
+    """Say whether this is a pair of characters cut from a run, which may be no word at all."""
+    return _PAIR.fullmatch(word) is not None
 
 
 def _split_scripts(folded: str) -> Iterator[str]:

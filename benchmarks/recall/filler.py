@@ -1,0 +1,37 @@
+"""A history of any length, from LoCoMo's few thousand messages."""
+
+import random
+from dataclasses import replace
+from datetime import timedelta
+from itertools import count, islice
+
+from benchmarks.recall.histories import History
+from bot.records import Message
+
+_WITH_A_NEW_WORD = 0.3
+
+
+def filler(histories: list[History], length: int) -> list[Message]:
+    """Repeat the messages, each time a day earlier.
+
+    Three repeats in ten gain an invented word, since a real history's vocabulary keeps growing.
+    """
+    chance = random.Random(0)
+    originals = [message for history in histories for message in history.messages]
+    repeats = ((lap, message) for lap in count() for message in originals)
+    return [
+        replace(
+            message,
+            post_id=str(number),
+            conversation_id=message.conversation_id + lap,
+            sent_at=message.sent_at - timedelta(lap),
+            text=message.text + (_new_word(chance) if lap else ""),
+        )
+        for number, (lap, message) in enumerate(islice(repeats, length), 1)
+    ]
+
+
+def _new_word(chance: random.Random) -> str:
+    if chance.random() > _WITH_A_NEW_WORD:
+        return ""
+    return " " + "".join(chance.choice("bdfgklmnprstv") + chance.choice("aeiou") for _ in range(4))

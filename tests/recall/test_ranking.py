@@ -1,0 +1,83 @@
+from datetime import UTC
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.recall.histories import NOW, History, Purpose, read_chats
+from benchmarks.recall.softmax import Example, fit_softmax
+from bot.recall.bearing import bearing, bearing_signals, cost, excerpt
+from bot.recall.meanings import Meanings
+from bot.recall.query import Query, read_query
+from bot.recall.ranking import Comparison, Weights
+from bot.recall.shelf import Shelf
+
+WEIGHTS = Weights.shipped(embedded=False)
+CUES = "I Ana dog when ? May 8 東京 . it"
+TEXTS = st.text() | st.lists(st.sampled_from(CUES.split())).map(" ".join)
+
+
+@pytest.fixture(scope="module")
+def meanings():
+    return Meanings()
+
+
+def compare(history, query, meanings):
+    shelf = Shelf(meanings)
+    shelf.add(history.messages)
+    return Comparison([shelf], read_query(query, [shelf.speakers], meanings))
+
+
+@pytest.fixture(scope="module")
+def asked(meanings):
+    return [
+        (question, compare(chat, question.query, meanings))
+        for chat in read_chats()
+        for question in chat.questions
+    ]
+
+
+def test_the_shipped_weights_were_fitted_on_these_signals(asked):
+    firsts = [(comparison.ranked(WEIGHTS, 1), comparison) for _, comparison in asked]
+    assert {name for best, _ in firsts for name in best[0].signals} == {*WEIGHTS.close, "odds"}
+    assert set(bearing_signals(*firsts[0])) == set(WEIGHTS.bearing)
+
+
+def test_chats_get_their_evidence_and_small_talk_nothing(asked):
+    found, bothered = [], []
+    for question, comparison in asked:
+        attached = {one.ref.id for one in bearing(comparison, WEIGHTS, 6)}
+        if question.purpose is Purpose.SMALL_TALK:
+            bothered.append(bool(attached) and not comparison.reading.small_talk)
+        elif question.evidence:
+            found.append(bool(attached & question.evidence))
+    assert np.mean(found) > 0.85
+    assert np.mean(bothered) <= 0.1
+
+
+@given(said=st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=5), text=TEXTS, previous=TEXTS)
+def test_any_text_ranks_every_row_once(meanings, said, text, previous):
+    history = History("")
+    for author, words in said:
+        history.say(author, words, NOW)
+    ranked = compare(history, Query(text, NOW, UTC, 1, previous), meanings).ranked(WEIGHTS, 10)
+    assert sorted(one.ref.id for one in ranked) == [message.id for message in history.messages]
+    assert np.isfinite([one.score for one in ranked]).all()
+
+
+@given(text=TEXTS, repeats=st.integers(1, 60), query=TEXTS, room=st.integers(20, 200))
+def test_an_excerpt_fits_and_is_quoted_exactly(meanings, text, repeats, query, room):
+    piece = excerpt(text * repeats, read_query(Query(query, NOW, UTC), [], meanings), room)
+    assert cost(piece) <= room
+    assert piece.strip("…") in text * repeats
+
+
+def test_fitting_recovers_known_weights():
+    chance = np.random.default_rng(0)
+    tables = chance.normal(size=(200, 2, 20))
+    odds = np.exp(2 * tables[:, 0] - tables[:, 1])
+    examples = [
+        Example({"a": a, "b": b}, row / row.sum()) for (a, b), row in zip(tables, odds, strict=True)
+    ]
+    assert fit_softmax(examples, penalty=0.01) == pytest.approx({"a": 2, "b": -1}, abs=0.02)
