@@ -5,10 +5,12 @@ from contextlib import asynccontextmanager
 
 from bot.chat.conversations import Conversations
 from bot.chat.gathering import Gatherer
+from bot.chat.intake import Intake
 from bot.chat.listening import Listener
 from bot.chat.pace import Pace
 from bot.chat.personas import Personas
 from bot.chat.replies import Replies
+from bot.chat.surroundings import Surroundings
 from bot.chat.tools import Faculties
 from bot.chat.turn import Turns
 from bot.chips.activation import Activation
@@ -24,12 +26,14 @@ from bot.memory.forgetting import Forgetting
 from bot.memory.linking import Linking
 from bot.memory.notes import Notes
 from bot.memory.passing import Passing
+from bot.memory.sharing import Sharing
 from bot.memory.undoing import Undoing
 from bot.recall.search import Recall
 from bot.spending import Spending
 from bot.status import Connections
 from bot.store import jobs
 from bot.store.database import Database
+from bot.traffic import Traffic
 from bot.upkeep import Upkeep
 from bot.worker import Chore, Worker
 
@@ -43,6 +47,7 @@ class Core:
         self.models = models
         self.clock = clock
         self.connections = Connections()
+        self.traffic = Traffic()
         self.directory = Directory(database, settings, clock)
         self.spending = Spending(database, settings, clock)
         self.personas = Personas(database, settings.personas)
@@ -54,6 +59,7 @@ class Core:
         self.facts = Facts(database, clock)
         self.notes = Notes(database, models.background, self.spending, clock)
         self.belongings = Belongings(database)
+        self.sharing = Sharing(database)
         self.linking = Linking(database, self.recall, clock)
         self.undoing = Undoing(database, clock)
         self.forgetting = Forgetting(database, self.recall, self.passing, self.undoing, clock)
@@ -65,16 +71,7 @@ class Core:
         self.conversations = Conversations(database, self.passing, clock)
         self.gatherer = Gatherer(database, self.activation, self.recall, self.passing, clock)
         self.turns = self._turns()
-        self.listener = Listener(
-            database,
-            self.directory,
-            self.activation,
-            self.passing,
-            self._pace,
-            self.spending,
-            self.turns,
-            clock,
-        )
+        self.listener = self._listener()
         self.worker = self._worker()
 
     def _turns(self) -> Turns:
@@ -97,7 +94,21 @@ class Core:
             replies,
             self.spending,
             self._pace,
+            self.traffic,
         )
+
+    def _listener(self) -> Listener:
+        around = Surroundings(self.database, self.passing)
+        intake = Intake(
+            self.database,
+            self.directory,
+            self.activation,
+            around,
+            self._pace,
+            self.spending,
+            self.clock,
+        )
+        return Listener(self.database, self.directory, intake, around, self._pace, self.turns)
 
     def _worker(self) -> Worker:
         archiver = Archiver(

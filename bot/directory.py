@@ -47,6 +47,10 @@ class Directory:
             scene = replace(scene, channel=owned)
         return Visit(scene, speaker, person)
 
+    async def identities(self, person_id: int) -> list[str]:
+        async with self._database.read() as session:
+            return await people.identities(session, person_id)
+
     async def configure_person(self, changed: Person) -> None:
         async with self._database.write() as session:
             await people.configure(session, changed)

@@ -1,6 +1,7 @@
 """The bot, as adapters see it."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from bot.access import admits
@@ -27,17 +28,21 @@ class Wellkept:
     async def receive(self, incoming: Incoming, responder: Responder) -> None:
         """Handle a message to its end. A redelivery changes nothing, and no fault escapes."""
         voice = Voice(responder, self.settings.commands)
+        started = time.monotonic()
         done = asyncio.get_running_loop().create_future()
         self._under_way.add(done)
         try:
             await self._handle(incoming, voice)
         except Exception as error:
+            self.core.traffic.failed(error)
             sentence = explained(error, "handling a message")
             if isinstance(error, DeliveryError):
                 await voice.whisper(Answer(sentence, failed=True))
             elif incoming.addressed:
                 await voice.say(incoming.place.thread, Answer(sentence, failed=True))
         finally:
+            if incoming.addressed:
+                self.core.traffic.handled(time.monotonic() - started)
             self._under_way.discard(done)
             done.set_result(None)
 

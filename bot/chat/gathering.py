@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from bot.chat.recollection import Attached, Recollection, passage, tail, trimmed, weight
+from bot.chat.recollection import Attached, Recollection, passage, tail, trimmed
 from bot.chips.activation import Activation
 from bot.clock import Clock
 from bot.events import SpeakerKind
@@ -13,6 +13,7 @@ from bot.memory.notes import Scored, best_for
 from bot.memory.passing import Glimpse, Passing, Seen
 from bot.memory.summaries import by_day
 from bot.memory.transcript import distinct_names
+from bot.recall.bearing import cost
 from bot.recall.search import Hit, Query, Recall
 from bot.records import Conversation, Ending, Kind, Memory, Message, Ref
 from bot.scene import Visit
@@ -214,10 +215,10 @@ def _attach(
         Attached(note, score, passage(note.text, text, share) if rank < places else "")
         for rank, (note, score) in enumerate(list(candidates.items())[: places and places + 3])
     ]
-    room -= sum(weight(one.text) for one in notes)
+    room -= sum(cost(one.text) for one in notes)
     recalled = []
     for hit in hits:
         if hit.item.ref.kind is not Kind.NOTE and all(hit.item.text != n.text for n in notes):
             recalled.append(Attached(hit.item, hit.score, passage(hit.item.text, text, room - 40)))
-            room -= weight(recalled[-1].text) + 40
+            room -= cost(recalled[-1].text) + 40
     return notes, recalled

@@ -11,6 +11,7 @@ from bot.llm.model import (
     Models,
     ModelSetupError,
 )
+from bot.posts import MESSAGE_LIMIT
 from bot.records import Mode
 from bot.scene import Scene
 from bot.spending import CapReached
@@ -21,6 +22,8 @@ NOT_FORGOTTEN = Answer(
     "or see it all with `/memory show`. This request itself is not kept.",
     actions=(Action("Show my memory", "/memory show"),),
 )
+TOO_LONG = Answer(f"I read messages of up to {MESSAGE_LIMIT:,} characters.", failed=True)
+MASKED = Answer("That message held something shaped like a credential, which I did not keep.")
 TOO_FAST = Answer("That is more than I may answer in a minute. Try again shortly.", failed=True)
 MODE_WORDS = {
     Mode.MENTIONS: "I answer when addressed, and keep only those messages.",

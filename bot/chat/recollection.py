@@ -9,6 +9,7 @@ from bot.llm.model import Media
 from bot.memory.facts import Fact
 from bot.memory.passing import Glimpse
 from bot.memory.terms import all_terms, terms
+from bot.recall.bearing import cost
 from bot.records import Memory, Message, Use
 from bot.text.cleaning import shortened
 
@@ -74,21 +75,16 @@ class Recollection:
         ]
 
 
-def weight(text: str) -> int:
-    """Measure text for a budget. Bytes track tokens better than characters do, in every script."""
-    return len(text.encode())
-
-
 def passage(text: str, message: str, room: int) -> str:
     """Return as much of a text as fits, preferring the lines that bear on the message."""
-    if weight(text) <= room:
+    if cost(text) <= room:
         return text
     asked = set(terms(message))
     lines = [line[at : at + 300] for line in text.splitlines() for at in range(0, len(line), 300)]
     chosen = []
     for at in sorted(range(len(lines)), key=lambda at: -len(asked & all_terms(lines[at]))):
-        if (cost := weight(lines[at]) + 5) <= room:
-            room -= cost
+        if (size := cost(lines[at]) + 7) <= room:
+            room -= size
             chosen.append(at)
     return "\n".join(lines[at] + ("" if at + 1 in chosen else " …") for at in sorted(chosen))
 

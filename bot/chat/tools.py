@@ -14,7 +14,6 @@ from pydantic import BaseModel, Field
 from bot.answers import Action, Answer
 from bot.chat.prompt import dated_line
 from bot.chat.recollection import passage
-from bot.chat.wishes import asks_to_forget
 from bot.clock import Clock
 from bot.errors import InputError
 from bot.llm.model import Tool
@@ -78,6 +77,8 @@ class Toolbox:
     memory: Faculties
     visit: Visit
     asked: Sequence[Message]
+    wants_forgetting: bool
+    """The message reads as a request to forget, so the model need not have that confirmed."""
     going_ahead: asyncio.Event = field(default_factory=asyncio.Event)
     """Set once no later message can take this turn's place. Writes wait for it."""
     receipts: list[Answer] = field(default_factory=list)
@@ -125,7 +126,7 @@ class Toolbox:
         self.asked_to_forget = True
         if not 0 < len(found) <= FORGET_LIMIT:
             raise InputError(f"{len(found)} things match here, so nothing was forgotten.")
-        if not any(asks_to_forget(message.text) for message in self.asked):
+        if not self.wants_forgetting:
             line = f"/memory forget {' '.join(str(item.ref) for item in found[:8])}"
             confirm = Action("Forget it", line, danger=True)
             self.receipts.append(

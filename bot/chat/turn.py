@@ -21,7 +21,7 @@ from bot.chat.replies import Replies, Reply
 from bot.chat.small_prompt import build_small_prompt
 from bot.chat.tools import Faculties, Toolbox
 from bot.chat.voice import Voice
-from bot.chat.wishes import asks_to_forget, claims_to_forget
+from bot.chat.wishes import claims_to_forget
 from bot.errors import InputError
 from bot.events import SpeakerKind
 from bot.llm.model import Model, Models, Prompt
@@ -30,6 +30,7 @@ from bot.scene import Scene, Visit
 from bot.spending import Bill, Spending
 from bot.store import conversations, messages
 from bot.store.database import Database
+from bot.traffic import Traffic
 from bot.worker import every
 
 PROXY_SECONDS = 2
@@ -44,6 +45,7 @@ class Turn:
     asked: Sequence[Message]
     unkept: Sequence[Message] = ()
     """Off the record: the exchange so far, ending with what is asked."""
+    wants_forgetting: bool = False
     held_until: float = 0
     """On the event loop's clock. Until then a further message takes this turn's place."""
     spoken: list[str] = field(default_factory=list)
@@ -63,6 +65,7 @@ class Turns:
     replies: Replies
     spending: Spending
     pace: Pace
+    traffic: Traffic
 
     def model_for(self, scene: Scene) -> Model:
         return self.models.choices.get(scene.space.model, self.models.reply)
@@ -85,40 +88,39 @@ class Turns:
             if asked:
                 await self._take(Turn(visit, voice, current, asked, held_until=held_until))
 
-    async def answer_unkept(self, visit: Visit, exchange: Sequence[Message], voice: Voice) -> None:
+    async def answer_unkept(
+        self, visit: Visit, exchange: Sequence[Message], voice: Voice, wants_forgetting: bool
+    ) -> None:
         """Answer the last line of an exchange of which nothing is stored."""
         scene = visit.scene
-        if asks_to_forget(exchange[-1].text) and not self.model_for(scene).traits.tools:
+        if wants_forgetting and not self.model_for(scene).traits.tools:
             await voice.say(scene.thread, NOT_FORGOTTEN)
             return
         async with self.database.exclusive(_lock(scene)):
             async with self.database.read() as session:
                 current = await conversations.open_in(session, scene.channel.id, scene.thread)
-            await self._take(Turn(visit, voice, current, exchange[-1:], exchange))
+            await self._take(Turn(visit, voice, current, exchange[-1:], exchange, wants_forgetting))
 
     async def _take(self, turn: Turn) -> None:
         visit, scene = turn.visit, turn.visit.scene
         model = self.model_for(scene)
         recollection = await self._gather(turn, model)
         bill = Bill(scene.space.id, [visit.person.id])
-        toolbox = Toolbox(self.faculties, visit, turn.asked)
+        toolbox = Toolbox(self.faculties, visit, turn.asked, turn.wants_forgetting)
         tools = toolbox.tools() if model.traits.tools else ()
+        stream = model.stream(prompt_for(scene, recollection, model), bill.meter, tools)
         try:
-            async with Draft(
-                model.stream(prompt_for(scene, recollection, model), bill.meter, tools)
-            ) as draft:
+            async with Draft(stream) as draft:
                 pieces = self._pieces(turn, draft, toolbox)
                 delivered = await turn.voice.responder.deliver(scene.thread, pieces)
         except BaseException:
             await self.spending.settle(bill)
             raise
         text = "".join(turn.spoken)
-        await self._record(
-            turn,
-            Reply(visit, turn.asked, recollection, toolbox.shown, text, delivered),
-            toolbox,
-            bill,
-        )
+        reply = Reply(visit, turn.asked, recollection, toolbox.shown, text, delivered)
+        await self._record(turn, reply, toolbox, bill)
+        if draft.error:
+            self.traffic.failed(draft.error)
         if toolbox.going_ahead.is_set():
             for remark in _remarks(turn, toolbox, draft.error):
                 await turn.voice.say(scene.thread, remark)
@@ -153,7 +155,7 @@ class Turns:
             return
         toolbox.going_ahead.set()
         self.pace.note_answer(turn.visit, turn.text)
-        if turn.unkept and asks_to_forget(turn.text):
+        if turn.wants_forgetting:
             # Read it whole first: the model may claim to have done what it has not.
             text = "".join([piece async for piece in draft.pieces()])
             if text and (toolbox.forgot or not claims_to_forget(text)):
@@ -181,7 +183,7 @@ class Turns:
     async def _record(self, turn: Turn, reply: Reply, toolbox: Toolbox, bill: Bill) -> None:
         if toolbox.asked_to_forget and not turn.unkept:
             await self.faculties.forgetting.forget(turn.visit.person.id, turn.asked)
-        about_forgetting = toolbox.asked_to_forget or (turn.unkept and asks_to_forget(turn.text))
+        about_forgetting = toolbox.asked_to_forget or turn.wants_forgetting
         if not reply.text.strip():
             await self.spending.settle(bill)
         elif turn.conversation and not turn.unkept and not about_forgetting:
@@ -202,7 +204,7 @@ def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answ
     if error:
         kept = not turn.unkept and not toolbox.asked_to_forget
         remarks.append(failure_notice(error, turn.visit.scene, kept=kept))
-    if (toolbox.asked_to_forget or asks_to_forget(turn.text)) and not toolbox.receipts:
+    if (toolbox.asked_to_forget or turn.wants_forgetting) and not toolbox.receipts:
         remarks.append(NOT_FORGOTTEN)
     return remarks
 

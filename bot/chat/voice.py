@@ -15,15 +15,18 @@ class Voice:
     responder: Responder
     roots: CommandSettings
 
-    async def say(self, thread: str, answer: Answer) -> None:
-        await _attempt(self.responder.say(thread, renamed(answer, self.roots)))
+    async def say(self, thread: str, answer: Answer) -> bool:
+        """Return whether it was posted."""
+        return await _attempt(self.responder.say(thread, renamed(answer, self.roots)))
 
     async def whisper(self, answer: Answer) -> None:
         await _attempt(self.responder.whisper(renamed(answer, self.roots)))
 
 
-async def _attempt(sending: Awaitable[None]) -> None:
+async def _attempt(sending: Awaitable[None]) -> bool:
     try:
         await sending
     except DeliveryError as error:
         explained(error, "sending a notice")
+        return False
+    return True

@@ -1,7 +1,17 @@
 """Every command, in the order in which help lists them."""
 
 from bot.answers import Answer
-from bot.commands import admin, changing, chips, general, persona, remember, switches, viewing
+from bot.commands import (
+    admin,
+    changing,
+    chips,
+    erasing,
+    general,
+    persona,
+    remember,
+    switches,
+    viewing,
+)
 from bot.commands.declaration import Command, Permission, command
 from bot.commands.request import Request
 
@@ -22,6 +32,7 @@ COMMANDS: tuple[Command, ...] = (
     remember.remember,
     *viewing.COMMANDS,
     *changing.COMMANDS,
+    *erasing.COMMANDS,
     *switches.COMMANDS,
     *chips.COMMANDS,
     show_help,

@@ -1,26 +1,22 @@
-"""`/memory set`, `edit`, `share`, `forget`, `undo` and `erase`."""
+"""`/memory set`, `edit` and `share`."""
 
 import re
 
-from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Field, Form
+from bot.answers import Action, Answer, Field, Form
 from bot.audience import Reach
 from bot.chips.chip import keywords_in
-from bot.commands.declaration import Parameter, Permission, ValueType, command
-from bot.commands.listing import Lister
-from bot.commands.request import PAGE, Request
+from bot.commands.declaration import Parameter, ValueType, command
+from bot.commands.request import Request
 from bot.commands.viewing import fact_keys
 from bot.errors import InputError, NotFoundError
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT, tally
-from bot.memory.forgetting import Forgotten
 from bot.memory.labels import TITLE_LIMIT, tidy
 from bot.memory.whereabouts import space_word, usable_in
 from bot.records import Change, Keyword, Kind, Memory, Space
-from bot.store import memories, places
 from bot.text.cleaning import counted, excerpt, shortened
 from bot.text.secrets import MASK
 
 NOTHING_MATCHED = "Nothing matched. `/memory show` lists what is yours, with ids."
-BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are beyond my reach."
 WHAT = Parameter(
     "what", "A fact's key, or an id.", required=True, positional=True, suggest=fact_keys
 )
@@ -77,7 +73,7 @@ def afterthoughts(request: Request, memory: Memory) -> tuple[Action, ...]:
 )
 async def edit(request: Request) -> Answer:
     request.require_record()
-    memory = (await _own(request))[-1]
+    memory = (await own_memories(request))[-1]
     if memory.kind is Kind.NOTE:
         return await _edit_note(request, memory)
     if not request.text("value"):
@@ -116,23 +112,19 @@ async def _edit_note(request: Request, memory: Memory) -> Answer:
     Parameter("with", '"here" (the default), "dms", or the name of a server.'),
 )
 async def share(request: Request) -> Answer:
-    chosen, target = await _own(request), request.text("with", "here").casefold() or "here"
+    chosen, target = await own_memories(request), request.text("with", "here").casefold() or "here"
     if not request.scene.space.platform.has_dms:
         raise InputError("Every chat of a project already shares its memory, and there are no DMs.")
-    if not all(memory.own_words for memory in chosen):
-        raise InputError("That note holds other people's words, so it stays where they wrote them.")
-    ids, name = [memory.id for memory in chosen], excerpt(chosen[0].title)
+    name = excerpt(chosen[0].title)
     if target in ("dm", "dms"):
-        async with request.core.database.write() as session:
-            await memories.keep_to_dms(session, ids)
+        await request.core.sharing.keep_to_dms(chosen)
         return Answer(f"**{name}** is now used in your DMs only.")
     spaces = await _spaces_for(request, target)
     if len(spaces) > 1:
         line = f"/memory share {' '.join(str(memory.ref) for memory in chosen[:4])}"
         choices = (Action(shortened(one.name, 70), f"{line} with={one.id}") for one in spaces[:20])
         return Answer(f"Where may **{name}** be used?", actions=tuple(choices))
-    async with request.core.database.write() as session:
-        await memories.share(session, ids, spaces[0].id)
+    await request.core.sharing.share(chosen, spaces[0])
     where = excerpt(spaces[0].name) or f"this {space_word(spaces[0])}"
     back = Action("Keep to my DMs", f"/memory share {chosen[-1].ref} with=dms")
     text = f"**{name}** may now be used in all of {where}, except where guests or outsiders read."
@@ -142,13 +134,8 @@ async def share(request: Request) -> Answer:
 async def _spaces_for(request: Request, target: str) -> list[Space]:
     if target == "here" and not request.scene.place.is_spaceless:
         return [request.scene.space]
-    async with request.core.database.read() as session:
-        known = await places.spaces_of(session, request.person_id)
-    spaces = [
-        one
-        for one in known
-        if one.key != "dm" and target in ("here", str(one.id), one.name.casefold())
-    ]
+    known = await request.core.sharing.spaces_of(request.person_id)
+    spaces = [one for one in known if target in ("here", str(one.id), one.name.casefold())]
     if not spaces:
         raise InputError(
             "Use `/memory share` in the server where I may use it. Only you see it there."
@@ -156,82 +143,7 @@ async def _spaces_for(request: Request, target: str) -> list[Space]:
     return spaces
 
 
-@command(
-    "/memory forget",
-    "Forget a key or an id at once, or list what matches some words.",
-    Parameter(
-        "what",
-        "A fact's key, ids, or words.",
-        required=True,
-        positional=True,
-        limit=1000,
-        suggest=fact_keys,
-    ),
-    Parameter("all", "Forget everything that the words match.", ValueType.SWITCH),
-    PAGE,
-    permission=Permission.ALWAYS,
-)
-async def forget(request: Request) -> Answer:
-    what = request.text("what")
-    holdings = await request.core.belongings.of(request.person_id, request.scope)
-    named = holdings.named(what)
-    found = named or await holdings.matching(what)
-    if not found:
-        return Answer(NOTHING_MATCHED)
-    if named or request.switch("all"):
-        return _report(
-            await request.core.forgetting.forget(request.person_id, found, request.scope)
-        )
-    lister = await Lister.of(request, found)
-    line = f"/memory forget {' '.join(re.findall(r'[^ =]+', ' '.join(what.split())))}"
-    everything = Action("Forget all of these", f"{line} all=yes", danger=True)
-    return request.paged(
-        f"{counted(len(found), 'match', 'matches')}. Nothing is forgotten until you choose.",
-        found,
-        lister.item,
-        line,
-        (everything,) if len(everything.command) <= COMMAND_LINE_LIMIT else (),
-    )
-
-
-@command(
-    "/memory undo",
-    "Take back a fact or note; bare, bring back what I just forgot when asked.",
-    Parameter("what", "The id of what was just kept.", positional=True),
-    permission=Permission.ALWAYS,
-)
-async def undo(request: Request) -> Answer:
-    if request.text("what"):
-        forgotten = await request.core.forgetting.discard((await _own(request))[-1])
-        return Answer(f"Undone. I removed {forgotten}.")
-    if restored := await request.core.undoing.restore(request.person_id):
-        return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
-    return Answer("There is nothing to bring back. What is forgotten is gone.")
-
-
-@command(
-    "/memory erase",
-    "Erase everything that I keep about you, everywhere.",
-    Parameter("confirm", 'The word "confirm".', positional=True, choices=("confirm",)),
-    permission=Permission.ALWAYS,
-)
-async def erase(request: Request) -> Answer:
-    if request.text("confirm"):
-        return _report(await request.core.forgetting.erase(request.person_id))
-    return Answer(
-        "This erases all your messages, facts and notes, everywhere, and cannot be undone. "
-        "`/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
-        actions=(Action("Erase everything", "/memory erase confirm", danger=True),),
-    )
-
-
-def _report(forgotten: Forgotten) -> Answer:
-    return Answer(
-        f"Forgot {forgotten}. {BEYOND_REACH}" if forgotten else "I kept nothing to forget."
-    )
-
-
-async def _own(request: Request) -> list[Memory]:
+async def own_memories(request: Request) -> list[Memory]:
     """Return the person's own notes and facts with these ids, or a key's current values."""
     holdings = await request.core.belongings.of(request.person_id, request.scope)
     what = request.text("what")
@@ -247,4 +159,4 @@ async def _own(request: Request) -> list[Memory]:
     return own
 
 
-COMMANDS = (set_fact, edit, share, forget, undo, erase)
+COMMANDS = (set_fact, edit, share)

@@ -10,7 +10,6 @@ from bot.commands.declaration import Parameter, Permission, command
 from bot.commands.request import Request
 from bot.errors import InputError
 from bot.memory.linking import CODE_MINUTES
-from bot.store import people
 
 NO_NOTES = "Memory Assist becomes available with your first note. Keep one with `/remember`."
 
@@ -49,8 +48,7 @@ async def pause(request: Request) -> Answer:
 
 @command("/memory resume", "Go back on the record.", permission=Permission.ALWAYS)
 async def resume(request: Request) -> Answer:
-    async with request.core.database.read() as session:
-        request.core.passing.drop_author(await people.identities(session, request.person_id))
+    request.core.passing.drop_author(await request.core.directory.identities(request.person_id))
     await request.core.directory.configure_person(replace(request.visit.person, paused=False))
     return Answer("You are back on the record. What you said meanwhile is not kept.")
 

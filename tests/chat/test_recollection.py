@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.audience import Reach
-from bot.chat.recollection import passage, trimmed, weight
+from bot.chat.recollection import passage, trimmed
+from bot.recall.bearing import cost
 from bot.records import Message
 
 
@@ -30,4 +31,4 @@ def test_a_growing_history_is_trimmed_in_large_steps():
 
 @given(st.text(), st.integers(0, 400))
 def test_a_passage_fits(text, room):
-    assert weight(passage(text, "a", room)) <= room
+    assert cost(passage(text, "a", room)) <= room

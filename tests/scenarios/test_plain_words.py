@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tests.fakes.model import Calls
-from tests.fakes.world import ANA, BEN, dm
+from tests.fakes.world import ADMIN, ANA, BEN, dm
 
 
 async def facts(world):
@@ -70,6 +70,12 @@ async def test_a_false_claim_to_have_forgotten_is_never_shown(world):
     assert exchange.reply == ""
     assert "/memory forget" in exchange.remarks
     assert await world.rows("SELECT * FROM messages") == []
+
+
+async def test_in_a_story_forget_is_only_a_word(world):
+    await world.run(ADMIN, "/wellkept channel story")
+    assert not (await world.say(ANA, "Forget the dragon, run!")).said
+    assert "dragon" in await world.stored_text()
 
 
 async def test_a_model_without_tools_points_to_the_command(world):
