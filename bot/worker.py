@@ -1,7 +1,7 @@
 """Ends idle conversations and runs jobs.
 
 A job is held by a short lease that is renewed while it runs, so a crash delays it by seconds.
-An outage is retried for as long as it lasts; any other fault five times, and is then reported.
+An outage is retried for as long as it lasts; any other fault twelve times, over about an hour.
 """
 
 import asyncio
@@ -25,8 +25,8 @@ log = logging.getLogger(__name__)
 LEASE = timedelta(seconds=15)
 POLL_SECONDS = 0.25
 JOBS_AT_ONCE = 4
-TRIES = 5
-LONGEST_BACK_OFF_SECONDS = 300
+TRIES = 12
+OUTAGE_BACK_OFF_SECONDS = 300
 OUTAGES = (ModelUnavailableError, ModelSetupError, StorageError)
 
 Handler = Callable[[Job], Awaitable[datetime | None]]
@@ -137,12 +137,13 @@ class Worker:
     async def _fail(self, job: Job, error: Exception) -> str:
         reason = explained(error, f"running the {job.kind} job {job.id}")
         failures = job.failures + 1
-        given_up = failures >= TRIES and not isinstance(error, OUTAGES)
+        back_off, outage = 2 ** min(failures, TRIES), isinstance(error, OUTAGES)
+        given_up = failures >= TRIES and not outage
         if given_up:
             log.error("Gave up on the %s job %d after %d tries.", job.kind, job.id, failures)
         await self._put_off(
             replace(job, failures=failures, error=reason, given_up=given_up),
-            timedelta(seconds=min(2 ** min(failures, 16), LONGEST_BACK_OFF_SECONDS)),
+            timedelta(seconds=min(back_off, OUTAGE_BACK_OFF_SECONDS) if outage else back_off),
         )
         return reason
 

@@ -149,7 +149,7 @@ def failing_with(error, when=lambda shape: True):
 async def test_an_outage_is_waited_out_however_long(world):
     world.model.before_fill = failing_with(ModelUnavailableError("The model is down."))
     await world.say(ANA, "hello")
-    for _ in range(12):
+    for _ in range(14):
         assert await world.idle() == ["The model is down."]
     world.model.before_fill = lambda shape: None
     assert await world.idle() == []
@@ -161,9 +161,12 @@ async def test_a_cut_off_answer_changes_nothing_is_retried_and_then_reported(wor
     cut_off = ModelCutOffError("The answer was cut off.")
     world.model.before_fill = failing_with(cut_off, lambda shape: "facts" in shape.model_fields)
     await world.say(ANA, "hello")
-    errors = [await world.idle() for _ in range(6)]
+    errors = []
+    for _ in range(13):
+        world.clock.advance(hours=1)
+        errors.append(await world.bot.worker.drain())
 
-    assert errors == [["The answer was cut off."]] * 5 + [[]]
+    assert errors == [["The answer was cut off."]] * 12 + [[]]
     assert await world.rows("SELECT * FROM memories") == []
     assert "Failing: 1 background job" in await world.command(ADMIN, "/wellkept usage")
 
