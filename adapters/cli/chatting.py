@@ -8,8 +8,9 @@ from contextlib import AsyncExitStack, suppress
 
 from rich.console import Console
 
+from adapters.cli.logs import tell
+from adapters.cli.showing import with_progress
 from adapters.cli.stopping import again, alongside, interruptions, unless
-from adapters.cli.telling import tell, with_progress
 from adapters.cli.warming import runs_locally, warm_up
 from adapters.terminal.chat import Chat
 from adapters.terminal.completion import CommandCompleter

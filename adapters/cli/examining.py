@@ -6,9 +6,10 @@ import stat
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable
 
+from adapters.cli.logs import tell
 from adapters.cli.process import sentence_for
-from adapters.cli.services import platforms
-from adapters.cli.telling import faults_among, show_findings, tell, with_progress
+from adapters.cli.services import all_services, platforms
+from adapters.cli.showing import faults_among, show_findings, with_progress
 from bot.config.loading import Sources
 from bot.config.settings import Settings
 from bot.core import open_core
@@ -35,10 +36,9 @@ async def _examine(sources: Sources, settings: Settings) -> AsyncIterator[list[F
     yield _files(sources)
     yield await findings_of("Database", _storage(settings))
     yield await findings_of("Models", check_models(settings))
-    services = platforms(settings)
-    for service in services:
+    for service in all_services(settings):
         yield await findings_of(service.name, service.check(settings))
-    if not services:
+    if not platforms(settings):
         cure = "Neither Discord nor Slack has a token. To connect one, run: wellkept init"
         yield [Finding("Platforms", ok=False, detail=cure, advisory=True)]
 

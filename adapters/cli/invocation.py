@@ -15,8 +15,6 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from adapters.cli.logs import keep_logs_private
-
 if TYPE_CHECKING:
     from bot.config.loading import Sources
     from bot.config.settings import Settings
@@ -85,7 +83,6 @@ def shared_options(
     ] = False,
 ) -> None:
     context.obj = config
-    keep_logs_private()
 
 
 def config_first(arguments: Sequence[str]) -> list[str]:

@@ -5,18 +5,39 @@ URLs with tokens in them. So of those only the fixed wording and the numbers are
 exception only its kind and where it was raised.
 """
 
+import json
 import logging
 import re
+import shutil
 import sys
+import textwrap
 import threading
 import traceback
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.errors import InputError, WellkeptError
 
+if TYPE_CHECKING:
+    from bot.config.logging import LoggingSettings
+
+TOLD = logging.getLogger("adapters.cli.host")
 OWN_PACKAGES = ("adapters", "bot")
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-#0 +]*\d*(?:\.\d+)?[a-z]")
 WORDING_CHARACTERS = 200
+
+
+def tell(sentences: str) -> None:
+    """Tell the host something, on standard error, which leaves standard output to the answers."""
+    for line in sentences.splitlines():
+        TOLD.info("%s", line)
+
+
+def complain(sentences: str) -> None:
+    """Tell the host of a fault, whatever the level of the log."""
+    for line in sentences.splitlines():
+        TOLD.error("%s", line)
 
 
 def describe(error: BaseException) -> str:
@@ -64,13 +85,52 @@ def _wording(record: logging.LogRecord) -> str:
     return PLACEHOLDER.sub(lambda _: next(numbers, "…"), record.msg)[:WORDING_CHARACTERS]
 
 
-def keep_logs_private(level: int = logging.ERROR, layout: str = "%(message)s") -> None:
-    """Send logs, warnings and threads' exceptions through `PrivateLog`. `level` is for our own."""
-    logging.basicConfig(
-        handlers=[PrivateLog()], format=layout, datefmt="%Y-%m-%d %H:%M:%S", force=True
-    )
+class ForAPerson(logging.Formatter):
+    """The bare sentence, wrapped in a terminal at spaces alone, so that a link stays whole."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        if not sys.stderr.isatty():
+            return record.getMessage()
+        width = shutil.get_terminal_size().columns
+        return textwrap.fill(
+            record.getMessage(), width, break_long_words=False, break_on_hyphens=False
+        )
+
+
+class ForACollector(logging.Formatter):
+    """One JSON object a line."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        return json.dumps(entry, ensure_ascii=False)
+
+
+def log_for_a_person() -> None:
+    """Show what is told, and errors. A lesser fault has been put in the person's answer."""
+    _log_privately(ForAPerson(), logging.ERROR)
+    TOLD.setLevel(logging.INFO)
+
+
+def log_for_a_service(settings: "LoggingSettings") -> None:
+    """Write dated entries, of the level and in the format that the host chose."""
+    plain = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
+    level = logging.getLevelNamesMapping()[settings.level.upper()]
+    _log_privately(ForACollector() if settings.format == "json" else plain, level)
+    TOLD.setLevel(level)
+
+
+def _log_privately(formatter: logging.Formatter, own_level: int) -> None:
+    """Send logs and threads' exceptions through `PrivateLog`, and drop libraries' warnings."""
+    handler = PrivateLog()
+    handler.setFormatter(formatter)
+    logging.basicConfig(handlers=[handler], force=True)
     for package in OWN_PACKAGES:
-        logging.getLogger(package).setLevel(level)
+        logging.getLogger(package).setLevel(own_level)
     logging.captureWarnings(True)
     logging.getLogger("py.warnings").disabled = True
     log = logging.getLogger(__name__)

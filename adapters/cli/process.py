@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from adapters.cli.logs import describe
+from adapters.cli.logs import complain, describe, log_for_a_person
 from adapters.cli.streams import steady_streams
 from bot.errors import WellkeptError
 
@@ -16,6 +16,7 @@ INTERRUPTED = 130
 def guarded() -> Iterator[None]:
     """Turn whatever goes wrong into a sentence and an exit status."""
     steady_streams()
+    log_for_a_person()
     # Until a command takes the signals over, SIGTERM closes things as Ctrl+C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -23,9 +24,8 @@ def guarded() -> Iterator[None]:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
-        from adapters.terminal.markdown import printable
-
-        sys.exit(printable(sentence_for(error)))
+        complain(sentence_for(error))
+        sys.exit(1)
 
 
 def sentence_for(error: BaseException) -> str:

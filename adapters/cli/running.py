@@ -1,19 +1,19 @@
 """Keeps the platforms and the worker running. One that fails takes no other with it."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from adapters.cli.chatting import hold_chat
-from adapters.cli.logs import keep_logs_private
+from adapters.cli.logs import complain, log_for_a_service, tell
 from adapters.cli.process import sentence_for
-from adapters.cli.services import Service, platforms
+from adapters.cli.services import Service, all_services, platforms
 from adapters.cli.stopping import again, alongside, interruptions, unless
-from adapters.cli.telling import tell
 from adapters.cli.warming import warm_up
+from adapters.cli.wiring import open_wellkept
 from adapters.terminal.keyboard import someone_is_typing
-from bot.projects import DEFAULT_CHAT, DEFAULT_PROJECT, local_speaker, project_place
+from bot.config.settings import Settings
+from bot.projects import local_speaker, project_place
 from bot.status import Finding
 from bot.wellkept import Wellkept
 
@@ -22,23 +22,24 @@ CLOSING_SECONDS = 5
 NO_PLATFORM = "Neither Discord nor Slack is set up. To connect one, run: wellkept init"
 
 
-async def run_bot(wellkept: Wellkept) -> bool:
+async def run_bot(settings: Settings, *, worker_only: bool) -> bool:
     """Run until told to stop. Return False if it stopped because nothing was left running."""
-    services = platforms(wellkept.settings)
-    if not services:
+    unconnected = not (worker_only or platforms(settings))
+    chat_here = unconnected and someone_is_typing()
+    if not chat_here:
+        log_for_a_service(settings.logging)
+    if unconnected:
         tell(NO_PLATFORM)
-    chat_here = not services and someone_is_typing()
-    with interruptions() as interrupted:
-        async with _serving(wellkept, services) as running:
-            if chat_here:
-                place = project_place(DEFAULT_PROJECT, DEFAULT_CHAT)
-                await hold_chat(wellkept, place, local_speaker(None))
-                return True
-            keep_logs_private(logging.INFO, "%(asctime)s %(levelname)s %(message)s")
-            if await unless(interrupted.wait(), _work(wellkept, running)):
-                return False
-            tell("Stopping, once the replies under way are finished.")
-            await unless(again(interrupted), wellkept.settle(SETTLING_SECONDS))
+    async with open_wellkept(settings) as wellkept:
+        with interruptions() as interrupted:
+            async with _serving(wellkept, [] if worker_only else all_services(settings)) as running:
+                if chat_here:
+                    await hold_chat(wellkept, project_place(), local_speaker())
+                elif await unless(interrupted.wait(), _work(wellkept, running)):
+                    return False
+                else:
+                    tell("Stopping, once the replies under way are finished.")
+                await unless(again(interrupted), wellkept.settle(SETTLING_SECONDS))
     return True
 
 
@@ -56,6 +57,8 @@ async def _work(wellkept: Wellkept, running: Sequence[asyncio.Task[None]]) -> No
 async def _serving(
     wellkept: Wellkept, services: Sequence[Service]
 ) -> AsyncIterator[list[asyncio.Task[None]]]:
+    for service in platforms(wellkept.settings) if services else ():
+        wellkept.connections.report(Finding(service.name, ok=False, detail="Connecting."))
     stop = asyncio.Event()
     running = [asyncio.create_task(_serve(service, wellkept, stop)) for service in services]
     try:
@@ -75,4 +78,4 @@ async def _serve(service: Service, wellkept: Wellkept, stop: asyncio.Event) -> N
     except Exception as error:
         sentence = sentence_for(error)
         wellkept.connections.report(Finding(service.name, ok=False, detail=sentence))
-        tell(sentence if service.name in sentence else f"{service.name}: {sentence}")
+        complain(sentence if service.name in sentence else f"{service.name}: {sentence}")

@@ -19,6 +19,11 @@ class Service:
     check: Callable[[Settings], Awaitable[list[Finding]]]
 
 
+def all_services(settings: Settings) -> list[Service]:
+    """Return every way in that the settings turn on."""
+    return platforms(settings)
+
+
 def platforms(settings: Settings) -> list[Service]:
     """Return the chat platforms that have a token."""
     tokens = {

@@ -9,8 +9,8 @@ from rich.console import Console
 from adapters.cli import services
 from adapters.cli.examining import check_models, findings_of
 from adapters.cli.saving import save_answers
+from adapters.cli.showing import faults_among, show_findings, with_progress
 from adapters.cli.stopping import interruptions, unless
-from adapters.cli.telling import faults_among, show_findings, with_progress
 from adapters.terminal.editor import Editor
 from adapters.terminal.keyboard import Keyboard, someone_is_typing
 from adapters.terminal.pipe import Pipe

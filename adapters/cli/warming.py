@@ -1,6 +1,6 @@
 """Readies the reply model before anybody waits for it."""
 
-from adapters.cli.telling import tell
+from adapters.cli.logs import complain
 from bot.config.settings import Settings
 from bot.llm.choosing import choose
 from bot.llm.model import ModelError
@@ -18,4 +18,4 @@ async def warm_up(wellkept: Wellkept) -> None:
     try:
         await wellkept.core.models.reply.check()
     except ModelError as error:
-        tell(str(error))
+        complain(str(error))

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from adapters.cli.telling import tell
+from adapters.cli.logs import tell
 from bot.config.settings import Settings
 from bot.core import open_core
 from bot.llm.opening import open_models

@@ -55,7 +55,7 @@ class Chat:
 
     async def whisper(self, answer: Answer) -> None:
         """What is no answer to the line stays out of a pipe's answers."""
-        Screen(Console(stderr=True)).show(answer)
+        Screen(Console(stderr=True)).show(answer, style="dim")
 
     async def _answer(self, line: str) -> None:
         match line.split(maxsplit=1):

@@ -31,9 +31,9 @@ class Screen:
         """Show a reply as it comes. If that is cancelled, what has come stays."""
         await (self._stream_styled if self._styled else self._stream_plain)(pieces)
 
-    def show(self, answer: Answer) -> None:
+    def show(self, answer: Answer, style: str = "") -> None:
         """Show the bot's own words, with what to type in place of each button."""
-        self._print(ChatMarkdown(answer.text), style="yellow" if answer.failed else "")
+        self._print(ChatMarkdown(answer.text), style="yellow" if answer.failed else style)
         for item in answer.items:
             self._space()
             self._print(ChatMarkdown(item.text))

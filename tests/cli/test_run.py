@@ -1,6 +1,8 @@
 import asyncio
+import json
 import signal
 
+from tests.fakes.model_server import Answer, Fault
 from tests.fakes.process import until
 from tests.fakes.slack import ANA, GENERAL, MENTION
 
@@ -94,3 +96,22 @@ async def test_with_no_platform_and_no_terminal_it_stays_up_and_reports_a_wrong_
     await bot.expect("ANTHROPIC_API_KEY")
     assert await bot.stop(signal.SIGTERM) == 0
     assert "sk-ant-wrong" not in bot.err
+
+
+async def test_a_worker_archives_for_another_process_and_logs_json(host, claude, discord):
+    chat = await host.start("chat", env={"WELLKEPT_MEMORY__IDLE_SECONDS": "1"})
+    claude.script(Answer("Hello", ending="hang"))
+    await chat.type("I keep bees\n")
+    await chat.expect("Hello")
+    await chat.kill()
+
+    claude.script(Fault(529, retry=False))
+    env = discord.environment | {"WELLKEPT_LOGGING__FORMAT": "json"}
+    worker = await host.start("run", "--worker-only", env=env)
+    await worker.expect("overloaded")
+    assert await worker.stop(signal.SIGTERM) == 0
+    entries = [json.loads(line) for line in worker.err.splitlines()]
+    assert {entry["level"] for entry in entries} == {"warning", "info"}
+    assert "bees" in claude.requests[1].text
+    assert "bees" not in worker.err
+    assert not discord.requests

@@ -128,6 +128,10 @@ def test_values_mean_what_was_written_not_what_yaml_guesses(load):
     assert found.personas["judge"].examples == ("10:30", "yes")
 
 
+def test_no_break_spaces_from_a_web_page(load):
+    assert load("chat:\n\xa0\xa0name:\xa0Mr\xa0Wren").chat.name == "Mr\xa0Wren"
+
+
 def test_anchors_and_merges(load):
     models = load(
         "models:\n  reply: &big {name: a, threads: 2}\n  background: {name: b, <<: *big}"

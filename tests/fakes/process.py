@@ -45,7 +45,7 @@ class Host:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.env = {name: os.environ[name] for name in filter(INHERITED.fullmatch, os.environ)}
         self.env |= {"HOME": str(root), "WELLKEPT_HOME": str(self.home), "TERM": "xterm"}
-        self.env |= {"PROMPT_TOOLKIT_NO_CPR": "1", "HF_HUB_OFFLINE": "1"}
+        self.env |= {"PROMPT_TOOLKIT_NO_CPR": "1", "HF_HUB_OFFLINE": "1", "WELLKEPT_WEB__PORT": "0"}
         # A port that we hold but do not listen on: where every SDK points until it is told better.
         self._closed_port = socket.socket()
         self._closed_port.bind(("127.0.0.1", 0))

@@ -5,6 +5,7 @@ would turn the name `No` into false and the id `0123` into 83. PyYAML's messages
 document, which may hold secrets, so only their positions are used.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -16,13 +17,16 @@ from bot.config.sources.keys import KeyPath
 from bot.errors import InputError
 
 MOST_VALUES = 20_000
+PASTED_SPACES = re.compile(r"(?m)^[ \xa0-]*(?:[\w.-]+:\xa0+)?")
+"""Where text copied from a web page has no-break spaces, and YAML needs plain ones."""
 NULL = "tag:yaml.org,2002:null"
 MERGE = "tag:yaml.org,2002:merge"
 
 
 def read_document(path: Path) -> list[Entry]:
     """Return the entries of a YAML file."""
-    return Document(lambda line: f"{path}, line {line}", path.parent).entries(read_text(path))
+    text = PASTED_SPACES.sub(lambda found: found[0].replace("\xa0", " "), read_text(path))
+    return Document(lambda line: f"{path}, line {line}", path.parent).entries(text)
 
 
 class Document:

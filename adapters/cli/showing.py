@@ -1,4 +1,4 @@
-"""Words for the host. They go to standard error, which leaves standard output to the answers."""
+"""Shows the host progress and findings."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable
@@ -7,16 +7,12 @@ from typing import TypeVar
 from rich.console import Console
 from rich.text import Text
 
+from adapters.cli.logs import tell
 from adapters.terminal.markdown import printable
 from bot.status import Finding
 
 Result = TypeVar("Result")
 UNNOTICED_SECONDS = 0.5
-
-
-def tell(sentence: str) -> None:
-    """Show the host a sentence, unwrapped, so that a link in it stays whole."""
-    Console(stderr=True).print(Text(printable(sentence)), soft_wrap=True)
 
 
 async def with_progress(
