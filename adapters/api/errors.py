@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
+from bot.chatmemory.sealing import WrongKeyError
 from bot.errors import InputError, NotAllowedError, NotFoundError, StorageError
 from bot.faults import explained
 from bot.llm.model import ModelError
@@ -76,6 +77,8 @@ def failure_from(error: Exception) -> JSONResponse:
         case HTTPException():
             field = "body" if error.status_code == 413 else None
             return failure(error.status_code, error.detail, field, error.headers)
+        case WrongKeyError():
+            return JSONResponse(str(error), 400)  # A bare string, as chatmemory's clients expect.
         case FieldError():
             return failure(422, str(error), error.field)
         case CapReachedError():

@@ -1,0 +1,153 @@
+"""Who may call a route. The token is checked before a byte of the body is read."""
+
+import time
+from base64 import b64decode
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from adapters.api.errors import failure_from
+from bot.chatmemory.sealing import Seals
+from bot.config.web import is_loopback
+from bot.errors import NotAllowedError
+from bot.health import Health
+from bot.tenants.tenant import Tenant, open_tenant
+from bot.tokens import DEFAULT_SPACE, Grant, Tokens
+from bot.wellkept import Wellkept
+
+ONLY_READS = {"x-read-only": True}
+"""Marks a POST that changes nothing, and that a read-only token may therefore call."""
+NO_TOKEN = "Send a valid token as Authorization: Bearer TOKEN. To make one: wellkept token create"
+NOT_FROM_HERE = frozenset({"origin", "sec-fetch-site", "forwarded", "x-forwarded-for", "x-real-ip"})
+"""Headers that show a web page or a proxy to be behind a call from this machine."""
+
+
+@dataclass(slots=True)
+class Rates:
+    """Counts each token's requests in the current minute, within this process."""
+
+    limit: int | None
+    _minute_ends: float = 0
+    _counts: Counter[str] = field(default_factory=Counter)
+
+    def count(self, name: str) -> None:
+        now = time.monotonic()
+        if now >= self._minute_ends:
+            self._minute_ends = now + 60
+            self._counts.clear()
+        self._counts[name] += 1
+        if self.limit and self._counts[name] > self.limit:
+            raise HTTPException(
+                429,
+                f"A token may make {self.limit:,} requests a minute. Wait, and then try again.",
+                {"Retry-After": str(int(self._minute_ends - now) + 1)},
+            )
+
+
+class Backing:
+    """What the routes of one app share."""
+
+    def __init__(self, wellkept: Wellkept, owner_token: str) -> None:
+        self.wellkept = wellkept
+        self.health = Health(wellkept.core)
+        self.seals = Seals()
+        self._owner_token = owner_token
+        self._tokens = Tokens(wellkept.core.database, wellkept.core.clock)
+        self._rates = Rates(wellkept.settings.web.requests_per_minute)
+
+    async def grant_of(self, secret: str) -> Grant:
+        grant = await self._tokens.grant_of(secret, self._owner_token)
+        if grant is None:
+            raise HTTPException(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
+        if grant.token_name:
+            self._rates.count(grant.token_name)
+        return grant
+
+
+class OpenRoute(APIRoute):
+    """A route from which no exception escapes."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
+
+        async def guarded(request: Request) -> Response:
+            try:
+                await self.admit(request)
+                return await handle(request)
+            except ClientDisconnect:
+                return Response(status_code=400)
+            except Exception as error:
+                return failure_from(error)
+
+        return guarded
+
+    async def admit(self, request: Request) -> None:
+        """Raise unless the request may go on."""
+
+
+class TokenRoute(OpenRoute):
+    """A route that acts in the space of the token."""
+
+    async def admit(self, request: Request) -> None:
+        grant = await self.grant_for(request)
+        if grant.read_only and request.method != "GET" and self.openapi_extra != ONLY_READS:
+            raise NotAllowedError("This token is read-only. Use one that may write.")
+        request.state.tenant = await open_tenant(backing_of(request).wellkept.core, grant.space)
+
+    async def grant_for(self, request: Request) -> Grant:
+        return await backing_of(request).grant_of(_credentials(request, "bearer"))
+
+
+class OwnerRoute(TokenRoute):
+    """A route that tells of the whole host."""
+
+    async def admit(self, request: Request) -> None:
+        if (await self.grant_for(request)).token_name:
+            raise NotAllowedError("Only the owner's token may read this.")
+
+
+class ChatmemoryRoute(TokenRoute):
+    """Chatmemory's client sends no header, so a token rides in its URL, as a Basic password."""
+
+    async def grant_for(self, request: Request) -> Grant:
+        backing = backing_of(request)
+        if backing.wellkept.settings.web.open_chatmemory and _is_local_and_tokenless(request):
+            return Grant(DEFAULT_SPACE)
+        return await backing.grant_of(_credentials(request, "bearer") or _password(request))
+
+
+def backing_of(request: Request) -> Backing:
+    backing: Backing = request.app.state.backing
+    return backing
+
+
+async def _tenant_of(request: Request) -> Tenant:
+    tenant: Tenant = request.state.tenant
+    return tenant
+
+
+InTenant = Annotated[Tenant, Depends(_tenant_of)]
+
+
+def _credentials(request: Request, scheme: str) -> str:
+    given, _, credentials = request.headers.get("authorization", "").partition(" ")
+    return credentials.strip() if given.lower() == scheme else ""
+
+
+def _password(request: Request) -> str:
+    try:
+        user, _, password = b64decode(_credentials(request, "basic")).decode().partition(":")
+    except ValueError:
+        return ""
+    return password or user
+
+
+def _is_local_and_tokenless(request: Request) -> bool:
+    direct = {"authorization", *NOT_FROM_HERE}.isdisjoint(request.headers)
+    return direct and request.client is not None and is_loopback(request.client.host)

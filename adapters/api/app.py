@@ -1,0 +1,70 @@
+"""The API as an app, and the server's whole: the gate, the API, and the pages behind it."""
+
+from fastapi import FastAPI, Request, Response
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from adapters.api.access import Backing
+from adapters.api.errors import failure_from
+from adapters.api.gate import Gate
+from adapters.api.routes import chat, chatmemory, directory, history, host, lore, memories
+from bot.wellkept import Wellkept
+
+DESCRIPTION = """\
+Long-term memory for your own bot. Add what was said to a channel, and ask for the context of the
+next message.
+
+Press **Authorize**, and paste a token from `wellkept token create`. A token acts in one space, and
+a channel is private unless you make it public. A read-only token may call every GET, and the
+routes marked `x-read-only`.
+"""
+ROUTERS = (
+    history.router,
+    chat.router,
+    memories.router,
+    lore.router,
+    directory.router,
+    chatmemory.router,
+    host.for_anyone,
+    host.for_the_owner,
+)
+
+
+def api_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
+    """Return the routes, and their reference at /docs."""
+    app = FastAPIOffline(
+        title="Wellkept",
+        version="1",
+        description=DESCRIPTION,
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={HTTPException: _no_such_route},
+    )
+    app.state.backing = Backing(wellkept, owner_token)
+    for router in ROUTERS:
+        app.include_router(router)
+    return app
+
+
+def server_app(wellkept: Wellkept, owner_token: str, pages: ASGIApp) -> ASGIApp:
+    """Return the API, with `pages` for every path that is not the API's."""
+    api = api_app(wellkept, owner_token)
+    paths = (getattr(route, "path", "") for router in ROUTERS for route in router.routes)
+    own = {"docs", "openapi.json", *map(_first_part, paths)}
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        await (api if _first_part(scope["path"]) in own else pages)(scope, receive, send)
+
+    return Gate(dispatch, wellkept.settings.web)
+
+
+def _first_part(path: str) -> str:
+    return path.removeprefix("/").partition("/")[0]
+
+
+async def _no_such_route(_request: Request, error: HTTPException) -> Response:
+    message = f"{error.detail}. See /docs for the routes and their methods."
+    return failure_from(HTTPException(error.status_code, message, error.headers))

@@ -1,0 +1,122 @@
+"""A reply from Wellkept's model, or the prompt for the caller's own."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal, Self
+from uuid import uuid4
+
+from fastapi.responses import StreamingResponse
+from pydantic import Field, StrictBool
+
+from adapters.api.access import ONLY_READS, InTenant
+from adapters.api.errors import failure_from
+from adapters.api.shapes import Body, ChannelName, Id, Result, Text, v1_router
+from bot.tenants.chatting import Exchange, Question, chat
+from bot.tenants.context import context_for
+
+router = v1_router("Chat")
+
+EVENTS = "text/event-stream"
+STREAM_EXAMPLE = """\
+event: text
+data: {"text": "Bees!"}
+
+event: done
+data: {"id": "reply-to-m1", "text": "Bees!", "notices": []}
+"""
+
+
+class Said(Body):
+    author: Id = Field(examples=["Ana"])
+    """The writer's name."""
+    person: Id | None = Field(None, examples=["Ana"])
+    """Your lasting id for the writer. By default, `author`."""
+    text: Annotated[Text, Field(min_length=1, examples=["What do I keep?"])]
+    persona: Id | None = Field(None, examples=["default"])
+    """By default, the channel's."""
+
+
+class Asked(Said):
+    id: Id = Field(default_factory=lambda: uuid4().hex, examples=["m3"])
+    """Yours. Send it again to retry: the reply is not written or paid for twice."""
+    stream: StrictBool = False
+
+
+class Reply(Result):
+    id: str = Field(examples=["reply-to-m3"])
+    text: str = Field(examples=["You keep bees."])
+    notices: list[str] = Field(examples=[[]])
+    """Wellkept's own words: what a tool did, or why the reply is cut short."""
+
+    @classmethod
+    def of(cls, exchange: Exchange) -> Self:
+        notices = [notice.text for notice in exchange.notices]
+        return cls(id=exchange.reply_id, text=exchange.text, notices=notices)
+
+
+class PromptMessage(Result):
+    role: Literal["user", "assistant"]
+    content: str = Field(examples=["What do I keep?"])
+
+
+class Prompt(Result):
+    system: str = Field(examples=['<facts>\n{"Ana": {"hobby": "bees"}}\n</facts>'])
+    messages: list[PromptMessage]
+    """The examples, the summaries and the conversation, ending with the new message."""
+    used: list[str] = Field(examples=[["f1"]])
+    """What it holds from memory. Send this along when you store the reply."""
+
+
+@router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
+async def context(tenant: InTenant, channel: ChannelName, body: Said) -> Prompt:
+    """Return the prompt with which to answer a message yourself. The message is not stored."""
+    visit = await tenant.glance(channel, body.person or body.author, body.author)
+    found = await context_for(tenant, visit, body.text, body.persona)
+    return Prompt(
+        system=found.system,
+        messages=[PromptMessage(role=line.role, content=line.text) for line in found.lines],
+        used=[str(ref) for ref in found.used],
+    )
+
+
+@router.post(
+    "/channels/{channel}/chat",
+    name="chat",
+    response_model=Reply,
+    responses={200: {"content": {EVENTS: {"example": STREAM_EXAMPLE}}}},
+)
+async def answer(tenant: InTenant, channel: ChannelName, body: Asked) -> Reply | StreamingResponse:
+    """Store a message, and answer it. A `persona` becomes the channel's, in a new conversation.
+
+    A stream is of server-sent events: `text` for each piece, and then `done` or `error`.
+    """
+    question = Question(body.id, body.person or body.author, body.author, body.text, body.persona)
+    if not body.stream:
+        return Reply.of(await chat(tenant, channel, question, lambda _: None))
+    pieces: asyncio.Queue[str | None] = asyncio.Queue()
+    turn = asyncio.create_task(chat(tenant, channel, question, pieces.put_nowait))
+    turn.add_done_callback(lambda _: pieces.put_nowait(None))
+    # Until the first piece, a fault can still be told by the status.
+    if (first := await pieces.get()) is None:
+        turn.result()
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return StreamingResponse(_events(first, pieces, turn), media_type=EVENTS, headers=headers)
+
+
+async def _events(
+    piece: str | None, pieces: asyncio.Queue[str | None], turn: asyncio.Task[Exchange]
+) -> AsyncIterator[str]:
+    try:
+        while piece is not None:
+            yield _event("text", json.dumps({"text": piece}))
+            piece = await pieces.get()
+        yield _event("done", json.dumps(Reply.of(turn.result()).model_dump()))
+    except Exception as error:
+        yield _event("error", bytes(failure_from(error).body).decode())
+    finally:
+        turn.cancel()
+
+
+def _event(name: str, data: str) -> str:
+    return f"event: {name}\ndata: {data}\n\n"

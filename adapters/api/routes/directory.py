@@ -1,0 +1,88 @@
+"""The channels and the people of a space."""
+
+from typing import Annotated, Any, Literal, Self
+
+from fastapi import Path
+from pydantic import Field
+
+from adapters.api.access import InTenant
+from adapters.api.shapes import (
+    Body,
+    ChannelName,
+    Id,
+    InListing,
+    Paged,
+    Removed,
+    Result,
+    paged,
+    v1_router,
+)
+from bot.events import Visibility
+from bot.records import Channel
+from bot.tenants.parting import erase_person, export_person, forget_channel
+
+router = v1_router("Channels and people")
+
+PersonId = Annotated[Id, Path(description="Their `person`, or else `author`.", examples=["Ana"])]
+
+
+class ChannelChanges(Body):
+    visibility: Literal["private", "public"] | None = Field(None, examples=["public"])
+    """What is said in a public channel from now on is known in all the space's channels."""
+    persona: Id | None = Field(None, examples=["default"])
+
+
+class StoredChannel(Result):
+    name: str = Field(examples=["kitchen"])
+    visibility: Literal["private", "public"]
+    persona: str = Field(examples=["default"])
+
+    @classmethod
+    def of(cls, channel: Channel) -> Self:
+        visibility: Literal["private", "public"]
+        visibility = "public" if channel.visibility is Visibility.PUBLIC else "private"
+        return cls(name=channel.key, visibility=visibility, persona=channel.persona or "default")
+
+
+class StoredPerson(Result):
+    id: str = Field(examples=["Ana"])
+    name: str = Field(examples=["Ana"])
+
+
+@router.get("/channels")
+async def list_channels(listing: InListing) -> Paged[StoredChannel]:
+    """List the space's channels."""
+    return paged(await listing.channels(), StoredChannel.of)
+
+
+@router.patch("/channels/{channel}")
+async def change_channel(
+    tenant: InTenant, channel: ChannelName, body: ChannelChanges
+) -> StoredChannel:
+    """Change a channel, or make it. A change ends its conversation."""
+    visibility = Visibility(body.visibility) if body.visibility else None
+    return StoredChannel.of((await tenant.configure(channel, visibility, body.persona)).channel)
+
+
+@router.delete("/channels/{channel}")
+async def delete_channel(tenant: InTenant, channel: ChannelName) -> Removed:
+    """Forget a channel, and all that was learned in it."""
+    return Removed.of(await forget_channel(tenant, channel))
+
+
+@router.get("/people")
+async def list_people(listing: InListing) -> Paged[StoredPerson]:
+    """List the people of whom something has been heard."""
+    return paged(await listing.people(), lambda one: StoredPerson(id=one.key, name=one.name))
+
+
+@router.get("/people/{person:path}/export")
+async def export(tenant: InTenant, person: PersonId) -> dict[str, Any]:
+    """Return a person's messages, the replies to them, and their facts, notes and summaries."""
+    return await export_person(tenant, person)
+
+
+@router.delete("/people/{person:path}")
+async def erase(tenant: InTenant, person: PersonId) -> Removed:
+    """Erase all that a person wrote, and all that is known of them, in every channel."""
+    return Removed.of(await erase_person(tenant, person))

@@ -1,0 +1,197 @@
+"""History in, and recall out."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+from uuid import uuid4
+
+from fastapi import Path
+from pydantic import ConfigDict, Field, StrictBool
+
+from adapters.api.access import ONLY_READS, InTenant
+from adapters.api.shapes import (
+    BATCH_LIMIT,
+    Body,
+    ChannelName,
+    Id,
+    InListing,
+    Paged,
+    Removed,
+    Result,
+    Text,
+    Time,
+    paged,
+    v1_router,
+)
+from bot.events import Post
+from bot.records import Kind, Message, Ref
+from bot.tenants.archiving import archive_now
+from bot.tenants.errors import FieldError
+from bot.tenants.history import add_history
+from bot.tenants.parting import forget_message
+from bot.tenants.recalling import Found, recall_in
+from bot.tenants.tenant import Tenant
+
+router = v1_router("History")
+
+ARCHIVE_WAIT_SECONDS = 120
+MemoryId = Annotated[str, Field(pattern=r"^[fmns][0-9]{1,15}$")]
+
+
+class NewMessage(Body):
+    id: Id = Field(default_factory=lambda: uuid4().hex)
+    """Yours, and unique in the channel. A message whose id is known is skipped."""
+    role: Literal["user", "assistant"] = "user"
+    """`assistant` is your bot, from whose words no fact is ever taken."""
+    author: Id | None = None
+    """The writer's name. Only the assistant may go without."""
+    person: Id | None = None
+    """Your lasting id for the writer, where names may change or clash. By default, `author`."""
+    text: Text
+    time: Time | None = None
+    """When it was written: by default now, and in UTC unless it has an offset."""
+    used: list[MemoryId] = Field([], max_length=BATCH_LIMIT)
+    """For a reply, the `used` of its context. It is then forgotten with whatever it repeats."""
+
+
+class NewMessages(Body):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "messages": [
+                        {"id": "m1", "author": "Ana", "text": "I keep bees."},
+                        {"id": "m2", "role": "assistant", "text": "How many hives?"},
+                    ]
+                }
+            ]
+        }
+    )
+
+    messages: list[NewMessage] = Field(max_length=BATCH_LIMIT)
+    archive: StrictBool = True
+    """False skips summaries and facts, so that no model is called."""
+
+
+class Added(Result):
+    added: int = Field(examples=[2])
+    skipped: int = Field(examples=[0])
+    """Those whose ids were stored already, or have been forgotten."""
+
+
+class StoredMessage(Result):
+    id: str = Field(examples=["m1"])
+    role: Literal["user", "assistant"]
+    author: str = Field(examples=["Ana"])
+    text: str = Field(examples=["I keep bees."])
+    time: datetime
+
+    @classmethod
+    def of(cls, message: Message) -> Self:
+        return cls(
+            id=message.post_id,
+            role="user" if message.person_id else "assistant",
+            author=message.author,
+            text=message.text,
+            time=message.sent_at,
+        )
+
+
+class Search(Body):
+    query: Text = Field(examples=["What animals does Ana have?"])
+    limit: int = Field(10, ge=1, le=BATCH_LIMIT)
+    person: Id | None = Field(None, examples=["Ana"])
+    """Who is asking: whom "I" means, and whose own notes are searched too."""
+
+
+class Match(Result):
+    kind: Kind = Field(examples=["message"])
+    id: str = Field(examples=["m1"])
+    """Yours for a message, and Wellkept's for a summary or a note."""
+    author: str = Field(examples=["Ana"])
+    """Empty but for a message."""
+    text: str = Field(examples=["I keep bees."])
+    time: datetime
+    score: float = Field(examples=[1.7])
+    """Scores compare only within one answer."""
+    channel: str | None = None
+    """Given only for what comes from another, public channel."""
+
+    @classmethod
+    def of(cls, found: Found) -> Self:
+        item = found.item
+        return cls(
+            kind=item.ref.kind,
+            id=item.post_id if isinstance(item, Message) else str(item.ref),
+            author=item.author if isinstance(item, Message) else "",
+            text=item.text,
+            time=item.written_at,
+            score=found.score,
+            channel=found.elsewhere,
+        )
+
+
+class Matches(Result):
+    results: list[Match]
+
+
+class Archived(Result):
+    archived: int = Field(examples=[1])
+    """The conversations that were archived during the call."""
+    pending: int = Field(examples=[0])
+    """Those that were still waiting after two minutes. They are archived all the same."""
+
+
+@router.post("/channels/{channel}/messages")
+async def add_messages(tenant: InTenant, channel: ChannelName, body: NewMessages) -> Added:
+    """Store up to 1,000 messages, all or none. They are searchable when the call returns."""
+    _check(body.messages)
+    now = tenant.core.clock()
+    posts = [_post(tenant, message, now) for message in body.messages]
+    used = {one.id: [*filter(None, map(Ref.parse, one.used))] for one in body.messages}
+    added = await add_history(tenant, channel, posts, archivable=body.archive, used=used)
+    return Added(added=len(added), skipped=len(posts) - len(added))
+
+
+@router.get("/channels/{channel}/messages")
+async def list_messages(listing: InListing, channel: ChannelName) -> Paged[StoredMessage]:
+    """List a channel's messages, in the order in which they were stored."""
+    return paged(await listing.messages(channel), StoredMessage.of)
+
+
+@router.delete("/channels/{channel}/messages/{message:path}")
+async def delete_message(
+    tenant: InTenant, channel: ChannelName, message: Annotated[Id, Path(examples=["m1"])]
+) -> Removed:
+    """Forget a message, the reply to it, and all that was drawn from it."""
+    return Removed.of(await forget_message(tenant, channel, message))
+
+
+@router.post(
+    "/channels/{channel}/recall", openapi_extra=ONLY_READS, response_model_exclude_none=True
+)
+async def recall(tenant: InTenant, channel: ChannelName, body: Search) -> Matches:
+    """Rank what this channel may hear, as replies do but with no cut-off. No model is called."""
+    found = await recall_in(tenant, channel, body.query, body.limit, body.person or "")
+    return Matches(results=[Match.of(one) for one in found])
+
+
+@router.post("/channels/{channel}/archive")
+async def archive(tenant: InTenant, channel: ChannelName) -> Archived:
+    """End the conversation now, and wait for its summary and its facts."""
+    return Archived(**(await archive_now(tenant, channel, ARCHIVE_WAIT_SECONDS))._asdict())
+
+
+def _check(messages: list[NewMessage]) -> None:
+    first: dict[str, NewMessage] = {}
+    for at, message in enumerate(messages):
+        if message.role == "user" and not message.author:
+            raise FieldError(f"messages.{at}.author", "a user's message needs one")
+        if first.setdefault(message.id, message) != message:
+            raise FieldError(f"messages.{at}.id", "another message in this batch has the same")
+
+
+def _post(tenant: Tenant, message: NewMessage, now: datetime) -> Post:
+    name = message.author or ""
+    is_user = message.role == "user"
+    author = tenant.speaker(message.person or name, name) if is_user else tenant.bot(name)
+    return Post(message.id, author, message.text, message.time or now)

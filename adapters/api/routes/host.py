@@ -1,0 +1,30 @@
+"""How the server itself is doing."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+
+from adapters.api.access import OpenRoute, OwnerRoute, backing_of
+from adapters.api.errors import documented
+from adapters.api.shapes import BEARER, Result
+
+for_anyone = APIRouter(tags=["Host"], route_class=OpenRoute, responses=documented(400))
+for_the_owner = APIRouter(
+    tags=["Host"],
+    route_class=OwnerRoute,
+    dependencies=[BEARER],
+    responses=documented(400, 401, 403, 429),
+)
+
+
+class State(Result):
+    ok: bool
+    parts: dict[str, bool] = Field(examples=[{"Database": True, "Jobs": True}])
+    """Whether each is well. `wellkept doctor` says why one is not."""
+
+
+@for_anyone.get("/healthz", responses={503: {"model": State, "description": "A part is down"}})
+async def health(request: Request, response: Response) -> State:
+    """Tell whether the bot can do its work. This takes no token."""
+    report = await backing_of(request).health.report()
+    response.status_code = 200 if report.ok else 503
+    return State(ok=report.ok, parts={one.subject: one.ok for one in report.findings})

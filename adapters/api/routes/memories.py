@@ -1,0 +1,133 @@
+"""Facts, summaries and notes. Each is read through a channel, whose audience decides."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self
+
+from fastapi import Path, Query
+from pydantic import Field, StrictBool
+
+from adapters.api.access import InTenant
+from adapters.api.shapes import (
+    Body,
+    ChannelName,
+    Cleaned,
+    Id,
+    InListing,
+    Paged,
+    Removed,
+    Result,
+    paged,
+    v1_router,
+)
+from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
+from bot.memory.notes import NOTE_LIMIT, Note
+from bot.records import Change, Memory
+from bot.tenants.keeping import keep_note, state_fact
+from bot.tenants.parting import forget_memory
+
+router = v1_router("Memories")
+
+
+class NewFact(Body):
+    person: Id = Field(examples=["Ana"])
+    key: Annotated[str, Field(min_length=1, max_length=KEY_LIMIT, examples=["hobby"]), Cleaned]
+    value: Annotated[str, Field(min_length=1, max_length=VALUE_LIMIT, examples=["bees"]), Cleaned]
+    change: Literal["set", "add"] = "set"
+    """`set` replaces the key's values, and `add` joins them."""
+
+
+class StoredFact(Result):
+    id: str = Field(examples=["f1"])
+    key: str = Field(examples=["hobby"])
+    value: str = Field(examples=["bees"])
+    time: datetime
+
+    @classmethod
+    def of(cls, fact: Memory) -> Self:
+        return cls(id=str(fact.ref), key=fact.title, value=fact.text, time=fact.stated_at)
+
+
+class StoredSummary(Result):
+    id: str = Field(examples=["s2"])
+    text: str = Field(examples=["Ana said that she keeps bees."])
+    time: datetime
+    """When its conversation began."""
+
+    @classmethod
+    def of(cls, summary: Memory) -> Self:
+        return cls(id=str(summary.ref), text=summary.text, time=summary.stated_at)
+
+
+class NewNote(Body):
+    person: Id = Field(examples=["Ana"])
+    """Who keeps it."""
+    text: Annotated[
+        str, Field(min_length=1, max_length=NOTE_LIMIT, examples=["Feed bees in March."]), Cleaned
+    ]
+    for_everyone: StrictBool = False
+    """Attach it to anybody's message, and not only to its keeper's."""
+
+
+class StoredNote(Result):
+    id: str = Field(examples=["n3"])
+    title: str = Field(examples=["Feeding bees"])
+    text: str = Field(examples=["Feed bees in March."])
+    keywords: dict[str, int] = Field(examples=[{"bees": 9, "feed": 6}])
+    for_everyone: bool
+    time: datetime
+
+    @classmethod
+    def of(cls, note: Note) -> Self:
+        memory = note.memory
+        return cls(
+            id=str(memory.ref),
+            title=memory.title,
+            text=memory.text,
+            keywords=dict(note.keywords),
+            for_everyone=memory.for_everyone,
+            time=memory.stated_at,
+        )
+
+
+@router.get("/channels/{channel}/facts")
+async def list_facts(
+    listing: InListing, channel: ChannelName, person: Annotated[Id, Query(examples=["Ana"])]
+) -> Paged[StoredFact]:
+    """List what is now true of a person, as far as this channel has heard."""
+    return paged(await listing.facts(channel, person), StoredFact.of)
+
+
+@router.post("/channels/{channel}/facts")
+async def add_fact(tenant: InTenant, channel: ChannelName, body: NewFact) -> StoredFact:
+    """State a fact. If it is already known here, that one is returned."""
+    visit = await tenant.visit(channel, body.person)
+    return StoredFact.of(await state_fact(tenant, visit, body.key, body.value, Change(body.change)))
+
+
+@router.get("/channels/{channel}/summaries")
+async def list_summaries(listing: InListing, channel: ChannelName) -> Paged[StoredSummary]:
+    """List the summaries that this channel may hear."""
+    return paged(await listing.summaries(channel), StoredSummary.of)
+
+
+@router.get("/channels/{channel}/notes")
+async def list_notes(
+    listing: InListing, channel: ChannelName, person: Annotated[Id | None, Query()] = None
+) -> Paged[StoredNote]:
+    """List the notes for everyone that this channel may hear, and `person`'s own."""
+    return paged(await listing.notes(channel, person or ""), StoredNote.of)
+
+
+@router.post("/channels/{channel}/notes")
+async def add_note(tenant: InTenant, channel: ChannelName, body: NewNote) -> StoredNote:
+    """Keep a note, which the model titles. If it is already kept here, that one is returned."""
+    visit = await tenant.visit(channel, body.person)
+    return StoredNote.of(await keep_note(tenant, visit, body.text, for_everyone=body.for_everyone))
+
+
+@router.delete("/memories/{memory}")
+async def delete_memory(
+    tenant: InTenant, memory: Annotated[str, Path(pattern=r"^[fns][0-9]{1,15}$", examples=["f1"])]
+) -> Removed:
+    """Forget a summary, a note, or a fact with its history and the messages that stated it."""
+    return Removed.of(await forget_memory(tenant, memory))

@@ -1,0 +1,128 @@
+"""The fields and shapes that several routes share."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated, Generic, Self, TypeVar
+
+from fastapi import APIRouter, Depends, Path, Query, Security
+from fastapi.security import HTTPBearer
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from adapters.api.access import InTenant, TokenRoute
+from adapters.api.errors import documented
+from bot.memory.forgetting import Forgotten
+from bot.posts import MESSAGE_LIMIT
+from bot.records import Kind
+from bot.tenants.listing import Listing, Page
+from bot.text.cleaning import storable
+
+ID_LIMIT = 256
+BATCH_LIMIT = 1000
+YEARS = range(1900, 3000)
+FAILURES = documented(400, 401, 403, 404, 413, 422, 429, 502, 503)
+BEARER = Security(HTTPBearer(auto_error=False, scheme_name="token"))
+"""Only tells the OpenAPI text of the token, which the route has already checked."""
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+
+Item = TypeVar("Item")
+Shown = TypeVar("Shown")
+
+
+def _printable(text: str) -> str:
+    if not text.strip() or _UNPRINTABLE.search(text):
+        raise ValueError("it may not be blank, nor hold a line break or a control character")
+    return text
+
+
+def _cleaned(text: object) -> object:
+    """Half of an emoji, as a careless cut leaves it, is no reason to refuse a message."""
+    return storable(text) if isinstance(text, str) else text
+
+
+def _moment(text: object) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text.upper() if isinstance(text, str) else "")
+    except ValueError:
+        raise ValueError("write it as 2023-05-08T13:56:00Z") from None
+    if moment.year not in YEARS:
+        raise ValueError(f"the year must be from {YEARS[0]} to {YEARS[-1]}")
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+Cleaned = BeforeValidator(_cleaned)
+Printable = AfterValidator(_printable)
+Id = Annotated[str, Field(min_length=1, max_length=ID_LIMIT, coerce_numbers_to_str=True), Printable]
+Text = Annotated[str, Field(max_length=MESSAGE_LIMIT), Cleaned]
+Time = Annotated[datetime, BeforeValidator(_moment)]
+ChannelName = Annotated[
+    Id, Path(description="Any name of your choosing, without a slash.", examples=["kitchen"])
+]
+
+
+class Body(BaseModel):
+    """What is sent. An unknown field is refused, since it is most likely a misspelt one."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Result(BaseModel):
+    """What comes back."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Paged(Result, Generic[Shown]):
+    items: list[Shown]
+    next: str | None = Field(examples=[None])
+    """Send this as `after` for the next page. It is null on the last."""
+
+
+class Removed(Result):
+    """How much was forgotten. Backups are not touched."""
+
+    messages: int = Field(examples=[2])
+    facts: int = Field(examples=[1])
+    summaries: int = Field(examples=[1])
+    notes: int = Field(examples=[0])
+
+    @classmethod
+    def of(cls, forgotten: Forgotten) -> Self:
+        counts = Counter(item.ref.kind for item in forgotten.items)
+        return cls(
+            messages=counts[Kind.MESSAGE],
+            facts=counts[Kind.FACT],
+            summaries=counts[Kind.SUMMARY],
+            notes=counts[Kind.NOTE],
+        )
+
+
+def paged(page: Page[Item], show: Callable[[Item], Shown]) -> Paged[Shown]:
+    after = None if page.next is None else str(page.next)
+    return Paged(items=[show(item) for item in page.items], next=after)
+
+
+async def _listing(
+    tenant: InTenant,
+    after: Annotated[
+        str, Query(pattern=r"^[0-9]{1,15}$", description="The `next` of the page before.")
+    ] = "0",
+    limit: Annotated[int, Query(ge=1, le=BATCH_LIMIT)] = 100,
+) -> Listing:
+    return Listing(tenant, int(after), limit)
+
+
+InListing = Annotated[Listing, Depends(_listing)]
+
+
+def v1_router(subject: str) -> APIRouter:
+    """Return a router whose every route takes a token."""
+    return APIRouter(
+        prefix="/v1",
+        tags=[subject],
+        route_class=TokenRoute,
+        dependencies=[BEARER],
+        responses=FAILURES,
+    )

@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adapters.cli.invocation import with_wellkept
+
+if TYPE_CHECKING:
+    from bot.wellkept import Wellkept
+
+
+def bring_in(
+    context: typer.Context,
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PATH", help="A chatmemory database, or a folder from `wellkept export`."
+        ),
+    ],
+    keys: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--encryption-key",
+            "--key",
+            metavar="KEY",
+            help="Opens a chatmemory database's encrypted rows. Repeat it for several.",
+        ),
+    ] = None,
+    space: Annotated[
+        str, typer.Option(metavar="NAME", help="The API space for a chatmemory database.")
+    ] = "default",
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The project for a folder, if not its own.")
+    ] = None,
+) -> None:
+    """Bring data in. Importing the same again adds nothing."""
+    from adapters.terminal.markdown import printable
+
+    async def work(wellkept: "Wellkept") -> object:
+        from bot.chatmemory.importing import import_chatmemory
+        from bot.tenants.tenant import open_tenant
+
+        return await import_chatmemory(await open_tenant(wellkept.core, space), source, keys or [])
+
+    typer.echo(printable(str(with_wellkept(context, work))))

@@ -1,0 +1,1 @@
+"""The semantics of the chatmemory protocol, on Wellkept's own store."""

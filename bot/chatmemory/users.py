@@ -1,0 +1,161 @@
+"""The protocol's operations, on one user of one API space.
+
+A user is a person with a private channel of their own. Changes to one user take turns, so two keys
+can never both be first, and nothing is deleted while the model is reading it.
+"""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date
+from uuid import uuid4
+
+from bot.chatmemory.clear import ClearRecord
+from bot.chatmemory.distilling import changed_entities, transcript_of
+from bot.chatmemory.sealed import SealedRecord, label_of
+from bot.chatmemory.sealing import Seals
+from bot.chatmemory.values import Days, Entities, History, Role, fit_entities, fit_text
+from bot.llm.model import Meter
+from bot.memory.forgetting import Sweep
+from bot.memory.summaries import summarise
+from bot.records import Kind
+from bot.scene import Visit
+from bot.spending import Bill
+from bot.store import chatmemory, messages
+from bot.tenants.tenant import Tenant
+
+ARCHIVES_SHOWN = 5
+
+
+def channel_of(user: str) -> str:
+    return f"chatmemory:{user}"
+
+
+def lock_of(tenant: Tenant, user: str) -> str:
+    return f"chatmemory:{tenant.identity(user)}"
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    tenant: Tenant
+    seals: Seals
+    id: str
+    key: bytes = field(default=b"", repr=False)
+
+    async def histories(self, days: Days) -> list[History]:
+        record = await self._for_reading()
+        async with self.tenant.core.database.read() as session:
+            return await record.histories(session, days)
+
+    async def archives(self, days: Days) -> list[tuple[date, str]]:
+        """Return the last few, newest first."""
+        record = await self._for_reading()
+        async with self.tenant.core.database.read() as session:
+            archives = await record.archives(session)
+        within = (one for one in archives.items() if one[0] in days)
+        return sorted(within, reverse=True)[:ARCHIVES_SHOWN]
+
+    async def entities(self) -> Entities:
+        record = await self._for_reading()
+        async with self.tenant.core.database.read() as session:
+            return await record.entities(session)
+
+    async def add_histories(self, said: Sequence[tuple[Role, str | None]]) -> None:
+        async with self.changing() as record, self.tenant.core.database.write() as session:
+            await record.add_histories(
+                session,
+                [
+                    History(uuid4().hex, role, text and fit_text(text), record.now)
+                    for role, text in said
+                ],
+            )
+
+    async def archive(self, days: Days) -> None:
+        """Write an archive for each of these days that has histories, in place of any earlier."""
+        model = self.tenant.core.models.background
+        async with self.changing() as record:
+            for day, histories in await self._by_day(record, days):
+                async with self._metered(record) as meter:
+                    transcript = transcript_of(record, histories)
+                    text = await summarise(model, transcript, meter, story=False)
+                ids = {one.id for one in histories}
+                async with self.tenant.core.forgetting.sweep() as sweep:
+                    if text and await _still_stand(sweep, record, ids):
+                        await record.put_archive(sweep, day, text, ids)
+
+    async def extract_entities(self, days: Days) -> None:
+        """Merge by key what the user said of themselves on these days, the earliest first."""
+        core = self.tenant.core
+        async with self.changing() as record:
+            for _, histories in await self._by_day(record, days):
+                async with core.database.read() as session:
+                    known = await record.entities(session)
+                async with self._metered(record) as meter:
+                    changed, stated_in = await changed_entities(
+                        core.models.background,
+                        record,
+                        transcript_of(record, histories),
+                        known,
+                        meter,
+                    )
+                async with core.forgetting.sweep() as sweep:
+                    if await _still_stand(sweep, record, {one.id for one in histories}):
+                        await record.merge_entities(sweep, changed, stated_in)
+
+    async def replace_entities(self, entities: Entities) -> None:
+        async with self.changing() as record, self.tenant.core.forgetting.sweep() as sweep:
+            await record.delete(sweep, [Kind.FACT])
+            await record.merge_entities(sweep, fit_entities(entities), {})
+
+    async def delete(self, kinds: Collection[Kind]) -> None:
+        """Delete whole kinds. That takes no key, so a lost one locks nobody out for good."""
+        core = self.tenant.core
+        async with core.database.exclusive(lock_of(self.tenant, self.id)):
+            record = await replace(self, key=b"")._for_reading()
+            async with core.forgetting.sweep() as sweep:
+                await record.delete(sweep, kinds)
+
+    @asynccontextmanager
+    async def changing(self) -> AsyncIterator[ClearRecord]:
+        """Take the user's turn, and yield the record that writes under their key, if any."""
+        async with self.tenant.core.database.exclusive(lock_of(self.tenant, self.id)):
+            visit = await self.tenant.visit(channel_of(self.id), self.id)
+            yield await self._record(visit, writing=True)
+
+    async def _for_reading(self) -> ClearRecord:
+        visit = await self.tenant.glance(channel_of(self.id), self.id)
+        return await self._record(visit, writing=False)
+
+    async def _record(self, visit: Visit, *, writing: bool) -> ClearRecord:
+        core, bot = self.tenant.core, self.tenant.bot()
+        async with core.database.read() as session:
+            row = await chatmemory.any_box(session, visit.scene.channel.id) if self.key else None
+        if not (self.key and (row or writing)):
+            return ClearRecord(visit, bot, core.clock())
+        seal = await self.seals.derive(self.key, row.box if row else None)
+        if row:
+            seal.open(row.box, label_of(row.kind, row.name))
+        return SealedRecord(visit, bot, core.clock(), seal)
+
+    async def _by_day(self, record: ClearRecord, days: Days) -> list[tuple[date, list[History]]]:
+        by_day = defaultdict(list)
+        async with self.tenant.core.database.read() as session:
+            for one in await record.histories(session, days):
+                if one.content:
+                    by_day[one.written_at.date()].append(one)
+        return sorted(by_day.items())
+
+    @asynccontextmanager
+    async def _metered(self, record: ClearRecord) -> AsyncIterator[Meter]:
+        await self.tenant.check_spending(record.visit.person.id)
+        bill = Bill(self.tenant.space.id, [record.visit.person.id])
+        try:
+            yield bill.meter
+        finally:
+            await self.tenant.core.spending.settle(bill)
+
+
+async def _still_stand(sweep: Sweep, record: ClearRecord, ids: set[str]) -> bool:
+    """Tell whether none of these histories was forgotten by another way in the meantime."""
+    return not await messages.unkept_among(sweep.session, record.channel_id, ids)

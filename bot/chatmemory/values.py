@@ -1,0 +1,71 @@
+"""What the protocol deals in: histories, archives by UTC day, and entities."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal, Self
+
+from pydantic import JsonValue
+
+from bot.posts import MESSAGE_LIMIT
+from bot.text.cleaning import storable
+from bot.text.secrets import masked
+
+Role = Literal["user", "assistant"]
+Entities = dict[str, JsonValue]
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """One message."""
+
+    id: str
+    role: Role
+    content: str | None = field(repr=False)
+    written_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Days:
+    """A span of UTC days, with both ends."""
+
+    first: date = date.min
+    last: date = date.max
+
+    @classmethod
+    def ending(cls, last: date, count: int) -> Self:
+        return cls(date.fromordinal(max(last.toordinal() - count + 1, 1)), last)
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    @property
+    def bounds(self) -> tuple[datetime, datetime]:
+        """The first moment, and the one after the last."""
+        day = timedelta(days=1)
+        end = min(self.last, date.max - day) + day
+        return datetime.combine(self.first, time(), UTC), datetime.combine(end, time(), UTC)
+
+
+def noon_of(day: date) -> datetime:
+    """Return the moment under which a day's archive is filed: that day in nearly every zone."""
+    return datetime.combine(day, time(12), UTC)
+
+
+def fit_text(text: str) -> str:
+    return masked(storable(text[:MESSAGE_LIMIT]))
+
+
+def fit_entities(entities: Entities) -> Entities:
+    """Return entities with every string in them fit to keep."""
+    return {fit_text(key): _fit(value) for key, value in entities.items()}
+
+
+def _fit(value: JsonValue) -> JsonValue:
+    match value:
+        case str():
+            return fit_text(value)
+        case list():
+            return [_fit(one) for one in value]
+        case dict():
+            return fit_entities(value)
+    return value

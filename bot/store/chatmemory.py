@@ -1,0 +1,127 @@
+"""What the chatmemory routes read and write, in the one channel that each of their users has."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from bot.records import Kind, Memory, Message
+from bot.store.database import Row, Session, column, moment
+from bot.store.memories import memory_from
+from bot.store.messages import message_from
+
+
+class SealedRow(NamedTuple):
+    kind: Kind
+    name: str
+    written_at: datetime
+    box: bytes
+
+
+async def messages_between(
+    session: Session, channel_id: int, start: datetime, end: datetime
+) -> list[tuple[Message, bool]]:
+    """Return messages in order, each with whether its content is null."""
+    rows = await session.rows(
+        """
+        SELECT m.*, n.id AS marked FROM messages m LEFT JOIN null_messages n ON n.id = m.id
+        WHERE m.channel_id = :channel AND m.sent_at >= :start AND m.sent_at < :end ORDER BY m.id
+        """,
+        channel=channel_id,
+        start=start,
+        end=end,
+    )
+    return [(message_from(row), row["marked"] is not None) for row in rows]
+
+
+async def mark_null(session: Session, channel_id: int, posts: Collection[str]) -> None:
+    await session.rows(
+        """
+        INSERT INTO null_messages
+        SELECT id FROM messages WHERE channel_id = :channel AND post_id IN :posts
+        """,
+        channel=channel_id,
+        posts=posts,
+    )
+
+
+async def memories_in(session: Session, channel_id: int, kind: Kind) -> list[Memory]:
+    rows = await session.rows(
+        """
+        SELECT * FROM memories WHERE channel_id = :channel AND kind = :kind ORDER BY stated_at, id
+        """,
+        channel=channel_id,
+        kind=kind,
+    )
+    return [memory_from(row) for row in rows]
+
+
+async def mark_json(session: Session, fact_id: int) -> None:
+    await session.rows("INSERT INTO json_facts VALUES (:id)", id=fact_id)
+
+
+async def json_among(session: Session, fact_ids: Collection[int]) -> set[int]:
+    rows = await session.rows("SELECT id FROM json_facts WHERE id IN :ids", ids=fact_ids)
+    return set(column(rows))
+
+
+async def any_box(session: Session, channel_id: int) -> SealedRow | None:
+    rows = await session.rows(
+        "SELECT * FROM sealed_rows WHERE channel_id = :channel LIMIT 1", channel=channel_id
+    )
+    return _sealed(rows[0]) if rows else None
+
+
+async def sealed_between(
+    session: Session, channel_id: int, kind: Kind, start: datetime, end: datetime
+) -> list[SealedRow]:
+    rows = await session.rows(
+        """
+        SELECT * FROM sealed_rows WHERE channel_id = :channel AND kind = :kind
+        AND written_at >= :start AND written_at < :end ORDER BY id
+        """,
+        channel=channel_id,
+        kind=kind,
+        start=start,
+        end=end,
+    )
+    return [_sealed(row) for row in rows]
+
+
+async def sealed_names(session: Session, channel_id: int, names: Collection[str]) -> set[str]:
+    """Return those of these ids under which a message is sealed."""
+    rows = await session.rows(
+        """
+        SELECT name FROM sealed_rows
+        WHERE channel_id = :channel AND kind = 'message' AND name IN :names
+        """,
+        channel=channel_id,
+        names=names,
+    )
+    return set(column(rows))
+
+
+async def put_sealed(
+    session: Session, person_id: int, channel_id: int, rows: Iterable[SealedRow]
+) -> None:
+    """Store rows, each in place of any of the same kind and name."""
+    await session.each(
+        """
+        INSERT INTO sealed_rows (person_id, channel_id, kind, name, written_at, box)
+        VALUES (:person, :channel, :kind, :name, :written_at, :box)
+        ON CONFLICT (channel_id, kind, name) DO UPDATE
+        SET written_at = excluded.written_at, box = excluded.box
+        """,
+        ({"person": person_id, "channel": channel_id, **row._asdict()} for row in rows),
+    )
+
+
+async def delete_sealed(session: Session, channel_id: int, kinds: Collection[Kind]) -> None:
+    await session.rows(
+        "DELETE FROM sealed_rows WHERE channel_id = :channel AND kind IN :kinds",
+        channel=channel_id,
+        kinds=kinds,
+    )
+
+
+def _sealed(row: Row) -> SealedRow:
+    return SealedRow(Kind(row["kind"]), row["name"], moment(row["written_at"]), bytes(row["box"]))

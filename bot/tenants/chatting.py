@@ -1,0 +1,106 @@
+"""A caller's message, answered by Wellkept's own model.
+
+Each message gets an answer of its own, and sending its id again stores nothing twice: the reply
+that was given is given again, and a message whose reply failed is tried anew. Text that looks like
+a command is only text, since a command could link an API person to a member of a platform.
+"""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from dataclasses import dataclass, field
+
+from bot.answers import Answer
+from bot.chat.voice import Voice
+from bot.events import Delivered, Incoming, Post
+from bot.llm.model import ModelError
+from bot.records import Conversation, Message
+from bot.scene import Visit
+from bot.store import conversations, history, messages
+from bot.tenants.errors import FieldError
+from bot.tenants.tenant import Tenant
+
+ID_TAKEN = "that id belongs to another message, or to one that was not kept. Use a new id."
+
+
+@dataclass(slots=True)
+class Exchange:
+    """All that came back for one message. It is that message's responder."""
+
+    reply_id: str
+    show: Callable[[str], None]
+    text: str = ""
+    notices: list[Answer] = field(default_factory=list)
+    reader: None = None
+
+    async def earlier(self, limit: int) -> Sequence[Post]:
+        return ()
+
+    async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
+        async for piece in pieces:
+            self.add(piece)
+        return Delivered((self.reply_id,) if self.text else ())
+
+    async def say(self, thread: str, answer: Answer) -> None:
+        self.notices.append(answer)
+
+    async def whisper(self, answer: Answer) -> None:
+        self.notices.append(answer)
+
+    def add(self, piece: str) -> None:
+        self.text += piece
+        self.show(piece)
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    person: str
+    author: str
+    text: str = field(repr=False)
+    persona: str | None
+
+
+async def chat(
+    tenant: Tenant, channel: str, question: Question, show: Callable[[str], None]
+) -> Exchange:
+    """Answer a message, passing each piece of the reply to `show` as it comes."""
+    exchange = Exchange(f"reply-to-{question.id}", show)
+    async with tenant.core.database.exclusive(f"chat:{tenant.space.id}:{channel}"):
+        await tenant.configure(channel, persona=question.persona)
+        visit = await tenant.visit(channel, question.person, question.author)
+        asked, reply = await _stored(tenant, visit, question.id, exchange.reply_id)
+        if reply:
+            exchange.add(reply.text)
+            return exchange
+        await tenant.check_spending(visit.person.id)
+        voice = Voice(exchange, tenant.core.settings.commands)
+        if asked:
+            await tenant.core.turns.answer(visit, await _waiting_again(tenant, asked), voice)
+        else:
+            post = Post(question.id, visit.speaker, question.text, tenant.core.clock())
+            await tenant.core.listener.hear(Incoming(visit.scene.place, post, True), voice)
+    if not exchange.text and (failed := [one.text for one in exchange.notices if one.failed]):
+        raise ModelError(failed[-1])
+    return exchange
+
+
+async def _stored(
+    tenant: Tenant, visit: Visit, asked_id: str, reply_id: str
+) -> tuple[Message | None, Message | None]:
+    """Return what an earlier try left behind: the message, and its reply."""
+    channel_id, ids = visit.scene.channel.id, {asked_id, reply_id}
+    async with tenant.core.database.read() as session:
+        seen = await history.seen_among(session, channel_id, ids)
+        stored = await messages.posted_as(session, channel_id, ids)
+    asked = stored.get(asked_id)
+    if seen and (seen != set(stored) or not asked or asked.person_id != visit.person.id):
+        raise FieldError("id", ID_TAKEN)
+    return asked, stored.get(reply_id)
+
+
+async def _waiting_again(tenant: Tenant, asked: Message) -> Conversation:
+    async with tenant.core.database.write() as session:
+        conversation = await conversations.get(session, asked.conversation_id)
+        if conversation is None:
+            raise FieldError("id", ID_TAKEN)
+        await messages.put_back(session, [asked.id])
+    return conversation

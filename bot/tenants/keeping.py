@@ -1,0 +1,71 @@
+"""What a caller states outright. Saying the same thing again adds nothing."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.chips.chip import Chip, folded
+from bot.config.personas import PersonaSettings
+from bot.errors import NotFoundError
+from bot.memory.facts import key_from, value_from
+from bot.memory.notes import Clipping, Note
+from bot.records import Change, Memory
+from bot.scene import Visit
+from bot.store import tenants
+from bot.tenants.errors import FieldError
+from bot.tenants.tenant import Tenant
+from bot.text.cleaning import storable
+from bot.text.secrets import masked
+
+
+async def state_fact(tenant: Tenant, visit: Visit, key: str, value: str, change: Change) -> Memory:
+    """Store a fact for the channel's audience, unless it is already what that audience knows."""
+    core, key = tenant.core, key_from(key)
+    if not key:
+        raise FieldError("key", "it needs a letter or a digit, as in favourite_tea")
+    text = value_from(value, key, core.clock().astimezone(visit.zone).date())
+    async with core.database.exclusive(f"keep:{visit.person.id}"):
+        facts = await core.facts.about(visit.audience, visit.person.id)
+        current = [one for fact in facts if fact.key == key for one in fact.current]
+        same = [one for one in current if (one.text, one.channel_id) == (text, _here(visit))]
+        if same and (change is Change.ADD or len(current) == 1):
+            return same[0]
+        return await core.facts.state(visit, key, value, change)
+
+
+async def keep_note(tenant: Tenant, visit: Visit, text: str, *, for_everyone: bool) -> Note:
+    """Store a note, unless the person has already kept that text here."""
+    core, text = tenant.core, masked(storable(text))
+    async with core.database.exclusive(f"keep:{visit.person.id}"):
+        async with core.database.read() as session:
+            kept = await tenants.note_saying(
+                session, _here(visit), visit.person.id, text, for_everyone=for_everyone
+            )
+        if kept:
+            return await core.notes.get(kept)
+        return await core.notes.keep(visit, Clipping(visit.scene, text), for_everyone=for_everyone)
+
+
+async def chip_named(tenant: Tenant, name: str) -> Chip:
+    """Return the chip of that name. In the API, "c12" is a name like any other."""
+    chip = await tenant.core.chips.find(tenant.space.id, name)
+    if folded(chip.name) != folded(name):
+        raise NotFoundError("There is no chip of that name. GET /v1/chips lists them.")
+    return chip
+
+
+async def put_chip(tenant: Tenant, chip: Chip) -> Chip:
+    """Add a chip, or replace its namesake."""
+    async with tenant.core.database.exclusive(f"chips:{tenant.space.id}"):
+        with suppress(NotFoundError):
+            chip = replace(chip, id=(await chip_named(tenant, chip.name)).id)
+        return await tenant.core.chips.save(chip)
+
+
+async def persona_named(tenant: Tenant, name: str) -> PersonaSettings:
+    if name not in await tenant.core.personas.names(tenant.space.id):
+        raise NotFoundError("There is no persona of that name. GET /v1/personas lists them.")
+    return await tenant.core.personas.get(tenant.space.id, name)
+
+
+def _here(visit: Visit) -> int:
+    return visit.scene.channel.id
