@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from adapters.cli.commands import backup, chat, database, doctor, erase, init, manifest, run
+from adapters.cli.commands import (
+    backup,
+    chat,
+    database,
+    doctor,
+    erase,
+    importing,
+    init,
+    manifest,
+    run,
+    token,
+)
 from adapters.cli.invocation import config_first, shared_options
 from adapters.cli.process import guarded
 
@@ -29,6 +40,8 @@ def build_app() -> typer.Typer:
     app.command()(backup.backup)
     app.command()(backup.restore)
     app.add_typer(database.commands(), name="database")
+    app.command("import")(importing.bring_in)
+    app.add_typer(token.commands())
     return app
 
 
