@@ -123,5 +123,9 @@ async def delete_sealed(session: Session, channel_id: int, kinds: Collection[Kin
     )
 
 
+async def expire_sealed(session: Session, cutoff: datetime) -> None:
+    await session.rows("DELETE FROM sealed_rows WHERE written_at < :cutoff", cutoff=cutoff)
+
+
 def _sealed(row: Row) -> SealedRow:
     return SealedRow(Kind(row["kind"]), row["name"], moment(row["written_at"]), bytes(row["box"]))
