@@ -64,6 +64,8 @@ async def sign_in(client: discord.Client, settings: DiscordSettings) -> None:
         if error.status == 429 or error.status >= 500:
             raise
         raise _not_discord(f"status {error.status}") from None
+    except OSError:  # A bad certificate is also a `ValueError`, but may pass.
+        raise
     except (KeyError, TypeError, ValueError):
         raise _not_discord("something that is not Discord's API") from None
 

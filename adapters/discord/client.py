@@ -18,7 +18,7 @@ from adapters.discord.reconciling import report_deleted_channels, report_left_se
 from adapters.discord.replying import MessageResponder
 from adapters.discord.surroundings import Surroundings
 from adapters.discord.tree import command_tree
-from bot.errors import WellkeptError
+from bot.faults import explained
 from bot.status import Finding
 from bot.wellkept import Wellkept
 
@@ -56,10 +56,14 @@ class Client(discord.AutoShardedClient):
 
     async def close(self) -> None:
         """Disconnect, leaving nothing running that could still reach for the database."""
-        for handler in self._at_work:
-            handler.cancel()
-        await asyncio.gather(*self._at_work, return_exceptions=True)
+        await self._stop_work()
         await super().close()
+        await self._stop_work()  # For events that came while it was closing.
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        """Pass on an event, unless it comes from a timer that has outlived the connection."""
+        if not self.is_closed():
+            super().dispatch(event, *args, **kwargs)
 
     async def on_message(self, message: discord.Message) -> None:
         if message.author.id == own_id(self) or not is_speech(message):
@@ -138,6 +142,11 @@ class Client(discord.AutoShardedClient):
         async with self._handling("the list of servers"):
             await report_left_servers(self, self._wellkept, shard)
 
+    async def _stop_work(self) -> None:
+        for handler in self._at_work:
+            handler.cancel()
+        await asyncio.gather(*self._at_work, return_exceptions=True)
+
     async def _changed(self, guild: discord.Guild) -> None:
         self._places.outdate(guild)
         async with self._handling("a change of permissions"):
@@ -157,7 +166,7 @@ class Client(discord.AutoShardedClient):
             yield
         except FAULTS as error:
             log.warning("Could not finish with %s. %s", what, explain(error))
-        except WellkeptError as error:
-            log.warning("Could not finish with %s. %s", what, error)
+        except Exception as error:
+            explained(error, f"handling {what}")
         finally:
             self._at_work.discard(handler)

@@ -60,18 +60,16 @@ def unwatched(*items: ui.Item[ui.View]) -> ui.View:
 
 def _view(answer: Answer) -> ui.View:
     serials = count()
-    own = answer.actions[: ROW_WIDTH * 2]
-    free_rows = ROWS - -(-len(own) // ROW_WIDTH)
+    buttons = [_button(action, action.label, serials) for action in answer.actions]
+    own_rows = [buttons[at : at + ROW_WIDTH] for at in range(0, len(buttons), ROW_WIDTH)][:ROWS]
+    free = ROWS - len(own_rows)
     items = [item for item in answer.items if item.actions]
     # A row of buttons for each item while they fit, and else a menu for each verb.
-    rows = (
-        [_item_buttons(item, serials) for item in items]
-        if len(items) <= free_rows
-        else _menus(items, serials)[:free_rows]
-    )
-    buttons = [_button(action, action.label, serials) for action in own]
-    rows += [buttons[:ROW_WIDTH], buttons[ROW_WIDTH:]]
-    for number, row in enumerate(filter(None, rows)):
+    if len(items) <= free:
+        rows = [_item_buttons(item, serials) for item in items] + own_rows
+    else:
+        rows = _menus(items, serials)[:free] + own_rows
+    for number, row in enumerate(rows):
         for control in row:
             control.row = number
     return unwatched(*(control for row in rows for control in row))

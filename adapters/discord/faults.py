@@ -20,6 +20,8 @@ def explain(error: Exception) -> str:
         return "That is no longer on Discord."
     if isinstance(error, discord.HTTPException):
         return f"Discord answered with status {error.status}, code {error.code}: try again later."
+    if isinstance(error, discord.GatewayNotFound):
+        return "Discord's gateway cannot be reached: check the network and discord.gateway_url."
     return "Discord cannot be reached: check the network, and discord.api_url if it is set."
 
 

@@ -18,6 +18,7 @@ from discord.app_commands import Choice
 
 from adapters.discord import forms
 from adapters.discord.controls import MENU_OPTIONS, pages, read_press
+from adapters.discord.faults import FAULTS
 from adapters.discord.markup import messages
 from adapters.discord.posts import attachment_at, speaker_of
 from adapters.discord.reading import ChannelReader
@@ -27,6 +28,7 @@ from adapters.discord.tree import arguments_of, read_invocation
 from bot.answers import Answer
 from bot.commands.declaration import Call
 from bot.errors import WellkeptError
+from bot.faults import explained
 from bot.wellkept import Wellkept
 
 PATIENCE_SECONDS = 1.5
@@ -55,9 +57,12 @@ class Exchange:
             await asyncio.wait([running], timeout=PATIENCE_SECONDS)
             if not running.done():
                 await self._interaction.response.defer(ephemeral=True, thinking=not self._replaces)
+            await self._show(await running)
+        except FAULTS:
+            await running  # Even unacknowledged, a command is not left half done.
+            raise
         finally:
-            answer = await running  # Even unacknowledged, a command is not left half done.
-        await self._show(answer)
+            running.cancel()
 
     @property
     def _replaces(self) -> bool:
@@ -74,8 +79,8 @@ class Exchange:
             answer = await self._wellkept.commands.run(await self._call())
             if (guild := self._interaction.guild) and not guild.unavailable:
                 await self._around.places.survey(guild)  # It may have named a new member role.
-        except WellkeptError as error:
-            return Answer(str(error), failed=True)
+        except Exception as error:
+            return Answer(explained(error, "reading a command"), failed=True)
         return answer
 
     async def _call(self) -> Call:

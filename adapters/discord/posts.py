@@ -51,14 +51,13 @@ def post_of(message: discord.Message, client: discord.Client) -> Post:
 
 def incoming_of(message: discord.Message, place: Place, client: discord.Client) -> Incoming:
     """Return a new message, with whom it is meant for."""
-    me = own_id(client)
-    tags = {user.mention for user in message.mentions if user != message.author}
-    tags |= {role.mention for role in message.role_mentions}
-    replied = message.reference.resolved if message.reference and replied_id(message) else None
-    if isinstance(replied, discord.Message) and replied.author != message.author:
-        tags.add(replied.author.mention)
-    ours = set(own_tags(message, me))
-    files = [*message.attachments, *(f for s in message.message_snapshots for f in s.attachments)]
+    resolved = message.reference.resolved if message.reference and replied_id(message) else None
+    replied = resolved if isinstance(resolved, discord.Message) else None
+    people = {*message.mentions, *([replied.author] if replied else [])} - {message.author}
+    tags = {one.mention for one in people} | {role.mention for role in message.role_mentions}
+    ours = set(own_tags(message, own_id(client)))
+    # "What is this?" in reply to a picture is about that picture.
+    files = _files(message) or (_files(replied) if replied and tags & ours else [])
     return Incoming(
         place,
         post_of(message, client),
@@ -87,3 +86,8 @@ def _author(message: discord.Message, me: int) -> Speaker:
         # A proxy bot speaks for many people through one webhook.
         return Speaker(f"{message.webhook_id}:{name}", name, SpeakerKind.WEBHOOK)
     return speaker_of(message.author)
+
+
+def _files(message: discord.Message) -> list[discord.Attachment]:
+    forwarded = (file for snapshot in message.message_snapshots for file in snapshot.attachments)
+    return [*message.attachments, *forwarded]

@@ -115,11 +115,13 @@ class MessageResponder:
         return await self._channel.send(**page)
 
     def _require_voice(self) -> None:
-        # Asking first spares a model call, and a refusal, which counts towards a ban.
+        # Asking first spares a refusal, which counts towards a ban.
         rights, threaded = self._rights(), isinstance(self._channel, discord.Thread)
         if not (rights.send_messages_in_threads if threaded else rights.send_messages):
             needed = "Send Messages in Threads" if threaded else "Send Messages"
-            raise DeliveryError(f"The bot may not write in {self._channel.id}: give it {needed}.")
+            raise DeliveryError(
+                f"I may not write in <#{self._channel.id}>: an admin can give me {needed} there."
+            )
 
     def _rights(self) -> discord.Permissions:
         channel = self._channel

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from time import monotonic
 
 import discord
+from yarl import URL
 
 from adapters.discord import application
 from adapters.discord.application import BAD_TOKEN, NO_CONTENT, SUBJECT
@@ -35,6 +36,7 @@ _FATAL_CLOSES = {4004: BAD_TOKEN, 4010: _SHARDS, 4011: _SHARDS}
 async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
     """Run the bot on Discord until `stop`. Raises a `WellkeptError` if only the host can help."""
     application.prepare_library(wellkept.settings.discord)
+    wellkept.connections.report(Finding(SUBJECT, False, "Connecting."))
     vigil = _Vigil(wellkept, tell)
     running, stopping = asyncio.create_task(vigil.keep()), asyncio.create_task(stop.wait())
     try:
@@ -79,7 +81,7 @@ class _Vigil:
                 trouble = explain(error)
             self._complain(f"{trouble} The bot will keep trying.")
             failures = 1 if monotonic() - started > STEADY_SECONDS else min(failures + 1, 10)
-            longest = LONGEST_REST if client.dialled else LONGEST_WAIT
+            longest = LONGEST_REST if client.logged_in else LONGEST_WAIT
             await asyncio.sleep(min(2**failures, longest) * random.uniform(0.8, 1))
 
     def connected(self, client: discord.Client) -> None:
@@ -106,8 +108,7 @@ class _Vigil:
                     f"{seconds / 60:.0f} minutes for more: check what keeps restarting it."
                 )
                 await asyncio.sleep(seconds)
-            client.dialled = True
-            await client.connect()
+            await client.stay()
 
     def _do_without_content(self) -> None:
         if not self._message_content:
@@ -128,10 +129,32 @@ class _WatchedClient(Client):
 
     def __init__(self, vigil: _Vigil, message_content: bool) -> None:
         super().__init__(vigil.wellkept, message_content=message_content)
-        self.dialled = False
+        self.logged_in = False
         self._vigil = vigil
+        self._launched: set[int] = set()
         self._down: set[int] = set()
         self._drops: defaultdict[int, deque[float]] = defaultdict(lambda: deque(maxlen=MOST_DROPS))
+
+    async def stay(self) -> None:
+        """Stay connected until cancelled. `connect` ignores that while it is reconnecting."""
+        connecting = asyncio.create_task(self.connect())
+        try:
+            await asyncio.shield(connecting)
+        finally:
+            await self.close()
+            connecting.cancel()
+            await asyncio.gather(connecting, return_exceptions=True)
+
+    async def launch_shard(self, gateway: URL, shard_id: int, *, initial: bool = False) -> None:
+        # After a failure discord.py calls this again from within itself, until the stack is full.
+        if shard_id in self._launched:
+            raise discord.GatewayNotFound
+        self._launched.add(shard_id)
+        await super().launch_shard(gateway, shard_id, initial=initial)
+
+    async def before_identify_hook(self, shard_id: int | None, *, initial: bool = False) -> None:
+        self.logged_in = True
+        await super().before_identify_hook(shard_id, initial=initial)
 
     async def on_shard_connect(self, shard: int) -> None:
         self._down.discard(shard)

@@ -6,28 +6,46 @@ and a reader who may not be a full member is a guest. Other bots count as nobody
 """
 
 import discord
-from discord.abc import GuildChannel, Snowflake
+from discord.abc import GuildChannel
 
 from bot.events import Visibility
+
+_TEXT_RIGHTS = ("view_channel", "read_message_history")
+_VOICE_RIGHTS = (*_TEXT_RIGHTS, "connect")
 
 
 def rights_to_read(channel: GuildChannel | discord.Thread) -> tuple[str, ...]:
     """Return the permissions that it takes to read what was written in a channel."""
     voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
-    return ("view_channel", "read_message_history", *(["connect"] if voice else []))
+    return _VOICE_RIGHTS if voice else _TEXT_RIGHTS
 
 
 class Survey:
-    """One server's channels at one moment. `member_role` is a role's id, or empty for everyone."""
+    """One server's channels at one moment. `member_role` is a role's id, or empty for everyone.
+
+    It works on sets of ids: asking discord.py about each role in each channel of a large server
+    would take minutes.
+    """
 
     def __init__(self, guild: discord.Guild, member_role: str) -> None:
         self.guild = guild
         self.member_role = member_role
-        wanted = member_role or str(guild.id)
-        self._members = next((role for role in guild.roles if str(role.id) == wanted), None)
-        self._public = {channel.id: channel for channel in guild.channels if self._is_open(channel)}
-        self._guests: dict[int, bool] = {}
-        self._insiders: dict[int, bool] = {}
+        roles = [role for role in guild.roles if not role.is_bot_managed()]
+        self._roles = {role.id for role in roles}
+        self._unbarred = {role.id for role in roles if role.permissions.administrator}
+        self._bots = {role.id for role in guild.roles} - self._roles
+        self._bots |= {member.id for member in guild.members if member.bot}
+        self._holders = {
+            right: {role.id for role in roles if getattr(role.permissions, right)}
+            for right in _VOICE_RIGHTS
+        }
+        members = int(member_role or guild.id)
+        admitted = {channel.id: self._admitted(channel) for channel in guild.channels}
+        public = {key: roles for key, roles in admitted.items() if members in roles}
+        self._public = set(public)
+        self._insiders = self._roles.intersection(*public.values()) | {guild.owner_id or 0}
+        if members != guild.id:
+            self._insiders.discard(guild.id)
 
     def visibility(self, channel: GuildChannel) -> Visibility:
         """Return whether every full member can read the channel."""
@@ -35,52 +53,39 @@ class Survey:
 
     def has_guests(self, channel: GuildChannel) -> bool:
         """Return whether somebody may read the channel who cannot read all the public ones."""
-        if self._members is not None and self._members.is_default():
+        if self.guild.id in self._insiders:
             return False
-        if channel.id not in self._guests:
-            readers = filter(self._is_people, self._readers(channel))
-            self._guests[channel.id] = not all(map(self._is_insider, readers))
-        return self._guests[channel.id]
+        allowed, denied = self._overwrites(channel, "view_channel")
+        return not self._granted("view_channel", allowed, denied) <= self._insiders
 
-    def _is_open(self, channel: GuildChannel) -> bool:
+    def _admitted(self, channel: GuildChannel) -> set[int]:
+        """Return the roles whose holders can all read a channel, whatever else they hold."""
         # Not every member may enter an age-restricted channel.
-        restricted = isinstance(channel, discord.CategoryChannel) or getattr(channel, "nsfw", False)
-        return not restricted and self._members is not None and self._admits(channel, self._members)
+        if isinstance(channel, discord.CategoryChannel) or getattr(channel, "nsfw", False):
+            return set()
+        assured = (self._assured(channel, right) for right in rights_to_read(channel))
+        return self._roles.intersection(*assured) | self._unbarred
 
-    def _admits(self, channel: GuildChannel, role: discord.Role) -> bool:
-        """Return whether all who hold a role can read a channel, whatever else they hold."""
-        granted = channel.permissions_for(role)
-        return granted.administrator or all(
-            getattr(granted, right) and not self._shuts_out(channel, role, right)
-            for right in rights_to_read(channel)
-        )
+    def _assured(self, channel: GuildChannel, right: str) -> set[int]:
+        allowed, denied = self._overwrites(channel, right)
+        everyone = {self.guild.id}
+        if denied - self._roles:  # Nothing outweighs a person's own deny.
+            return set()
+        if denied - everyone:  # Only another role's own allow outweighs a role's.
+            return allowed - everyone
+        return self._granted(right, allowed, denied)
 
-    def _shuts_out(self, channel: GuildChannel, role: discord.Role, right: str) -> bool:
-        # A role's allow beats another role's deny, but not a person's. @everyone's beats neither.
-        assured = not role.is_default() and getattr(channel.overwrites_for(role), right)
-        return any(
-            getattr(overwrite, right) is False
-            and target.id != self.guild.id
-            and self._is_people(target)
-            and not (assured and isinstance(target, discord.Role))
-            for target, overwrite in channel.overwrites.items()
-        )
+    def _granted(self, right: str, allowed: set[int], denied: set[int]) -> set[int]:
+        """Return the people, and the roles that have a right when they are held alone."""
+        everyone, holders = self.guild.id, self._holders[right]
+        if everyone in denied:
+            return allowed
+        return (self._roles if everyone in allowed | holders else holders) - denied | allowed
 
-    def _readers(self, channel: GuildChannel) -> list[Snowflake]:
-        roles = [role for role in self.guild.roles if channel.permissions_for(role).view_channel]
-        named = [target for target, rights in channel.overwrites.items() if rights.view_channel]
-        return [*roles, *named]
-
-    def _is_people(self, target: Snowflake) -> bool:
-        if isinstance(target, discord.Role):
-            return not target.is_bot_managed()
-        return not (isinstance(target, discord.Member) and target.bot)
-
-    def _is_insider(self, reader: Snowflake) -> bool:
-        if not isinstance(reader, discord.Role):
-            return reader.id == self.guild.owner_id
-        if reader.id not in self._insiders:
-            self._insiders[reader.id] = not reader.is_default() and all(
-                self._admits(channel, reader) for channel in self._public.values()
-            )
-        return self._insiders[reader.id]
+    def _overwrites(self, channel: GuildChannel, right: str) -> tuple[set[int], set[int]]:
+        """Return whom a channel allows a right, and whom it denies it."""
+        bit = discord.Permissions.VALID_FLAGS[right]
+        # The public `overwrites` unpacks every permission of each, which is far slower.
+        people = [one for one in channel._overwrites if one.id not in self._bots]
+        allowed = {one.id for one in people if one.allow & bit}
+        return allowed, {one.id for one in people if one.deny & bit} - allowed

@@ -11,7 +11,7 @@ FRAGMENTS = ["\n", "\n\n", "\n```\n", "\n```py\n", "\n````\n", "\n~~~\n", "`", "
 FRAGMENTS += ["a ", "word", "B" * 70, ". ", "東京。", "e\u0301", "👩\u200d🚀", "\r\n"]
 markdown = st.lists(st.sampled_from(FRAGMENTS), max_size=60).map("".join)
 limits = st.integers(80, 300)
-quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=300)
 
 
 def words(text):

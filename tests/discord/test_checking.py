@@ -6,12 +6,6 @@ from tests.fakes.discord import FakeDiscord
 from tests.fakes.discord_payloads import APP
 
 
-@pytest.fixture
-async def service():
-    async with FakeDiscord() as service:
-        yield service
-
-
 async def findings(service, **changes):
     found = await check(Settings(discord=service.settings | changes))
     return {finding.subject: finding for finding in found}

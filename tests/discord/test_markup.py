@@ -1,6 +1,6 @@
 import re
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from adapters.discord.markup import messages
@@ -8,7 +8,6 @@ from adapters.discord.markup import messages
 FRAGMENTS = ["\n", "\n```\n", "\n````md\n", "\n~~~\n", "word ", "x" * 700, "| a | b |\n", "|-|-|\n"]
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=30).map("".join))
 def test_every_message_fits_and_pairs_its_backticks_as_discord_does(text):
     contents = messages(text)

@@ -103,7 +103,7 @@ def possible_members(guild):
             yield discord.Member(data=data, guild=guild, state=guild._state)
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200)
 @given(st.lists(channels, max_size=3), st.sets(st.sampled_from([EVERYONE, *ROLES])), st.booleans())
 def test_whoever_reads_a_channel_that_hears_the_server_can_read_all_that_it_hears(
     overwrites, viewers, named

@@ -110,12 +110,17 @@ class FakeDiscord:
     async def ready(self):
         await self.until(lambda: self.gateway.connected)
 
-    async def write(self, text, *, user=ANA, channel=GENERAL):
+    async def write(self, text, *, user=ANA, channel=GENERAL, **fields):
         """Post a person's message, and return its id."""
         key = self._new_id()
-        self.messages[key] = world.message(key, channel, user, text)
+        self.messages[key] = world.message(key, channel, user, text) | fields
         await self.gateway.dispatch("MESSAGE_CREATE", self.messages[key])
         return key
+
+    async def delete(self, key):
+        gone = self.messages.pop(key)
+        ids = {name: gone[name] for name in ("id", "channel_id", "guild_id") if name in gone}
+        await self.gateway.dispatch("MESSAGE_DELETE", ids)
 
     def reply_to(self, key):
         """Return the bot's reply to a message as it now stands, or None."""

@@ -12,7 +12,7 @@ def faults_in(method, path, body):
         return [fault for command in body for fault in command_faults(command)]
     if path.endswith("/callback"):
         return list(callback_faults(body["type"], body.get("data") or {}))
-    if body and re.search(r"/messages(/[^/]+)?$|^/webhooks/", path):
+    if body and re.search(r"/messages(/\d+)?$|^/webhooks/", path):
         return list(message_faults(body))
     return []
 
