@@ -18,7 +18,7 @@ class Progress(NamedTuple):
 
 async def archive_now(tenant: Tenant, channel: str, wait_seconds: float) -> Progress:
     """End the conversation, and wait for the worker. What is left over is still archived later."""
-    core, scene = tenant.core, await tenant.known_channel(channel)
+    core, scene = tenant.core, await tenant.look(channel)
     await core.conversations.end(scene)
     async with core.database.write() as session:
         waiting = await tenants.archiving_in(session, scene.channel.id)

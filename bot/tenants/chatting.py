@@ -12,6 +12,7 @@ from bot.answers import Answer
 from bot.chat.voice import Voice
 from bot.events import Delivered, Incoming, Post
 from bot.llm.model import ModelError
+from bot.posts import fit_to_keep
 from bot.records import Conversation, Message
 from bot.scene import Visit
 from bot.store import conversations, history, messages
@@ -67,7 +68,8 @@ async def chat(
     async with tenant.core.database.exclusive(f"chat:{tenant.space.id}:{channel}"):
         await tenant.configure(channel, persona=question.persona)
         visit = await tenant.visit(channel, question.person, question.author)
-        asked, reply = await _stored(tenant, visit, question.id, exchange.reply_id)
+        post = Post(question.id, visit.speaker, question.text, tenant.core.clock())
+        asked, reply = await _stored(tenant, visit, post, exchange.reply_id)
         if reply:
             exchange.add(reply.text)
             return exchange
@@ -76,7 +78,6 @@ async def chat(
         if asked:
             await tenant.core.turns.answer(visit, await _waiting_again(tenant, asked), voice)
         else:
-            post = Post(question.id, visit.speaker, question.text, tenant.core.clock())
             await tenant.core.listener.hear(Incoming(visit.scene.place, post, True), voice)
     if not exchange.text and (failed := [one.text for one in exchange.notices if one.failed]):
         raise ModelError(failed[-1])
@@ -84,15 +85,16 @@ async def chat(
 
 
 async def _stored(
-    tenant: Tenant, visit: Visit, asked_id: str, reply_id: str
+    tenant: Tenant, visit: Visit, post: Post, reply_id: str
 ) -> tuple[Message | None, Message | None]:
     """Return what an earlier try left behind: the message, and its reply."""
-    channel_id, ids = visit.scene.channel.id, {asked_id, reply_id}
+    channel_id, ids = visit.scene.channel.id, {post.id, reply_id}
     async with tenant.core.database.read() as session:
         seen = await history.seen_among(session, channel_id, ids)
         stored = await messages.posted_as(session, channel_id, ids)
-    asked = stored.get(asked_id)
-    if seen and (seen != set(stored) or not asked or asked.person_id != visit.person.id):
+    asked = stored.get(post.id)
+    same = asked and (asked.person_id, asked.text) == (visit.person.id, fit_to_keep(post).text)
+    if seen and not (same and seen == set(stored)):
         raise FieldError("id", ID_TAKEN)
     return asked, stored.get(reply_id)
 

@@ -55,6 +55,8 @@ async def chip_named(tenant: Tenant, name: str) -> Chip:
 
 async def put_chip(tenant: Tenant, chip: Chip) -> Chip:
     """Add a chip, or replace its namesake."""
+    if not chip.keywords and not chip.always_on:
+        raise FieldError("keywords", "a chip needs at least one, unless it is always on")
     async with tenant.core.database.exclusive(f"chips:{tenant.space.id}"):
         with suppress(NotFoundError):
             chip = replace(chip, id=(await chip_named(tenant, chip.name)).id)
