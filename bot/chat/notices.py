@@ -3,6 +3,7 @@
 from datetime import tzinfo
 
 from bot.answers import Action, Answer
+from bot.events import Platform
 from bot.faults import explained
 from bot.llm.model import (
     ModelCutOffError,
@@ -17,11 +18,6 @@ from bot.scene import Scene
 from bot.spending import CapReached
 from bot.text.cleaning import listed
 
-NOT_FORGOTTEN = Answer(
-    "I have not forgotten anything. To choose what goes, use `/memory forget` with a word or two, "
-    "or see it all with `/memory show`. This request itself is not kept.",
-    actions=(Action("Show my memory", "/memory show"),),
-)
 TOO_LONG = Answer(f"I read messages of up to {MESSAGE_LIMIT:,} characters.", failed=True)
 MASKED = Answer("That message held something shaped like a credential, which I did not keep.")
 TOO_FAST = Answer("That is more than I may answer in a minute. Try again shortly.", failed=True)
@@ -33,6 +29,16 @@ MODE_WORDS = {
     "and none of it becomes a fact about anyone.",
     Mode.OFF: "I neither answer nor keep anything here.",
 }
+
+
+def not_forgotten(scene: Scene) -> Answer:
+    text = "I have not forgotten anything, though this request itself is not kept."
+    if scene.space.platform is Platform.API:
+        return Answer(text)
+    return Answer(
+        f"{text} To choose what goes, use `/memory forget` with a word or two.",
+        actions=(Action("Show my memory", "/memory show"),),
+    )
 
 
 def mode_notice(mode: Mode) -> str:

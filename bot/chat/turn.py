@@ -12,7 +12,7 @@ from datetime import timedelta
 from bot.answers import Answer
 from bot.chat.draft import Draft
 from bot.chat.gathering import Gatherer, Occasion
-from bot.chat.notices import NOT_FORGOTTEN, failure_notice
+from bot.chat.notices import failure_notice, not_forgotten
 from bot.chat.pace import Pace
 from bot.chat.personas import Personas
 from bot.chat.prompt import build_prompt
@@ -94,7 +94,7 @@ class Turns:
         """Answer the last line of an exchange of which nothing is stored."""
         scene = visit.scene
         if wants_forgetting and not self.model_for(scene).traits.tools:
-            await voice.say(scene.thread, NOT_FORGOTTEN)
+            await voice.say(scene.thread, not_forgotten(scene))
             return
         async with self.database.exclusive(_lock(scene)):
             async with self.database.read() as session:
@@ -205,7 +205,7 @@ def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answ
         kept = not turn.unkept and not toolbox.asked_to_forget
         remarks.append(failure_notice(error, turn.visit.scene, kept=kept))
     if (toolbox.asked_to_forget or turn.wants_forgetting) and not toolbox.receipts:
-        remarks.append(NOT_FORGOTTEN)
+        remarks.append(not_forgotten(turn.visit.scene))
     return remarks
 
 

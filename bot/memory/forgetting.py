@@ -16,7 +16,16 @@ from bot.memory.trail import Item, Trail
 from bot.memory.undoing import Undoing
 from bot.recall.search import Recall
 from bot.records import Change, Kind, Memory, Message
-from bot.store import conversations, memories, messages, people, places, provenance, removal
+from bot.store import (
+    chatmemory,
+    conversations,
+    memories,
+    messages,
+    people,
+    places,
+    provenance,
+    removal,
+)
 from bot.store.database import Database, Session
 from bot.text.cleaning import counted, listed
 
@@ -158,6 +167,7 @@ class Forgetting:
         """Forget all that is older than `cutoff`, a little at a time."""
         while True:
             async with self.sweep() as sweep:
+                await chatmemory.expire_sealed(sweep.session, cutoff)
                 for item in await removal.older_than(sweep.session, cutoff, EXPIRY_BATCH):
                     sweep.trail.strike(item, distinctive(item.text))
             if not sweep.forgotten:

@@ -81,6 +81,7 @@ async def blank(session: Session, person_id: int) -> None:
         """UPDATE threads SET partner = ''
            WHERE partner IN (SELECT identity FROM identities WHERE person_id = :id)""",
         "DELETE FROM speakers WHERE person_id = :id",
+        "DELETE FROM sealed_rows WHERE person_id = :id",
         "DELETE FROM link_codes WHERE person_id = :id",
     ):
         await session.rows(statement, id=person_id)
@@ -109,6 +110,7 @@ async def count_link_try(session: Session, person_id: int, now: datetime, since:
 async def redeem_link(session: Session, digest: str, now: datetime) -> int | None:
     """Use up a code, and return who offered it."""
     rows = await session.rows(
+        "DELETE FROM sealed_rows WHERE person_id = :id",
         "DELETE FROM link_codes WHERE digest = :digest AND expires_at > :now RETURNING person_id",
         digest=digest,
         now=now,
