@@ -1,0 +1,1 @@
+"""The web interface: projects, chats, memory, and the host's control room."""

@@ -1,0 +1,45 @@
+"""Builds the web interface."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from adapters.web.exchanges import Exchanges
+from adapters.web.guard import Guard
+from adapters.web.routes import chats, chips, host, login, memory, projects, settings, spaces
+from adapters.web.sessions import Sessions
+from adapters.web.templating import build_templates
+from adapters.web.view import Site, View
+from bot.errors import InputError, NotFoundError, WellkeptError
+from bot.faults import explained
+from bot.wellkept import Wellkept
+
+
+def web_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
+    """Return the interface, which lets in whoever shows the owner's token."""
+    app, sessions = FastAPI(openapi_url=None), Sessions(owner_token, wellkept.core.clock)
+    app.state.site = Site(wellkept, sessions, Exchanges(wellkept), build_templates())
+    for part in (login, projects, chats, memory, settings, chips, spaces, host):
+        app.include_router(part.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.add_middleware(Guard, sessions=sessions, on_fault=_fault)
+    for expected in (WellkeptError, HTTPException, RequestValidationError):
+        app.add_exception_handler(expected, _fault)
+    return app
+
+
+async def _fault(request: Request, error: Exception) -> Response:
+    view = View(request)
+    if isinstance(error, HTTPException):
+        sentence = "There is no such page." if error.status_code == 404 else f"{error.detail}."
+        return view.refusal(sentence, error.status_code)
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        return view.refusal(f'The value of "{fault["loc"][1]}" was refused. {fault["msg"]}.', 422)
+    status = (
+        404 if isinstance(error, NotFoundError) else 422 if isinstance(error, InputError) else 500
+    )
+    return view.refusal(explained(error, "serving a page"), status)

@@ -1,0 +1,67 @@
+"""Stands before every route, so that none can forget the login, the CSRF check or the headers."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from adapters.web.sessions import Sessions
+from bot.tokens import is_same_token
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; object-src 'none'; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    app: ASGIApp
+    sessions: Sessions
+    on_fault: Callable[[Request, Exception], Awaitable[Response]]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, started = Request(scope), False
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal started
+            if message["type"] == "http.response.start":
+                started = True
+                caching = "no-cache" if _is_static(request) else "no-store"
+                MutableHeaders(scope=message).update({**HEADERS, "Cache-Control": caching})
+            await send(message)
+
+        try:
+            await (self._refusal(request) or self.app)(scope, receive, send_with_headers)
+        except Exception as error:  # The server would log its message, which may quote somebody.
+            response = await self.on_fault(request, error)
+            if not started:
+                await response(scope, receive, send_with_headers)
+
+    def _refusal(self, request: Request) -> Response | None:
+        if _is_static(request) or request.scope["path"] == "/login":
+            return None
+        if not self.sessions.is_logged_in(request):
+            if "text/html" in request.headers.get("accept", ""):
+                return RedirectResponse("/login", 303)
+            return PlainTextResponse("Log in first, at /login.", 401, {"HX-Redirect": "/login"})
+        if request.method in ("GET", "HEAD") or self._has_csrf_token(request):
+            return None
+        return PlainTextResponse("This page is out of date. Reload it, and try again.", 403)
+
+    def _has_csrf_token(self, request: Request) -> bool:
+        presented = request.headers.get("x-csrf-token", "")
+        return is_same_token(presented, self.sessions.csrf_token(request))
+
+
+def _is_static(request: Request) -> bool:
+    path: str = request.scope["path"]
+    return path.startswith("/static/")

@@ -1,0 +1,130 @@
+"""A chat: its transcript, sending, streaming, stopping and retrying, and commands."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+
+from fastapi import APIRouter, Response
+from fastapi.responses import StreamingResponse
+
+from adapters.web.exchanges import Exchange
+from adapters.web.uploads import attachments_in
+from adapters.web.view import Id, Offset, View, Viewing
+from bot.commands.declaration import Call
+from bot.errors import InputError
+from bot.events import Attachment
+from bot.naming import with_roots
+from bot.owner.memory import ProjectMemory
+from bot.posts import MESSAGE_LIMIT
+from bot.projects import local_post
+from bot.scene import Visit
+from bot.text.cleaning import storable
+
+router = APIRouter(prefix="/chats/{chat_id}")
+
+ARGUMENT = "argument-"
+
+
+@router.get("")
+async def show(view: Viewing, chat_id: Id) -> Response:
+    visit, roots = await view.in_chat(chat_id), view.core.settings.commands
+    commands = view.site.wellkept.commands.all
+    return await view.page(
+        "chat.html",
+        visit.scene.space,
+        **await _transcript(view, visit),
+        has_notes=await ProjectMemory(view.core, visit).has_notes(),
+        commands={with_roots(one.path, roots): one.description for one in commands},
+    )
+
+
+@router.get("/earlier")
+async def earlier(view: Viewing, chat_id: Id, before: Offset) -> Response:
+    visit = await view.in_chat(chat_id)
+    page = await view.transcripts.page(visit, before)
+    return view.part("chat/transcript.html", visit=visit, page=page, under_way=())
+
+
+@router.post("/messages")
+async def send(view: Viewing, chat_id: Id) -> Response:
+    visit = await view.in_chat(chat_id)
+    async with view.request.form() as form:
+        text, files = storable(str(form.get("text", ""))), await attachments_in(form)
+    if view.site.wellkept.commands.is_command(text):
+        return await _answer(view, visit, text, {}, files)
+    if len(text) > MESSAGE_LIMIT or not (text or files):
+        raise InputError(f"Write a message of up to {MESSAGE_LIMIT:,} characters, or add a file.")
+    post = local_post(visit.speaker, text, view.core.clock())
+    exchange = view.site.exchanges.start(visit, post, files)
+    return view.part("chat/under_way.html", visit=visit, exchange=exchange)
+
+
+@router.post("/commands")
+async def run_command(view: Viewing, chat_id: Id) -> Response:
+    """Run the command of an answer's button or form."""
+    async with view.request.form() as form:
+        arguments = {
+            name.removeprefix(ARGUMENT): storable(str(value))
+            for name, value in form.items()
+            if name.startswith(ARGUMENT)
+        }
+        line, files = str(form.get("line", "")), await attachments_in(form)
+    return await _answer(view, await view.in_chat(chat_id), line, arguments, files)
+
+
+@router.post("/stop", status_code=204)
+async def stop(view: Viewing, chat_id: Id) -> None:
+    await view.site.exchanges.stop_in(chat_id)
+
+
+@router.post("/retry")
+async def retry(view: Viewing, chat_id: Id) -> Response:
+    visit = await view.in_chat(chat_id)
+    await view.site.exchanges.stop_in(chat_id)
+    exchange = view.site.exchanges.start(visit, await view.transcripts.take_back(visit))
+    return view.part("chat/transcript.html", **await _transcript(view, visit, [exchange]))
+
+
+@router.get("/replies/{reply_id}")
+async def watch(view: Viewing, chat_id: Id, reply_id: str) -> Response:
+    """Stream a reply as server-sent events: drafts, and then the exchange as it ended."""
+    exchange = view.site.exchanges.get(reply_id)
+    if exchange is None or exchange.visit.scene.channel.id != chat_id:
+        return Response(status_code=204)
+    headers = {"X-Accel-Buffering": "no"}
+    return StreamingResponse(_events(view, exchange), 200, headers, "text/event-stream")
+
+
+async def _events(view: View, exchange: Exchange) -> AsyncIterator[str]:
+    markdown = view.site.templates.filters["markdown"]
+    async for draft in exchange.drafts():
+        yield _event("draft", await asyncio.to_thread(markdown, draft))
+    stored = await view.transcripts.stored(exchange.visit, {exchange.post.id, exchange.reply_id})
+    ended = view.render("chat/ended.html", visit=exchange.visit, exchange=exchange, stored=stored)
+    yield _event("end", ended)
+
+
+def _event(name: str, html: str) -> str:
+    return f"event: {name}\ndata: {json.dumps(html)}\n\n"
+
+
+async def _transcript(
+    view: View, visit: Visit, started: Sequence[Exchange] = ()
+) -> dict[str, object]:
+    """Return the last page and the exchanges under way, with no message in both."""
+    under_way = started or view.site.exchanges.under_way(visit.scene.channel.id)
+    live = {post_id for one in under_way for post_id in (one.post.id, one.reply_id)}
+    page = await view.transcripts.page(visit)
+    settled = [said for said in page.entries if said.message.post_id not in live]
+    return {"visit": visit, "page": replace(page, entries=settled), "under_way": under_way}
+
+
+async def _answer(
+    view: View, visit: Visit, line: str, arguments: dict[str, str], files: Sequence[Attachment]
+) -> Response:
+    call = Call(visit.scene.place, visit.speaker, line, arguments, next(iter(files), None))
+    answer = await view.site.wellkept.commands.run(call)
+    response = view.part("chat/answer.html", visit=visit, answer=answer)
+    response.headers["HX-Trigger"] = "memory-changed"
+    return response

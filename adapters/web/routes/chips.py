@@ -1,0 +1,83 @@
+"""The Memory Chips panel, of a project's dialog and of a community's page alike."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+from pydantic import BaseModel, Field
+
+from adapters.web.view import Id, Offset, View, Viewing, Words, done
+from bot.chips.chip import Chip, keywords_in
+from bot.owner.chips import chip_in, chips_page, try_out
+from bot.text.cleaning import one_line, storable
+
+router = APIRouter(prefix="/spaces/{space_id}/chips")
+
+
+class ChipForm(BaseModel):
+    name: str = ""
+    keywords: str = ""
+    content: str = ""
+    channels: list[str] = Field(default_factory=list)
+    ignore_case: bool = False
+    always_on: bool = False
+    disabled: bool = False
+
+
+@router.get("/list")
+async def listing(view: Viewing, space_id: Id, words: Words = "", skip: Offset = 0) -> Response:
+    space = await view.spaces.get(space_id)
+    chips = await chips_page(view.core, space.id, words, skip)
+    return view.part("chips/list.html", space=space, chips=chips, words=words)
+
+
+@router.post("/trial")
+async def trial(
+    view: Viewing,
+    space_id: Id,
+    sentence: Annotated[str, Form(max_length=4000)] = "",
+    chat: Annotated[int, Form(ge=0, lt=2**62)] = 0,
+) -> Response:
+    space = await view.spaces.get(space_id)
+    scene = await view.projects.chat(chat) if chat else view.spaces.anywhere_in(space)
+    return view.part("chips/trial.html", trial=await try_out(view.core, scene, sentence))
+
+
+@router.get("/{chip_id}")
+async def open_chip(view: Viewing, space_id: Id, chip_id: Id) -> Response:
+    """Open a chip for editing. The id 0 stands for a new one."""
+    space = await view.spaces.get(space_id)
+    chip, channels = await _chip(view, space.id, chip_id), await view.spaces.channels(space)
+    names = {key: key for key in chip.channels} | {one.key: one.name or one.key for one in channels}
+    return view.part("chips/dialog.html", space=space, chip=chip, channels=names)
+
+
+@router.post("/{chip_id}")
+async def save(
+    view: Viewing, space_id: Id, chip_id: Id, form: Annotated[ChipForm, Form()]
+) -> Response:
+    space = await view.spaces.get(space_id)
+    chip = replace(
+        await _chip(view, space.id, chip_id),
+        name=one_line(form.name),
+        keywords=keywords_in(storable(form.keywords)),
+        content=storable(form.content),
+        channels=tuple(map(one_line, form.channels)),
+        ignore_case=form.ignore_case,
+        always_on=form.always_on,
+        disabled=form.disabled,
+    )
+    await view.core.chips.save(chip)
+    return done("Chip saved.", "chips")
+
+
+@router.delete("/{chip_id}")
+async def delete(view: Viewing, space_id: Id, chip_id: Id) -> Response:
+    await view.core.chips.delete(await chip_in(view.core, space_id, chip_id))
+    return done("Chip deleted.", "chips")
+
+
+async def _chip(view: View, space_id: int, chip_id: int) -> Chip:
+    if not chip_id:
+        return Chip(space_id, "", "", ())
+    return await chip_in(view.core, space_id, chip_id)

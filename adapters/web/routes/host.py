@@ -1,0 +1,57 @@
+"""The control room: connections, usage, failed jobs and API tokens."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from adapters.web.view import Id, View, Viewing, done
+from bot.errors import NotFoundError
+from bot.owner.usage import usage_of
+from bot.tokens import DEFAULT_SPACE, Tokens
+
+router = APIRouter(prefix="/host")
+
+Text = Annotated[str, Form()]
+
+
+@router.get("")
+async def show(view: Viewing) -> Response:
+    return await view.page(
+        "host.html",
+        None,
+        connections=view.core.connections.all(),
+        models=view.core.models,
+        usage=await usage_of(view.core, None),
+        jobs=await view.core.worker.troubles(),
+        tokens=await _tokens(view).all(),
+    )
+
+
+@router.post("/jobs/{job_id}/retry")
+async def retry(view: Viewing, job_id: Id) -> Response:
+    job = next((one for one in await view.core.worker.troubles() if one.id == job_id), None)
+    if job is None:
+        raise NotFoundError("That job is no longer failing.")
+    await view.core.worker.retry(job)
+    return done("The job will run again now.", "host")
+
+
+@router.post("/tokens")
+async def create_token(
+    view: Viewing, name: Text = "", space: Text = "", read_only: Annotated[bool, Form()] = False
+) -> Response:
+    tokens = _tokens(view)
+    token, secret = await tokens.create(space.strip() or DEFAULT_SPACE, name, read_only=read_only)
+    response = view.part("spaces/token_dialog.html", token=token, secret=secret)
+    response.headers["HX-Trigger"] = "host-changed"
+    return response
+
+
+@router.delete("/tokens/{name}")
+async def revoke_token(view: Viewing, name: str) -> Response:
+    await _tokens(view).revoke(name)
+    return done("Token revoked.", "host")
+
+
+def _tokens(view: View) -> Tokens:
+    return Tokens(view.core.database, view.core.clock)

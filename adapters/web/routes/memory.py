@@ -1,0 +1,127 @@
+"""Remember That, Memory Assist, and a project's memory page."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from adapters.web.view import Id, Offset, View, Viewing, Words, done
+from bot.memory.labels import HEAVIEST, KEYWORDS_LIMIT, tidy
+from bot.memory.notes import Note
+from bot.owner.memory import ProjectMemory
+from bot.records import Keyword, Kind, Ref
+
+router = APIRouter()
+
+Text = Annotated[str, Form()]
+
+
+@router.post("/chats/{chat_id}/notes")
+async def remember(view: Viewing, chat_id: Id, post: Text, part: Text = "") -> Response:
+    memory = ProjectMemory(view.core, await view.in_chat(chat_id))
+    response = _note_dialog(view, memory, await memory.remember(post, part), fresh=True)
+    response.headers["HX-Trigger"] = "memory-changed"
+    return response
+
+
+@router.get("/chats/{chat_id}/assist")
+async def show_assist(view: Viewing, chat_id: Id) -> Response:
+    visit = await view.in_chat(chat_id)
+    has_notes = await ProjectMemory(view.core, visit).has_notes()
+    return view.part("chat/assist.html", visit=visit, has_notes=has_notes)
+
+
+@router.post("/chats/{chat_id}/assist")
+async def set_assist(view: Viewing, chat_id: Id, on: Annotated[bool, Form()] = False) -> Response:
+    person = (await view.in_chat(chat_id)).person
+    await view.core.directory.configure_person(replace(person, assist=on))
+    return await show_assist(view, chat_id)
+
+
+@router.get("/projects/{project_id}/memory")
+async def show(view: Viewing, project_id: Id, words: Words = "") -> Response:
+    memory = await _memory(view, project_id)
+    values: dict[str, object] = {"visit": memory.visit, "words": words.strip()}
+    if words.strip():
+        values["found"] = await memory.search(words)
+    else:
+        values["notes"] = await memory.notes()
+        values["facts"] = await memory.facts()
+        values["summaries"] = await memory.summaries()
+    return await view.page("memory.html", memory.visit.scene.space, **values)
+
+
+@router.get("/projects/{project_id}/notes")
+async def more_notes(view: Viewing, project_id: Id, skip: Offset) -> Response:
+    memory = await _memory(view, project_id)
+    return view.part("memory/notes.html", visit=memory.visit, notes=await memory.notes(skip))
+
+
+@router.get("/projects/{project_id}/summaries")
+async def more_summaries(view: Viewing, project_id: Id, skip: Offset) -> Response:
+    memory = await _memory(view, project_id)
+    summaries = await memory.summaries(skip)
+    return view.part("memory/timeline.html", visit=memory.visit, summaries=summaries)
+
+
+@router.get("/projects/{project_id}/memory/note/{note_id}")
+async def open_note(view: Viewing, project_id: Id, note_id: Id) -> Response:
+    memory = await _memory(view, project_id)
+    note = await view.core.notes.get((await memory.get(Kind.NOTE, note_id)).id)
+    return _note_dialog(view, memory, note, fresh=False)
+
+
+@router.post("/projects/{project_id}/memory/note/{note_id}")
+async def edit_note(
+    view: Viewing,
+    project_id: Id,
+    note_id: Id,
+    word: Annotated[list[str], Form(default_factory=list)],
+    weight: Annotated[list[int], Form(default_factory=list)],
+    title: Text = "",
+    text: Text = "",
+) -> Response:
+    label = tidy(title, map(Keyword, word, weight))
+    await (await _memory(view, project_id)).edit_note(note_id, label, text)
+    return done("Note saved.", "memory")
+
+
+@router.post("/projects/{project_id}/memory/note/{note_id}/discard")
+async def discard_note(view: Viewing, project_id: Id, note_id: Id) -> Response:
+    note = await (await _memory(view, project_id)).get(Kind.NOTE, note_id)
+    return done(f"Removed {await view.core.forgetting.discard(note)}.", "memory")
+
+
+@router.get("/projects/{project_id}/memory/fact/{fact_id}")
+async def open_fact(view: Viewing, project_id: Id, fact_id: Id) -> Response:
+    memory = await _memory(view, project_id)
+    fact = await memory.get(Kind.FACT, fact_id)
+    return view.part("memory/fact_dialog.html", visit=memory.visit, fact=fact)
+
+
+@router.post("/projects/{project_id}/memory/fact/{fact_id}")
+async def correct_fact(view: Viewing, project_id: Id, fact_id: Id, value: Text = "") -> Response:
+    memory = await _memory(view, project_id)
+    await view.core.facts.correct(await memory.get(Kind.FACT, fact_id), value, memory.visit.zone)
+    return done("Fact corrected.", "memory")
+
+
+@router.delete("/projects/{project_id}/memory/{kind}/{item_id}")
+async def forget(view: Viewing, project_id: Id, kind: Kind, item_id: Id) -> Response:
+    forgotten = await (await _memory(view, project_id)).forget(Ref(kind, item_id))
+    return done(f"Forgot {forgotten}. Backups and exports keep their copies.", "memory")
+
+
+async def _memory(view: View, project_id: int) -> ProjectMemory:
+    return ProjectMemory(view.core, await view.in_project(project_id))
+
+
+def _note_dialog(view: View, memory: ProjectMemory, note: Note, *, fresh: bool) -> Response:
+    return view.part(
+        "memory/note_dialog.html",
+        visit=memory.visit,
+        note=note,
+        fresh=fresh,
+        heaviest=HEAVIEST,
+        most_keywords=KEYWORDS_LIMIT,
+    )

@@ -1,0 +1,74 @@
+"""The Chat Settings dialog, and what it saves for a space: a persona and a model."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from adapters.web.view import Id, Viewing, done, go_to
+from bot.chat.personas import examples_from_text
+from bot.owner.chips import chips_page
+from bot.text.cleaning import one_line
+
+router = APIRouter()
+
+Text = Annotated[str, Form()]
+
+
+@router.get("/chats/{chat_id}/settings")
+async def dialog(view: Viewing, chat_id: Id) -> Response:
+    scene = await view.projects.chat(chat_id)
+    return view.part(
+        "chat/settings.html",
+        space=scene.space,
+        persona_name=scene.persona,
+        persona=await view.core.personas.get(scene.space.id, scene.persona),
+        models=view.core.models,
+        chips=await chips_page(view.core, scene.space.id),
+        chat_id=chat_id,
+    )
+
+
+@router.post("/spaces/{space_id}/instructions")
+async def save_instructions(
+    view: Viewing, space_id: Id, persona: Text, instructions: Text = ""
+) -> Response:
+    space = await view.spaces.get(space_id)
+    examples = (await view.core.personas.get(space.id, persona)).examples
+    await view.core.personas.save(space.id, persona, instructions, examples)
+    return done("Instructions saved.")
+
+
+@router.post("/spaces/{space_id}/examples")
+async def save_examples(
+    view: Viewing, space_id: Id, persona: Text, examples: Text = ""
+) -> Response:
+    space = await view.spaces.get(space_id)
+    instructions = (await view.core.personas.get(space.id, persona)).instructions
+    await view.core.personas.save(space.id, persona, instructions, examples_from_text(examples))
+    return done("Examples saved. They open each new conversation.")
+
+
+@router.post("/spaces/{space_id}/model")
+async def use_model(view: Viewing, space_id: Id, model: Text = "") -> Response:
+    await view.spaces.use_model(await view.spaces.get(space_id), model)
+    return done("Model chosen.")
+
+
+@router.post("/spaces/{space_id}/persona")
+async def use_persona(view: Viewing, space_id: Id, persona: Text) -> Response:
+    await view.spaces.use_persona(await view.spaces.get(space_id), persona)
+    return done("Persona chosen.")
+
+
+@router.post("/spaces/{space_id}/personas")
+async def add_persona(view: Viewing, space_id: Id, name: Text = "") -> Response:
+    space, name = await view.spaces.get(space_id), one_line(name)
+    if name not in await view.core.personas.names(space.id):
+        await view.core.personas.save(space.id, name, "", ())
+    return go_to(f"/spaces/{space.id}/personas")
+
+
+@router.post("/spaces/{space_id}/personas/reset")
+async def reset_persona(view: Viewing, space_id: Id, persona: Text) -> Response:
+    await view.core.personas.reset((await view.spaces.get(space_id)).id, persona)
+    return go_to(f"/spaces/{space_id}/personas")

@@ -1,0 +1,61 @@
+"""The pages of a Discord server or a Slack workspace."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from adapters.web.view import Id, Viewing, done
+from bot.chat.notices import MODE_WORDS
+from bot.owner.chips import chips_page
+from bot.owner.usage import usage_of
+from bot.records import Mode
+
+router = APIRouter(prefix="/spaces/{space_id}")
+
+
+@router.get("")
+async def chips(view: Viewing, space_id: Id) -> Response:
+    space = await view.spaces.get(space_id)
+    page = await chips_page(view.core, space.id)
+    return await view.page("spaces/chips.html", space, chips=page, chat_id=0)
+
+
+@router.get("/personas")
+async def personas(view: Viewing, space_id: Id) -> Response:
+    space = await view.spaces.get(space_id)
+    names = await view.core.personas.names(space.id)
+    found = {name: await view.core.personas.get(space.id, name) for name in names}
+    return await view.page("spaces/personas.html", space, personas=found, models=view.core.models)
+
+
+@router.get("/channels")
+async def channels(view: Viewing, space_id: Id) -> Response:
+    space = await view.spaces.get(space_id)
+    return await view.page(
+        "spaces/channels.html",
+        space,
+        channels=await view.spaces.channels(space),
+        personas=await view.core.personas.names(space.id),
+        modes=MODE_WORDS,
+    )
+
+
+@router.post("/channels/{channel_id}")
+async def set_channel(
+    view: Viewing,
+    space_id: Id,
+    channel_id: Id,
+    mode: Annotated[Mode, Form()],
+    persona: Annotated[str, Form()] = "",
+) -> Response:
+    space = await view.spaces.get(space_id)
+    channel = await view.spaces.set_channel(space, channel_id, mode, persona)
+    if channel.unannounced:
+        return done("Saved. The bot will announce it there when somebody next writes.")
+    return done("Saved.")
+
+
+@router.get("/usage")
+async def usage(view: Viewing, space_id: Id) -> Response:
+    space = await view.spaces.get(space_id)
+    return await view.page("spaces/usage.html", space, usage=await usage_of(view.core, space.id))

@@ -1,0 +1,15 @@
+import { setUpDialogs } from "./dialogs.js";
+import { setUpFiles } from "./files.js";
+import { setUpKeywords } from "./keywords.js";
+import { setUpPreferences } from "./preferences.js";
+import { setUpRequests } from "./requests.js";
+import { setUpTabs } from "./tabs.js";
+import { setUpCopying } from "./telling.js";
+
+setUpRequests();
+setUpDialogs();
+setUpTabs();
+setUpFiles();
+setUpKeywords();
+setUpCopying();
+setUpPreferences();

@@ -1,0 +1,61 @@
+"""The templates, and the filters that they use. All that they are given is escaped."""
+
+from base64 import b64encode
+from datetime import date, datetime, tzinfo
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from adapters.web.markdown import Markdown
+from bot.chat.personas import examples_as_text
+from bot.text.cleaning import counted, one_line, shortened
+
+
+def build_templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("adapters.web"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {
+        "markdown": Markdown(),
+        "counted": counted,
+        "examples": examples_as_text,
+        "brief": _brief,
+        "day": _day,
+        "when": _when,
+        "compact": _compact,
+        "dollars": _dollars,
+        "base64": lambda data: b64encode(data).decode(),
+    }
+    return templates
+
+
+def _brief(text: str, limit: int) -> str:
+    return shortened(one_line(text[: limit * 4]), limit)
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%b %Y}"
+
+
+def _when(moment: datetime, zone: tzinfo, now: datetime) -> str:
+    moment = moment.astimezone(zone)
+    days_ago = (now.astimezone(zone).date() - moment.date()).days
+    day = {0: "Today", 1: "Yesterday"}.get(days_ago, _day(moment))
+    return f"{day}, {moment:%H:%M}"
+
+
+def _compact(number: float) -> str:
+    for size, unit in ((1e9, "B"), (1e6, "M"), (1e3, "k")):
+        if number >= size * 10:
+            return f"{number / size:,.0f}{unit}"
+        if number >= size:
+            return f"{number / size:.1f}{unit}"
+    return f"{number:.0f}"
+
+
+def _dollars(cost: float) -> str:
+    return f"${cost:,.{4 if 0 < cost < 0.01 else 2}f}"

@@ -1,0 +1,18 @@
+"""Uploaded files, as the core takes them."""
+
+from starlette.datastructures import FormData, UploadFile
+
+from bot.events import Attachment
+
+
+async def attachments_in(form: FormData) -> list[Attachment]:
+    """Read a form's files now, since they are closed with the request and a reply outlives it."""
+    files = (one for one in form.getlist("files") if isinstance(one, UploadFile))
+    return [_held(file.filename, await file.read()) for file in files if file.filename]
+
+
+def _held(name: str, data: bytes) -> Attachment:
+    async def fetch() -> bytes:
+        return data
+
+    return Attachment(name, len(data), fetch)

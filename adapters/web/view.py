@@ -1,0 +1,114 @@
+"""What every handler is given: the core as the owner meets it, and the ways to answer."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from fastapi import Depends, Path, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment
+
+from adapters.web.exchanges import Exchanges
+from adapters.web.sessions import Sessions
+from bot.clock import first_zone
+from bot.core import Core
+from bot.events import Platform
+from bot.owner.projects import Projects
+from bot.owner.spaces import Spaces
+from bot.owner.transcripts import END, Transcripts
+from bot.projects import local_speaker
+from bot.records import Space
+from bot.scene import Scene, Visit
+from bot.text.cleaning import shortened
+from bot.wellkept import Wellkept
+
+SENTENCE_LIMIT = 500
+"""Events travel in a header, which proxies keep short."""
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    wellkept: Wellkept
+    sessions: Sessions
+    exchanges: Exchanges
+    templates: Environment
+
+
+class View:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.site: Site = request.app.state.site
+        self.core: Core = self.site.wellkept.core
+        self.projects = Projects(self.core)
+        self.spaces = Spaces(self.core)
+        self.transcripts = Transcripts(self.core)
+
+    async def in_chat(self, chat_id: int) -> Visit:
+        return await self._visit(await self.projects.chat(chat_id))
+
+    async def in_project(self, project_id: int) -> Visit:
+        return await self._visit(self.spaces.anywhere_in(await self.projects.get(project_id)))
+
+    def render(self, template: str, /, **values: object) -> str:
+        return self.site.templates.get_template(template).render(
+            bot_name=self.core.settings.chat.name,
+            theme=self.request.cookies.get("wellkept_theme", ""),
+            csrf_token=self.site.sessions.csrf_token(self.request),
+            path=self.request.url.path,
+            now=self.core.clock(),
+            **values,
+        )
+
+    def part(self, template: str, /, **values: object) -> HTMLResponse:
+        """Answer with a piece of a page."""
+        return HTMLResponse(self.render(template, **values))
+
+    async def page(self, template: str, space: Space | None, /, **values: object) -> HTMLResponse:
+        """Answer with a whole page, with the sidebar open at a space."""
+        is_project = space and space.platform is Platform.LOCAL
+        return self.part(
+            template,
+            space=space,
+            projects=await self.projects.all(),
+            chats=await self.projects.chats(space) if space and is_project else [],
+            communities=await self.spaces.communities(),
+            **values,
+        )
+
+    def refusal(self, sentence: str, status: int) -> Response:
+        """Say what went wrong: on a page of its own, or beside the control that was used."""
+        if "hx-request" not in self.request.headers:
+            return HTMLResponse(self.render("fault.html", sentence=sentence), status)
+        # A mistyped field is part of the dialogue, and a browser would log it as a failure.
+        headers = {"HX-Reswap": "none", **_events(refused=sentence)}
+        return Response(status_code=200 if status < 500 else status, headers=headers)
+
+    async def _visit(self, scene: Scene) -> Visit:
+        reported = self.request.cookies.get("wellkept_zone", "")[:64]
+        zone = reported if first_zone(reported).key == reported else ""
+        return await self.core.directory.visit(scene, replace(local_speaker(), zone=zone))
+
+
+def done(sentence: str, changed: str = "") -> Response:
+    """Confirm a change, and have the parts of the page that show what `changed` load again."""
+    events = {f"{changed}-changed": ""} if changed else {}
+    return Response(status_code=204, headers=_events(done=sentence, **events))
+
+
+def go_to(path: str) -> Response:
+    return Response(status_code=204, headers={"HX-Redirect": path})
+
+
+def _events(**sentences: str) -> dict[str, str]:
+    brief = {event: shortened(sentence, SENTENCE_LIMIT) for event, sentence in sentences.items()}
+    return {"HX-Trigger": json.dumps(brief)}
+
+
+async def _view(request: Request) -> View:
+    return View(request)
+
+
+Viewing = Annotated[View, Depends(_view)]
+Id = Annotated[int, Path(ge=0, le=END)]
+Offset = Annotated[int, Query(ge=0, le=END)]
+Words = Annotated[str, Query(max_length=1000)]

@@ -1,0 +1,1 @@
+"""A project's notes as a folder of plain files, with an XML index."""

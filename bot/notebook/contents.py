@@ -1,0 +1,34 @@
+"""What a notebook holds, apart from how it is laid out or stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bot.records import Keyword
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One note. A file that somebody added by hand has only its chat, its path and its text."""
+
+    chat: str
+    path: str
+    """Inside the project's folder, with forward slashes."""
+    text: str = field(default="", repr=False)
+    title: str = field(default="", repr=False)
+    keywords: Sequence[Keyword] = ()
+    written_at: datetime | None = None
+    id: int = 0
+    user: str = ""
+    """Who kept it, if that was not the owner but a named user of the terminal."""
+    for_everyone: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Notebook:
+    project: str
+    chats: dict[str, str]
+    """Each chat's name, by its folder."""
+    entries: Sequence[Entry]
+    skipped: Sequence[str] = ()
+    """A sentence for each file that could not be read."""

@@ -1,0 +1,114 @@
+"""Writes a project's notes to a folder or a zip file."""
+
+import io
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from bot.clock import first_zone
+from bot.core import Core
+from bot.errors import InputError
+from bot.notebook.contents import Entry, Notebook
+from bot.notebook.index import INDEX, write_index
+from bot.notebook.names import Names, inside
+from bot.notebook.reading import read_notebook
+from bot.projects import local_speaker
+from bot.records import Space
+from bot.store import browsing, memories, people, places
+from bot.text.cleaning import counted
+
+
+async def notebook_of(core: Core, project: Space) -> Notebook:
+    """Return a project's notes, each with the path that its file takes."""
+    async with core.database.read() as session:
+        chats = await places.channels_of(session, project.id)
+        notes = await browsing.every_note_in(session, project.id)
+        keywords = await memories.keywords_of(session, [note.id for note in notes])
+        keepers = await people.get(session, {note.person_id or 0 for note in notes})
+    top = Names(INDEX)
+    folders = {chat.id: (chat.name, top.for_folder(chat.name), Names()) for chat in chats}
+    entries = []
+    for note in notes:
+        (chat, folder, names), keeper = folders[note.channel_id], keepers[note.person_id or 0]
+        zone = first_zone(
+            keeper.zone, keeper.profile_zone, project.zone, core.settings.chat.timezone
+        )
+        written_at = note.stated_at.astimezone(zone)
+        entries.append(
+            Entry(
+                chat,
+                f"{folder}/{names.for_note(note.title, written_at.date())}",
+                note.text,
+                note.title,
+                keywords[note.id],
+                written_at,
+                note.id,
+                "" if keeper.name == local_speaker().name else keeper.name,
+                note.for_everyone,
+            )
+        )
+    return Notebook(project.name, {folder: chat for chat, folder, _ in folders.values()}, entries)
+
+
+def folder_name(notebook: Notebook) -> str:
+    return Names().for_folder(notebook.project)
+
+
+def zipped(notebook: Notebook) -> bytes:
+    top = folder_name(notebook)
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for folder in notebook.chats:
+            archive.mkdir(f"{top}/{folder}", 0o755)
+        for path, text in _files(notebook):
+            archive.writestr(f"{top}/{path}", text)
+    return packed.getvalue()
+
+
+def write_notebook(notebook: Notebook, directory: Path, *, overwrite: bool = False) -> Path:
+    """Write the project's folder in a directory, in place of an earlier export, and return it."""
+    folder = directory / folder_name(notebook)
+    try:
+        stale = _earlier_files(folder, notebook, overwrite)
+        files = {inside(folder, path): text for path, text in _files(notebook)}
+        for made in (folder, *(inside(folder, chat) for chat in notebook.chats)):
+            made.mkdir(parents=True, exist_ok=True)
+        for file in stale:
+            file.unlink()
+        for file, text in files.items():
+            file.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(
+            f"{folder} cannot be written ({error.strerror}): choose another folder."
+        ) from None
+    return folder
+
+
+def _files(notebook: Notebook) -> Iterator[tuple[str, str]]:
+    yield from ((entry.path, f"{entry.text}\n") for entry in notebook.entries)
+    yield INDEX, write_index(notebook)
+
+
+def _earlier_files(folder: Path, notebook: Notebook, overwrite: bool) -> list[Path]:
+    """Return the notes of an earlier export, once it is sure that no hand edit goes with them."""
+    if not folder.is_dir() or not any(folder.iterdir()):
+        return []
+    if not (folder / INDEX).exists():
+        raise InputError(f"{folder} exists and is not an export: choose another folder.")
+    earlier, by_text = read_notebook(folder).entries, defaultdict(list)
+    for entry in notebook.entries:
+        by_text[entry.text].append(entry)
+    differing = [entry.path for entry in earlier if not _is_among(entry, by_text)]
+    if differing and not overwrite:
+        raise InputError(
+            f"{folder} holds {counted(len(differing), 'note')} that the project does not, such as "
+            f"{differing[0]}. Import the folder first, or add --overwrite to let that go."
+        )
+    return [inside(folder, entry.path) for entry in earlier]
+
+
+def _is_among(entry: Entry, by_text: Mapping[str, Sequence[Entry]]) -> bool:
+    return any(
+        entry.title in ("", other.title) and set(entry.keywords) <= set(other.keywords)
+        for other in by_text.get(entry.text, ())
+    )

@@ -1,0 +1,137 @@
+"""Brings a folder of notes into its project. It deletes none, and twice is the same as once."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.core import Core
+from bot.memory.forgetting import Sweep
+from bot.memory.labels import Label, counted_label, tidy
+from bot.memory.notes import NOTES_LIMIT, store_label
+from bot.memory.rewriting import rewrite
+from bot.notebook.contents import Entry, Notebook
+from bot.notebook.exporting import notebook_of
+from bot.notebook.reading import project_folders, read_notebook
+from bot.projects import local_speaker, project_place
+from bot.records import Kind, Memory
+from bot.scene import Visit
+from bot.store import jobs, memories, places
+from bot.text.cleaning import counted
+
+BATCH = 200
+"""Notes to a transaction, so that a running bot is never held up for long."""
+
+# From the surest sign that two entries are one note to the weakest. A rewritten note has a new id.
+_LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
+    lambda entry: (entry.id, entry.written_at),
+    lambda entry: (entry.text, entry.chat.casefold()),
+    lambda entry: (entry.title, entry.written_at),
+)
+
+
+@dataclass(slots=True)
+class Imported:
+    lines: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+
+async def import_notebook(core: Core, directory: Path, project: str | None = None) -> Imported:
+    """Import each project's folder in a directory: under its own name, or into `project`."""
+    folders = project_folders(directory)
+    notebooks = [await asyncio.to_thread(read_notebook, folder) for folder in folders]
+    report = Imported()
+    for notebook in notebooks:
+        name = project or notebook.project
+        done = await _import(core, notebook, name)
+        report.lines += [
+            f'Read {counted(len(notebook.entries), "note")} into the project "{name}": '
+            f"{done['new']:,} new, {done['changed']:,} changed, {done['same']:,} already there.",
+            *notebook.skipped,
+        ]
+    return report
+
+
+async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
+    visits = await _visits(core, notebook, project)
+    place = project_place(project)
+    async with core.database.write() as session:
+        space = await places.record_space(session, place.space, place.space_name)
+    stored = _counterparts(notebook.entries, (await notebook_of(core, space)).entries)
+    done: Counter[str] = Counter()
+    for start in range(0, len(notebook.entries), BATCH):
+        async with core.forgetting.sweep() as sweep:
+            for entry in notebook.entries[start : start + BATCH]:
+                visit = visits[entry.chat, entry.user]
+                done[await _store(core, sweep, visit, entry, stored.get(entry.path))] += 1
+    return done
+
+
+async def _visits(core: Core, notebook: Notebook, project: str) -> dict[tuple[str, str], Visit]:
+    """Record each chat, and each user in it, once all their names have passed."""
+    wanted = [(chat, "") for chat in notebook.chats.values()]
+    wanted += [(entry.chat, entry.user) for entry in notebook.entries]
+    named = {
+        (chat, user): (project_place(project, chat), local_speaker(user or None))
+        for chat, user in wanted
+    }
+    return {
+        key: await core.directory.visit(await core.directory.scene(place), speaker)
+        for key, (place, speaker) in named.items()
+    }
+
+
+def _counterparts(entries: Sequence[Entry], stored: Sequence[Entry]) -> dict[str, Entry]:
+    """Pair each file's path with the stored note that it is a copy of, if any."""
+    paired: dict[str, Entry] = {}
+    for likeness in _LIKENESSES:
+        taken, free = {note.id for note in paired.values()}, defaultdict(list)
+        for note in reversed(stored):
+            if note.id not in taken:
+                free[likeness(note)].append(note)
+        for entry in entries:
+            if entry.path not in paired and free[likeness(entry)]:
+                paired[entry.path] = free[likeness(entry)].pop()
+    return paired
+
+
+async def _store(core: Core, sweep: Sweep, visit: Visit, entry: Entry, old: Entry | None) -> str:
+    note = await memories.unfiltered(sweep.session, old.id) if old else None
+    if old is None or note is None:
+        await _add(core, sweep, visit, entry)
+        return "new"
+    label = _label(entry, Label(old.title, old.keywords))
+    if (entry.text, label.title, set(label.keywords)) == (old.text, old.title, set(old.keywords)):
+        return "same"
+    await jobs.cancel(sweep.session, jobs.LABEL, note.id)
+    if entry.text != old.text:
+        note = await rewrite(sweep, note, entry.text, core.clock())
+    await store_label(sweep.session, note.id, label)
+    return "changed"
+
+
+async def _add(core: Core, sweep: Sweep, visit: Visit, entry: Entry) -> None:
+    note = Memory(
+        Kind.NOTE,
+        visit.scene.channel.id,
+        visit.scene.reach,
+        entry.text,
+        entry.written_at or core.clock(),
+        person_id=visit.person.id,
+        own_words=True,
+        for_everyone=entry.for_everyone,
+    )
+    await memories.check_room(sweep.session, note, NOTES_LIMIT)
+    note = await memories.add(sweep.session, note)
+    await store_label(sweep.session, note.id, _label(entry, counted_label(entry.text)))
+    if not (entry.title or entry.keywords):
+        await jobs.enqueue(sweep.session, jobs.LABEL, [note.id], core.clock())
+
+
+def _label(entry: Entry, otherwise: Label) -> Label:
+    """Return the entry's label. One with a title and no keywords is taken to want none."""
+    keywords = entry.keywords if entry.title or entry.keywords else otherwise.keywords
+    return tidy(entry.title or otherwise.title, keywords)

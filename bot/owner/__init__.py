@@ -1,0 +1,1 @@
+"""What the owner sees and changes on a screen: projects, their memory, and other spaces."""

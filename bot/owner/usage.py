@@ -1,0 +1,58 @@
+"""Usage and cost by day and by model, for a chart."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from bot.core import Core
+from bot.spending import EVERYONE
+from bot.store import spending
+from bot.store.spending import Spent
+
+DAYS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    requests: int
+    tokens_in: int
+    tokens_cached: int
+    """The part of `tokens_in` that was read from the provider's cache."""
+    tokens_out: int
+    cost: float
+
+
+@dataclass(frozen=True, slots=True)
+class UsageReport:
+    whole: Totals
+    by_day: dict[date, Totals]
+    """Every UTC day of the period, oldest first."""
+    by_model: dict[str, Totals]
+
+
+async def usage_of(core: Core, space_id: int | None) -> UsageReport:
+    """Report on one space, or on the whole host."""
+    today = core.clock().date()
+    days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
+    if space_id is None:
+        async with core.database.read() as session:
+            spent = await spending.since(session, [EVERYONE], str(days[0]))
+    else:
+        spent = await core.spending.of_space(space_id, DAYS)
+    models = sorted({one.model for one in spent})
+    return UsageReport(
+        _totals(spent),
+        {day: _totals([one for one in spent if one.day == str(day)]) for day in days},
+        {model: _totals([one for one in spent if one.model == model]) for model in models},
+    )
+
+
+def _totals(spent: Sequence[Spent]) -> Totals:
+    cached = sum(one.cache_read_tokens for one in spent)
+    return Totals(
+        sum(one.requests for one in spent),
+        cached + sum(one.input_tokens + one.cache_write_tokens for one in spent),
+        cached,
+        sum(one.output_tokens for one in spent),
+        sum(one.cost for one in spent),
+    )
