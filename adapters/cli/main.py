@@ -10,6 +10,7 @@ from adapters.cli.commands import (
     database,
     doctor,
     erase,
+    export,
     importing,
     init,
     manifest,
@@ -37,6 +38,7 @@ def build_app() -> typer.Typer:
     app.command()(doctor.doctor)
     app.command()(manifest.manifest)
     app.command()(erase.erase)
+    app.command()(export.export)
     app.command()(backup.backup)
     app.command()(backup.restore)
     app.add_typer(database.commands(), name="database")

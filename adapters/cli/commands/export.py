@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from adapters.cli.invocation import with_wellkept
+
+if TYPE_CHECKING:
+    from bot.wellkept import Wellkept
+
+
+def export(
+    context: typer.Context,
+    to: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where the project's folder goes.")
+    ] = Path(),
+    project: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default, the terminal's.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier export, edited or not.")
+    ] = False,
+) -> None:
+    """Write a project's notes as text files, with an XML index."""
+    from bot.notebook.exporting import notebook_of, write_notebook
+    from bot.owner.projects import Projects
+    from bot.projects import DEFAULT_PROJECT
+    from bot.text.cleaning import counted
+
+    async def write(bot: "Wellkept") -> str:
+        space = await Projects(bot.core).named(project or DEFAULT_PROJECT)
+        notebook = await notebook_of(bot.core, space)
+        folder = write_notebook(notebook, to.expanduser(), overwrite=overwrite)
+        return f"Wrote {counted(len(notebook.entries), 'note')} to {folder}."
+
+    typer.echo(with_wellkept(context, write))
