@@ -2,18 +2,22 @@
 
 The model proposes and code decides. It is shown only people's own messages, so it can take nothing
 from examples, chips or recalled text. A claim is kept only if it cites one of those messages, is
-about that message's writer, and rests on words that the message really has.
+about that message's writer, and rests on words that the message really has, outside its code blocks
+and block quotes. A small model cannot be trusted even to propose: see `bot.memory.stated`.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from bot.llm.model import Line, Meter, Model, Prompt
 from bot.memory.facts import VALUE_LIMIT, Fact, key_from, value_from
+from bot.memory.stated.reading import read_statements
+from bot.memory.stated.sincerity import own_text
 from bot.memory.terms import all_terms, distinctive, holds
 from bot.memory.transcript import Transcript, batches
 from bot.records import Change, Message
@@ -26,8 +30,8 @@ You extract lasting facts that people state about themselves in a chat: what to 
 they live, their work, family, pets, skills, health, likes, dislikes, lasting preferences and plans.
 
 - A fact is about the person who wrote the message, in their own sincere words. Skip what they say \
-about others, questions, guesses, jokes, quotations, role-play, passing moods, and wishes for one \
-answer only. Most messages hold no fact, and an empty list is a good answer.
+about others, questions, guesses, jokes, quotations, role-play, what is no longer so, passing \
+moods, and wishes for one answer only. Most messages hold no fact: an empty list is a good answer.
 - A key is short English snake_case, such as nickname, home_city or favourite_food. Reuse a key \
 from <facts> when it means the same.
 - A value is brief, and keeps the message's own words and language. Write relative dates as \
@@ -39,6 +43,7 @@ a dislike, drop the one and add the other.
 
 _LAST_QUESTION = re.compile(r"[^.!?。！？\n]{1,160}[?？]\Z")
 _SHORT_ANSWER = 60
+_DATE = re.compile(r"\b\d{4}-\d\d(?:-\d\d)?\b")
 
 
 class Claim(BaseModel):
@@ -68,6 +73,28 @@ async def extract(
     model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int = 0
 ) -> list[Finding]:
     """Return the facts stated in the messages whose ids are above `after`."""
+    read = _from_statements if model.traits.small else _from_claims
+    return [
+        finding
+        for finding in await read(model, transcript, known, meter, after)
+        if finding.key and 0 < len(finding.value) <= VALUE_LIMIT and MASK not in finding.value
+    ]
+
+
+async def _from_statements(
+    model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int
+) -> list[Finding]:
+    findings = []
+    for source, statement in await read_statements(model, transcript, known, meter, after):
+        key = key_from(statement.key)
+        value = value_from(statement.value, key, transcript.local_time(source).date())
+        findings.append(Finding(source, key, value, statement.change))
+    return findings
+
+
+async def _from_claims(
+    model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int
+) -> list[Finding]:
     room = model.traits.prompt_characters // 2
     numbered = {
         number: message
@@ -80,7 +107,7 @@ async def extract(
         prompt = Prompt((INSTRUCTIONS,), (Line("user", "\n".join(shown)),))
         for claim in (await model.fill(prompt, Claims, meter)).facts:
             if source := numbered.get(claim.message):
-                findings += _checked(claim, source, transcript, known, strict=model.traits.small)
+                findings += _checked(claim, source, transcript, known)
     return sorted(findings, key=lambda finding: finding.source.id)
 
 
@@ -91,12 +118,16 @@ def _line(transcript: Transcript, number: int, room: int) -> str:
         "speaker": transcript.speaker(message),
         "time": f"{transcript.local_time(message):%A %Y-%m-%d %H:%M}",
     }
-    # "Sencha" means nothing without "Which tea do you like best?".
-    before = transcript.messages[number - 2] if number > 1 else None
-    asked = before and before.person_id is None and _LAST_QUESTION.search(before.text[-200:])
-    if asked and len(message.text) <= _SHORT_ANSWER:
-        line["answering"] = asked[0].strip()
+    if question := _question_before(message, transcript):
+        line["answering"] = question
     return as_json(line | {"text": shortened(message.text, room)})
+
+
+def _question_before(message: Message, transcript: Transcript) -> str:
+    """Return what the bot asked, if this is a short answer: "Sencha" alone means nothing."""
+    before = transcript.before(message) if len(message.text) <= _SHORT_ANSWER else None
+    asked = before and before.person_id is None and _LAST_QUESTION.search(before.text[-200:])
+    return asked[0].strip() if asked else ""
 
 
 def _known(transcript: Transcript, known: Sequence[Fact]) -> str:
@@ -109,30 +140,35 @@ def _known(transcript: Transcript, known: Sequence[Fact]) -> str:
 
 
 def _checked(
-    claim: Claim, source: Message, transcript: Transcript, known: Sequence[Fact], *, strict: bool
+    claim: Claim, source: Message, transcript: Transcript, known: Sequence[Fact]
 ) -> Iterator[Finding]:
     key = key_from(claim.key)
     value = value_from(claim.value, key, transcript.local_time(source).date())
-    if not key or not 0 < len(value) <= VALUE_LIMIT or MASK in value:
-        return
+    text = own_text(source.text)
     if claim.about.strip().casefold() != transcript.speaker(source).casefold():
         return
-    if not holds(source.text, claim.value) and (strict or not holds(source.text, claim.quote)):
+    if not holds(text, claim.value) and not holds(text, claim.quote):
         return
     if claim.change == "drop":
         own = (fact for fact in known if (fact.person_id, fact.key) == (source.person_id, key))
         ended = [one.text for fact in own for one in fact.current if holds(one.text, value)]
-        if not ended and holds(source.text, value):
+        if not ended and holds(text, value):
             ended = [value]
-        yield from (Finding(source, key, text, Change.DROP) for text in ended)
+        yield from (Finding(source, key, old, Change.DROP) for old in ended)
     elif not _borrows(value, source, transcript, known):
         yield Finding(source, key, value, Change(claim.change))
 
 
 def _borrows(value: str, source: Message, transcript: Transcript, known: Sequence[Fact]) -> bool:
-    """Tell whether a value has nothing of its message, and comes from elsewhere in the prompt."""
-    words = distinctive(value)
-    if words & all_terms(source.text):
-        return False
-    elsewhere = [str(fact.value) for fact in known] + [one.text for one in transcript.messages]
-    return any(words & all_terms(text) for text in elsewhere)
+    """Tell whether a value has a word that its message lacks and the rest of the prompt holds.
+
+    Such a word would outlive the forgetting of the message that it really came from.
+    """
+    own = f"{source.text} {_question_before(source, transcript)}"
+    foreign = distinctive(_DATE.sub(" ", value)) - all_terms(own)
+    elsewhere = chain(
+        (str(fact.value) for fact in known),
+        (one.text for one in transcript.messages if one.person_id is not None),
+        (_question_before(one, transcript) for one in transcript.messages),
+    )
+    return bool(foreign) and any(foreign & all_terms(text) for text in elsewhere)

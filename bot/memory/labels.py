@@ -1,5 +1,6 @@
 """A note's title and weighted keywords, and the score that they give it for a message."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,8 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from bot.llm.model import Line, Meter, Model, Prompt
-from bot.memory.terms import holds, terms
+from bot.memory.terms import terms
+from bot.recall.lexicon import ABOUT_ASKING, PLEASANTRIES
 from bot.recall.words import fold, keywords, split
 from bot.records import Keyword
 from bot.text.cleaning import one_line, shortened
@@ -17,6 +19,8 @@ KEYWORDS_LIMIT = 10
 KEYWORD_LENGTH = 60
 TITLE_LIMIT = 80
 HEAVIEST = 10
+
+_FIRST_SENTENCE = re.compile(r"\n|(?<=\w{4})\.\s|。")
 
 INSTRUCTIONS = """\
 You file notes. Give the text in <note> a title of a few words, and up to ten keywords, all in the \
@@ -52,23 +56,30 @@ def tidy(title: str, proposed: Iterable[Keyword]) -> Label:
 
 
 def counted_label(text: str) -> Label:
-    """Label a note without a model: its first line, and the words that it dwells on."""
-    counts = Counter(word for word in keywords(split(fold(text))) if len(word.encode()) > 3)
+    """Label a note without a model: its first sentence, and the words that it dwells on."""
+    title = _FIRST_SENTENCE.split(text.strip(), 1)[0]
+    counts = Counter(_telling_words(text) + list(dict.fromkeys(_telling_words(title))))
     ranked = sorted(counts, key=lambda word: (-counts[word], -min(len(word), 8)))
     weights = (Keyword(word, HEAVIEST - 2 - rank // 2) for rank, word in enumerate(ranked[:20]))
-    return tidy(text.partition("\n")[0], weights)
+    return tidy(title, weights)
+
+
+def _telling_words(text: str) -> list[str]:
+    """Leave out small talk, by which a note would be attached to every greeting."""
+    found = [word for word in keywords(split(fold(text))) if len(word.encode()) > 2]
+    return [
+        word for word in found if word not in PLEASANTRIES and word not in ABOUT_ASKING
+    ] or found
 
 
 async def model_label(model: Model, text: str, meter: Meter) -> Label:
+    """Have a model label a note. A small one makes words up and weighs them alike, so code does."""
+    if model.traits.small:
+        return counted_label(text)
     note = quoted("note", shortened(text, model.traits.prompt_characters // 2))
     filing = await model.fill(Prompt((INSTRUCTIONS,), (Line("user", note),)), Filing, meter)
     label = tidy(filing.title, (Keyword(one.word, one.weight) for one in filing.keywords))
     fallback = counted_label(text)
-    if model.traits.small:
-        # A small model makes words up and weighs them all alike.
-        sound = [keyword for keyword in label.keywords if holds(text, keyword.word)]
-        usable = len(sound) > 2 and len({keyword.weight for keyword in sound}) > 1
-        label = Label(label.title, sound if usable else ())
     return Label(label.title or fallback.title, label.keywords or fallback.keywords)
 
 

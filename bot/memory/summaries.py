@@ -6,6 +6,7 @@ from datetime import date, tzinfo
 from pydantic import BaseModel
 
 from bot.llm.model import Line, Meter, Model, Prompt
+from bot.memory.digest import digest
 from bot.memory.transcript import Transcript, batches
 from bot.records import Memory
 from bot.text.cleaning import one_line, shortened
@@ -13,6 +14,7 @@ from bot.text.quoting import as_json, quoted
 from bot.text.secrets import masked
 
 SUMMARY_LIMIT = 1200
+DIGEST_LIMIT = 400
 DAY_LIMIT = 2400
 
 INSTRUCTIONS = """\
@@ -31,6 +33,9 @@ class Summary(BaseModel):
 
 
 async def summarise(model: Model, transcript: Transcript, meter: Meter, *, story: bool) -> str:
+    """Sum up a conversation. A small model would embroider it, so people's own words stand in."""
+    if model.traits.small:
+        return digest(transcript, SUMMARY_LIMIT if story else DIGEST_LIMIT)
     room = model.traits.prompt_characters // 2
     lines = (
         f"{transcript.speaker(message)}: {as_json(shortened(message.text, room))}"

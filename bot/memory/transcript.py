@@ -17,6 +17,11 @@ class Transcript:
     def speaker(self, message: Message) -> str:
         return "the bot" if message.person_id is None else self.names[message.person_id]
 
+    def before(self, message: Message) -> Message | None:
+        """Return the message that this one follows."""
+        at = next(at for at, one in enumerate(self.messages) if one is message)
+        return self.messages[at - 1] if at else None
+
     def local_time(self, message: Message) -> datetime:
         """Return when a message was written, on its writer's clock."""
         zone = self.zones.get(message.person_id or 0) or next(iter(self.zones.values()))

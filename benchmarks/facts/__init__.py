@@ -1,0 +1,1 @@
+"""How well facts are extracted from labelled chats."""
