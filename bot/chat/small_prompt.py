@@ -1,50 +1,124 @@
 """The prompt for a small model, which follows examples far better than rules.
 
 Such a model mostly refuses to use facts from its system prompt, but uses those that it seems to
-have said itself. So memory is put to it as earlier turns of the conversation.
+have said itself, and the nearer the better. So memory is put to it as earlier turns of the
+conversation, and what bears on the new message comes just before that message.
 """
 
 from collections.abc import Iterator
+from datetime import tzinfo
 
-from bot.chat.prompt import day_lines, example_lines, history_lines
+from bot.chat.fact_sentences import sentences
+from bot.chat.prompt import example_lines, history_lines
 from bot.chat.recollection import Recollection
+from bot.chat.rehearsal import rehearsed_answer
 from bot.llm.model import Line, Prompt
+from bot.memory.stated.reading import brought_up_to_date, held_by
+from bot.naming import with_roots
+from bot.records import Memory, Message
 from bot.scene import Scene
 from bot.text.quoting import defused
 
+RULES = "You are {name}, a friendly assistant. Answer briefly."
+
+_SUMMARY_CHARACTERS = 500
+"""One core reads only about 200 characters of new prompt a second."""
+_REHEARSALS = 2
+"""Shown an answer once, the smallest models still stray from it."""
+
 
 def build_small_prompt(scene: Scene, memory: Recollection) -> Prompt:
-    rules = f"You are {scene.settings.chat.name}, a friendly assistant. Answer briefly."
+    """Build a short prompt in which memory reads as earlier turns."""
+    name = scene.settings.chat.name
     lore = (defused(firing.chip.content) for firing in memory.chips.kept)
     *before, last = history_lines(memory)
     return Prompt(
-        system=(memory.instructions or rules, *lore),
-        lines=(*example_lines(memory), *_known(memory), *before, *_looked_up(memory), last),
+        system=(memory.instructions or RULES.format(name=name), *lore),
+        lines=(
+            *(example_lines(memory) or _introduction(name, memory)),
+            *_known(memory),
+            *before,
+            *(_rehearsal(scene, memory, last) or _looked_up(memory)),
+            last,
+        ),
     )
 
 
+def _exchange(said: str, answered: str) -> tuple[Line, Line]:
+    return Line("user", defused(said)), Line("assistant", defused(answered))
+
+
+def _introduction(name: str, memory: Recollection) -> Iterator[Line]:
+    """Have the bot say its name, or it takes the person's. A persona says who it is itself."""
+    if not memory.instructions:
+        yield from _exchange("Hi! What's your name?", f"Hello! I'm {name}. How can I help?")
+
+
 def _known(memory: Recollection) -> Iterator[Line]:
-    several = len(memory.names) > 1
-    sentences = [
-        f"{memory.names[fact.person_id] + chr(39) + 's' if several else 'Your'} "
-        f"{fact.key.replace('_', ' ')} is {' and '.join(one.text for one in fact.current)}."
-        for fact in memory.facts
-    ]
-    if sentences:
-        yield Line("user", "What do you remember about me?")
-        yield Line("assistant", defused(" ".join(sentences)))
+    alone = len(memory.names) == 1
+    told = (
+        sentences(held_by(person_id, memory.facts), "" if alone else name)
+        for person_id, name in memory.names.items()
+    )
+    if memory.facts:
+        question = f"What do you know about {'me' if alone else 'us'}?"
+        yield from _exchange(question, " ".join(filter(None, told)))
     if memory.days:
-        yield Line("user", "What did we talk about before?")
-        yield Line("assistant", defused(day_lines(memory)))
+        yield from _exchange("What did we talk about before?", _latest_days(memory))
+
+
+def _latest_days(memory: Recollection) -> str:
+    lines: list[str] = []
+    room = _SUMMARY_CHARACTERS
+    for day, summaries in reversed(list(memory.days.items())):
+        for summary in reversed(summaries):
+            if not lines or len(summary.text) <= room:
+                lines.insert(0, f"On {day.day} {day:%B %Y}: {summary.text}")
+                room -= len(summary.text)
+    return "\n".join(lines)
 
 
 def _looked_up(memory: Recollection) -> Iterator[Line]:
-    texts = [
-        *(f'{one.author} said: "{one.text}"' for one in memory.earlier if one.person_id),
-        *(f'{one.post.author.name} said: "{one.post.text}"' for one in memory.nearby),
-        *(one.text for one in (*memory.notes, *memory.recalled) if one.text),
-        *(text for _, text in memory.documents),
+    if texts := _attached(memory):
+        yield from _exchange("What is in your notes?", "\n".join(texts))
+
+
+def _attached(memory: Recollection) -> list[str]:
+    zone = memory.now.tzinfo
+    reader = memory.history[-1].person_id if len(memory.names) == 1 else None
+    return [
+        *(_dated(one, one.text, zone, reader) for one in memory.earlier if one.person_id),
+        *(f'{one.post.author.name} wrote: "{one.post.text}"' for one in memory.nearby),
+        *(_dated(one.item, one.text, zone, reader) for one in memory.recalled if one.text),
+        *(one.text for one in memory.notes if one.text),
+        *(f"The file {name}: {text}" for name, text in memory.documents),
     ]
-    if texts:
-        yield Line("user", "What is in your notes?")
-        yield Line("assistant", defused("\n".join(texts)))
+
+
+def _dated(item: Message | Memory, text: str, zone: tzinfo | None, reader: int | None) -> str:
+    when = item.written_at.astimezone(zone)
+    day = f"On {when.day} {when:%B %Y}"
+    if isinstance(item, Memory):
+        return f"{day}: {text}"
+    who = {reader: "you", None: "I"}.get(item.person_id, item.author)
+    return f'{day}, {who} said: "{text}"'
+
+
+def _rehearsal(scene: Scene, memory: Recollection, asked: Line) -> tuple[Line, ...]:
+    *before, message = memory.history
+    if scene.story or message.person_id is None:
+        return ()
+    facts = brought_up_to_date(message.person_id, memory.facts, [*memory.earlier, *before])
+    shown = [
+        memory.instructions,
+        *(firing.chip.content for firing in memory.chips.kept),
+        _latest_days(memory),
+        *(one.text for one in before if one.person_id and one.text != message.text),
+        *_attached(memory),
+    ]
+    bot = "" if memory.instructions else scene.settings.chat.name
+    answer = rehearsed_answer(message.text, facts, " ".join(shown).strip(), bot)
+    if not answer:
+        return ()
+    answer = with_roots(answer, scene.settings.commands)
+    return (asked, Line("assistant", defused(answer))) * _REHEARSALS

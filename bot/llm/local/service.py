@@ -9,8 +9,8 @@ from bot.llm.choosing import Choice
 from bot.llm.local.engine import Engine
 from bot.llm.service import Answer, Request
 
-# Small models ramble when warm, and repeat themselves when cold.
-_SMALL_REPLY_SAMPLING = {"temperature": 0.2, "repeat_penalty": 1.05}
+# Small models ramble when warm, and a penalty on repeating turns them from a name they were given.
+_SMALL_REPLY_SAMPLING = {"temperature": 0.1}
 # At temperature 0 a model that starts to repeat itself never stops, so the grammar stops it.
 _BOUNDS = {"string": ("maxLength", 800), "array": ("maxItems", 12)}
 
