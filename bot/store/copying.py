@@ -118,6 +118,9 @@ def _rows_in_file(file: sqlite3.Connection, table: Table) -> Iterator[list[Any]]
 async def _batches_on_server(
     server: asyncpg.Connection, table: Table
 ) -> AsyncIterator[Sequence[asyncpg.Record]]:
-    cursor = await server.cursor(table.select)
-    while batch := await cursor.fetch(BATCH):
+    # The driver's own cursors stay open until the commit, and would keep the table from a DROP.
+    cursor = f'"all of {table.name}"'
+    await server.execute(f"DECLARE {cursor} CURSOR FOR {table.select}")
+    while batch := await server.fetch(f"FETCH {BATCH} FROM {cursor}"):
         yield batch
+    await server.execute(f"CLOSE {cursor}")
