@@ -37,11 +37,14 @@ async def hold_chat(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
 
 
 async def _get_ready(wellkept: Wellkept) -> None:
-    if someone_is_typing() and runs_locally(wellkept.settings):
+    """Catch up on archiving, for the first reply's sake. The rest goes on behind the chat."""
+    typing = someone_is_typing()
+    if typing and runs_locally(wellkept.settings):
         await warm_up(wellkept)
     with suppress(TimeoutError):
-        if errors := await with_progress("Archiving earlier conversations…", _drain(wellkept)):
-            tell(f"An earlier conversation is still waiting to be archived. {errors[0]}")
+        async with asyncio.timeout(PATIENCE_SECONDS if typing else None):
+            if errors := await with_progress("Archiving earlier conversations…", _drain(wellkept)):
+                tell(f"An earlier conversation is still waiting to be archived. {errors[0]}")
 
 
 async def _converse(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
@@ -62,8 +65,9 @@ async def _converse(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
 
 async def _archive(wellkept: Wellkept, place: Place) -> None:
     ended = await wellkept.end_conversation(place)
+    doing = "Archiving…" + (" Ctrl+C leaves it for next time." if someone_is_typing() else "")
     try:
-        errors = await with_progress("Archiving…", _drain(wellkept), after=0 if ended else 0.5)
+        errors = await with_progress(doing, _drain(wellkept), after=0 if ended else 0.5)
     except TimeoutError:
         errors = ["The model is slow to answer."]
     if errors:
