@@ -44,6 +44,8 @@ $(VENV)/for-running: pyproject.toml constraints.txt $(VENV)/pyvenv.cfg
 $(VENV)/for-testing: pyproject.toml constraints.txt $(VENV)/pyvenv.cfg
 	echo "Installing Wellkept and its checks in $(VENV). The first time takes a minute or two." >&2
 	$(INSTALL) --editable ".[local,dev]" </dev/null
+# Its client is tested against the API. The rest of it, and what that depends on, is not needed.
+	$(INSTALL) --no-deps chatmemoryc==0.1.4rc5 </dev/null
 	touch $@ $(VENV)/for-running
 
 $(VENV)/pyvenv.cfg:

@@ -21,7 +21,9 @@ class Service:
 
 def all_services(settings: Settings) -> list[Service]:
     """Return every way in that the settings turn on."""
-    return platforms(settings)
+    from adapters.cli.http import http
+
+    return [*platforms(settings), *([http()] if settings.web.enabled else [])]
 
 
 def platforms(settings: Settings) -> list[Service]:

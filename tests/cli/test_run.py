@@ -68,7 +68,7 @@ async def test_slack_runs_although_the_discord_token_is_wrong(host, discord, sla
 
 
 async def test_discord_outlives_slack_and_the_last_failure_ends_the_process(host, discord, slack):
-    wrong = {"SLACK_BOT_TOKEN": "xoxb-wrong"}
+    wrong = {"SLACK_BOT_TOKEN": "xoxb-wrong", "WELLKEPT_WEB__ENABLED": "false"}
     bot = await host.start("run", env=discord.environment | slack.environment | QUICK | wrong)
     await discord.ready()
     await bot.expect("SLACK_BOT_TOKEN")
@@ -91,9 +91,9 @@ async def test_with_no_platform_a_terminal_gets_a_chat(host):
 
 
 async def test_with_no_platform_and_no_terminal_it_stays_up_and_reports_a_wrong_key(host):
-    bot = await host.start("run", env={"ANTHROPIC_API_KEY": "sk-ant-wrong"})
+    bot = await host.start("run", "--key", "sk-ant-wrong")
     bot.close_input()
-    await bot.expect("ANTHROPIC_API_KEY")
+    await until(lambda: "ANTHROPIC_API_KEY" in bot.err and "The API is at" in bot.err, bot.__repr__)
     assert await bot.stop(signal.SIGTERM) == 0
     assert "sk-ant-wrong" not in bot.err
 

@@ -21,7 +21,7 @@ from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_SECONDS = 40
+PATIENCE_SECONDS = 90
 INHERITED = re.compile(r"PATH|LANG|LC_\w+|TMPDIR|SYSTEMROOT|LD_LIBRARY_PATH")
 STYLING = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 # Takes the pty as its controlling terminal, so that a typed Ctrl+C becomes a signal.

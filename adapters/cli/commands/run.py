@@ -10,15 +10,27 @@ def run(
     worker_only: Annotated[
         bool, typer.Option("--worker-only", help="Only archive, beside other processes that serve.")
     ] = False,
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="In place of web.host.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(metavar="NUMBER", help="In place of web.port.")
+    ] = None,
+    key: Annotated[
+        str | None,
+        typer.Option("--key", metavar="KEY", help="In place of ANTHROPIC_API_KEY, which is safer."),
+    ] = None,
 ) -> None:
-    """Start the bot on every platform that has tokens.
+    """Start every platform that has tokens, the web interface and the API.
 
-    With none set up, in a terminal, it opens a chat there. Ctrl+C or SIGTERM lets the replies
-    under way finish.
+    With no platform set up, in a terminal, it opens a chat there. Ctrl+C or SIGTERM lets the
+    replies under way finish.
     """
     import asyncio
 
+    from adapters.cli.http import with_flags
     from adapters.cli.running import run_bot
 
-    if not asyncio.run(run_bot(settings_of(context), worker_only=worker_only)):
+    settings = with_flags(settings_of(context), key, host, port)
+    if not asyncio.run(run_bot(settings, worker_only=worker_only)):
         raise typer.Exit(1)
