@@ -9,7 +9,7 @@ from adapters.api.access import Backing
 from adapters.api.errors import failure_from
 from adapters.api.gate import Gate
 from adapters.api.routes import chat, chatmemory, directory, history, host, lore, memories
-from bot.wellkept import Wellkept
+from bot.config.web import WebSettings
 
 DESCRIPTION = """\
 Long-term memory for your own bot. Add what was said to a channel, and ask for the context of the
@@ -31,7 +31,7 @@ ROUTERS = (
 )
 
 
-def api_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
+def api_app(backing: Backing) -> FastAPI:
     """Return the routes, and their reference at /docs."""
     app = FastAPIOffline(
         title="Wellkept",
@@ -43,22 +43,21 @@ def api_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _no_such_route},
     )
-    app.state.backing = Backing(wellkept, owner_token)
+    app.state.backing = backing
     for router in ROUTERS:
         app.include_router(router)
     return app
 
 
-def server_app(wellkept: Wellkept, owner_token: str, pages: ASGIApp) -> ASGIApp:
+def server_app(api: FastAPI, pages: ASGIApp, settings: WebSettings) -> ASGIApp:
     """Return the API, with `pages` for every path that is not the API's."""
-    api = api_app(wellkept, owner_token)
     paths = (getattr(route, "path", "") for router in ROUTERS for route in router.routes)
     own = {"docs", "openapi.json", *map(_first_part, paths)}
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
         await (api if _first_part(scope["path"]) in own else pages)(scope, receive, send)
 
-    return Gate(dispatch, wellkept.settings.web)
+    return Gate(dispatch, settings)
 
 
 def _first_part(path: str) -> str:

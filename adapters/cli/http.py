@@ -40,8 +40,10 @@ def with_flags(settings: Settings, key: str | None, host: str | None, port: int 
 
 
 async def _serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
+    from adapters.api.access import Backing
     from adapters.api.app import api_app, server_app
     from adapters.api.serving import serve
+    from adapters.web.app import web_app
 
     settings, token = wellkept.settings.web, owner_token(wellkept.settings)
 
@@ -52,7 +54,8 @@ async def _serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], 
         tell(f"The web interface is at {address}{login}")
         tell(f"The API is at {address}/docs")
 
-    await serve(server_app(wellkept, token, api_app(wellkept, token)), settings, stop, listening)
+    app = server_app(api_app(Backing(wellkept, token)), web_app(wellkept, token), settings)
+    await serve(app, settings, stop, listening)
 
 
 async def _check(settings: Settings) -> list[Finding]:

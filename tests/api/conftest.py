@@ -4,7 +4,8 @@ import httpx2
 import pytest
 from starlette.responses import PlainTextResponse
 
-from adapters.api.app import server_app
+from adapters.api.access import Backing
+from adapters.api.app import api_app, server_app
 from bot.tokens import Tokens
 
 OWNER = "the-owners-token"
@@ -50,8 +51,8 @@ class Caller(httpx2.AsyncClient):
 
 
 class Server:
-    def __init__(self, world):
-        self.world = world
+    def __init__(self, world, routes):
+        self.world, self._routes = world, routes
         self._build()
 
     async def restart(self, **sections):
@@ -67,13 +68,22 @@ class Server:
         return self.caller(secret)
 
     def _build(self):
-        self.app = server_app(self.world.bot, OWNER, PlainTextResponse("a page"))
+        self._routes.state.backing = Backing(self.world.bot, OWNER)
+        self.app = server_app(
+            self._routes, PlainTextResponse("a page"), self.world.bot.settings.web
+        )
         self.tokens = Tokens(self.world.database, self.world.clock)
 
 
+@pytest.fixture(scope="session")
+def routes():
+    """FastAPI takes longer to ready its routes than most tests take, so they share one app."""
+    return api_app(None)
+
+
 @pytest.fixture
-def server(world):
-    return Server(world)
+def server(world, routes):
+    return Server(world, routes)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from pydantic import Field
 from adapters.api.access import OpenRoute, OwnerRoute, backing_of
 from adapters.api.errors import documented
 from adapters.api.shapes import BEARER, Result
+from bot.metrics import CONTENT_TYPE, exposition
 
 for_anyone = APIRouter(tags=["Host"], route_class=OpenRoute, responses=documented(400))
 for_the_owner = APIRouter(
@@ -28,3 +29,14 @@ async def health(request: Request, response: Response) -> State:
     report = await backing_of(request).health.report()
     response.status_code = 200 if report.ok else 503
     return State(ok=report.ok, parts={one.subject: one.ok for one in report.findings})
+
+
+@for_the_owner.get(
+    "/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}}
+)
+async def metrics(request: Request) -> Response:
+    """Return figures for Prometheus. This takes the owner's token."""
+    backing = backing_of(request)
+    return Response(
+        await exposition(backing.wellkept.core, backing.health), media_type=CONTENT_TYPE
+    )

@@ -38,8 +38,11 @@ def bring_in(
 
     async def work(wellkept: "Wellkept") -> object:
         from bot.chatmemory.importing import import_chatmemory
+        from bot.notebook.importing import import_notebook
         from bot.tenants.tenant import open_tenant
 
+        if source.is_dir():
+            return await import_notebook(wellkept.core, source, project=project)
         return await import_chatmemory(await open_tenant(wellkept.core, space), source, keys or [])
 
     typer.echo(printable(str(with_wellkept(context, work))))
