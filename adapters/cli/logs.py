@@ -13,6 +13,7 @@ import sys
 import textwrap
 import threading
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -70,7 +71,8 @@ class PrivateLog(logging.Handler):
         shown = logging.makeLogRecord(
             vars(record) | {"msg": _one_line(line), "args": (), "exc_info": None, "exc_text": None}
         )
-        print(self.format(shown), file=sys.stderr, flush=True)  # noqa: T201
+        with suppress(OSError):  # A log on a full disk must not stop the bot.
+            print(self.format(shown), file=sys.stderr, flush=True)  # noqa: T201
 
 
 def _one_line(text: str) -> str:

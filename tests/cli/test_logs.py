@@ -1,4 +1,6 @@
+import errno
 import logging
+from contextlib import redirect_stderr
 
 import pytest
 
@@ -41,3 +43,13 @@ def test_an_exception_is_named_and_placed_but_not_quoted(logged):
 def test_our_own_words_are_shown_on_one_line(logged):
     line = logged("bot.jobs", "Job %s failed", "7\n\x1b", error=StorageError("The disk is full."))
     assert line == "Job 7   failed (The disk is full.)\n"
+
+
+def test_a_log_on_a_full_disk_stops_nothing(logged):
+    class FullDisk:
+        def write(self, text):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    with redirect_stderr(FullDisk()):
+        assert logged("bot.jobs", "Lost") == ""
+    assert logged("bot.jobs", "Kept") == "Kept\n"
