@@ -9,6 +9,10 @@ async def add_chips(server, count):
         await server.ana.slash(server.general, "chips add", keywords=f"k{number}", **chip)
 
 
+def value_for(parameter):
+    return ("empty.json", b"{}") if parameter.type == "file" else (*parameter.choices, "x")[0]
+
+
 def path_of(command):
     return f"{command.root} {command.name}".strip()
 
@@ -22,7 +26,7 @@ async def test_every_command_is_offered_under_its_configured_name_also_in_dms(se
 
 async def test_every_command_answers_privately(server):
     for command in COMMANDS:
-        needed = {p.name: (*p.choices, "x")[0] for p in command.parameters if p.required}
+        needed = {p.name: value_for(p) for p in command.parameters if p.required}
         result = await server.ana.slash(server.general, path_of(command), **needed)
         assert result.modal or (result.ephemeral and "went wrong" not in said(result))
 
