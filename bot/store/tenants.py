@@ -104,6 +104,10 @@ async def members_after(session: Session, prefix: str, after: int, limit: int) -
     return [Member(row[0], row[1].removeprefix(prefix), row[2]) for row in rows]
 
 
+async def drop_identity(session: Session, identity: str) -> None:
+    await session.rows("DELETE FROM identities WHERE identity = :who", who=identity)
+
+
 async def channel_ids_after(session: Session, space_id: int, after: int, limit: int) -> list[int]:
     rows = await session.rows(
         "SELECT id FROM channels WHERE space_id = :space AND id > :after ORDER BY id LIMIT :limit",

@@ -1,8 +1,7 @@
 """Adds history that was written elsewhere.
 
 A batch is stored whole or not at all, in the order given, and a post whose id is known changes
-nothing. Conversations are cut by the posts' own times, so the outcome is the same however a
-history is divided into batches.
+nothing. Conversations are cut by the posts' own times, and one may run on from batch to batch.
 """
 
 import asyncio

@@ -48,7 +48,10 @@ async def erase_person(tenant: Tenant, person: str) -> Forgotten:
     person_id = (await tenant.known_person(person)).id
     async with tenant.core.database.exclusive(lock_of(tenant, person)):
         own_channel = (await tenant.look(channel_of(person))).channel.id
+        erased = await tenant.core.forgetting.erase(person_id)
         async with tenant.core.forgetting.sweep() as sweep:
             await sweep.delete_channels({own_channel})
-        erased = await tenant.core.forgetting.erase(person_id)
-    return Forgotten([*sweep.forgotten.items, *erased.items])
+            # Here an identity is often the person's very name.
+            await tenants.drop_identity(sweep.session, tenant.identity(person))
+    await tenant.core.database.scrub()
+    return Forgotten([*erased.items, *sweep.forgotten.items])

@@ -1,6 +1,10 @@
 from datetime import UTC, datetime, timedelta
+from itertools import accumulate, pairwise
+from uuid import uuid4
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from bot.llm.model import ModelUnavailableError
 
@@ -71,6 +75,20 @@ async def test_conversations_are_cut_by_the_messages_own_times(api, world, batch
         ("2023-05-08", "They said: line 0 / line 1 / line 2"),
         ("2023-05-09", "They said: line 3 / line 4"),
     ]
+
+
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@given(st.lists(st.sampled_from([0, 1, 29, 30, 600]), min_size=1, max_size=12), st.integers(1, 5))
+async def test_a_conversation_ends_at_each_idle_gap_and_at_no_other(api, world, gaps, batch):
+    channel = uuid4().hex
+    history = [said(at, minutes=minutes) for at, minutes in enumerate(accumulate(gaps))]
+    for start in range(0, len(history), batch):
+        await api.add(channel, *history[start : start + batch], archive=False)
+
+    stored = await world.rows("SELECT conversation_id FROM messages ORDER BY id")
+
+    cuts = [one != other for one, other in pairwise(stored[-len(gaps) :])]
+    assert cuts == [gap >= 30 for gap in gaps[1:]]
 
 
 async def test_history_to_be_archived_is_cut_at_the_size_cap(api, world):

@@ -105,7 +105,7 @@ async def test_namesakes_are_two_people_and_one_can_be_exported_and_erased(api, 
     assert [one["text"] for one in export["messages"]] == ["I play the sackbut"]
     assert removed == {"messages": 1, "facts": 1, "summaries": 1, "notes": 0}
     assert await api.items("/v1/people") == [{"id": "org/2", "name": "Sam"}]
-    assert not re.search("sackbut|axolotl", await world.stored_text())
+    assert not re.search("sackbut|axolotl|org/1", await world.stored_text())
 
 
 async def test_a_deleted_channel_is_gone_with_its_memory(api, world):

@@ -25,6 +25,15 @@ router = v1_router("Channels and people")
 
 PersonId = Annotated[Id, Path(description="Their `person`, or else `author`.", examples=["Ana"])]
 
+EXPORT_EXAMPLE = {
+    "name": "Ana",
+    "facts": [{"id": "f2", "channel": "kitchen", "key": "hobby", "text": "bees"}],
+    "notes": [],
+    "summaries": [],
+    "messages": [{"id": "m1", "channel": "kitchen", "text": "I keep bees."}],
+    "replies": [],
+}
+
 
 class ChannelChanges(Body):
     visibility: Literal["private", "public"] | None = Field(None, examples=["public"])
@@ -76,7 +85,10 @@ async def list_people(listing: InListing) -> Paged[StoredPerson]:
     return paged(await listing.people(), lambda one: StoredPerson(id=one.key, name=one.name))
 
 
-@router.get("/people/{person:path}/export")
+@router.get(
+    "/people/{person:path}/export",
+    responses={200: {"content": {"application/json": {"example": EXPORT_EXAMPLE}}}},
+)
 async def export(tenant: InTenant, person: PersonId) -> dict[str, Any]:
     """Return a person's messages, the replies to them, and their facts, notes and summaries."""
     return await export_person(tenant, person)
