@@ -38,11 +38,10 @@ class _Renderer(RendererHTML):
     code_block = fence  # type: ignore[assignment]
 
     def image(self, tokens: Sequence[Token], at: int, *_: object) -> str:
-        link = _LINK.format(tokens[at].attrs["src"])
-        return f"{link}{escape(tokens[at].content or 'Image')}</a>"
+        return f"{_link(tokens[at].attrs['src'])}{escape(tokens[at].content or 'Image')}</a>"
 
     def link_open(self, tokens: Sequence[Token], at: int, *_: object) -> str:
-        return str(_LINK.format(tokens[at].attrs["href"]))
+        return _link(tokens[at].attrs["href"])
 
     def table_open(self, *_: object) -> str:
         return '<table tabindex="0">'
@@ -63,6 +62,10 @@ class Markdown:
 
     def __call__(self, text: str) -> Markup:
         return Markup(self._parser.render(text))
+
+
+def _link(url: object) -> str:
+    return str(_LINK.format(url)) if url else "<a>"
 
 
 def _highlighted(code: str, language: str) -> str:

@@ -1,0 +1,54 @@
+"""The interface on a real server, and Chromium to look at it with."""
+
+import asyncio
+import shutil
+import socket
+from contextlib import asynccontextmanager, nullcontext
+
+import uvicorn
+from playwright.async_api import async_playwright
+
+from adapters.web.app import web_app
+
+TOKEN = "the-owners-token"
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+def chromium_path():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@asynccontextmanager
+async def served(wellkept):
+    """Yield the address of the interface."""
+    config = uvicorn.Config(
+        web_app(wellkept, TOKEN), log_config=None, lifespan="off", timeout_graceful_shutdown=1
+    )
+    server = uvicorn.Server(config)
+    server.capture_signals = nullcontext
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        serving = asyncio.create_task(server.serve([listener]))
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            await serving
+
+
+@asynccontextmanager
+async def logged_in(address, **options):
+    """Yield a page of a new browser, which has followed the login link."""
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+        try:
+            context = await browser.new_context(
+                base_url=address, timezone_id="UTC", reduced_motion="reduce", **options
+            )
+            context.set_default_timeout(30_000)
+            page = await context.new_page()
+            await page.goto(f"/login?token={TOKEN}")
+            yield page
+        finally:
+            await browser.close()

@@ -1,0 +1,86 @@
+"""What the owner does, over HTTP and in the browser."""
+
+import json
+import re
+
+from axe_playwright_python.async_playwright import Axe
+from playwright.async_api import expect
+
+from bot.projects import local_speaker, project_place
+
+OWNER = local_speaker()
+KITCHEN = project_place("Baking", "Kitchen")
+
+
+async def urls_of(world, place=KITCHEN):
+    """Return the addresses of a chat, of its project, and of that project as a space."""
+    scene = await world.core.directory.scene(place)
+    return f"/chats/{scene.channel.id}", f"/projects/{scene.space.id}", f"/spaces/{scene.space.id}"
+
+
+def events_of(response):
+    return json.loads(response.headers.get("HX-Trigger", "{}"))
+
+
+async def watched(owner, response):
+    """Follow the reply that a response announces, and return the HTML that it ends as."""
+    stream = await owner.get(re.search(r'data-events="(.+?)"', response.text)[1])
+    return json.loads(stream.text.rpartition("event: end\ndata: ")[2])
+
+
+async def say(owner, chat, text, **more):
+    return await watched(owner, await owner.post(f"{chat}/messages", data={"text": text}, **more))
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True).last
+
+
+def field(page, name):
+    return page.get_by_role("dialog").last.get_by_label(name).first
+
+
+async def send(page, text):
+    await page.get_by_label("Message", exact=True).fill(text)
+    await page.keyboard.press("Enter")
+
+
+async def converse(page, text):
+    """Send a message, wait for its reply to be stored, and return that."""
+    replies = page.locator("[data-post]")
+    before = await replies.count()
+    await send(page, text)
+    await expect(replies).to_have_count(before + 1)
+    return replies.last
+
+
+async def create(page, what, name):
+    await button(page, f"New {what}").click()
+    await field(page, "Name").fill(name)
+    async with page.expect_navigation():
+        await page.keyboard.press("Enter")
+    await expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+async def open_tab(page, name):
+    await button(page, "Chat Settings").click()
+    await page.get_by_role("tab", name=name).click()
+
+
+async def add_chip(page, name, keywords, content):
+    await button(page, "Add chip").click()
+    await expect(page.get_by_role("dialog", name="New chip")).to_be_visible()
+    for label, value in {"Name": name, "Keywords": keywords, "Content": content}.items():
+        await field(page, label).fill(value)
+    await button(page, "Save chip").click()
+
+
+async def serious_faults(page):
+    """Return what axe finds serious or critical."""
+    results = await Axe().run(page)
+    return [
+        (violation["id"], node["html"], node["failureSummary"])
+        for violation in results.response["violations"]
+        for node in violation["nodes"]
+        if violation["impact"] in ("serious", "critical")
+    ]
