@@ -25,7 +25,8 @@ async def notes_in(world, project):
 
 
 def edit(file, old, new, encoding="utf-8"):
-    assert old in (text := file.read_text("utf-8"))
+    text = file.read_text("utf-8")
+    assert old in text
     file.write_text(text.replace(old, new), encoding, newline="\r\n")
 
 
