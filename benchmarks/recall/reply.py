@@ -60,7 +60,8 @@ class Side:
         self.claude.answer = heard
         user = self.slack.add_user(f"U{person}", f"Person{person}")
         start = perf_counter()
-        await self.slack.reply_to(await self.slack.write(user, self.slack.dm(user), text))
+        message = await self.slack.write(user, self.slack.dm(user), text)
+        await self.slack.reply_to(message, seconds=120)
         await asyncio.sleep(_SETTLING_SECONDS)
 
 
@@ -110,12 +111,12 @@ async def weigh(said: list[Message], questions: list[str]) -> None:
             await ours.ask(attempt, "What did I say about zugzwang?")
             if "The last word" in ours.claude.requests[-1].text:
                 break
-        slowest = max(ours.seconds)
+        meanwhile = median(ours.seconds)
         for at, question in enumerate(questions):
             await ours.ask(at // TURNS, question)
         kilobytes = subprocess.check_output(["ps", "-o", "rss=", "-p", str(ours.process.pid)])
     print(f"Resident with {len(said):,} messages indexed: {int(kilobytes) * 1024 / 1e6:.0f} MB")
-    print(f"Slowest message to model while they were being indexed: {slowest:.1f} s")
+    print(f"Message to model while they were being indexed: {meanwhile:.1f} s")
 
 
 async def main() -> None:

@@ -1,6 +1,6 @@
 """Puts histories into a real database, where `Recall` finds them as it does for a reply."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby
@@ -12,9 +12,10 @@ from bot.audience import Audience, heard_at_home, reach_of
 from bot.config.database import DatabaseSettings
 from bot.events import Place, Platform, Post, SpaceKey, Speaker, Visibility
 from bot.recall.query import Query
-from bot.records import Ending, Message
-from bot.store import conversations, messages, people, places
+from bot.records import Message
+from bot.store import people, places
 from bot.store.database import Database
+from bot.store.history import append, start_ended
 from bot.store.opening import open_database
 from tests.fakes.postgres import Cluster
 
@@ -29,26 +30,20 @@ async def scratch_database(cluster: Cluster | None = None) -> AsyncIterator[Data
             yield database
 
 
-async def store(database: Database, place: Place, said: Iterable[Message]) -> Audience:
+async def store(database: Database, place: Place, said: Sequence[Message]) -> Audience:
     """Add messages to a channel, and return its audience. Each keeps its number as its post id."""
     async with database.write() as session:
         space = await places.record_space(session, place.space, "")
         channel = await places.record_channel(session, space.id, place, None, None)
-        for _, group in groupby(said, key=lambda message: message.conversation_id):
-            run = list(group)
-            time, reach = run[0].sent_at, reach_of(place.visibility)
-            conversation = await conversations.start(
-                session, channel.id, "", reach, time, time, archivable=False
-            )
-            ids = {
-                name: (await people.record(session, f"slack:{name}", name)).id
-                for name in {message.author for message in run if message.person_id}
-            }
-            for message in run:
-                author = Speaker(message.author, message.author)
-                post = Post(message.post_id, author, message.text, message.sent_at)
-                await messages.add(session, conversation, post, ids.get(message.author))
-            await conversations.end(session, [conversation.id], Ending.IDLE, time)
+        person_ids = {
+            name: (await people.record(session, f"slack:{name}", name)).id
+            for name in sorted({message.author for message in said if message.person_id})
+        }
+        for _, run in groupby(said, key=lambda message: message.conversation_id):
+            posts = [Post(m.post_id, Speaker(m.author, m.author), m.text, m.sent_at) for m in run]
+            time, reach = posts[0].sent_at, reach_of(place.visibility)
+            conversation_id = await start_ended(session, channel.id, reach, time, archivable=False)
+            await append(session, conversation_id, posts, person_ids, time)
     return Audience(channel.id, heard_at_home(place.visibility), space.id, None, None)
 
 

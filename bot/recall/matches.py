@@ -1,6 +1,6 @@
 """Where a query's terms, and words like them, occur on one shelf."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,7 @@ from bot.recall.query import Reading
 from bot.recall.shelf import VECTOR_SCALE, Rows, Shelf
 from bot.recall.vocabulary import IN_QUESTION, ROW_SHIFT
 from bot.recall.words import is_pair
+from bot.records import Ref
 
 _STRAY_PAIR = 0.2  # A pair of characters that nobody has written mostly straddles two words.
 _TINY = 1e-6
@@ -19,13 +20,13 @@ class Matches:
     """Tables of term by row, holding the likeness of the row's best word for the term."""
 
     def __init__(
-        self, shelf: Shelf, reading: Reading, skipped: list[int], embedding: Floats | None
+        self, shelf: Shelf, reading: Reading, skip: Collection[Ref], embedding: Floats | None
     ) -> None:
         self.shelf = shelf
         self.rows = shelf.rows[: shelf.length]
         self.links = shelf.threads.links[: shelf.length]
         self.eligible = self.rows["kept"].copy()
-        self.eligible[skipped] = False
+        self.eligible[list(shelf.find(skip).values())] = False
         terms, occurrences, likeness = _occurrences(shelf, reading)
         rows = occurrences >> ROW_SHIFT
         likeness *= self.eligible[rows]

@@ -66,7 +66,7 @@ class Comparison:
         embedding: Floats | None = None,
     ) -> None:
         self.reading = reading
-        self.matches = [Matches(shelf, reading, shelf.find(skip), embedding) for shelf in shelves]
+        self.matches = [Matches(shelf, reading, skip, embedding) for shelf in shelves]
         self.scale = Scale.of(reading, self.matches)
 
     def ranked(self, weights: Weights, limit: int) -> list[Ranked]:

@@ -120,7 +120,7 @@ class Recall:
         for_reply: bool = False,
     ) -> tuple[list[Hit], Reading | None]:
         def rank(shelves: list[Shelf]) -> tuple[list[Ranked], Reading | None]:
-            shelves = [shelf for shelf in shelves if shelf.kept > len(set(shelf.find(skip)))]
+            shelves = [shelf for shelf in shelves if shelf.holds_more_than(skip)]
             if not shelves:
                 return [], None
             speakers = [shelf.speakers for shelf in shelves]

@@ -6,7 +6,8 @@ and moves none of its scores.
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from time import sleep
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +32,7 @@ _ROW = np.dtype(
     + [("kind", "i1")],
     align=True,
 )
-_BYTES_PER_ROW = 140
+_BYTES_PER_ROW = 40
 _BYTES_PER_OCCURRENCE = 14
 
 
@@ -49,7 +50,6 @@ class Shelf:
         self.length = 1
         self.kept = 0
         self._words: list[Word | None] = []
-        self._row_of: dict[Kind, dict[int, int]] = {kind: {} for kind in Kind}
 
     @property
     def size(self) -> int:
@@ -66,21 +66,33 @@ class Shelf:
         """Name what a row stands for."""
         return Ref(KINDS[self.rows["kind"][row]], int(self.rows["id"][row]))
 
-    def find(self, refs: Iterable[Ref]) -> list[int]:
+    def find(self, refs: Collection[Ref]) -> dict[Ref, int]:
         """Return the rows of those that are on this shelf."""
-        return [row for ref in refs if (row := self._row_of[ref.kind].get(ref.id))]
+        if not refs:
+            return {}
+        wanted, ids = set(refs), self.rows["id"][: self.length]
+        later = np.flatnonzero(ids >= min(ref.id for ref in wanted))
+        rows = later[np.isin(ids[later], [ref.id for ref in wanted])].tolist()
+        return {ref: row for row in rows if (ref := self.ref(row)) in wanted}
+
+    def holds_more_than(self, refs: Collection[Ref]) -> bool:
+        """Say whether anything would be left to search without these."""
+        return self.kept > len(refs) or self.kept > len(self.find(refs))
 
     def add(self, items: Sequence[Message | Memory]) -> None:
         """Index new items. A conversation's messages come in the order they were written."""
-        items = [item for item in items if item.id not in self._row_of[item.ref.kind]]
-        if not items:
-            return
+        here = self.find([item.ref for item in items])
+        items = [item for item in items if item.ref not in here]
         for item in items:
-            if item.person_id is not None:
-                self.speakers.add(item.person_id, item.author if isinstance(item, Message) else "")
+            self.speakers.add(item)
         start, end = self.length, self.length + len(items)
         self.rows, self.vectors = with_room(self.rows, end), with_room(self.vectors, end)
-        gists = np.array([self._add(row, item) for row, item in enumerate(items, start)])
+        gists = np.zeros((len(items), DIMENSIONS), np.float32)
+        for at, item in enumerate(items):
+            gists[at] = self._add(start + at, item)
+            if at % 2:
+                # NumPy drops and retakes the GIL too briefly for the event loop ever to get it.
+                sleep(0)
         self.vectors[start:end] = np.rint(unit(gists) * VECTOR_SCALE)
         self.length = end
         self.kept += len(items)
@@ -90,15 +102,14 @@ class Shelf:
         if vectors and not self.embeddings.size:
             self.embeddings = np.zeros((1, max(map(len, vectors.values()))), np.int8)
         self.embeddings = with_room(self.embeddings, self.length)
-        for ref, vector in vectors.items():
-            if len(vector) == self.embeddings.shape[1]:
-                self.embeddings[self.find([ref])] = np.frombuffer(vector, np.int8)
+        for ref, row in self.find(vectors).items():
+            if len(vectors[ref]) == self.embeddings.shape[1]:
+                self.embeddings[row] = np.frombuffer(vectors[ref], np.int8)
 
-    def remove(self, refs: Iterable[Ref]) -> None:
+    def remove(self, refs: Collection[Ref]) -> None:
         """Blank the rows of these, and drop the words and names that only they held."""
-        for row in set(self.find(refs)):
-            ref, entry = self.ref(row), self.rows[row]
-            del self._row_of[ref.kind][ref.id]
+        for row in self.find(refs).values():
+            entry = self.rows[row]
             self._remove_words(row, int(entry["first_word"]), int(entry["words"]))
             self.speakers.remove(int(entry["speaker"]))
             self.rows[row], self.vectors[row] = self.rows[0], 0
@@ -128,7 +139,6 @@ class Shelf:
             *(True, KINDS.index(item.ref.kind)),
         )
         self._words += words
-        self._row_of[item.ref.kind][item.id] = row
         vectors = self.vocabulary.vectors.take([word.slot for word in words], axis=0)
         return np.array(weights, np.float32) @ vectors
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import TypeVar
 
 from bot.recall.words import fold, split
+from bot.records import Memory, Message
 
 T = TypeVar("T")
 
@@ -26,8 +27,11 @@ class Speakers:
     def __contains__(self, person_id: int) -> bool:
         return person_id in self._messages
 
-    def add(self, person_id: int, name: str) -> None:
-        """Count one more message of a person's."""
+    def add(self, item: Message | Memory) -> None:
+        """Count one more message or note, if it is a person's."""
+        if (person_id := item.person_id) is None:
+            return
+        name = item.author if isinstance(item, Message) else ""
         self._messages[person_id] += 1
         names = self._names.setdefault(person_id, set())
         if name not in names:

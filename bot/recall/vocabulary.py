@@ -13,7 +13,7 @@ from bot.recall.meanings import DIMENSIONS, Floats, Meanings
 ROW_SHIFT = 1
 IN_QUESTION = 1
 
-_MOST_VECTORS = 40_000  # Later words, the rarest, match by spelling alone.
+_MOST_VECTORS = 24_000  # Later words, the rarest, match by spelling alone.
 _MOST_ALIKE = 24
 _UNRELATED = 0.25  # The cosine below which two words have nothing to do with each other.
 _SAME_START = 0.6
@@ -52,10 +52,12 @@ class Vocabulary:
         word = self.words[text] = Word(text)
         for families, key in self._families(text):
             families.setdefault(key, []).append(word)
-        slot = len(self._by_slot)
-        if slot < _MOST_VECTORS and (vector := self._meanings.vector(text)) is not None:
-            length = math.sqrt(vector @ vector)
-            word.slot, word.weight = slot, math.sqrt(length)
+        if (vector := self._meanings.vector(text)) is None:
+            return word
+        length, slot = math.sqrt(vector @ vector), len(self._by_slot)
+        word.weight = math.sqrt(length)
+        if slot < _MOST_VECTORS:
+            word.slot = slot
             self._by_slot.append(word)
             self.vectors = with_room(self.vectors, slot + 1)
             self.vectors[slot] = vector / length
