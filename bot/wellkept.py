@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from bot.access import admits
 from bot.answers import Answer
@@ -28,23 +29,29 @@ class Wellkept:
     async def receive(self, incoming: Incoming, responder: Responder) -> None:
         """Handle a message to its end. A redelivery changes nothing, and no fault escapes."""
         voice = Voice(responder, self.settings.commands)
-        started = time.monotonic()
-        done = asyncio.get_running_loop().create_future()
+        with self.under_way(addressed=incoming.addressed):
+            try:
+                await self._handle(incoming, voice)
+            except Exception as error:
+                self.core.traffic.failed(error)
+                fault = Answer(explained(error, "handling a message"), failed=True)
+                if isinstance(error, DeliveryError):
+                    await voice.whisper(fault)
+                elif incoming.addressed:
+                    await voice.say(incoming.place.thread, fault)
+
+    @contextmanager
+    def under_way(self, *, addressed: bool = True) -> Iterator[None]:
+        """Count the block as the handling of one message, which `settle` waits for."""
+        started, done = time.monotonic(), asyncio.get_running_loop().create_future()
         self._under_way.add(done)
         try:
-            await self._handle(incoming, voice)
-        except Exception as error:
-            self.core.traffic.failed(error)
-            sentence = explained(error, "handling a message")
-            if isinstance(error, DeliveryError):
-                await voice.whisper(Answer(sentence, failed=True))
-            elif incoming.addressed:
-                await voice.say(incoming.place.thread, Answer(sentence, failed=True))
+            yield
         finally:
-            if incoming.addressed:
-                self.core.traffic.handled(time.monotonic() - started)
             self._under_way.discard(done)
             done.set_result(None)
+            if addressed:
+                self.core.traffic.handled(time.monotonic() - started)
 
     async def end_conversation(self, place: Place) -> bool:
         """End the open conversation there, if any, so that its archiving falls due."""

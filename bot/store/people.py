@@ -110,7 +110,6 @@ async def count_link_try(session: Session, person_id: int, now: datetime, since:
 async def redeem_link(session: Session, digest: str, now: datetime) -> int | None:
     """Use up a code, and return who offered it."""
     rows = await session.rows(
-        "DELETE FROM sealed_rows WHERE person_id = :id",
         "DELETE FROM link_codes WHERE digest = :digest AND expires_at > :now RETURNING person_id",
         digest=digest,
         now=now,
