@@ -1,11 +1,14 @@
 """Which chips are active where, and which of them fit in the prompt."""
 
-import asyncio
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from math import inf
 
 from bot.chips.chip import Chip, Firing
-from bot.chips.matching import Matcher
+from bot.chips.index import Index
+from bot.chips.macros import filled
 from bot.config.chips import ChipSettings
 from bot.records import Space
 from bot.scene import Scene
@@ -20,23 +23,27 @@ class ActiveChips:
     left_out: tuple[Firing, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class _Compiled:
-    revision: int
-    matcher: Matcher
-    always_on: tuple[Chip, ...]
-
-
 class Activation:
     def __init__(self, database: Database, settings: ChipSettings) -> None:
         self._database = database
         self._settings = settings
-        self._compiled: dict[int, _Compiled] = {}
+        self._indexes: dict[int, Index] = defaultdict(lambda: Index(database))
+
+    async def index(self, space: Space) -> Index:
+        """Return the chips that work in a space, as of its revision."""
+        index = self._indexes[space.id]
+        await index.catch_up(space)
+        return index
+
+    async def prepare(self, space: Space) -> None:
+        """Take in a large change now, so that no reply waits for it."""
+        await self._indexes[space.id].prepare(space)
 
     async def match(self, scene: Scene, text: str) -> list[tuple[Chip, str]]:
         """Return the chips that a text would fire here, each with its keyword."""
-        matcher = (await self._compile(scene.space)).matcher
-        return [(chip, word) for chip, word in matcher.match(text) if works_in(chip, scene)]
+        matcher = (await self.index(scene.space)).matcher
+        found = matcher.match(text) if matcher.chips else []
+        return [(chip, word) for chip, word in found if works_in(chip, scene)]
 
     async def fire(
         self, session: Session, scene: Scene, matches: list[tuple[Chip, str]], now: datetime
@@ -47,48 +54,64 @@ class Activation:
         conversation = await conversations.open_in(session, scene.channel.id, scene.thread)
         held = conversation is not None and now < conversation.idle_at
         waits_until = None if held else now + timedelta(seconds=scene.idle_seconds)
-        keywords = {chip.id: keyword for chip, keyword in matches}
+        keywords = {chip.id: word for chip, word in sorted(matches, key=lambda one: one[0].order)}
         await chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
 
-    async def active(self, scene: Scene, now: datetime, room: int | None = None) -> ActiveChips:
-        """Return the chips active here. `room` lowers the budget, for a model with little."""
-        always = [Firing(chip) for chip in (await self._compile(scene.space)).always_on]
+    async def active(
+        self, scene: Scene, now: datetime, room: int | None = None, names: Collection[str] = ()
+    ) -> ActiveChips:
+        """Return the chips active here, as the model reads them.
+
+        `room` lowers the budget, for a model with little. `names` are those who are talking.
+        """
+        ids = (await self.index(scene.space)).always_on
         async with self._database.read() as session:
+            always = (await chips.get(session, ids)).values() if ids else ()
             fired = await chips.fired_in(session, scene.channel.id, scene.thread, now)
-        firings = [*always, *(firing for firing in fired if not firing.chip.always_on)]
+        firings = [
+            *map(Firing, sorted(always, key=lambda chip: (chip.order, chip.id))),
+            *(firing for firing in fired if not firing.chip.always_on),
+        ]
         budget = self._settings.active_characters
         return within_budget(
-            [firing for firing in firings if works_in(firing.chip, scene)],
+            [
+                replace(firing, chip=with_names(firing.chip, scene, names))
+                for firing in firings
+                if works_in(firing.chip, scene)
+            ],
             min(budget, room or budget),
         )
 
-    async def _compile(self, space: Space) -> _Compiled:
-        compiled = self._compiled.get(space.id)
-        if compiled is None or compiled.revision < space.chips_revision:
-            async with self._database.read() as session:
-                found = await chips.in_space(session, space.id)
-            compiled = _Compiled(
-                space.chips_revision,
-                await asyncio.to_thread(Matcher, found),
-                tuple(chip for chip in found if chip.always_on),
-            )
-            self._compiled[space.id] = compiled
-        return compiled
-
 
 def works_in(chip: Chip, scene: Scene) -> bool:
-    """Tell whether a chip may be used here. Guests and outsiders hear only those meant for them."""
+    return not obstacle(chip, scene)
+
+
+def obstacle(chip: Chip, scene: Scene) -> str:
+    """Say why a chip may not be used here. Guests and outsiders hear only those meant for them."""
     if chip.disabled:
-        return False
+        return "it is disabled"
+    if chip.space_id != scene.space.id and not (chip.is_global and scene.place.is_spaceless):
+        return "it is not global"
     if chip.channels:
-        return scene.place.channel in chip.channels or scene.place.parent in chip.channels
-    return scene.hears_space
+        is_listed = scene.place.channel in chip.channels or scene.place.parent in chip.channels
+        return "" if is_listed else "it is limited to other channels"
+    if not scene.hears_space:
+        return "guests or outsiders may read this channel, so only chips limited to it work here"
+    return ""
+
+
+def with_names(chip: Chip, scene: Scene, names: Collection[str]) -> Chip:
+    """Fill in `{{char}}` and `{{user}}`. A group is not named, lest each turn change the prompt."""
+    char = scene.settings.chat.name if scene.persona == "default" else scene.persona
+    user = next(iter(names)) if len(names) == 1 else "the user"
+    return replace(chip, content=filled(chip.content, char=char, user=user))
 
 
 def within_budget(firings: list[Firing], budget: int) -> ActiveChips:
-    """Keep those always on, then the most recently fired; within one message, the first named."""
+    """Keep those always on, then the most recently fired, the highest in order, the first named."""
     kept = set()
-    for firing in sorted(firings, key=lambda one: -one.at.timestamp() if one.at else -float("inf")):
+    for firing in sorted(firings, key=_claim, reverse=True):
         if len(firing.chip.content) <= budget:
             budget -= len(firing.chip.content)
             kept.add(firing.chip.id)
@@ -96,3 +119,9 @@ def within_budget(firings: list[Firing], budget: int) -> ActiveChips:
         tuple(firing for firing in firings if firing.chip.id in kept),
         tuple(firing for firing in firings if firing.chip.id not in kept),
     )
+
+
+def _claim(firing: Firing) -> tuple[float, int, int]:
+    chip = firing.chip
+    priority = chip.order if chip.priority is None else chip.priority
+    return firing.at.timestamp() if firing.at else inf, priority, chip.order

@@ -1,27 +1,42 @@
-"""`/chips add`, `list`, `show`, `edit`, `delete` and `test`."""
+"""`/chips add`, `edit` and `delete`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.answers import FORM_TEXT_LIMIT, Action, Answer, Field, Form, Item
-from bot.chips.chip import CONTENT_LIMIT, NAME_LIMIT, Chip, keywords_in
-from bot.commands.declaration import Parameter, Permission, ValueType, command
-from bot.commands.request import PAGE, Request
-from bot.text.cleaning import counted, excerpt, literal, one_line
+from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
+from bot.chips.chip import (
+    CONTENT_LIMIT,
+    NAME_LIMIT,
+    ORDER_LIMIT,
+    Chip,
+    Logic,
+    keywords_as_text,
+    keywords_in,
+)
+from bot.commands.chips_naming import EDITOR, NAME, named_channels, named_chip, summary
+from bot.commands.declaration import Parameter, ValueType, command
+from bot.commands.request import Request
+from bot.text.cleaning import excerpt, one_line
 
-EDITOR = Permission.CHIP_EDITOR
+KEYWORDS_TEXT_LIMIT = 6000
+NO_KEYWORDS = "-"
 
-
-async def chip_names(request: Request, _typed: str) -> Sequence[str]:
-    return [chip.name for chip in await request.core.chips.all(request.scene.space.id)]
-
-
-NAME = Parameter("name", "The chip's name.", required=True, positional=True, suggest=chip_names)
 OPTIONS = (
     Parameter("ignore_case", "Match keywords in any letter case.", ValueType.SWITCH),
     Parameter("always_on", "Use it without any keyword.", ValueType.SWITCH),
     Parameter("disabled", "Keep it, but never use it.", ValueType.SWITCH),
-    Parameter("channels", "The only channels in which it works.", limit=2000),
+    Parameter("channels", 'The only channels in which it works, or "all".', limit=2000),
+    Parameter(
+        "secondary",
+        f'Keywords that the message must hold as well, or "{NO_KEYWORDS}".',
+        limit=KEYWORDS_TEXT_LIMIT,
+    ),
+    Parameter("logic", "How many of the secondary keywords it must hold.", choices=tuple(Logic)),
+    Parameter(
+        "order",
+        "Of chips that fire together, the highest is left out last. 100 by default.",
+        ValueType.INTEGER,
+        limit=ORDER_LIMIT - 1,
+    ),
 )
 
 
@@ -35,25 +50,12 @@ OPTIONS = (
     permission=EDITOR,
 )
 async def add(request: Request) -> Answer:
-    chip = _with_values(Chip(request.scene.space.id, "", "", ()), request)
+    chip = Chip(request.scene.space.id, one_line(request.text("name")), "", ())
     if not request.values:
         usage = 'Use `/chips add name="…" keywords="a, b" content="…"`.'
         return Answer(usage, form=Form("Add a chip", "/chips add", _fields(chip, "name")))
-    chip = await request.core.chips.save(chip)
-    return Answer(f"Added {_summary(chip)}.")
-
-
-@command("/chips list", "List the chips.", PAGE, permission=EDITOR, default=True)
-async def list_chips(request: Request) -> Answer:
-    chips = await request.core.chips.all(request.scene.space.id)
-    text = f"{counted(len(chips), 'chip')}." if chips else "There are no chips yet."
-    return request.paged(text, chips, _item, "/chips list", (Action("Add a chip", "/chips add"),))
-
-
-@command("/chips show", "Show a chip in full.", NAME, permission=EDITOR)
-async def show(request: Request) -> Answer:
-    chip = await _named(request)
-    return Answer(f"{_summary(chip)}\n\n{literal(chip.content)}", actions=_item(chip).actions)
+    chip = await request.core.chips.save(await _with_values(chip, request))
+    return Answer(f"Added {summary(chip)}.{_size_warning(chip, request)}")
 
 
 @command(
@@ -61,83 +63,77 @@ async def show(request: Request) -> Answer:
     "Change a chip.",
     NAME,
     Parameter("rename", "Its new name.", limit=NAME_LIMIT),
-    Parameter("keywords", "One to five, separated by commas.", limit=1000),
+    Parameter("keywords", "Its keywords, separated by commas.", limit=KEYWORDS_TEXT_LIMIT),
     Parameter("content", "What I should know.", limit=CONTENT_LIMIT),
     *OPTIONS,
     permission=EDITOR,
 )
 async def edit(request: Request) -> Answer:
-    chip = await _named(request)
+    before = await named_chip(request)
     if len(request.values) == 1:
-        line = f"/chips edit c{chip.id}"
+        line = f"/chips edit c{before.id}"
         usage = f'Use `{line} keywords="…" content="…"`.'
-        return Answer(usage, form=Form("Edit a chip", line, _fields(chip, "rename")))
-    changed = replace(
-        _with_values(chip, request), name=one_line(request.text("rename") or chip.name)
-    )
-    return Answer(f"Saved {_summary(await request.core.chips.save(changed))}.")
+        return Answer(usage, form=Form("Edit a chip", line, _fields(before, "rename")))
+    renamed = replace(before, name=one_line(request.text("rename")) or before.name)
+    chip = await request.core.chips.save(await _with_values(renamed, request))
+    text = f"Saved {summary(chip)}.{_size_warning(chip, request)}"
+    if before.is_global and not chip.is_global:
+        text += " It is no longer global, until the host marks it again."
+    return Answer(text)
 
 
 @command("/chips delete", "Delete a chip.", NAME, permission=EDITOR)
 async def delete(request: Request) -> Answer:
-    chip = await _named(request)
+    chip = await named_chip(request)
     await request.core.chips.delete(chip)
     return Answer(f"Deleted the chip **{excerpt(chip.name)}**.")
 
 
-@command(
-    "/chips test",
-    "Name the chips that a text would fire here.",
-    Parameter("text", "A message to try.", required=True, positional=True, limit=4000),
-    permission=EDITOR,
-)
-async def test(request: Request) -> Answer:
-    matches = await request.core.activation.match(request.scene, request.text("text"))
-    lines = [f'- **{excerpt(chip.name)}**, on "{excerpt(word)}"' for chip, word in matches]
-    return Answer("\n".join(["That would fire:", *lines]) if lines else "That would fire no chip.")
-
-
-async def _named(request: Request) -> Chip:
-    return await request.core.chips.find(request.scene.space.id, request.text("name"))
-
-
-def _with_values(chip: Chip, request: Request) -> Chip:
+async def _with_values(chip: Chip, request: Request) -> Chip:
     given = request.values
     return replace(
         chip,
-        name=one_line(request.text("name")),
         content=request.text("content", chip.content),
-        keywords=keywords_in(request.text("keywords")) if "keywords" in given else chip.keywords,
-        channels=tuple(request.ids("channels")) if "channels" in given else chip.channels,
+        keywords=_keywords(request, "keywords", chip.keywords),
+        secondary=_keywords(request, "secondary", chip.secondary),
+        logic=Logic(request.text("logic", chip.logic)),
+        order=request.number("order", chip.order),
+        priority=None if "order" in given else chip.priority,
+        channels=await named_channels(request, chip) if "channels" in given else chip.channels,
         ignore_case=request.switch("ignore_case", chip.ignore_case),
         always_on=request.switch("always_on", chip.always_on),
         disabled=request.switch("disabled", chip.disabled),
     )
 
 
+def _keywords(request: Request, parameter: str, current: tuple[str, ...]) -> tuple[str, ...]:
+    """Discord cannot send an empty option, so a dash clears the list."""
+    if parameter not in request.values:
+        return current
+    return () if request.text(parameter) == NO_KEYWORDS else keywords_in(request.text(parameter))
+
+
 def _fields(chip: Chip, name_parameter: str) -> tuple[Field, ...]:
+    """A value too long for a form is left out of it, and so stays as it is."""
     fields = (
         Field(name_parameter, "Name", chip.name),
-        Field("keywords", "Up to five keywords, separated by commas", ", ".join(chip.keywords)),
+        Field(
+            "keywords",
+            f"{'Keywords' if chip.book else 'Up to five keywords'}, separated by commas",
+            keywords_as_text(chip.keywords),
+            required=not (chip.always_on or chip.disabled),
+            multiline=bool(chip.book),
+        ),
         Field("content", "Content", chip.content, multiline=True),
     )
     return tuple(field for field in fields if len(field.value) <= FORM_TEXT_LIMIT)
 
 
-def _summary(chip: Chip) -> str:
-    options = {"any case": chip.ignore_case, "always on": chip.always_on, "disabled": chip.disabled}
-    notes = [excerpt(", ".join(chip.keywords)), *(name for name, on in options.items() if on)]
-    if chip.channels:
-        notes.append(f"in {counted(len(chip.channels), 'channel')}")
-    return f"**{excerpt(chip.name)}** ({'; '.join(filter(None, notes))})"
+def _size_warning(chip: Chip, request: Request) -> str:
+    budget = request.scene.settings.chips.active_characters
+    if len(chip.content) <= budget:
+        return ""
+    return f" It is larger than the budget of {budget:,} characters, so I cannot use it."
 
 
-def _item(chip: Chip) -> Item:
-    actions = (
-        Action("Edit", f"/chips edit c{chip.id}"),
-        Action("Delete", f"/chips delete c{chip.id}", danger=True),
-    )
-    return Item(chip.name[:60], f"{_summary(chip)}: {excerpt(chip.content, 80)}", actions)
-
-
-COMMANDS = (add, list_chips, show, edit, delete, test)
+COMMANDS = (add, edit, delete)

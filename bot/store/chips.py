@@ -2,11 +2,30 @@
 
 import json
 from collections.abc import Collection, Mapping
-from dataclasses import asdict
 from datetime import datetime
 
-from bot.chips.chip import Chip, Firing, folded
-from bot.store.database import Row, Session, moment
+from bot.chips.chip import Chip, Firing, Logic, folded
+from bot.store.database import Row, Session, column, moment
+
+COLUMNS = (
+    "name",
+    "folded_name",
+    "keywords",
+    "secondary",
+    "logic",
+    "channels",
+    "ignore_case",
+    "always_on",
+    "disabled",
+    "is_global",
+    "sort_order",
+    "priority",
+    "book",
+    "entry",
+    "content",
+)
+NAMES = ", ".join(COLUMNS)
+PARAMETERS = ", ".join(f":{name}" for name in COLUMNS)
 
 
 async def in_space(session: Session, space_id: int) -> list[Chip]:
@@ -14,6 +33,25 @@ async def in_space(session: Session, space_id: int) -> list[Chip]:
         "SELECT * FROM chips WHERE space_id = :space ORDER BY id", space=space_id
     )
     return [_chip(row) for row in rows]
+
+
+async def after(session: Session, space_id: int, last_id: int, limit: int) -> list[Chip]:
+    """Return a space's next chips, oldest first."""
+    rows = await session.rows(
+        "SELECT * FROM chips WHERE space_id = :space AND id > :last ORDER BY id LIMIT :limit",
+        space=space_id,
+        last=last_id,
+        limit=limit,
+    )
+    return [_chip(row) for row in rows]
+
+
+async def versions(session: Session, space_id: int, *, with_global: bool) -> dict[int, int]:
+    """Return how many times each chip has been written."""
+    sql = "SELECT id, version FROM chips WHERE space_id = :space"
+    if with_global:
+        sql += " UNION ALL SELECT id, version FROM chips WHERE is_global"
+    return {row[0]: row[1] for row in await session.rows(sql, space=space_id)}
 
 
 async def get(session: Session, ids: Collection[int]) -> dict[int, Chip]:
@@ -30,34 +68,44 @@ async def named(session: Session, space_id: int, name: str) -> Chip | None:
     return _chip(rows[0]) if rows else None
 
 
+async def names(session: Session, space_id: int) -> list[str]:
+    return column(
+        await session.rows("SELECT name FROM chips WHERE space_id = :space", space=space_id)
+    )
+
+
 async def save(session: Session, chip: Chip) -> Chip:
     """Insert a chip that has no id yet, or update one that has."""
-    insert = """
-        INSERT INTO chips (space_id, name, folded_name, content, keywords, channels,
-                           ignore_case, always_on, disabled)
-        VALUES (:space_id, :name, :folded_name, :content, :keywords, :channels,
-                :ignore_case, :always_on, :disabled)
-        RETURNING *
-    """
-    update = """
-        UPDATE chips SET name = :name, folded_name = :folded_name, content = :content,
-            keywords = :keywords, channels = :channels, ignore_case = :ignore_case,
-            always_on = :always_on, disabled = :disabled
-        WHERE id = :id RETURNING *
-    """
-    values = asdict(chip) | {
-        "folded_name": folded(chip.name),
-        "keywords": json.dumps(chip.keywords, ensure_ascii=False),
-        "channels": json.dumps(chip.channels, ensure_ascii=False),
-    }
-    (row,) = await session.rows(update if chip.id else insert, **values)
-    await _revise(session, chip.space_id)
+    insert = f"INSERT INTO chips (space_id, {NAMES}) VALUES (:space_id, {PARAMETERS})"
+    update = f"UPDATE chips SET ({NAMES}) = ({PARAMETERS}), version = version + 1 WHERE id = :id"
+    (row,) = await session.rows(f"{update if chip.id else insert} RETURNING *", **values_of(chip))
+    await revise(session, chip.space_id)
     return _chip(row)
 
 
-async def delete(session: Session, chip: Chip) -> None:
-    await session.rows("DELETE FROM chips WHERE id = :id", id=chip.id)
-    await _revise(session, chip.space_id)
+async def delete(session: Session, space_id: int, ids: Collection[int]) -> None:
+    await session.rows("DELETE FROM chips WHERE id IN :ids", ids=set(ids))
+    await revise(session, space_id)
+
+
+async def mark_global(session: Session, space_id: int, ids: Collection[int], on: bool) -> None:
+    await session.rows(
+        "UPDATE chips SET is_global = :on, version = version + 1 WHERE id IN :ids",
+        on=on,
+        ids=set(ids),
+    )
+    await revise(session, space_id)
+
+
+async def times_fired(session: Session, space_id: int) -> dict[int, int]:
+    rows = await session.rows(
+        """
+        SELECT chip_id, times FROM chip_counts JOIN chips ON chips.id = chip_id
+        WHERE space_id = :space
+        """,
+        space=space_id,
+    )
+    return {row["chip_id"]: row["times"] for row in rows}
 
 
 async def fire(
@@ -68,7 +116,7 @@ async def fire(
     now: datetime,
     waits_until: datetime | None,
 ) -> None:
-    """Make chips active, each with the keyword that fired it."""
+    """Make chips active, each with the keyword that fired it, and count that."""
     place = {"channel": channel_id, "thread": thread, "now": now, "waits_until": waits_until}
     await session.each(
         """
@@ -79,6 +127,13 @@ async def fire(
             waits_until = excluded.waits_until
         """,
         ({**place, "chip": chip_id, "keyword": word} for chip_id, word in keywords.items()),
+    )
+    await session.rows(
+        """
+        INSERT INTO chip_counts (chip_id, times) SELECT id, 1 FROM chips WHERE id IN :ids
+        ON CONFLICT (chip_id) DO UPDATE SET times = chip_counts.times + 1
+        """,
+        ids=set(keywords),
     )
 
 
@@ -129,10 +184,28 @@ async def fired_in(session: Session, channel_id: int, thread: str, now: datetime
     return [Firing(_chip(row), row["keyword"], moment(row["fired_at"])) for row in rows]
 
 
-async def _revise(session: Session, space_id: int) -> None:
+async def revise(session: Session, space_id: int) -> None:
+    """Tell every process of a change, also for Discord's DMs, which use the global chips."""
     await session.rows(
-        "UPDATE spaces SET chips_revision = chips_revision + 1 WHERE id = :id", id=space_id
+        """
+        UPDATE spaces SET chips_revision = chips_revision + 1
+        WHERE id = :id OR (platform = 'discord' AND key = 'dm')
+        """,
+        id=space_id,
     )
+
+
+def values_of(chip: Chip) -> dict[str, object]:
+    """Return a chip as the parameters of a statement."""
+    stored = {
+        "folded_name": folded(chip.name),
+        "keywords": json.dumps(chip.keywords, ensure_ascii=False),
+        "secondary": json.dumps(chip.secondary, ensure_ascii=False),
+        "channels": json.dumps(chip.channels, ensure_ascii=False),
+        "sort_order": chip.order,
+    }
+    plain = (name for name in ("id", "space_id", *COLUMNS) if name not in stored)
+    return {name: getattr(chip, name) for name in plain} | stored
 
 
 def _chip(row: Row) -> Chip:
@@ -146,4 +219,11 @@ def _chip(row: Row) -> Chip:
         ignore_case=bool(row["ignore_case"]),
         always_on=bool(row["always_on"]),
         disabled=bool(row["disabled"]),
+        secondary=tuple(json.loads(row["secondary"])),
+        logic=Logic(row["logic"]),
+        order=row["sort_order"],
+        priority=row["priority"],
+        is_global=bool(row["is_global"]),
+        book=row["book"],
+        entry=row["entry"],
     )

@@ -1,0 +1,153 @@
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from adapters.cli.invocation import Result, with_wellkept
+from bot.errors import InputError, NotFoundError
+from bot.text.cleaning import counted
+
+if TYPE_CHECKING:
+    from bot.core import Core
+    from bot.wellkept import Wellkept
+
+Project = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The project. Default: the terminal's.")
+]
+Space = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="A Discord server's or Slack workspace's id, or an API space."),
+]
+Book = Annotated[str, typer.Option(metavar="NAME", help="The chips of this book.")]
+
+
+def commands() -> typer.Typer:
+    app = typer.Typer(help="Import and export lorebooks.", no_args_is_help=True)
+    app.command("import")(import_file)
+    app.command()(export)
+    app.command()(books)
+    app.command()(remove)
+    app.command("global")(mark_global)
+    return app
+
+
+def import_file(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="A lorebook, a character card, a CSV or a TSV.")],
+    project: Project = None,
+    space: Space = None,
+    book: Annotated[str, typer.Option(metavar="NAME", help="A name for the book.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the report.")] = False,
+    persona: Annotated[bool, typer.Option("--persona", help="Make a persona of a card.")] = False,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove the book's chips that the file no longer has.")
+    ] = False,
+    make_global: Annotated[
+        bool, typer.Option("--global", help="Let the chips work in Discord DMs too.")
+    ] = False,
+) -> None:
+    """Make chips of a lorebook, even while the bot runs. Importing it again updates them."""
+    from bot.chips.lorebooks.importing import import_lorebook
+    from bot.chips.lorebooks.merging import Options
+    from bot.chips.spaces import chosen_space
+
+    data = _read(file)
+    options = Options(book, dry_run, persona, prune, by_host=True, make_global=make_global)
+
+    async def work(bot: "Wellkept") -> str:
+        into = await chosen_space(bot.core.database, project, space, create=not dry_run)
+        report = await import_lorebook(bot.core, into.id if into else 0, file.name, data, options)
+        return report.in_full()
+
+    typer.echo(with_wellkept(context, work))
+
+
+def export(
+    context: typer.Context,
+    project: Project = None,
+    space: Space = None,
+    book: Book = "",
+    form: Annotated[
+        Literal["wellkept", "sillytavern"],
+        typer.Option("--format", case_sensitive=False, help="Wellkept's own loses nothing."),
+    ] = "wellkept",
+) -> None:
+    """Write the chips to standard output."""
+    from bot.chips.lorebooks.exporting import Format, export_chips
+
+    made = _in_space(
+        context, project, space, lambda core, at: export_chips(core.chips, at, Format(form), book)
+    )
+    sys.stdout.buffer.write(made.data)
+    sys.stdout.buffer.flush()
+    if made.warning:
+        typer.echo(made.warning, err=True)
+
+
+def books(context: typer.Context, project: Project = None, space: Space = None) -> None:
+    """List the lorebooks that were imported."""
+    sizes = _in_space(context, project, space, lambda core, at: core.chips.books(at))
+    lines = (f"{book}: {counted(size, 'chip')}" for book, size in sizes.items())
+    typer.echo("\n".join(lines) or "No lorebook has been imported.")
+
+
+def remove(
+    context: typer.Context,
+    book: Annotated[str, typer.Argument(help="The book's name.")],
+    project: Project = None,
+    space: Space = None,
+) -> None:
+    """Remove a whole lorebook, with all its chips."""
+    count = _in_space(context, project, space, lambda core, at: core.chips.remove_book(at, book))
+    typer.echo(f'Removed the book "{book}", with {counted(count, "chip")}.')
+
+
+def mark_global(
+    context: typer.Context,
+    names: Annotated[list[str] | None, typer.Argument(help="The chips' names.")] = None,
+    project: Project = None,
+    space: Space = None,
+    book: Book = "",
+    off: Annotated[bool, typer.Option("--off", help="Take the mark away.")] = False,
+) -> None:
+    """Mark chips as global, so that anyone can fire them in a Discord DM."""
+    if not (names or book):
+        raise InputError("Name some chips, or a whole book with --book.")
+    count = _in_space(
+        context,
+        project,
+        space,
+        lambda core, at: core.chips.mark_global(at, names or (), book, on=not off),
+    )
+    typer.echo(f"{'No longer' if off else 'Now'} global: {counted(count, 'chip')}.")
+
+
+def _in_space(
+    context: typer.Context,
+    project: str | None,
+    given_id: str | None,
+    work: Callable[["Core", int], Awaitable[Result]],
+) -> Result:
+    from bot.chips.spaces import chosen_space
+
+    async def opened(bot: "Wellkept") -> Result:
+        unnamed = project is None and given_id is None
+        space = await chosen_space(bot.core.database, project, given_id, create=unnamed)
+        if space is None:
+            raise NotFoundError(f'Nothing is kept for "{project or given_id}". Check the spelling.')
+        return await work(bot.core, space.id)
+
+    return with_wellkept(context, opened)
+
+
+def _read(file: Path) -> bytes:
+    """Read no more than it takes to know that a file is too large."""
+    from bot.chips.lorebooks.book import BYTES_LIMIT
+
+    try:
+        with file.expanduser().open("rb") as opened:
+            return opened.read(BYTES_LIMIT + 1)
+    except OSError as error:
+        raise InputError(f"{file} cannot be read ({error.strerror}). Check the path.") from None

@@ -1,0 +1,65 @@
+"""A space's chips in memory, kept up with the store.
+
+Every change raises the space's revision, which each message reads anyway. On a new revision, only
+the chips whose versions differ are read again.
+"""
+
+import asyncio
+
+from bot.chips.matching import Matcher
+from bot.chips.pacing import BATCH
+from bot.events import Platform
+from bot.records import Space
+from bot.store import chips
+from bot.store.database import Database
+
+
+class Index:
+    def __init__(self, database: Database) -> None:
+        self.matcher = Matcher()
+        self.always_on: set[int] = set()
+        self._database = database
+        self._versions: dict[int, int] = {}
+        self._revision = -1
+        self._reading = asyncio.Lock()
+        self._preparing = 0
+
+    async def catch_up(self, space: Space) -> None:
+        """Take in every change up to the space's revision, unless `prepare` is busy with that."""
+        can_make_do = self._preparing and self._revision >= 0
+        if self._revision < space.chips_revision and not can_make_do:
+            await self._read(space)
+
+    async def prepare(self, space: Space) -> None:
+        """Take in an import before it is reported. Meanwhile, replies make do with what is here."""
+        self._preparing += 1
+        try:
+            await self._read(space)
+        finally:
+            self._preparing -= 1
+
+    async def _read(self, space: Space) -> None:
+        async with self._reading:
+            if self._revision >= space.chips_revision:
+                return
+            in_dms = (space.platform, space.key) == (Platform.DISCORD, "dm")
+            async with self._database.read() as session:
+                stored = await chips.versions(session, space.id, with_global=in_dms)
+            changed = sorted({chip_id for chip_id, _ in stored.items() ^ self._versions.items()})
+            for at in range(0, len(changed), BATCH):
+                await self._replace(changed[at : at + BATCH], stored)
+            self._revision = space.chips_revision
+
+    async def _replace(self, ids: list[int], stored: dict[int, int]) -> None:
+        async with self._database.read() as session:
+            found = await chips.get(session, [chip_id for chip_id in ids if chip_id in stored])
+        for chip_id in ids:
+            self.always_on.discard(chip_id)
+            if chip := found.get(chip_id):
+                self.matcher.put(chip)
+                self._versions[chip_id] = stored[chip_id]
+                if chip.always_on and not chip.disabled:
+                    self.always_on.add(chip_id)
+            else:
+                self.matcher.remove(chip_id)
+                self._versions.pop(chip_id, None)

@@ -1,0 +1,1 @@
+"""Lorebook files: from bytes to chips, and back."""

@@ -1,0 +1,76 @@
+"""Writes a space's chips as a file, in Wellkept's format or as SillyTavern's World Info."""
+
+import asyncio
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.chips.chip import Chip
+from bot.chips.library import Library
+from bot.chips.lorebooks import ours
+from bot.chips.lorebooks.dialects import LOGICS
+from bot.chips.pacing import paced
+from bot.text.cleaning import counted
+
+
+class Format(StrEnum):
+    WELLKEPT = "wellkept"
+    SILLYTAVERN = "sillytavern"
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    data: bytes
+    count: int
+    warning: str
+    """What the format could not hold, if anything."""
+
+
+async def export_chips(
+    library: Library, space_id: int, form: Format = Format.WELLKEPT, book: str = ""
+) -> Export:
+    """Return all the chips of a space, or those of one book."""
+    chips = await library.all(space_id)
+    if book:
+        book = await library.find_book(space_id, book)
+        chips = [chip for chip in chips if chip.book == book]
+    return await asyncio.to_thread(written, chips, form)
+
+
+def written(chips: Sequence[Chip], form: Format) -> Export:
+    document = ours.document_of(chips) if form is Format.WELLKEPT else _world_info(chips)
+    pieces = json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(document)
+    limited = sum(bool(chip.channels) for chip in chips) if form is Format.SILLYTAVERN else 0
+    warning = (
+        f"World Info has no channels, so the file drops the limits of {counted(limited, 'chip')}."
+    )
+    return Export(f"{''.join(paced(pieces))}\n".encode(), len(chips), warning if limited else "")
+
+
+def _world_info(chips: Iterable[Chip]) -> dict[str, object]:
+    return {"entries": {str(uid): _entry(uid, chip) for uid, chip in enumerate(paced(chips))}}
+
+
+def _entry(uid: int, chip: Chip) -> dict[str, object]:
+    return {
+        "uid": uid,
+        "displayIndex": uid,
+        "comment": chip.name,
+        "addMemo": True,
+        "content": chip.content,
+        "key": chip.keywords,
+        "keysecondary": chip.secondary,
+        "selective": True,
+        "selectiveLogic": LOGICS.index(chip.logic),
+        "constant": chip.always_on,
+        "disable": chip.disabled,
+        "order": chip.order,
+        "position": 0,
+        "caseSensitive": not chip.ignore_case,
+        "matchWholeWords": True,
+        "probability": 100,
+        "useProbability": True,
+        # Here one chip never fires another.
+        "excludeRecursion": True,
+    }

@@ -1,0 +1,127 @@
+"""Imports a lorebook into a space: all of it or nothing, while replies go on."""
+
+import asyncio
+import re
+from dataclasses import replace
+from pathlib import PurePath
+
+from bot.chips.chip import folded
+from bot.chips.lorebooks.book import BOOK_NAME_LIMIT, Book
+from bot.chips.lorebooks.cards import Persona, persona_of
+from bot.chips.lorebooks.merging import Destination, Merge, Options, Plan
+from bot.chips.lorebooks.reading import read_book
+from bot.chips.lorebooks.report import Report
+from bot.chips.pacing import BATCH
+from bot.core import Core
+from bot.errors import InputError, NotFoundError
+from bot.records import Space
+from bot.store import chips, chips_books, places
+from bot.store.database import Database
+from bot.text.cleaning import one_line
+
+ATTEMPTS = 3
+_COPY_NUMBER = re.compile(r" ?\(\d+\)$")
+
+
+async def import_lorebook(
+    core: Core, space_id: int, file_name: str, data: bytes, options: Options | None = None
+) -> Report:
+    """Make chips of a file's entries. A file that cannot be used raises an `InputError`."""
+    options = options or Options()
+    book = await asyncio.to_thread(read_book, data, core.settings.chat.name)
+    _check_holds_something(book, options)
+    name = _book_name(options.book or book.name, file_name)
+    known = {folded(one): one for one in await core.chips.books(space_id)}
+    book = replace(book, name=known.get(folded(name), name))
+    persona = None
+    if options.persona and book.character:
+        persona = await asyncio.to_thread(persona_of, book.character)
+    async with core.database.exclusive(f"chips:{space_id}"):
+        report = await _merge(core, space_id, book, options)
+    if persona:
+        await _adopt(core, space_id, persona, report)
+    return report
+
+
+def _check_holds_something(book: Book, options: Options) -> None:
+    if options.persona and not book.character:
+        raise InputError(
+            f"Only a character card can become a persona, and this is a book ({book.format}). "
+            "Import it without the persona option."
+        )
+    if book.entries or book.is_ours or options.persona:
+        return
+    if book.character:
+        raise InputError(
+            f'This is the character card of "{book.character.name}", and it has no lorebook. '
+            "To make a persona of it, import it with the persona option."
+        )
+    raise InputError("The lorebook has no entries, so there is nothing to import.")
+
+
+def _book_name(given: str, file_name: str) -> str:
+    """A browser saves a second download as "World (1).json", and that is the same book."""
+    name = given or _COPY_NUMBER.sub("", PurePath(file_name).stem)
+    return one_line(re.sub(r'["“”\\]', "", name))[:BOOK_NAME_LIMIT].strip() or "Lorebook"
+
+
+async def _merge(core: Core, space_id: int, book: Book, options: Options) -> Report:
+    for _ in range(ATTEMPTS):
+        async with core.database.read() as session:
+            space = await places.space(session, space_id)
+        destination = Destination(
+            space_id,
+            await core.chips.all(space_id),
+            {channel.key for channel in await core.chips.channels(space_id)},
+            core.settings.chips.active_characters,
+        )
+        plan = await asyncio.to_thread(_planned, book, destination, options)
+        if options.dry_run or not (plan.saves or plan.deletes):
+            return plan.report
+        if space is None:
+            raise NotFoundError("The place to import into has just been deleted.")
+        if await _carry_out(core, space, plan):
+            return plan.report
+    raise InputError("Somebody keeps changing the chips, so nothing was imported. Try again.")
+
+
+def _planned(book: Book, destination: Destination, options: Options) -> Plan:
+    return Merge(book, destination, options).plan()
+
+
+async def _carry_out(core: Core, space: Space, plan: Plan) -> bool:
+    """Return False, with nothing changed, if the chips are no longer those of the plan."""
+    database = core.database
+    await core.activation.index(space)  # What replies use until the new chips are taken in.
+    await _unstage(database, space.id)  # An import that was killed may have left some.
+    try:
+        for at in range(0, len(plan.saves), BATCH):
+            async with database.write() as session:
+                await chips_books.stage(session, plan.saves[at : at + BATCH], at)
+        async with database.write() as session:
+            now = await places.space(session, space.id)
+            if now is None or now.chips_revision != space.chips_revision:
+                return False
+            await chips_books.publish(session, space.id)
+            await chips.delete(session, space.id, plan.deletes)
+        await core.activation.prepare(replace(space, chips_revision=space.chips_revision + 1))
+    finally:
+        await _unstage(database, space.id)
+    return True
+
+
+async def _unstage(database: Database, space_id: int) -> None:
+    more = True
+    while more:
+        async with database.write() as session:
+            more = await chips_books.unstage(session, space_id, 10 * BATCH)
+
+
+async def _adopt(core: Core, space_id: int, persona: Persona, report: Report) -> None:
+    report.persona, report.examples = persona.name, len(persona.examples)
+    for change in persona.changes:
+        report.note(change, persona.name)
+    if persona.name in await core.personas.names(space_id):
+        report.note("replaces the persona of the same name", persona.name)
+    if not report.dry_run:
+        await core.personas.save(space_id, persona.name, persona.instructions, persona.examples)

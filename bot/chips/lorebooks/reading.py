@@ -1,0 +1,116 @@
+"""From a file's bytes to a book. The format is told by the content, never by the file's name."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from bot.chips.chip import NAME_LIMIT
+from bot.chips.lorebooks import dialects, ours
+from bot.chips.lorebooks.book import (
+    BYTES_LIMIT,
+    KEYWORDS_LIMIT,
+    Book,
+    Character,
+    Entry,
+    check_count,
+    no_lorebook,
+    too_large,
+)
+from bot.chips.lorebooks.documents import Fields, parsed
+from bot.chips.lorebooks.tables import read_table
+from bot.chips.lorebooks.tidying import tidy
+from bot.chips.lorebooks.unpacking import unpacked
+from bot.chips.pacing import paced
+from bot.errors import InputError
+from bot.text.cleaning import one_line
+from bot.text.decoding import decode
+
+Dialect = Callable[[Fields], dialects.Reading]
+
+_JSON = re.compile(r'\s*+(\{|\[\s*+([\[\]{"\d]|\Z))')
+
+
+def read_book(data: bytes, bot_name: str) -> Book:
+    """Return the book in a file, or raise an `InputError` that says what the file is instead."""
+    if len(data) > BYTES_LIMIT:
+        raise too_large()
+    text = decode(unpacked(data))
+    if text is None or not text.strip():
+        raise no_lorebook("it is not text" if text is None else "it is empty")
+    book = _recognised(parsed(text)) if _JSON.match(text) else read_table(text)
+    if (
+        sum(len(one.chip.keywords) + len(one.chip.secondary) for one in book.entries)
+        > KEYWORDS_LIMIT
+    ):
+        raise InputError(f"The file has more than {KEYWORDS_LIMIT:,} keys. Split it.")
+    for entry in paced(book.entries):
+        if book.is_ours:
+            ours.vet(entry)
+        else:
+            tidy(entry, book.character.name if book.character else "", bot_name)
+    return book
+
+
+def _recognised(document: object) -> Book:
+    top = Fields.of({"entries": document} if isinstance(document, list) else document)
+    if top.has(ours.MARK):
+        ours.check_version(top)
+        return replace(_book("Wellkept", top, ours.read_chip, "chips"), is_ours=True)
+    if top.text("spec").startswith("chara_card"):
+        return _card(top.part("data"))
+    if top.text("spec") == "lorebook_v3":
+        return _book("character book", top.part("data"), dialects.card)
+    if top.has("lorebookVersion"):
+        return _book("NovelAI", top, dialects.novelai)
+    if top.text("kind") == "memory":
+        return _book("Agnai", top, dialects.agnai)
+    if top.text("type") == "risu":
+        return _book("RisuAI", top, dialects.risu, "data")
+    if top.has("first_mes", "mes_example", "character_book"):
+        return _card(top)
+    return _unmarked(top)
+
+
+def _unmarked(top: Fields) -> Book:
+    """World Info and a bare character book have no mark but the fields of their entries."""
+    sample = [Fields.of(one) for one in _listed(top, "entries")[:100]]
+    if any(one.has("keys") and one.has("content") for one in sample):
+        return _book("character book", top, dialects.card)
+    if any(one.has("key", "uid") and one.has("content") for one in sample) or (
+        top.has("entries") and not sample
+    ):
+        return _book("SillyTavern World Info", top, dialects.world_info)
+    raise no_lorebook("it is JSON of another kind")
+
+
+def _card(card: Fields) -> Book:
+    character = Character(
+        name=one_line(card.text("name"))[:NAME_LIMIT],
+        system_prompt=card.text("system_prompt"),
+        description=card.text("description"),
+        personality=card.text("personality"),
+        scenario=card.text("scenario"),
+        last_instructions=card.text("post_history_instructions"),
+        dialogue=card.text("mes_example"),
+        greeting=card.text("first_mes"),
+    )
+    book = _book("character card", card.part("character_book"), dialects.card)
+    return replace(book, name=book.name or character.name, character=character)
+
+
+def _book(format_name: str, top: Fields, dialect: Dialect, key: str = "entries") -> Book:
+    listed = _listed(top, key)
+    check_count(len(listed))
+    entries = []
+    for number, value in enumerate(paced(listed), 1):
+        chip, changes = dialect(Fields.of(value))
+        fault = "" if isinstance(value, dict) else "it is not an entry"
+        entries.append(Entry(chip, f"entry {number}", changes, fault))
+    return Book(format_name, entries, one_line(top.text("name")))
+
+
+def _listed(top: Fields, key: str) -> list[object]:
+    value = top.values.get(key)
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []

@@ -1,0 +1,156 @@
+"""`/chips list`, `search`, `show`, `test`, `active` and `stats`."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+
+from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, File, Item
+from bot.chips.chip import CONTENT_LIMIT, DEFAULT_ORDER, Chip, Firing, keywords_as_text
+from bot.chips.library import search
+from bot.chips.trying import try_text
+from bot.commands.chips_naming import (
+    BOOK,
+    EDITOR,
+    NAME,
+    actions_for,
+    chips_here,
+    named_chip,
+    summary,
+)
+from bot.commands.declaration import Parameter, command
+from bot.commands.request import PAGE, Request
+from bot.text.cleaning import counted, excerpt, literal, shortened
+
+LINES_SHOWN = 40
+NEAR_MISSES_SHOWN = 10
+SEARCH_LIMIT = COMMAND_LINE_LIMIT - 30
+"""So that the words fit in the button for the next page."""
+
+
+@command("/chips list", "List the chips.", BOOK, PAGE, permission=EDITOR, default=True)
+async def list_chips(request: Request) -> Answer:
+    chips, line = await chips_here(request), "/chips list"
+    if book := request.text("book"):
+        book = await request.core.chips.find_book(request.scene.space.id, book)
+        chips, line = [chip for chip in chips if chip.book == book], f'{line} book="{book}"'
+    text = f"{counted(len(chips), 'chip')}." if chips else "There are no chips yet."
+    actions = Action("Add a chip", "/chips add"), Action("Import a lorebook", "/chips import")
+    return await _listing(request, text, chips, line, actions)
+
+
+@command(
+    "/chips search",
+    "Find chips by their names, keywords and content.",
+    Parameter("words", "What to look for.", required=True, positional=True, limit=SEARCH_LIMIT),
+    PAGE,
+    permission=EDITOR,
+)
+async def search_chips(request: Request) -> Answer:
+    words = request.text("words").replace('"', " ")
+    found = await asyncio.to_thread(search, await chips_here(request), words)
+    text = f"Found {counted(len(found), 'chip')}." if found else "No chip holds those words."
+    return await _listing(request, text, found, f'/chips search "{words}"')
+
+
+@command("/chips stats", "List the chips by how often they have fired.", PAGE, permission=EDITOR)
+async def stats(request: Request) -> Answer:
+    times = await request.core.chips.times_fired(request.scene.space.id)
+    chips = sorted(await chips_here(request), key=lambda chip: -times.get(chip.id, 0))
+    text = f"{len(times):,} of {counted(len(chips), 'chip')} fired at least once."
+    return await _listing(request, text, chips, "/chips stats")
+
+
+@command("/chips show", "Show a chip in full.", NAME, permission=EDITOR)
+async def show(request: Request) -> Answer:
+    chip = await named_chip(request)
+    times = (await request.core.chips.times_fired(chip.space_id)).get(chip.id, 0)
+    names = {one.key: one.name for one in await request.core.chips.channels(chip.space_id)}
+    facts = "\n".join(_particulars(chip, [names.get(key) or key for key in chip.channels]))
+    whole = f"{facts}\n\n{chip.content}".strip()
+    return Answer(
+        f"{summary(chip)}, {_fired(chip, times)}\n{literal(shortened(whole, CONTENT_LIMIT))}",
+        actions=actions_for(chip),
+        file=File("chip.txt", whole.encode()) if len(whole) > CONTENT_LIMIT else None,
+    )
+
+
+@command(
+    "/chips test",
+    "Name the chips that a text would fire here, and say why others would not.",
+    Parameter("text", "A message to try.", required=True, positional=True, limit=4000),
+    permission=EDITOR,
+)
+async def test(request: Request) -> Answer:
+    trial = await try_text(request.core.activation, request.scene, request.text("text"))
+    fired = [f'- **{excerpt(chip.name)}**, on "{excerpt(word)}"' for chip, word in trial.fired]
+    missed = [f"- **{excerpt(chip.name)}**: {excerpt(why, 300)}" for chip, why in trial.missed]
+    parts = (
+        _section("That would fire:", fired, LINES_SHOWN) or "That would fire no chip.",
+        _section("Near misses:", missed, NEAR_MISSES_SHOWN),
+    )
+    return Answer("\n\n".join(filter(None, parts)))
+
+
+@command(
+    "/chips active",
+    "Show the chips that are active here, and those that the budget left out.",
+    PAGE,
+    permission=EDITOR,
+)
+async def active(request: Request) -> Answer:
+    core, budget = request.core, request.scene.settings.chips.active_characters
+    chips = await core.activation.active(request.scene, core.clock())
+    kept, used = {one.chip.id for one in chips.kept}, sum(len(o.chip.content) for o in chips.kept)
+
+    def item(firing: Firing) -> Item:
+        chip = firing.chip
+        cause = f'fired by "{excerpt(firing.keyword)}"' if firing.keyword else "always on"
+        size = counted(len(chip.content), "character")
+        state = "" if chip.id in kept else ": left out"
+        return Item(chip.name[:60], f"**{excerpt(chip.name)}** ({cause}; {size}){state}")
+
+    text = f"{counted(len(kept), 'chip')} active here, with {used:,} of {budget:,} characters."
+    if chips.left_out:
+        text += f" The budget left out {len(chips.left_out):,}."
+    return request.paged(text, [*chips.kept, *chips.left_out], item, "/chips active")
+
+
+async def _listing(
+    request: Request, text: str, chips: Sequence[Chip], line: str, actions: tuple[Action, ...] = ()
+) -> Answer:
+    times = await request.core.chips.times_fired(request.scene.space.id)
+
+    def item(chip: Chip) -> Item:
+        heading = f"{summary(chip)}, {_fired(chip, times.get(chip.id, 0))}"
+        return Item(chip.name[:60], f"{heading}: {excerpt(chip.content, 80)}", actions_for(chip))
+
+    return request.paged(text, chips, item, line, actions)
+
+
+def _fired(chip: Chip, times: int) -> str:
+    if times:
+        return f"fired {counted(times, 'time')}"
+    return "needs no firing" if chip.always_on else "never fired"
+
+
+def _particulars(chip: Chip, channels: Sequence[str]) -> Iterator[str]:
+    """Yield what the summary of a chip leaves unsaid."""
+    if len(keywords := keywords_as_text(chip.keywords)) > 160:
+        yield f"Keywords: {keywords}"
+    if chip.secondary:
+        yield f"Also needs {chip.logic.replace('_', ' ')} of: {keywords_as_text(chip.secondary)}"
+    if channels:
+        yield f"Only in: {', '.join(channels)}"
+    if chip.order != DEFAULT_ORDER:
+        yield f"Order: {chip.order}"
+    if chip.priority is not None:
+        yield f"Priority: {chip.priority}"
+    if chip.book:
+        yield f"Book: {chip.book}"
+
+
+def _section(heading: str, lines: Sequence[str], limit: int) -> str:
+    more = [f"- and {len(lines) - limit:,} more"] if len(lines) > limit else []
+    return "\n".join([heading, *lines[:limit], *more]) if lines else ""
+
+
+COMMANDS = (list_chips, search_chips, show, test, active, stats)
