@@ -7,6 +7,7 @@ import typer
 from adapters.cli.commands import (
     backup,
     chat,
+    chips,
     database,
     doctor,
     erase,
@@ -41,6 +42,7 @@ def build_app() -> typer.Typer:
     app.command()(export.export)
     app.command()(backup.backup)
     app.command()(backup.restore)
+    app.add_typer(chips.commands(), name="chips")
     app.add_typer(database.commands(), name="database")
     app.command("import")(importing.bring_in)
     app.add_typer(token.commands())

@@ -72,7 +72,9 @@ async def import_book(request: Request) -> Answer:
 )
 async def export(request: Request) -> Answer:
     form = Format(request.text("format", Format.WELLKEPT))
-    made = await export_chips(request.core.chips, request.scene.space.id, form, request.text("book"))
+    made = await export_chips(
+        request.core.chips, request.scene.space.id, form, request.text("book")
+    )
     if not made.count:
         return Answer("There are no chips to export.")
     text = f"Exported {counted(made.count, 'chip')}. {made.warning}".strip()

@@ -44,12 +44,12 @@ def read_table(text: str) -> Book:
     if text.count("\n") > LINES_LIMIT:
         raise InputError(f"The file has more than {LINES_LIMIT:,} lines. Remove the empty ones.")
     try:
-        entries = _entries(text, layout, csv.QUOTE_MINIMAL)
+        entries = _entries(text, layout, quoted=True)
     except InputError:
         if layout.delimiter != "\t" or not re.search(r'(^|\t)"[^"\t\n]*"[^"\t\n]', text):
             raise
         # Many programs write tab-separated text with no quoting, so a cell may open with speech.
-        entries = _entries(text, layout, csv.QUOTE_NONE)
+        entries = _entries(text, layout, quoted=False)
     return Book("TSV" if layout.delimiter == "\t" else "CSV", entries)
 
 
@@ -72,19 +72,18 @@ def _columns(headings: list[str]) -> dict[str, int]:
     }
 
 
-def _entries(text: str, layout: Layout, quoting: "csv._QuotingType") -> list[Entry]:
+def _entries(text: str, layout: Layout, *, quoted: bool) -> list[Entry]:
     entries = []
-    for line, cells in paced(_rows(text, layout, quoting)):
+    for line, cells in paced(_rows(text, layout, quoted=quoted)):
         if any(map(str.strip, cells)) and cells != layout.headings:
             entries.append(_entry(cells, layout, line))
             check_count(len(entries))
     return entries
 
 
-def _rows(
-    text: str, layout: Layout, quoting: "csv._QuotingType"
-) -> Iterator[tuple[int, list[str]]]:
+def _rows(text: str, layout: Layout, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     lines = islice(io.StringIO(text), layout.line, None)
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     rows = csv.reader(
         lines, delimiter=layout.delimiter, quoting=quoting, skipinitialspace=True, strict=True
     )
