@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Literal
 
 from bot.chips.chip import Chip, folded, keywords_in
 from bot.chips.lorebooks.book import Book, Entry, check_count, no_lorebook
@@ -83,7 +84,7 @@ def _entries(text: str, layout: Layout, *, quoted: bool) -> list[Entry]:
 
 def _rows(text: str, layout: Layout, *, quoted: bool) -> Iterator[tuple[int, list[str]]]:
     lines = islice(io.StringIO(text), layout.line, None)
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Literal[0, 3] = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     rows = csv.reader(
         lines, delimiter=layout.delimiter, quoting=quoting, skipinitialspace=True, strict=True
     )
