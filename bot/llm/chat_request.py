@@ -9,6 +9,7 @@ from operator import attrgetter
 from bot.llm.choosing import Choice
 from bot.llm.model import Line, Media, Tool
 from bot.llm.service import NO_TEXT, Answer, Json, Request
+from bot.llm.tools import schema_of
 
 # llama.cpp and its kin read these as the end of a turn even in the middle of a user's message.
 _TURN_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])")
@@ -87,7 +88,7 @@ def _tool(tool: Tool) -> Json:
     about = {"name": tool.name, "description": tool.description}
     return {
         "type": "function",
-        "function": {**about, "parameters": tool.arguments.model_json_schema()},
+        "function": {**about, "parameters": schema_of(tool.arguments)},
     }
 
 

@@ -14,6 +14,7 @@ from anthropic import transform_schema
 from bot.llm.choosing import Choice
 from bot.llm.model import Media, Prompt, Tool
 from bot.llm.service import NO_TEXT, Answer, Call, Json, Request
+from bot.llm.tools import schema_of
 
 
 def claude_request(request: Request, choice: Choice) -> Json:
@@ -86,7 +87,7 @@ def _output(request: Request, choice: Choice) -> Json:
 
 
 def _tool(tool: Tool) -> Json:
-    schema = tool.arguments.model_json_schema()
+    schema = schema_of(tool.arguments)
     return {"name": tool.name, "description": tool.description, "input_schema": schema}
 
 

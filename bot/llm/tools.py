@@ -2,17 +2,24 @@
 
 import logging
 from collections.abc import Sequence
+from functools import lru_cache
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from bot.errors import InputError
 from bot.llm.model import Tool
-from bot.llm.service import Call
+from bot.llm.service import Call, Json
 
 MOST_ROUNDS = 5
 MOST_CALLS_A_ROUND = 8
 
 log = logging.getLogger(__name__)
+
+
+@lru_cache
+def schema_of(arguments: type[BaseModel]) -> Json:
+    """Return the schema of a tool's arguments. Every request shares it, so none may change it."""
+    return arguments.model_json_schema()
 
 
 async def run_calls(calls: Sequence[Call], tools: Sequence[Tool]) -> None:

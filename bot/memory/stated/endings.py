@@ -45,4 +45,5 @@ def _is_denial(text: str) -> bool:
 
 
 def _alike(one: Statement, other: Statement) -> bool:
-    return terms(one.value) == terms(other.value)
+    """Tell whether a value is the other, or one of the two that the other joins."""
+    return terms(one.value) in map(terms, (other.value, *other.value.split(" and ")))

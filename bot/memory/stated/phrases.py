@@ -21,7 +21,8 @@ ABOUT = "about_me"
 
 _SEVERAL = {ABOUT, "likes", "dislikes", "preferences", "languages", "plays", "allergies", "diet"}
 _SEVERAL |= {"background", "does_not_eat", "pets"}
-_LISTS = {"likes", "dislikes", "languages", "plays", "allergies"}
+_LISTS = {"languages", "plays", "allergies"}
+_TASTES = {"likes", "dislikes"}
 
 _PROPER = r"(?-i:\p{Lu}[\p{L}\p{M}'.-]*)"
 _SLOTS = {
@@ -103,7 +104,10 @@ _PHRASES = {
     ),
     "does_not_eat": (r"I (?:do not|never|cannot) eat <thing>",),
     "pets": (rf"{_ME}<語>を飼ってい?(?:ます|る)|我养了<词>",),
-    "plays": (r"I (?:play|have played|have been playing) (?:the )?<thing>(?: (?:in|on|with) .+)?",),
+    "plays": (
+        r"I (?:play|have played|have been playing) (?:the )?(?!\w+ly\b|for\b)"
+        r"<thing>(?: (?:in|on|with) .+)?",
+    ),
     "preferences": (r"I prefer <thing>",),
     "favourite_food": (rf"{_ME}(?:<語>が大?好物|(?:大?好物|好きな食べ物)は<語>){_IS}",),
     "favourite_{}": (
@@ -143,7 +147,7 @@ _EMPHASIS = re.compile(
 )
 _AFTERTHOUGHT = re.compile(
     r"(?i)(?: (?:(?<!right )(?<!for )now|too|also|as well|these days|nowadays|a lot"
-    r"|(?:so|very) much|any ?more|btw|lol|haha|please|instead|actually|fluently|from now on"
+    r"|(?:so|very) much|any ?more|btw|lol|xd|haha|please|instead|actually|fluently|from now on"
     r"|by the way|for a living|recently"
     r"|(?:for|since) (?:\w+ ){0,2}(?:years?|months|ages|\d{4})|last (?:week|month|year)))+$"
 )
@@ -195,7 +199,9 @@ def _statements(key: str, parts: dict[str, str | None]) -> Iterator[Statement]:
             yield Statement(key.format(parts.get("kind")), name, Change.SET)
     elif key in ("pronouns", "birthday", "{}_date") or _stands_alone(value):
         change = Change.ADD if key in _SEVERAL else Change.SET
-        for one in _LIST_BREAK.split(value) if key in _LISTS else [value]:
+        # Without a comma, "mac and cheese" may be one thing.
+        is_list = key in _LISTS or (key in _TASTES and "," in value)
+        for one in _LIST_BREAK.split(value) if is_list else [value]:
             yield Statement(key.format(parts.get("kind")), one, change)
 
 
@@ -208,4 +214,5 @@ def _is_common(name: str) -> bool:
 def _stands_alone(value: str) -> bool:
     # A title may hold any word: "Once Upon a Time".
     uncapitalised = " ".join(word for word in value.split() if not word[0].isupper() or word == "I")
-    return not _UNFIT.search(uncapitalised) and not _DEFINITE.match(value)
+    is_label = len(value) == 1 and value.isascii()
+    return not (is_label or _UNFIT.search(uncapitalised) or _DEFINITE.match(value))

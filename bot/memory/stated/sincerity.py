@@ -39,7 +39,8 @@ _FICTION = _cue(
 _REAL_LIFE = _cue(r"\b(?:ooc|out of character|in real life|irl|back to reality)\b[:,)]*")
 _JOKE = _cue(
     r"\b(?:jk|j/k|(?<!not )(?<!no )(?:kidding|joking)|said no one|yeah right|as if|i lied"
-    r"|(?:oh|just) (?:great|joy|wonderful|perfect)|i just love|not really|that was a lie)\b"
+    r"|(?:oh|just) (?:great|joy|wonderful|perfect)|i just love|not really|that was a lie"
+    r"|no,? wait|wait,? no|scratch that)\b"
     r"|(?<!\S)/[sj]\b|\.\.\. ?not\b|🙄|🙃|\bcall me [\w -]{1,20},? but\b"
     r"|es broma|je plaisante|nur spaß|шучу|冗談|嘘です|なんちゃって|开玩笑|농담"
 )
@@ -47,6 +48,7 @@ _JOKE = _cue(
 _FRAME = _cue(
     r"\b(?:imagine|suppos(?:e|ing)|assum(?:e|ing)|hypothetical\w*|let'?s say|what if|dreamt?"
     r"|dreamed|translat(?:e|ion)|proofread|re(?:write|phrase)|grammar|repeat after|lyrics?|quote"
+    r"|guess who|riddle|write (?:me )?an?|point of view|pov"
     r"|example|sentence|(?:he|she|they) (?:said|says|wrote|writes|goes)|traduc\w+|tradui\w+"
     r"|übersetz\w+|imagina|stell dir vor|представь|переведи)\b|翻訳|英訳|英語で|例文|翻译|假设|번역"
 )
@@ -75,7 +77,8 @@ _VERB = r"(?:live|work|love|like|hate|enjoy|speak|play|have|am|study|own|keep|te
 _SUBJECT = rf"i|im|ive|my|we|you|he|she|it|they|call|please|now|the rest|{_ASKING}"
 _BREAK = _cue(
     r",(?! (?:[\w-]+(?: [\w-]+)?, )*(?:[\w-]+(?: [\w-]+)?,? )?and (?!i\b|my\b)[\w -]{1,20}\W*$)\s"
-    rf"|, (?=(?:{_SUBJECT})\b)|[;:，、—–()]|\s-\s|\s(?:but|so(?! much)|because|though|although)\b"
+    rf"|, (?=(?:{_SUBJECT})\b)|[;:，、—–()\u2600-\u27bf\U0001f300-\U0001faff]"
+    r"|\s-\s|\s(?:but|so(?! much)|because|though|although)\b"
     rf"|\s(?:and|&)\s(?=(?:{_SUBJECT}|originally)\b|{_VERB}|(?-i:[A-Z]\w+ [a-z]+s) \w)"
     r"|\s(?:y|e|et|und|en|и|pero|mais|aber|mas|но)\s(?=(?:me|mi|yo|vivo|soy|tengo|trabajo|hablo"
     r"|je|j|ich|mein\w*|wohne|bin|arbeite|eu|moro|sou|ik|я|мне|живу|работаю)\b)"

@@ -6,15 +6,15 @@ def _any_of(words: str) -> str:
 
 
 OCCUPATION = _any_of(
-    """accountant actor actress administrator advis[eo]r analyst architect artist assistant
-    attorney baker banker barber barista bartender builder butcher carpenter cashier chef chemist
-    cleaner clerk coach consultant cook counsell?or dentist designer dev developer director doctor
-    economist editor electrician engineer farmer firefighter florist freelancer hairdresser
-    illustrator instructor interpreter journalist lawyer lecturer librarian manager mechanic midwife
-    musician nurse officer paramedic pharmacist photographer physician physicist pilot plumber
-    professor programmer receptionist researcher scientist secretary soldier solicitor student
-    surgeon sysadmin tailor teacher technician translator tutor vet veterinarian waiter waitress
-    welder worker writer (?:bus|taxi|truck|lorry|train)_driver [a-z]+ologist [a-z]*therapist"""
+    """accountant actor actress administrator advis[eo]r analyst architect artist assistant attorney
+    baker banker barber barista bartender builder butcher carpenter cashier chef chemist cleaner
+    clerk coach consultant cook counsell?or dentist designer dev developer director doctor economist
+    editor electrician engineer farmer firefighter florist freelancer hairdresser illustrator
+    instructor interpreter journalist lawyer lecturer librarian manager mechanic midwife musician
+    nurse officer paramedic pharmacist photographer physician physicist pilot plumber professor
+    programmer receptionist researcher scientist secretary soldier solicitor student surgeon
+    sysadmin tailor teacher technician translator tutor vet veterinarian waiter waitress welder
+    worker writer (?:bus|taxi|truck|lorry|train)_driver [a-z]+ologist [a-z]*therapist"""
 )
 BACKGROUND = _any_of(
     """african american arab argentin(?:e|ian) asian australian austrian belgian black brazilian
@@ -64,7 +64,8 @@ POINTING = _any_of(
     """it its this that these those them they their him her his he she you your yours u ur me us
     here there what how when where why which who whatever one ones both either everything anything
     something nothing the_(?:way|idea|sound|look|first|second|third|last|other|latter|former|same)
-    option answer reply response suggestion version"""
+    myself everyone everybody life video song clip track option answer reply response suggestion
+    version"""
 )
 """Words that mean nothing outside the conversation in which they were said."""
 
@@ -82,10 +83,10 @@ NO_HABIT = _any_of(
     disagree believe feel felt suppose bet swear promise appreciate apologi[sz]e admit doubt
     remember recall forget forgot get got gotta give gave try ask expect wish miss hear found find
     care mind reckon figure notice reali[sz]e can cannot could will would shall should may might
-    must am was had did do have like love hate enjoy prefer adore went made took came said told
-    lost left ran ate bought sent put let met read wrote won broke fell began kept quit look seem
-    set stay even
-    sold built brought caught drove flew grew paid saw sat slept spent stood threw woke [a-z]+ed"""
+    must am was had did do have like love hate enjoy prefer adore went made took came said told lost
+    left ran ate bought sent put let met read wrote won broke fell began kept quit look seem set
+    stay even held hit wore were sold built brought caught drove flew grew paid saw sat slept spent
+    stood threw woke [a-z]+ed"""
 )
 """Verbs that, after "I", tell of a thought, a wish or the past, and not of a habit."""
 
@@ -93,6 +94,7 @@ NO_NAME = _any_of(
     """back later soon sometime anytime asap crazy mad stupid lazy naive old.fashioned paranoid
     cynical biased curious surprised impressed names ok okay fine good great sorry sure done ready
     tired bored confused lost new home secret private unknown hard long common weird wrong
-    irrelevant guess none nobody batman spartacus"""
+    irrelevant guess none nobody batman groot dead alive shocked excited happy sad angry hungry sick
+    busy free late serious stuck screwed cooked dying crying speechless thrilled spartacus"""
 )
 """What follows "call me", "I'm" or "my name is" without being a name."""
