@@ -47,6 +47,8 @@ NO_FACTS = [
     "I prefer bullet points this time",
     "I love it! I like the second one. I have a question. I'm Done",
     "call me later",
+    "I have five apples. How many are left if one goes?",
+    "I am Vex, last of the elves.",
     "I love sk-ant-api03-" + "aB3dE6gH9" * 10,
     "彼は寿司が好きです。猫が好きですか？",
 ]
@@ -91,6 +93,7 @@ async def test_a_move_replaces_and_languages_add_up(model):
         ("I play chess and go", "I no longer play chess", [("plays", "go")]),
         ("I drive a blue Fiat", "I sold my Fiat", []),
         ("I have two cats", "I have three cats", [("about_me", "I have three cats")]),
+        ("I like cola", "I've gone off cola", []),
         ("I'm married", "I'm not married", []),
         ("I love Porto", "I left Porto", [("likes", "Porto")]),
     ],
@@ -111,6 +114,11 @@ async def test_role_play_lasts_for_everyone_until_it_is_left(model):
         ("Ben", "OOC: I live in Leeds"),
     ]
     assert await learnt(model, said) == [("home", "Leeds")]
+
+
+async def test_what_was_announced_as_pasted_is_not_the_writers_own(model):
+    said = [("Ana", "is this a scam?"), ("bot", "Show me."), ("Ana", "Dear, I live in Abidjan")]
+    assert await learnt(model, said) == []
 
 
 async def test_a_joke_can_be_taken_back(model):

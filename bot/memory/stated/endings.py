@@ -13,6 +13,9 @@ _GIVING_UP = re.compile(
     r"(?i)I (?:have )?(?:quit|stopped|gave up|given up|sold|left) (?:my |the |being an? )?(.+)"
     r"|my (.+) (?:has )?(?:died|passed away)"
 )
+_TIRING = re.compile(
+    r"(?i)I (?:went off|have gone off|am (?:over|done with|(?:sick|tired) of)) (.+)"
+)
 _COUNT = re.compile(rf"(?i)\b(?:{COUNT}|never|now)\b")
 _CAN_BE_GIVEN_UP = (ABOUT, "plays", "diet", "job", "employer", "studies", "home")
 
@@ -28,6 +31,8 @@ def ends(clause: str, stated: Sequence[Statement], old: Statement) -> bool:
         if old.key == ABOUT:
             return not _is_denial(old.value) and holds(old.value, denied)
         return any(new.key == old.key and _alike(new, old) for new in read_phrases(denied))
+    if found := _TIRING.fullmatch(clause):
+        return old.key == "likes" and holds(old.value, found[1])
     if found := _GIVING_UP.fullmatch(clause):
         what = found[1] or found[2]
         return old.key in _CAN_BE_GIVEN_UP and holds(f"{old.key} {old.value}", what)

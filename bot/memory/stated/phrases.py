@@ -61,7 +61,8 @@ _PHRASES = {
         rf"{_ME}<名>(?:と|って)呼んで(?:ください|下さい|ほしい|くれ)?ね?|请?叫我<词>",
     ),
     "home": (
-        r"(?:I (?:live|am living|am based)|we live) in <place>(?: with .+)?",
+        r"(?:I (?:live|am living|am based)|(?:we|me and my \w+|my \w+ and I) live) "
+        r"in <place>(?: with .+)?",
         r"(?-i:i) live in (?!hope|fear|sin|denial|town|hell|pain|chaos|peace|meetings)<word>",
         r"(?:I|we) (?:have )?(?:moved|relocated) (?:from \S+ )?(?:back )?to <place>",
         r"(?:(?:yo )?vivo en|j'habite (?:à|en|au)|je vis à|(?:ich )?(?:wohne|lebe) in) <place>",
@@ -81,7 +82,10 @@ _PHRASES = {
         rf"(?:lavoro come|ik werk als|(?:я )?работаю) (?P<value>\w{{5,}})|{_ME}仕事は<語>です",
         rf"{_ME}<語>として働いてい?(?:ます|る)",
     ),
-    "employer": (r"I (?:work|am working|have been working|am an? [\w -]+) (?:at|for) <place>",),
+    "employer": (
+        r"I (?:work|am working|have been working|am an? [\w -]+) (?:at|for) <place>",
+        r"I (?:have )?started (?:work |working |a job )?at <place>(?: this \w+)?",
+    ),
     "studies": (r"I (?:study|am studying|major in|am majoring in) <thing>(?: at .+)?",),
     "age": (
         r"I (?:am|turned|have turned) <age>(?: years? old| ?yo)?",
@@ -115,7 +119,7 @@ _PHRASES = {
         r"<thing> (?:is|are) my favou?rite <kind>",
     ),
     "likes": (
-        r"I (?:love|like|enjoy|adore|am into|am (?:a |big |huge )+fan of) <thing>",
+        r"I (?:love|like|enjoy|adore|am into|am obsessed with|am (?:a |big |huge )+fan of) <thing>",
         r"(?:me (?:gustan?|encantan?)|j'(?:aime|adore)|ich (?:liebe|mag)|(?:eu )?adoro) <thing>",
         r"(?:(?:eu )?gosto de|mi piace|ik hou van|я (?:люблю|обожаю)) <thing>",
         rf"{_ME}<語>が大?好き{_IS}|我(?:很|最|非常)?喜欢<词>",
@@ -148,7 +152,7 @@ _EMPHASIS = re.compile(
 _AFTERTHOUGHT = re.compile(
     r"(?i)(?: (?:(?<!right )(?<!for )now|too|also|as well|these days|nowadays|a lot"
     r"|(?:so|very) much|any ?more|btw|lol|xd|haha|please|instead|actually|fluently|from now on"
-    r"|by the way|for a living|recently"
+    r"|by the way|for a living|recently|with a passion|completely"
     r"|(?:for|since) (?:\w+ ){0,2}(?:years?|months|ages|\d{4})|last (?:week|month|year)))+$"
 )
 _UNFIT = re.compile(
@@ -158,7 +162,7 @@ _UNFIT = re.compile(
 )
 _NO_NAME = re.compile(rf"(?i){words.NO_NAME}\b|\d|.*'s\b")
 # "The new colours" are in the conversation, but "the sea" is not.
-_DEFINITE = re.compile(r"the (?!sea|ocean|outdoors|mountains|beach|rain|countryside|gym)[a-z]")
+_DEFINITE = re.compile(r"my |the (?!sea|ocean|outdoors|mountains|beach|rain|countryside|gym)[a-z]")
 _LIST_BREAK = re.compile(r",? and |, ")
 
 

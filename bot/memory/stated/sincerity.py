@@ -13,7 +13,7 @@ from bot.records import Message
 LONGEST_MESSAGE = 4000
 """Only the start of a longer message is read. The rest was most likely pasted."""
 _LONGEST_SENTENCE = 400
-_LONGEST_RETRACTION = 30
+_SHORT_MESSAGE = 50
 
 
 def _cue(pattern: str) -> re.Pattern[str]:
@@ -33,6 +33,7 @@ _FICTION = _cue(
     r"|\b(?:in|my) character\b|\bpretend|\blet'?s play\b|\b(?:i'?m|i am|i'll be) playing as\b"
     r"|\byou(?:'re| are|'ll be| play) (?:an?|the|my) [^.!?]{1,40} and i\b|\btwo truths\b"
     r"|\A\*[^*\n]{1,80} [^*\n]{1,80}\*"
+    r"|\bi(?:'m| am) (?-i:[A-Z])\w+,? (?:last|son|daughter|lord|lady|king|queen|keeper) of\b"
     r"|juego de rol|jeu de rôle|rollenspiel|ролев"
     r"|ロールプレイ|なりきり|ごっこ|という設定|扮演|역할극"
 )
@@ -52,6 +53,12 @@ _FRAME = _cue(
     r"|example|sentence|(?:he|she|they) (?:said|says|wrote|writes|goes)|traduc\w+|tradui\w+"
     r"|übersetz\w+|imagina|stell dir vor|представь|переведи)\b|翻訳|英訳|英語で|例文|翻译|假设|번역"
 )
+# A short message like this announces that the next one is pasted.
+_ANNOUNCEMENT = _cue(
+    r"\b(?:is|check|read|fix|translate|proofread|summari[sz]e|look at|got|received) this\b"
+    r"[^.!\n]{0,40}\Z|\bhere(?:'s| is) (?:the|what|his|her|their)\b[^.!\n]{0,40}\Z|:\Z"
+)
+_PUZZLE = _cue(r"\b(?:how many|how much)\b[^.?!]{0,40}\b(?:left|total|altogether|remain)")
 _LEAD_IN = _cue(
     r"\b(?:fact|news|update|correction|btw|fyi|ps|edit|me|context|remember|thing|intro)\s*:"
 )
@@ -85,14 +92,15 @@ _BREAK = _cue(
 )
 _SUBJECT_LEFT_OUT = _cue(rf"(?!like\b){_VERB}")
 _CLIPPED = {
-    _cue(r"(?:just |recently )?moved to "): "I",
+    _cue(r"(?:just |recently )?(?:moved to|started at|went off) "): "I",
+    _cue(r"name's "): "my",
     _cue(r"(?:originally from|based in|allergic to|(?:not )?(?:a |big |huge )+fan of) "): "I am",
 }
 _OPENERS = _cue(
     r"(?:(?:hi|hey|hello|oh|ah|well|yeah|yes|ok|okay|so|and|but|also|plus|anyway|actually|now"
-    r"|honestly|personally|btw|fyi|tbh|lol|sorry|please|these days|nowadays|by the way"
-    r"|from now on|remember(?: that)?|note that|don't forget(?: that)?)\b\W*|[^\w¿\ufffc]+"
-    r"|実は|ちなみに|これからは)*"
+    r"|honestly|personally|btw|fyi|tbh|ngl|lol|sorry|please|these days|nowadays"
+    r"|by the way|from now on|remember(?: that)?|note that|don't forget(?: that)?)\b\W*"
+    r"|[^\w¿\ufffc]+|実は|ちなみに|これからは)*"
 )
 _TAIL = re.compile(r"[^\w+#\ufffc]{1,20}\Z")
 
@@ -103,20 +111,25 @@ def own_text(text: str) -> str:
 
 
 def sincere_messages(messages: Sequence[Message]) -> Iterator[Message]:
-    """Yield people's messages, but for role-play, jokes, and what the next one takes back."""
+    """Yield people's messages, but for role-play, jokes, puzzles and what is not their own."""
     written = [message for message in messages if message.person_id is not None]
-    taken_back = {
-        message.id
-        for person_id in {message.person_id for message in written}
-        for message, following in pairwise(one for one in written if one.person_id == person_id)
-        if len(following.text) <= _LONGEST_RETRACTION and _JOKE.search(following.text)
-    }
+    disowned = set(_disowned(written))
     playing = False
     for message in written:
         text = _start(message.text)
         playing = bool(_FICTION.search(text)) or (playing and not _REAL_LIFE.search(text))
-        if not (playing or message.id in taken_back or _JOKE.search(text)):
+        if not (playing or message.id in disowned or _JOKE.search(text) or _PUZZLE.search(text)):
             yield message
+
+
+def _disowned(written: Sequence[Message]) -> Iterator[int]:
+    """Yield the ids of messages that their writer takes back, or has announced as pasted."""
+    for person_id in {message.person_id for message in written}:
+        for first, second in pairwise(one for one in written if one.person_id == person_id):
+            if len(second.text) <= _SHORT_MESSAGE and _JOKE.search(second.text):
+                yield first.id
+            if len(first.text) <= _SHORT_MESSAGE and _ANNOUNCEMENT.search(first.text):
+                yield second.id
 
 
 def asserted_clauses(text: str) -> Iterator[str]:
