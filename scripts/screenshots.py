@@ -45,7 +45,9 @@ async def chips(page: Page) -> None:
     await follow(page, "Sourdough", "Weekend rye")
     await page.get_by_role("button", name="Chat Settings").click()
     await page.get_by_role("tab", name="Memory Chips").click()
-    await page.get_by_label("Try a sentence").fill("Is the oven hot enough to feed the market?")
+    await page.get_by_label("Try a sentence").fill(
+        "Is the oven hot enough for the market, or just bubbles?"
+    )
     await page.locator("output mark").first.wait_for()
 
 

@@ -1,9 +1,11 @@
 """What the screenshots show: a month of made-up use, played through the real core."""
 
 import random
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from bot.chips.chip import Chip
+from bot.config.models import REPLY_CLAUDE
 from bot.events import Platform, SpaceKey, Visibility
 from bot.llm.model import Usage
 from bot.projects import local_speaker, project_place
@@ -56,6 +58,7 @@ LORE = {
 
 async def play(world: World) -> None:
     world.clock.now = datetime(2026, 3, 2, 9, 12, tzinfo=UTC)
+    world.model.traits = replace(world.model.traits, name=REPLY_CLAUDE, provider="Anthropic")
     await _bake(world)
     await _host(world)
 
@@ -104,7 +107,7 @@ async def _host(world: World) -> None:
     world.clock.advance(days=-30)
     for day in range(30):
         world.clock.advance(days=1)
-        usage = Usage("claude-sonnet-4-5", 900, 320, cache_read_tokens=4200)
+        usage = Usage(REPLY_CLAUDE, 900, 320, cache_read_tokens=4200)
         await core.spending.settle(
             Bill(guild.id, [], [usage] * dice.randint(20 + day, 60 + 3 * day))
         )

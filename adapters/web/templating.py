@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from adapters.web.markdown import Markdown
 from bot.chat.personas import examples_as_text
+from bot.chips.chip import keywords_as_text
 from bot.text.cleaning import counted, one_line, shortened
 
 
@@ -23,6 +24,7 @@ def build_templates() -> Environment:
         "markdown": Markdown(),
         "counted": counted,
         "examples": examples_as_text,
+        "keywords": keywords_as_text,
         "brief": _brief,
         "day": _day,
         "when": _when,

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from fastapi import Depends, Path, Query, Request, Response
+from fastapi import Depends, Form, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment
 
@@ -59,14 +59,14 @@ class View:
             **values,
         )
 
-    def part(self, template: str, /, **values: object) -> HTMLResponse:
-        """Answer with a piece of a page."""
-        return HTMLResponse(self.render(template, **values))
+    def part(self, template: str, /, *, changed: str = "", **values: object) -> HTMLResponse:
+        """Answer with a piece of a page. Those that show what has `changed` load again."""
+        return HTMLResponse(self.render(template, **values), headers=_events(changed))
 
     async def page(self, template: str, space: Space | None, /, **values: object) -> HTMLResponse:
         """Answer with a whole page, with the sidebar open at a space."""
         is_project = space and space.platform is Platform.LOCAL
-        return self.part(
+        html = self.render(
             template,
             space=space,
             projects=await self.projects.all(),
@@ -74,6 +74,7 @@ class View:
             communities=await self.spaces.communities(),
             **values,
         )
+        return HTMLResponse(html)
 
     def refusal(self, sentence: str, status: int) -> Response:
         """Say what went wrong: on a page of its own, or beside the control that was used."""
@@ -91,17 +92,18 @@ class View:
 
 def done(sentence: str, changed: str = "") -> Response:
     """Confirm a change, and have the parts of the page that show what `changed` load again."""
-    events = {f"{changed}-changed": ""} if changed else {}
-    return Response(status_code=204, headers=_events(done=sentence, **events))
+    return Response(status_code=204, headers=_events(changed, done=sentence))
 
 
 def go_to(path: str) -> Response:
     return Response(status_code=204, headers={"HX-Redirect": path})
 
 
-def _events(**sentences: str) -> dict[str, str]:
-    brief = {event: shortened(sentence, SENTENCE_LIMIT) for event, sentence in sentences.items()}
-    return {"HX-Trigger": json.dumps(brief)}
+def _events(changed: str = "", **sentences: str) -> dict[str, str]:
+    events = {event: shortened(sentence, SENTENCE_LIMIT) for event, sentence in sentences.items()}
+    if changed:
+        events[f"{changed}-changed"] = ""
+    return {"HX-Trigger": json.dumps(events)} if events else {}
 
 
 async def _view(request: Request) -> View:
@@ -111,4 +113,5 @@ async def _view(request: Request) -> View:
 Viewing = Annotated[View, Depends(_view)]
 Id = Annotated[int, Path(ge=0, le=END)]
 Offset = Annotated[int, Query(ge=0, le=END)]
+Text = Annotated[str, Form()]
 Words = Annotated[str, Query(max_length=1000)]

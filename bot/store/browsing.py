@@ -8,13 +8,6 @@ from bot.store.memories import memory_from
 
 _IN_SPACE = "FROM memories r JOIN channels c ON c.id = r.channel_id WHERE c.space_id = :space"
 _THEIRS = "(r.person_id = :person OR (r.for_everyone AND r.kind <> 'fact'))"
-_CHIPS_HOLDING = r"""
-    FROM chips WHERE space_id = :space AND (
-        :pattern = '%%' OR folded_name LIKE :pattern ESCAPE '\'
-        OR LOWER(keywords || ' ' || content) LIKE :pattern ESCAPE '\'
-        OR keywords || ' ' || content LIKE :as_typed ESCAPE '\'
-    )
-"""
 
 
 async def message_ids(session: Session, channel_id: int, before: int, limit: int) -> list[int]:
@@ -100,18 +93,14 @@ async def counts_in(session: Session, space_id: int) -> tuple[int, int, int]:
     return row[0], row[1], row[2]
 
 
-async def chip_ids(session: Session, space_id: int, words: str, skip: int, limit: int) -> list[int]:
-    """Return the chips that hold some words, in the order of their names."""
+async def chip_ids(session: Session, space_id: int, skip: int, limit: int) -> list[int]:
     rows = await session.rows(
-        f"SELECT id {_CHIPS_HOLDING} ORDER BY folded_name LIMIT :limit OFFSET :skip",
+        """
+        SELECT id FROM chips WHERE space_id = :space
+        ORDER BY folded_name LIMIT :limit OFFSET :skip
+        """,
         space=space_id,
-        pattern=_anywhere(words.lower()),
-        as_typed=_anywhere(words),  # SQLite lowers only ASCII.
         skip=skip,
         limit=limit,
     )
     return column(rows)
-
-
-def _anywhere(words: str) -> str:
-    return "%" + words.replace("\\", r"\\").replace("%", r"\%").replace("_", r"\_") + "%"

@@ -1,3 +1,5 @@
+import html
+import json
 import re
 
 from bot.events import Visibility
@@ -59,6 +61,19 @@ async def test_chips_are_searched_as_text(world, owner):
     }.items():
         listing = await owner.get(f"{space}/chips/list", params={"words": words})
         assert re.findall("<strong>(.*?)</strong>", listing.text) == [name]
+
+
+async def test_an_imported_chip_survives_editing_and_its_book_can_be_deleted(world, owner):
+    _, _, space = await urls_of(world, GENERAL)
+    keys = ["Paris, Texas", *"abcdef"]
+    book = json.dumps({"entries": {"0": {"key": keys, "content": "A town."}}})
+    await owner.post(f"{space}/chips/import", files={"files": ("Atlas.json", book)})
+    shown = re.search(r'name="keywords" value="(.*?)"', (await owner.get(f"{space}/chips/1")).text)
+    edit = {"name": "Paris", "keywords": html.unescape(shown[1]), "content": "A city."}
+    await owner.post(f"{space}/chips/1", data=edit)
+    (chip,) = (await owner.get(f"{space}/chips/export")).json()["chips"]
+    assert (chip["keywords"], chip["content"]) == (keys, "A city.")
+    assert events_of(await owner.delete(f"{space}/chips/1/book"))["done"] == "Deleted 1 chip."
 
 
 async def test_connections_and_usage_are_shown(world, owner):

@@ -9,13 +9,15 @@ from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
 from adapters.web.exchanges import Exchange
-from adapters.web.uploads import attachments_in
+from adapters.web.files import attachments_in
 from adapters.web.view import Id, Offset, View, Viewing
 from bot.commands.declaration import Call
 from bot.errors import InputError
 from bot.events import Attachment
 from bot.naming import with_roots
 from bot.owner.memory import ProjectMemory
+from bot.owner.paging import Page
+from bot.owner.transcripts import Said
 from bot.posts import MESSAGE_LIMIT
 from bot.projects import local_post
 from bot.scene import Visit
@@ -29,11 +31,13 @@ ARGUMENT = "argument-"
 @router.get("")
 async def show(view: Viewing, chat_id: Id) -> Response:
     visit, roots = await view.in_chat(chat_id), view.core.settings.commands
-    commands = view.site.wellkept.commands.all
+    commands, under_way = view.site.wellkept.commands.all, view.site.exchanges.under_way(chat_id)
     return await view.page(
         "chat.html",
         visit.scene.space,
-        **await _transcript(view, visit),
+        visit=visit,
+        page=await _settled(view, visit, under_way),
+        under_way=under_way,
         has_notes=await ProjectMemory(view.core, visit).has_notes(),
         commands={with_roots(one.path, roots): one.description for one in commands},
     )
@@ -83,7 +87,8 @@ async def retry(view: Viewing, chat_id: Id) -> Response:
     visit = await view.in_chat(chat_id)
     await view.site.exchanges.stop_in(chat_id)
     exchange = view.site.exchanges.start(visit, await view.transcripts.take_back(visit))
-    return view.part("chat/transcript.html", **await _transcript(view, visit, [exchange]))
+    page = await _settled(view, visit, [exchange])
+    return view.part("chat/transcript.html", visit=visit, page=page, under_way=[exchange])
 
 
 @router.get("/replies/{reply_id}")
@@ -109,15 +114,11 @@ def _event(name: str, html: str) -> str:
     return f"event: {name}\ndata: {json.dumps(html)}\n\n"
 
 
-async def _transcript(
-    view: View, visit: Visit, started: Sequence[Exchange] = ()
-) -> dict[str, object]:
-    """Return the last page and the exchanges under way, with no message in both."""
-    under_way = started or view.site.exchanges.under_way(visit.scene.channel.id)
+async def _settled(view: View, visit: Visit, under_way: Sequence[Exchange]) -> Page[Said]:
+    """Return the last page, without the messages that an exchange under way will show."""
     live = {post_id for one in under_way for post_id in (one.post.id, one.reply_id)}
     page = await view.transcripts.page(visit)
-    settled = [said for said in page.entries if said.message.post_id not in live]
-    return {"visit": visit, "page": replace(page, entries=settled), "under_way": under_way}
+    return replace(page, entries=[one for one in page.entries if one.message.post_id not in live])
 
 
 async def _answer(
@@ -125,6 +126,4 @@ async def _answer(
 ) -> Response:
     call = Call(visit.scene.place, visit.speaker, line, arguments, next(iter(files), None))
     answer = await view.site.wellkept.commands.run(call)
-    response = view.part("chat/answer.html", visit=visit, answer=answer)
-    response.headers["HX-Trigger"] = "memory-changed"
-    return response
+    return view.part("chat/answer.html", changed="memory", visit=visit, answer=answer)

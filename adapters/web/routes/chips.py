@@ -6,10 +6,16 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel, Field
 
+from adapters.web.files import attachments_in, download
 from adapters.web.view import Id, Offset, View, Viewing, Words, done
-from bot.chips.chip import Chip, keywords_in
-from bot.owner.chips import chip_in, chips_page, try_out
-from bot.text.cleaning import one_line, storable
+from bot.chips.chip import Chip, Logic, keywords_in
+from bot.chips.lorebooks.exporting import export_chips
+from bot.chips.lorebooks.importing import import_lorebook
+from bot.chips.lorebooks.merging import Options
+from bot.chips.trying import try_text
+from bot.errors import InputError
+from bot.owner.chips import chip_in, chips_page
+from bot.text.cleaning import counted, one_line, storable
 
 router = APIRouter(prefix="/spaces/{space_id}/chips")
 
@@ -18,6 +24,8 @@ class ChipForm(BaseModel):
     name: str = ""
     keywords: str = ""
     content: str = ""
+    secondary: str = ""
+    logic: Logic = Logic.ANY
     channels: list[str] = Field(default_factory=list)
     ignore_case: bool = False
     always_on: bool = False
@@ -40,7 +48,35 @@ async def trial(
 ) -> Response:
     space = await view.spaces.get(space_id)
     scene = await view.projects.chat(chat) if chat else view.spaces.anywhere_in(space)
-    return view.part("chips/trial.html", trial=await try_out(view.core, scene, sentence))
+    return view.part(
+        "chips/trial.html", trial=await try_text(view.core.activation, scene, sentence)
+    )
+
+
+@router.post("/import")
+async def import_book(view: Viewing, space_id: Id) -> Response:
+    space = await view.spaces.get(space_id)
+    async with view.request.form() as form:
+        files = await attachments_in(form)
+    if len(files) != 1:
+        raise InputError("Import one file at a time: a lorebook, a character card or a CSV.")
+    name, data = files[0].name, await files[0].fetch()
+    report = await import_lorebook(view.core, space.id, name, data, Options(by_host=True))
+    return view.part("chips/report.html", changed="chips", report=report)
+
+
+@router.get("/export")
+async def export(view: Viewing, space_id: Id) -> Response:
+    space = await view.spaces.get(space_id)
+    made = await export_chips(view.core.chips, space.id)
+    return download("chips.json", made.data, "application/json")
+
+
+@router.delete("/{chip_id}/book")
+async def remove_book(view: Viewing, space_id: Id, chip_id: Id) -> Response:
+    chip = await chip_in(view.core, space_id, chip_id)
+    removed = await view.core.chips.remove_book(space_id, chip.book)
+    return done(f"Deleted {counted(removed, 'chip')}.", "chips")
 
 
 @router.get("/{chip_id}")
@@ -61,6 +97,8 @@ async def save(
         await _chip(view, space.id, chip_id),
         name=one_line(form.name),
         keywords=keywords_in(storable(form.keywords)),
+        secondary=keywords_in(storable(form.secondary)),
+        logic=form.logic,
         content=storable(form.content),
         channels=tuple(map(one_line, form.channels)),
         ignore_case=form.ignore_case,

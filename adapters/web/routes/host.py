@@ -4,14 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from adapters.web.view import Id, View, Viewing, done
+from adapters.web.view import Id, Text, View, Viewing, done
 from bot.errors import NotFoundError
 from bot.owner.usage import usage_of
 from bot.tokens import DEFAULT_SPACE, Tokens
 
 router = APIRouter(prefix="/host")
-
-Text = Annotated[str, Form()]
 
 
 @router.get("")
@@ -42,9 +40,7 @@ async def create_token(
 ) -> Response:
     tokens = _tokens(view)
     token, secret = await tokens.create(space.strip() or DEFAULT_SPACE, name, read_only=read_only)
-    response = view.part("spaces/token_dialog.html", token=token, secret=secret)
-    response.headers["HX-Trigger"] = "host-changed"
-    return response
+    return view.part("spaces/token_dialog.html", changed="host", token=token, secret=secret)
 
 
 @router.delete("/tokens/{name}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from adapters.web.view import Id, Offset, View, Viewing, Words, done
+from adapters.web.view import Id, Offset, Text, View, Viewing, Words, done
 from bot.memory.labels import HEAVIEST, KEYWORDS_LIMIT, tidy
 from bot.memory.notes import Note
 from bot.owner.memory import ProjectMemory
@@ -13,15 +13,11 @@ from bot.records import Keyword, Kind, Ref
 
 router = APIRouter()
 
-Text = Annotated[str, Form()]
-
 
 @router.post("/chats/{chat_id}/notes")
 async def remember(view: Viewing, chat_id: Id, post: Text, part: Text = "") -> Response:
     memory = ProjectMemory(view.core, await view.in_chat(chat_id))
-    response = _note_dialog(view, memory, await memory.remember(post, part), fresh=True)
-    response.headers["HX-Trigger"] = "memory-changed"
-    return response
+    return _note_dialog(view, memory, await memory.remember(post, part), fresh=True)
 
 
 @router.get("/chats/{chat_id}/assist")
@@ -119,6 +115,7 @@ async def _memory(view: View, project_id: int) -> ProjectMemory:
 def _note_dialog(view: View, memory: ProjectMemory, note: Note, *, fresh: bool) -> Response:
     return view.part(
         "memory/note_dialog.html",
+        changed="memory" if fresh else "",
         visit=memory.visit,
         note=note,
         fresh=fresh,

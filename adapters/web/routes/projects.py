@@ -1,17 +1,14 @@
 """The home page, and each project's own."""
 
 import asyncio
-from typing import Annotated
-from urllib.parse import quote
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
-from adapters.web.view import Id, Viewing, go_to
+from adapters.web.files import download
+from adapters.web.view import Id, Text, Viewing, go_to
 from bot.notebook.exporting import folder_name, notebook_of, zipped
 
 router = APIRouter()
-
-Name = Annotated[str, Form()]
 
 
 @router.get("/")
@@ -22,7 +19,7 @@ async def home(view: Viewing) -> Response:
 
 
 @router.post("/projects")
-async def create(view: Viewing, name: Name = "") -> Response:
+async def create(view: Viewing, name: Text = "") -> Response:
     return go_to(f"/projects/{(await view.projects.create(name)).id}")
 
 
@@ -39,7 +36,7 @@ async def show(view: Viewing, project_id: Id) -> Response:
 
 
 @router.post("/projects/{project_id}/name")
-async def rename(view: Viewing, project_id: Id, name: Name = "") -> Response:
+async def rename(view: Viewing, project_id: Id, name: Text = "") -> Response:
     await view.projects.rename(await view.projects.get(project_id), name)
     return go_to(f"/projects/{project_id}")
 
@@ -53,21 +50,20 @@ async def delete(view: Viewing, project_id: Id) -> Response:
 
 
 @router.get("/projects/{project_id}/notes.zip")
-async def download(view: Viewing, project_id: Id) -> Response:
+async def export(view: Viewing, project_id: Id) -> Response:
     notebook = await notebook_of(view.core, await view.projects.get(project_id))
-    disposition = f"attachment; filename*=UTF-8''{quote(folder_name(notebook))}.zip"
     data = await asyncio.to_thread(zipped, notebook)
-    return Response(data, 200, {"Content-Disposition": disposition}, "application/zip")
+    return download(f"{folder_name(notebook)}.zip", data, "application/zip")
 
 
 @router.post("/projects/{project_id}/chats")
-async def create_chat(view: Viewing, project_id: Id, name: Name = "") -> Response:
+async def create_chat(view: Viewing, project_id: Id, name: Text = "") -> Response:
     chat = await view.projects.create_chat(await view.projects.get(project_id), name)
     return go_to(f"/chats/{chat.id}")
 
 
 @router.post("/chats/{chat_id}/name")
-async def rename_chat(view: Viewing, chat_id: Id, name: Name = "") -> Response:
+async def rename_chat(view: Viewing, chat_id: Id, name: Text = "") -> Response:
     await view.projects.rename_chat(await view.projects.chat(chat_id), name)
     return go_to(f"/chats/{chat_id}")
 

@@ -1,17 +1,13 @@
 """The Chat Settings dialog, and what it saves for a space: a persona and a model."""
 
-from typing import Annotated
+from fastapi import APIRouter, Response
 
-from fastapi import APIRouter, Form, Response
-
-from adapters.web.view import Id, Viewing, done, go_to
+from adapters.web.view import Id, Text, Viewing, done, go_to
 from bot.chat.personas import examples_from_text
 from bot.owner.chips import chips_page
 from bot.text.cleaning import one_line
 
 router = APIRouter()
-
-Text = Annotated[str, Form()]
 
 
 @router.get("/chats/{chat_id}/settings")

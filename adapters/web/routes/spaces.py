@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from adapters.web.view import Id, Viewing, done
+from adapters.web.view import Id, Text, Viewing, done
 from bot.chat.notices import MODE_WORDS
 from bot.owner.chips import chips_page
 from bot.owner.usage import usage_of
@@ -46,7 +46,7 @@ async def set_channel(
     space_id: Id,
     channel_id: Id,
     mode: Annotated[Mode, Form()],
-    persona: Annotated[str, Form()] = "",
+    persona: Text = "",
 ) -> Response:
     space = await view.spaces.get(space_id)
     channel = await view.spaces.set_channel(space, channel_id, mode, persona)

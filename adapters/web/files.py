@@ -1,6 +1,9 @@
-"""Uploaded files, as the core takes them."""
+"""Uploads, as the core takes them, and downloads."""
+
+from urllib.parse import quote
 
 from starlette.datastructures import FormData, UploadFile
+from starlette.responses import Response
 
 from bot.events import Attachment
 
@@ -9,6 +12,11 @@ async def attachments_in(form: FormData) -> list[Attachment]:
     """Read a form's files now, since they are closed with the request and a reply outlives it."""
     files = (one for one in form.getlist("files") if isinstance(one, UploadFile))
     return [_held(file.filename, await file.read()) for file in files if file.filename]
+
+
+def download(name: str, data: bytes, media_type: str) -> Response:
+    disposition = f"attachment; filename*=UTF-8''{quote(name)}"
+    return Response(data, 200, {"Content-Disposition": disposition}, media_type)
 
 
 def _held(name: str, data: bytes) -> Attachment:
