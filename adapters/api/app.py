@@ -16,8 +16,8 @@ Long-term memory for your own bot. Add what was said to a channel, and ask for t
 next message.
 
 Press **Authorize**, and paste a token from `wellkept token create`. A token acts in one space, and
-a channel is private unless you make it public. A read-only token may call every GET, and the
-routes marked `x-read-only`.
+a channel is private unless you make it public. A read-only token may call `recall`, `context` and
+the GET routes.
 """
 ROUTERS = (
     history.router,

@@ -88,6 +88,24 @@ async def test_messages_sent_together_each_get_an_answer(api):
     assert [reply["text"] for reply in replies] == ["Noted."] * 3
 
 
+async def test_stopping_waits_for_a_reply_under_way(api, world):
+    begun = asyncio.Event()
+
+    async def slowly(prompt):
+        begun.set()
+        await asyncio.sleep(0.05)
+        return "Goodbye."
+
+    world.model.answer = slowly
+    call = asyncio.create_task(api.ok("POST", CHAT, asking("Still there?")))
+    await begun.wait()
+
+    await world.bot.settle(30)
+
+    assert await world.rows("SELECT text FROM messages WHERE person_id IS NULL") == [("Goodbye.",)]
+    assert (await call)["text"] == "Goodbye."
+
+
 async def test_a_spending_cap_says_when_to_come_back(server):
     await server.restart(limits={"space_daily_dollars": 0})
 

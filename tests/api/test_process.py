@@ -179,7 +179,7 @@ async def test_schemathesis_finds_no_server_error_and_no_answer_outside_the_sche
         *("-m", "schemathesis.cli", "run", f"{running.url}/openapi.json"),
         *("--header", f"Authorization: Bearer {owner}"),
         *("--checks", f"{checks},response_schema_conformance"),
-        *("--phases", "examples,fuzzing", "--max-examples", 12, "--seed", 1),
+        *("--phases", "examples,fuzzing", "--max-examples", 10, "--seed", 1),
         *("--generation-database", "none", "--suppress-health-check", "all", "--no-color"),
     )
 

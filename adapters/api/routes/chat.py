@@ -6,10 +6,11 @@ from collections.abc import AsyncIterator
 from typing import Annotated, Literal, Self
 from uuid import uuid4
 
+from fastapi import Request
 from fastapi.responses import StreamingResponse
 from pydantic import Field, StrictBool
 
-from adapters.api.access import ONLY_READS, InTenant
+from adapters.api.access import ONLY_READS, InTenant, backing_of
 from adapters.api.errors import failure_from
 from adapters.api.shapes import Body, ChannelName, Id, Result, Text, v1_router
 from bot.tenants.chatting import Exchange, Question, chat
@@ -86,16 +87,23 @@ async def context(tenant: InTenant, channel: ChannelName, body: Said) -> Prompt:
     response_model=Reply,
     responses={200: {"content": {EVENTS: {"example": STREAM_EXAMPLE}}}},
 )
-async def answer(tenant: InTenant, channel: ChannelName, body: Asked) -> Reply | StreamingResponse:
+async def answer(
+    request: Request, tenant: InTenant, channel: ChannelName, body: Asked
+) -> Reply | StreamingResponse:
     """Store a message, and answer it. A `persona` becomes the channel's, in a new conversation.
 
     A stream is of server-sent events: `text` for each piece, and then `done` or `error`.
     """
     question = Question(body.id, body.person or body.author, body.author, body.text, body.persona)
-    if not body.stream:
-        return Reply.of(await chat(tenant, channel, question, lambda _: None))
     pieces: asyncio.Queue[str | None] = asyncio.Queue()
-    turn = asyncio.create_task(chat(tenant, channel, question, pieces.put_nowait))
+
+    async def take_turn() -> Exchange:
+        with backing_of(request).wellkept.under_way():
+            return await chat(tenant, channel, question, pieces.put_nowait)
+
+    if not body.stream:
+        return Reply.of(await take_turn())
+    turn = asyncio.create_task(take_turn())
     turn.add_done_callback(lambda _: pieces.put_nowait(None))
     # Until the first piece, a fault can still be told by the status.
     if (first := await pieces.get()) is None:
