@@ -5,7 +5,8 @@ from itertools import groupby
 
 from bot.chat.gathering import Occasion
 from bot.chat.prompt import build_prompt
-from bot.chips.activation import ActiveChips, within_budget
+from bot.chat.recollection import Recollection
+from bot.chips.activation import ActiveChips, with_names, within_budget
 from bot.chips.chip import Firing
 from bot.core import Core
 from bot.events import Post
@@ -44,7 +45,7 @@ async def context_for(tenant: Tenant, visit: Visit, text: str, persona: str | No
     memory = await core.gatherer.gather(
         Occasion(visit, conversation, post.text, [visit.unkept(post)], instructions, examples, room)
     )
-    memory = replace(memory, chips=await _with_fired(core, scene, memory.chips, post))
+    memory = replace(memory, chips=await _with_fired(core, scene, memory, post))
     prompt = build_prompt(scene, memory, _ANY_MODEL)
     # The first part names Wellkept and its commands, which the caller's bot does not have.
     system = "\n\n".join(filter(None, [instructions, RULES, *prompt.system[1:]]))
@@ -74,12 +75,13 @@ async def _persona(
     return persona.instructions, examples
 
 
-async def _with_fired(core: Core, scene: Scene, active: ActiveChips, post: Post) -> ActiveChips:
+async def _with_fired(core: Core, scene: Scene, memory: Recollection, post: Post) -> ActiveChips:
     """Add the chips that the message will fire once it is stored."""
-    firings = {one.chip.id: one for one in active.kept}
+    firings = {one.chip.id: one for one in memory.chips.kept}
     for chip, keyword in await core.activation.match(scene, post.text):
         if not chip.always_on:
-            firings[chip.id] = Firing(chip, keyword, post.sent_at)
+            named = with_names(chip, scene, memory.names.values())
+            firings[chip.id] = Firing(named, keyword, post.sent_at)
     return within_budget(list(firings.values()), scene.settings.chips.active_characters)
 
 

@@ -16,6 +16,8 @@ from bot.tenants.tenant import Tenant
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
 
+FROM_A_BOOK = ("book", "entry", "secondary", "logic", "order", "priority")
+
 
 async def state_fact(tenant: Tenant, visit: Visit, key: str, value: str, change: Change) -> Memory:
     """Store a fact for the channel's audience, unless it is already what that audience knows."""
@@ -54,12 +56,13 @@ async def chip_named(tenant: Tenant, name: str) -> Chip:
 
 
 async def put_chip(tenant: Tenant, chip: Chip) -> Chip:
-    """Add a chip, or replace its namesake."""
+    """Add a chip, or replace its namesake, which keeps what only a lorebook can set."""
     if not chip.keywords and not chip.always_on:
         raise FieldError("keywords", "a chip needs at least one, unless it is always on")
     async with tenant.core.database.exclusive(f"chips:{tenant.space.id}"):
         with suppress(NotFoundError):
-            chip = replace(chip, id=(await chip_named(tenant, chip.name)).id)
+            old = await chip_named(tenant, chip.name)
+            chip = replace(chip, id=old.id, **{name: getattr(old, name) for name in FROM_A_BOOK})
         return await tenant.core.chips.save(chip)
 
 

@@ -120,7 +120,9 @@ async def test_the_context_holds_every_kind_of_memory_and_stores_nothing(api, wo
     world.model.learns("I keep bees", "hobby", "bees")
     world.model.labels("sourdough", "Bread", sourdough=9)
     await api.ok("PUT", "/v1/personas/pirate", PIRATE)
-    await api.ok("PUT", "/v1/chips/Town", {"content": "It sank.", "keywords": ["Eldermoor"]})
+    await api.ok(
+        "PUT", "/v1/chips/Town", {"content": "It sank, {{user}}.", "keywords": ["Eldermoor"]}
+    )
     await api.ok("POST", "/v1/channels/hive/notes", {"person": "Ana", "text": "Wet sourdough wins"})
     await api.add("hive", "I keep bees", replying("Nice."))
     await api.ok("POST", "/v1/channels/hive/archive")
@@ -129,7 +131,7 @@ async def test_the_context_holds_every_kind_of_memory_and_stores_nothing(api, wo
 
     assert first["system"].startswith("Talk like a pirate.")
     assert "bees" in first["system"]
-    assert "It sank." in first["system"]
+    assert "It sank, Ana." in first["system"]
     assert "/memory" not in first["system"]
     assert first["messages"][:2] == PIRATE["examples"]
     assert "Wet sourdough wins" in first["messages"][2]["content"]
@@ -139,7 +141,7 @@ async def test_the_context_holds_every_kind_of_memory_and_stores_nothing(api, wo
     await api.add("hive", "Tell me of Eldermoor", replying("Gladly."))
     second = await api.context("hive", "Go on")
 
-    assert "It sank." in second["system"]
+    assert "It sank, " in second["system"]
     assert "They said: I keep bees" in second["messages"][0]["content"]
     assert [one["role"] for one in second["messages"]] == ["user", "assistant", "user"]
 

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -58,6 +59,17 @@ async def test_chips_are_put_read_and_deleted_by_name(api):
     assert await api.refused("GET", "/v1/chips/c1") == (404, None)
     await api.ok("DELETE", "/v1/chips/AC/DC")
     assert await api.items("/v1/chips") == []
+
+
+async def test_a_chip_from_a_lorebook_keeps_what_the_api_cannot_set(api, world):
+    await api.ok("PUT", "/v1/chips/Town", {"content": "Old.", "keywords": ["Town"]})
+    ((space_id,),) = await world.rows("SELECT id FROM spaces")
+    chip = await world.core.chips.find(space_id, "Town")
+    imported = await world.core.chips.save(replace(chip, book="Atlas", entry="7", order=3))
+
+    await api.ok("PUT", "/v1/chips/Town", {"content": "New.", "keywords": ["Town"]})
+
+    assert await world.core.chips.find(space_id, "Town") == replace(imported, content="New.")
 
 
 async def test_personas_are_put_paged_and_deleted(api):
