@@ -1,5 +1,7 @@
 """Builds the web interface."""
 
+import mimetypes
+from hashlib import sha256
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
@@ -21,14 +23,24 @@ from bot.wellkept import Wellkept
 def web_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
     """Return the interface, which lets in whoever shows the owner's token."""
     app, sessions = FastAPI(openapi_url=None), Sessions(owner_token, wellkept.core.clock)
-    app.state.site = Site(wellkept, sessions, Exchanges(wellkept), build_templates())
+    files = Path(__file__).parent / "static"
+    static = f"/static/{_fingerprint(files)}"
+    app.state.site = Site(wellkept, sessions, Exchanges(wellkept), build_templates(static))
     for part in (login, projects, chats, memory, settings, chips, spaces, host):
         app.include_router(part.router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    # Windows' registry may say otherwise, and a browser runs no module of another type.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount(static, StaticFiles(directory=files))
     app.add_middleware(Guard, sessions=sessions, on_fault=_fault)
     for expected in (WellkeptError, HTTPException, RequestValidationError):
         app.add_exception_handler(expected, _fault)
     return app
+
+
+def _fingerprint(folder: Path) -> str:
+    """Name the files' contents, so that a browser may keep them until they change."""
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
+    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
 async def _fault(request: Request, error: Exception) -> Response:

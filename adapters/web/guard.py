@@ -35,7 +35,8 @@ class Guard:
             nonlocal started
             if message["type"] == "http.response.start":
                 started = True
-                caching = "no-cache" if _is_static(request) else "no-store"
+                lasting = _is_static(request) and message["status"] in (200, 304)
+                caching = "max-age=31536000, immutable" if lasting else "no-store"
                 MutableHeaders(scope=message).update({**HEADERS, "Cache-Control": caching})
             await send(message)
 

@@ -11,7 +11,8 @@ from bot.chips.chip import keywords_as_text
 from bot.text.cleaning import counted, one_line, shortened
 
 
-def build_templates() -> Environment:
+def build_templates(static: str) -> Environment:
+    """Load the templates, given the address of the static files."""
     templates = Environment(
         loader=PackageLoader("adapters.web"),
         autoescape=True,
@@ -20,6 +21,7 @@ def build_templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    templates.globals["static"] = static
     templates.filters |= {
         "markdown": Markdown(),
         "counted": counted,

@@ -51,12 +51,19 @@ async def test_a_login_ends_after_thirty_days_and_cannot_be_stretched(world, own
     assert (await owner.get("/", headers={"Cookie": f"{name}=9{value}"})).status_code == 401
 
 
+async def test_only_static_files_may_be_cached(stranger):
+    page = await stranger.get("/login")
+    script = await stranger.get(re.search(r'src="(\S+main.js)"', page.text)[1])
+    assert page.headers["Cache-Control"] == "no-store"
+    assert "immutable" in script.headers["Cache-Control"]
+
+
 async def test_logging_out(owner):
     await owner.post("/logout")
     assert (await owner.get("/")).status_code == 401
 
 
-@pytest.mark.parametrize("path", ["/", "/login", "/static/js/main.js", "/nowhere"])
+@pytest.mark.parametrize("path", ["/", "/login", "/nowhere"])
 async def test_every_answer_has_the_content_security_policy(owner, path):
     policy = (await owner.get(path)).headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy

@@ -224,6 +224,33 @@ async def test_long_lists_come_a_page_at_a_time_and_a_lorebook_can_be_dropped(wo
     await expect(page.locator("#chip-list strong")).to_have_count(1)
 
 
+async def test_on_a_phone_the_menu_leads_to_memory_and_tokens(world, page):
+    await world.run(OWNER, "/memory set city Porto", KITCHEN)
+    await page.set_viewport_size({"width": 360, "height": 700})
+    await page.goto((await urls_of(world))[0])
+    await button(page, "Menu").click()
+    await page.get_by_role("link", name="Memory").click()
+    await button(page, "Edit city: Porto").click()
+    await field(page, "City").fill("Lisbon")
+    await button(page, "Save fact").click()
+    await button(page, "Forget city: Lisbon").click()
+    await button(page, "Forget").click()
+    await expect(page.locator("#toast")).to_contain_text("Forgot 2 facts")
+    await expect(page.locator(".facts")).to_have_count(0)
+
+    await button(page, "Menu").click()
+    await button(page, "Switch between light and dark").click()
+    await page.get_by_role("link", name="Control room").click()
+    await expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    await button(page, "New token").click()
+    await button(page, "Create token").click()
+    await expect(page.get_by_role("dialog", name="Your new token")).to_contain_text("wk_")
+    await page.keyboard.press("Escape")
+    await button(page, "Revoke default-1").click()
+    await button(page, "Revoke").click()
+    await expect(page.get_by_text("A token gives a program")).to_be_visible()
+
+
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 360)])
 async def test_axe_finds_no_serious_fault_and_nothing_overflows(world, page, theme, width):
     await play(world)
