@@ -32,15 +32,17 @@ def build_small_prompt(scene: Scene, memory: Recollection) -> Prompt:
     name = scene.settings.chat.name
     lore = (defused(firing.chip.content) for firing in memory.chips.kept)
     *before, last = history_lines(memory)
+    rehearsal = _rehearsal(scene, memory, last)
     return Prompt(
         system=(memory.instructions or RULES.format(name=name), *lore),
         lines=(
             *(example_lines(memory) or _introduction(name, memory)),
             *_known(memory),
             *before,
-            *(_rehearsal(scene, memory, last) or _looked_up(memory)),
+            *(rehearsal or _looked_up(memory)),
             last,
         ),
+        copying=bool(rehearsal or memory.notes),
     )
 
 
@@ -51,7 +53,7 @@ def _exchange(said: str, answered: str) -> tuple[Line, Line]:
 def _introduction(name: str, memory: Recollection) -> Iterator[Line]:
     """Have the bot say its name, or it takes the person's. A persona says who it is itself."""
     if not memory.instructions:
-        yield from _exchange("Hi! What's your name?", f"Hello! I'm {name}. How can I help?")
+        yield from _exchange("Hello!", f"Hello! I'm {name}. How can I help?")
 
 
 def _known(memory: Recollection) -> Iterator[Line]:

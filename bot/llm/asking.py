@@ -157,6 +157,7 @@ def _fit(prompt: Prompt, traits: Traits) -> Prompt:
             for file in prompt.media
             if (traits.pdfs if file.media_type == "application/pdf" else traits.images)
         ),
+        prompt.copying,
     )
 
 

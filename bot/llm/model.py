@@ -39,6 +39,8 @@ class Prompt:
     """What holds for this turn alone. It joins the last user message, after the breakpoint."""
     media: tuple[Media, ...] = ()
     """Files for this turn alone, placed with the context."""
+    copying: bool = False
+    """The answer stands in the prompt, so repeating its words must not be penalised."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,6 +47,7 @@ async def rehearsed(world, message, speaker=ANA):
 )
 async def test_only_a_certain_answer_is_rehearsed(world, message, answer):
     assert await rehearsed(world, message) == answer
+    assert world.model.prompts[-1].copying == bool(answer)
 
 
 async def test_a_correction_counts_before_it_is_archived(world):

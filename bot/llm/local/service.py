@@ -9,8 +9,10 @@ from bot.llm.choosing import Choice
 from bot.llm.local.engine import Engine
 from bot.llm.service import Answer, Request
 
-# Small models ramble when warm, and a penalty on repeating turns them from a name they were given.
-_SMALL_REPLY_SAMPLING = {"temperature": 0.1}
+# Small models ramble when warm, and repeat themselves when cold.
+_SMALL_REPLY_SAMPLING = {"temperature": 0.2, "repeat_penalty": 1.1}
+# That penalty would turn them from a name that they have just been given.
+_SMALL_COPYING_SAMPLING = {"temperature": 0.1}
 # At temperature 0 a model that starts to repeat itself never stops, so the grammar stops it.
 _BOUNDS = {"string": ("maxLength", 800), "array": ("maxItems", 12)}
 
@@ -28,7 +30,7 @@ class LocalService:
         if "response_format" in body:
             _bound(body["response_format"])
         if self.choice.traits.small and not request.shape:
-            body |= _SMALL_REPLY_SAMPLING
+            body |= _SMALL_COPYING_SAMPLING if request.prompt.copying else _SMALL_REPLY_SAMPLING
         return read_chunks(self._engine.chunks(body), body, answer)
 
     async def check(self) -> None:
