@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.chips.chip import Chip
+from bot.chips.chip import Chip, Logic
 from bot.chips.matching import Matcher
 
 TABLE = {
@@ -56,3 +56,27 @@ def test_a_word_fires_exactly_when_it_stands_alone(words, keyword):
 @given(st.text(), st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1), st.text())
 def test_any_keyword_fires_between_spaces(before, keyword, after):
     assert fires(keyword, f"{before} {keyword} {after}")
+
+
+@pytest.mark.parametrize(
+    ("logic", "firing"),
+    [("any", [1, 2]), ("all", [2]), ("none", [0]), ("not_all", [0, 1])],
+)
+def test_secondary_keywords(logic, firing):
+    texts = ["John's redder car", "John's red car", "John's RED, old car"]
+    options = {"secondary": ("red", "old car"), "logic": Logic(logic), "ignore_case": True}
+    assert [at for at, text in enumerate(texts) if fires("John", text, **options)] == firing
+
+
+PHRASES = st.text("aA b", max_size=4)
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.none() | st.lists(PHRASES))), st.text("aA b"))
+def test_a_matcher_kept_up_to_date_agrees_with_a_new_one(changes, text):
+    matcher = Matcher()
+    for chip_id, keywords in changes:
+        if keywords is None:
+            matcher.remove(chip_id)
+        else:
+            matcher.put(Chip(1, "", "", tuple(keywords), id=chip_id))
+    assert matcher.match(text) == Matcher(matcher.chips.values()).match(text)

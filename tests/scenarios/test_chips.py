@@ -1,9 +1,11 @@
 """Chips, from an admin's command to the prompt and out again."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
+from bot.chips.trying import try_text
 from bot.events import Visibility
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL, channel
 
@@ -104,3 +106,83 @@ async def test_an_extra_role_may_edit_chips_but_is_no_admin(world):
     scribe = replace(ANA, roles=frozenset({"scribe"}))
     assert "the smith" in await world.command(scribe, "/chips test ask the  smith.")
     assert (await world.run(scribe, "/wellkept channel off")).failed
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "why"),
+    [
+        ("", "ask john", '"john" differs in case from "John"'),
+        ("", "Johnny", '"John" is only part of "Johnny"'),
+        ("", "at the smithy", '"the smith" is only part of "the smithy"'),
+        ("disabled=on", "John", "it is disabled"),
+        ("channels=<#games>", "John", "it is limited to other channels"),
+        ("secondary=sword", "John", "it also needs one of its secondary keywords: sword"),
+        ("secondary=a,b logic=all", "John a", "it also needs all of its secondary keywords: b"),
+        ("secondary=a,b logic=none", "John b", "the text holds a secondary keyword that rules"),
+    ],
+)
+async def test_a_near_miss_is_explained(world, option, text, why):
+    await world.run(ADMIN, f"/chips edit John {option}")
+    told = await world.command(ADMIN, f"/chips test {text}")
+    assert told.startswith(f"That would fire no chip.\n\nNear misses:\n- **John**: {why}")
+
+
+async def test_a_chip_withheld_from_guests_is_explained(world):
+    told = await world.command(ADMIN, "/chips test John", channel("porch", guests=True))
+    assert "guests or outsiders may read this channel" in told
+
+
+async def test_a_trial_marks_the_words_that_fire(world):
+    scene = await world.core.directory.scene(GENERAL)
+    trial = await try_text(world.core.activation, scene, "john, the  smith")
+    assert (trial.runs, trial.missed) == ([("john, ", False), ("the smith", True)], [])
+
+
+async def test_when_thirty_fire_and_ten_fit_a_fixed_order_decides_and_is_shown(world):
+    await world.restart(chips={"active_characters": 100})
+    for at in range(30):
+        order = 200 if at == 0 else 100
+        await world.run(ADMIN, f"/chips add n{at} k{at} lore-{at:05} order={order}")
+    request = await world.seen_by_model(ANA, " ".join(f"k{at}" for at in reversed(range(30))))
+    assert [int(at) for at in re.findall(r"lore-(\d+)", request)] == [*range(29, 20, -1), 0]
+    pages = [await world.command(ADMIN, f"/chips active page={page}") for page in range(1, 5)]
+    assert "10 chips active here, with 100 of 100 characters. The budget left out 20." in pages[0]
+    assert '**n29** (fired by "k29"; 10 characters)\n' in pages[0]
+    left_out = re.findall(r'fired by "k(\d+)"; 10 characters\): left out', "".join(pages))
+    assert left_out == [str(at) for at in range(20, 0, -1)]
+    request = await world.seen_by_model(ANA, "and k5?")
+    assert "lore-00005" in request
+    assert "lore-00021" not in request
+
+
+async def test_admins_see_how_often_each_chip_fires(world):
+    await world.run(ADMIN, "/chips add Mary Mary Bakes.")
+    for text in ("Mary, Mary", "Mary"):
+        await world.chatter(BEN, text)
+    await world.run(ADMIN, "/chips test John")
+    first, second = (await world.run(ADMIN, "/chips stats")).items
+    assert "**Mary** (Mary), fired 2 times" in first.text
+    assert "never fired" in second.text
+
+
+async def test_search_puts_names_and_keywords_first_and_pages(world):
+    for at in range(8):
+        await world.run(ADMIN, f"/chips add n{at} k{at} Born in МОСКВА.")
+    await world.run(ADMIN, "/chips add Москва city Born long ago.")
+    first = await world.run(ADMIN, "/chips search москва")
+    assert (first.text[:14], first.items[0].label) == ("Found 9 chips.", "Москва")
+    assert [item.label for item in (await world.run(ADMIN, first.actions[0].command)).items] == [
+        "n7"
+    ]
+    assert "No chip" in await world.command(ADMIN, "/chips search москва swords")
+
+
+async def test_channels_are_named_as_people_type_them(world):
+    games = replace(channel("C42"), channel_name="Games")
+    await world.chatter(BEN, "hello", games)
+    assert "no channel named" in await world.command(ADMIN, "/chips edit John channels=#gmaes")
+    await world.run(ADMIN, '/chips edit John channels="#games #GENERAL"')
+    assert await world.rows("SELECT channels FROM chips") == [('["C42", "general"]',)]
+    assert not await has_chip(world, "John", channel("other"))
+    await world.run(ADMIN, "/chips edit John channels=all")
+    assert await has_chip(world, "John", channel("other"))

@@ -16,6 +16,7 @@ from bot.chips.pacing import paced
 from bot.errors import InputError
 
 _LIKENESSES: tuple[Callable[[Chip], Hashable], ...] = (
+    lambda chip: (chip.entry, chip.name),
     lambda chip: folded(chip.entry or chip.name),
     lambda chip: chip.book and chip.content,
     lambda chip: chip.book and chip.keywords,

@@ -13,6 +13,7 @@ from bot.errors import InputError
 PNG = b"\x89PNG\r\n\x1a\n"
 PARTS_LIMIT = 20_000
 """Chunks of a PNG, or files of an archive."""
+END_RECORD_BYTES = 22
 TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 KEYWORDS = (b"ccv3", b"chara", b"naidata")
 
@@ -75,7 +76,7 @@ def _inflated(packed: bytes) -> bytes:
 def _from_archive(data: bytes) -> bytes:
     if data.count(b"PK\1\2") > PARTS_LIMIT:
         raise InputError(f"The archive holds more than {PARTS_LIMIT:,} files. Use its card.json.")
-    if b"PK\5\6" not in data:
+    if not 0 <= data.rfind(b"PK\5\6") <= len(data) - END_RECORD_BYTES:
         raise cut_short()
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open(_card_in(archive)) as card:
