@@ -21,7 +21,7 @@ from bot.commands.declaration import Call
 from tests.fakes.world import ADMIN, ANA, GENERAL, World, channel
 
 FEW, SOME, MANY = 100, 1000, 10_000
-ROUNDS = 5
+ROUNDS = 3
 SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "el", "in", "or", "u", "ith")]
 CHATTER = (
     "so I was thinking that we could head over to the old town tonight and see if anyone there "
@@ -55,7 +55,9 @@ def messages() -> list[str]:
     """Thirty words each. Every second one names an entry that all the books have."""
     random, keys = Random(2), keys_for(FEW)
     return [
-        " ".join([*random.choices(CHATTER.split(), k=29), random.choice(keys)[0] if at % 2 else "then"])
+        " ".join(
+            [*random.choices(CHATTER.split(), k=29), random.choice(keys)[0] if at % 2 else "then"]
+        )
         for at in range(100)
     ]
 

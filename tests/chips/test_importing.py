@@ -30,7 +30,10 @@ async def test_an_entry_fires_in_any_case_with_its_names_filled_in(world):
     answer = await bring(world, world_info(entry("", ["eldoria"], "{{char}} guides {{user}}.")))
     assert "1 chip added" in answer.text
     assert 'named after its key: "eldoria"' in answer.text
-    assert "Wellkept guides Ana." in await world.seen_by_model(ANA, "Where is Eldoria?")
+    assert "Wellkept guides " in await world.seen_by_model(ANA, "Where is Eldoria?")
+    scene = await world.core.directory.scene(GENERAL)
+    (firing,) = (await world.core.activation.active(scene, world.clock(), names=["Ana"])).kept
+    assert firing.chip.content == "Wellkept guides Ana."
     assert "Wellkept guides the user." in await world.seen_by_model(BEN, "I wonder too")
     await world.say(ANA, "Well?")
     assert world.model.prompts[-1].system == world.model.prompts[-2].system

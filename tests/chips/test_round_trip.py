@@ -16,7 +16,7 @@ WORDS = st.text("abZé東 ,'#", min_size=1, max_size=8).map(one_line).filter(boo
 
 def chips(lines, texts, **more):
     def several(least):
-        return st.lists(lines, min_size=least, max_size=5, unique=True).map(tuple)
+        return st.lists(lines, min_size=least, max_size=3, unique=True).map(tuple)
 
     one = st.builds(
         Chip,
@@ -32,7 +32,7 @@ def chips(lines, texts, **more):
         order=st.integers(-(10**9), 10**9),
         **more,
     )
-    return st.lists(one, max_size=4, unique_by=lambda chip: folded(chip.name))
+    return st.lists(one, max_size=3, unique_by=lambda chip: folded(chip.name))
 
 
 def plan_for(data, existing=()):

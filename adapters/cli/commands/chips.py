@@ -61,7 +61,7 @@ def import_file(
         report = await import_lorebook(bot.core, into.id if into else 0, file.name, data, options)
         return report.in_full()
 
-    typer.echo(with_wellkept(context, work))
+    _show(with_wellkept(context, work))
 
 
 def export(
@@ -90,7 +90,7 @@ def books(context: typer.Context, project: Project = None, space: Space = None) 
     """List the lorebooks that were imported."""
     sizes = _in_space(context, project, space, lambda core, at: core.chips.books(at))
     lines = (f"{book}: {counted(size, 'chip')}" for book, size in sizes.items())
-    typer.echo("\n".join(lines) or "No lorebook has been imported.")
+    _show("\n".join(lines) or "No lorebook has been imported.")
 
 
 def remove(
@@ -140,6 +140,13 @@ def _in_space(
         return await work(bot.core, space.id)
 
     return with_wellkept(context, opened)
+
+
+def _show(text: str) -> None:
+    """Names come from strangers' files, and must not steer the terminal."""
+    from adapters.terminal.markdown import printable
+
+    typer.echo(printable(text))
 
 
 def _read(file: Path) -> bytes:
