@@ -14,7 +14,7 @@ from pathlib import Path
 from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 from bot.chips.lorebooks.importing import import_lorebook
 from bot.commands.declaration import Call
@@ -137,15 +137,18 @@ async def managing(world: World) -> None:
 
 
 async def importing() -> None:
-    books, times = {count: world_info(count) for count in (SOME, MANY)}, defaultdict(list)
-    for _ in range(ROUNDS):
-        for count, data in books.items():
-            async with fresh_world() as world:
-                times[count].append(await seconds(imported(world, data)))
-    some, many = median(times[SOME]), median(times[MANY])
-    print(
-        f"Importing: {some:.2f} s for {SOME:,}, {many:.2f} s for {MANY:,}: {many / some:.1f} times"
-    )
+    """Processor time is given too, since a busy machine stretches a long import the most."""
+    books = {count: world_info(count) for count in (SOME, MANY)}
+    elapsed, processor = defaultdict(list), defaultdict(list)
+    for count in (SOME, SOME, MANY, SOME) * ROUNDS:
+        async with fresh_world() as world:
+            start = process_time()
+            elapsed[count].append(await seconds(imported(world, books[count])))
+            processor[count].append(process_time() - start)
+    for name, times in (("elapsed", elapsed), ("processor", processor)):
+        some, many = median(times[SOME]), median(times[MANY])
+        figures = f"{some:.2f} s for {SOME:,}, {many:.2f} s for {MANY:,}"
+        print(f"Importing, {name} time: {figures}: {many / some:.1f} times")
 
 
 async def replying() -> None:
