@@ -21,8 +21,8 @@ _BORROWED_SHARE = 0.6
 _PLEASANTRY_SHARE = 0.5
 _PLAIN_LENGTH = 12.0  # Stands for the length of a vector, where a word has none.
 
-_BEFORE_NOUNS = {"a", "an", "any", "my", "of", "our", "some", "the", "your"}
 _CAPITALISED = re.compile(r"\b[A-Z]\w+")
+_IN_A_NAMES_PLACE = re.compile(r"(?:\b(?:did|does|has|is|was|will) |@)(\w+)|\b(\w+)'s\b")
 _LAUGHTER = re.compile(r"\b(?:a?(?:[hj][aei]){2,}h?|w+|x+d+|(?:[xх]а){2,})\b|[ᄀ-ᄒ]+")
 _ASKS = re.compile(
     r"\?|^(?:what|when|where|which|who|why|how|did)\b|\b(?:remind|remember|recall)\b|っけ|[吗呢]"
@@ -92,6 +92,7 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -
     borrowed: list[str] = []
     if asks and len(own) <= _FOLLOW_UP_TERMS and _leans_back(folded, words):
         borrowed = _substance(fold(_edges(query.previous)), named)
+    of_self = bool(own) and "i" in words  # "What do I like?" is all pleasantries.
     if not (own or borrowed or spans):
         own = keywords(words)
     subjects = _in_order(named, words) or _implied_subjects(folded, words, query.asker_id)
@@ -103,7 +104,7 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -
         subjects=subjects,
         names=list(named),
         spans=spans,
-        small_talk=not (substance or borrowed or (asks and spans)),
+        small_talk=not (substance or borrowed or (asks and (spans or of_self))),
         asks=asks,
         personal=bool(subjects),
         looks_back=bool(borrowed) or not own or not lexicon.ABOUT_ASKING.isdisjoint(words),
@@ -123,15 +124,14 @@ def _edges(text: str) -> str:
 def _named(
     text: str, words: list[str], speakers: Sequence[Speakers], meanings: Meanings
 ) -> dict[str, set[int]]:
-    """Find speakers' names. In "the art show" and "will it rain" there is none."""
-    nouns = {word for before, word in pairwise(words) if before in _BEFORE_NOUNS}
+    """Find speakers' names. Nicknames make one of any word, so it must also be written as one."""
     within = {fold(match.group()) for match in _CAPITALISED.finditer(text, 1)}
+    likely = {fold(word) for word in _CAPITALISED.findall(text)}
+    likely |= {before or owner for before, owner in _IN_A_NAMES_PLACE.findall(fold(text))}
+    likely |= {word for word in words if not word.isascii()}
     named = {}
-    for word in dict.fromkeys(words):
-        common = word.isascii() and meanings.is_common(word)
-        if word not in within and (word in lexicon.FUNCTION_WORDS or (common and word in nouns)):
-            continue
-        loosely = word in within and not common
+    for word in filter((within | (likely - lexicon.FUNCTION_WORDS)).__contains__, words):
+        loosely = word in within and not meanings.is_common(word)
         if people := {who for known in speakers for who in known.called(word, loosely=loosely)}:
             named[word] = people
     return named

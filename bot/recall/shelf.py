@@ -130,7 +130,8 @@ class Shelf:
             placed = self.threads.place_alone(row)
             speaker, time = item.person_id or NOBODY, item.stated_at.timestamp()
         # Greeting somebody by name says nothing of the topic.
-        weights = [0 if word.text in names else word.weight for word in words]
+        greeted = {name for name in names if name.capitalize() in item.text}
+        weights = [0 if word.text in greeted else word.weight for word in words]
         self.rows[row] = (
             *(item.id, time, speaker, len(self._words), placed.conversation, len(words)),
             math.log1p(len(self.vocabulary.words) - known),

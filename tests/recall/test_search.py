@@ -37,6 +37,17 @@ async def test_a_name_means_that_speaker(past, name):
     assert "rooibos" in await past.first(f"what is {name} favourite tea?")
 
 
+async def test_a_nickname_does_not_take_over_its_word(past):
+    await past.said("Pizza Lord: I am off to the gym")
+    await past.said("Ben: the best pizza is at Gino's")
+    assert "Gino" in await past.first("where can we get pizza?")
+
+
+async def test_a_question_about_oneself_is_not_small_talk(past):
+    await past.said("Ana: I love marzipan")
+    assert await past.attached("what do I love?") == ["I love marzipan"]
+
+
 async def test_you_said_means_the_bot(past):
     await past.said("Ana: descale the kettle with vinegar")
     await past.said("Bot: descale the kettle with citric acid")
