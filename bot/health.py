@@ -17,7 +17,7 @@ from bot.text.cleaning import counted
 FRESH_FOR = timedelta(seconds=2)
 PATIENCE_SECONDS = 3
 LATE_SECONDS = 600
-SILENT = f"It did not answer within {PATIENCE_SECONDS} seconds. It may be down, or very busy."
+SILENT = Finding("Database", ok=False, detail="It is slow to answer. It may be down, or very busy.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,29 +34,29 @@ class Report:
 class Health:
     def __init__(self, core: Core) -> None:
         self._core = core
-        self._asking = asyncio.Lock()
-        self._latest: tuple[datetime, Finding, Backlog | None] | None = None
+        self._asking: asyncio.Task[tuple[Finding, Backlog | None]] | None = None
+        self._asked_at = core.clock()
 
     async def report(self) -> Report:
         """Say how things stand. This never raises, and never waits long."""
-        async with self._asking:
-            if not self._latest or abs(self._core.clock() - self._latest[0]) >= FRESH_FOR:
-                database, backlog = await self._ask_database()
-                self._latest = self._core.clock(), database, backlog
-        _, database, backlog = self._latest
+        now = self._core.clock()
+        if not self._asking or (self._asking.done() and abs(now - self._asked_at) >= FRESH_FOR):
+            self._asking, self._asked_at = asyncio.create_task(self._ask_database(now)), now
+        # A stuck question is left to finish, since cancelling it would wait for the database too.
+        answered, _ = await asyncio.wait([self._asking], timeout=PATIENCE_SECONDS)
+        database, backlog = answered.pop().result() if answered else (SILENT, None)
         jobs = [_jobs(backlog)] if backlog else []
         return Report([*self._core.connections.all(), database, *jobs], backlog)
 
-    async def _ask_database(self) -> tuple[Finding, Backlog | None]:
-        database, now, backlog = self._core.database, self._core.clock(), None
+    async def _ask_database(self, now: datetime) -> tuple[Finding, Backlog | None]:
+        backlog = None
         try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                async with database.read() as session:
-                    backlog = await gauges.backlog(session, now)
-                async with database.write() as session:
-                    await gauges.probe(session, now)
-        except (StorageError, TimeoutError) as error:
-            return Finding("Database", ok=False, detail=str(error) or SILENT), backlog
+            async with self._core.database.read() as session:
+                backlog = await gauges.backlog(session, now)
+            async with self._core.database.write() as session:
+                await gauges.probe(session, now)
+        except StorageError as error:
+            return Finding("Database", ok=False, detail=str(error)), backlog
         return Finding("Database", ok=True, detail="It can be read and written."), backlog
 
 

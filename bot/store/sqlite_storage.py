@@ -117,7 +117,11 @@ def _copy(source: SqliteFile, target: SqliteFile) -> None:
             f"No copy could be written in {target.path.parent} ({error.__cause__}). "
             "Check its free space. The database is as it was."
         ) from error
-    target.examine(fully=True)
+    try:
+        target.examine(fully=True)
+    except DamagedError:
+        source.examine(fully=True)  # The damage has most likely been copied.
+        raise
 
 
 def _export(source: SqliteFile, target: SqliteFile) -> None:
