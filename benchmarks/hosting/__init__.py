@@ -1,0 +1,1 @@
+"""Trials of hosting: crashes, outages, load, several processes and a large database."""
