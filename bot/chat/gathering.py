@@ -95,7 +95,7 @@ class Gatherer:
             examples=occasion.examples,
             facts=facts,
             facts_left_out=facts_left_out,
-            chips=await self._activation.active(visit.scene, now, room // 4),
+            chips=await self._activation.active(visit.scene, now, room // 4, names.values()),
             days=days if _summaries_due(occasion) else {},
             history=history,
             earlier=earlier,
