@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
+import typer
 from pydantic import ValidationError
 
 from adapters.cli.services import Service
@@ -49,9 +50,10 @@ async def _serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], 
 
     def listening(address: str) -> None:
         wellkept.connections.report(Finding(NAME, ok=True, detail=f"Listening at {address}."))
-        # A token that the host chose may serve elsewhere too, and so stays out of logs.
-        login = "/login" if settings.token else f"/login?token={token}"
-        tell(f"The web interface is at {address}{login}")
+        tell(f"The web interface is at {address}/login")
+        # The link is a secret, so it bypasses the log. A token that the host chose is never shown.
+        if not settings.token:
+            typer.echo(f"To log in as the owner: {address}/login?token={token}")
         tell(f"The API is at {address}/docs")
 
     app = server_app(api_app(Backing(wellkept, token)), web_app(wellkept, token), settings)

@@ -193,7 +193,8 @@ async def test_the_owners_token_is_made_once_and_is_private(running):
 
     bot, url = await serving(running.host, env=running.claude.env)
 
-    assert f"{url}/login?token={path.read_text().strip()}" in bot.err
+    await bot.expect(f"{url}/login?token={path.read_text().strip()}")
+    assert path.read_text().strip() not in bot.err
     assert path.stat().st_mode & 0o777 == 0o600
     assert await bot.stop(signal.SIGTERM) == 0
 
