@@ -27,16 +27,17 @@ CREATE TABLE link_tries (
     person_id BIGINT NOT NULL REFERENCES people ON DELETE CASCADE,
     tried_at  DOUBLE PRECISION NOT NULL
 );
+CREATE INDEX link_tries_by_person ON link_tries (person_id);
 
 CREATE TABLE spaces (
-    id          BIGSERIAL PRIMARY KEY,
-    platform    TEXT NOT NULL,
-    key         TEXT NOT NULL,
-    name        TEXT NOT NULL,
-    persona     TEXT NOT NULL DEFAULT '',
-    model       TEXT NOT NULL DEFAULT '',
-    zone        TEXT NOT NULL DEFAULT '',
-    member_role TEXT NOT NULL DEFAULT '',
+    id             BIGSERIAL PRIMARY KEY,
+    platform       TEXT NOT NULL,
+    key            TEXT NOT NULL,
+    name           TEXT NOT NULL,
+    persona        TEXT NOT NULL DEFAULT '',
+    model          TEXT NOT NULL DEFAULT '',
+    zone           TEXT NOT NULL DEFAULT '',
+    member_role    TEXT NOT NULL DEFAULT '',
     chips_revision BIGINT NOT NULL DEFAULT 0, -- tells each process when to rebuild its matcher
     UNIQUE (platform, key)
 );

@@ -6,6 +6,7 @@ CREATE TABLE api_tokens (
     read_only  BOOLEAN NOT NULL,
     created_at DOUBLE PRECISION NOT NULL
 );
+CREATE INDEX api_tokens_by_space ON api_tokens (space_id);
 
 -- What chatmemory clients send with a key. No search or prompt reads this table.
 CREATE TABLE sealed_rows (
