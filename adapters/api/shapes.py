@@ -13,9 +13,10 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from adapters.api.access import InTenant, TokenRoute
 from adapters.api.errors import documented
 from bot.memory.forgetting import Forgotten
+from bot.paging import Entry, Page
 from bot.posts import MESSAGE_LIMIT
 from bot.records import Kind
-from bot.tenants.listing import Listing, Page
+from bot.tenants.listing import Listing
 from bot.text.cleaning import storable
 
 ID_LIMIT = 256
@@ -27,7 +28,6 @@ BEARER = Security(HTTPBearer(auto_error=False, scheme_name="token"))
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
-Item = TypeVar("Item")
 Shown = TypeVar("Shown")
 
 
@@ -99,9 +99,9 @@ class Removed(Result):
         )
 
 
-def paged(page: Page[Item], show: Callable[[Item], Shown]) -> Paged[Shown]:
+def paged(page: Page[Entry], show: Callable[[Entry], Shown]) -> Paged[Shown]:
     after = None if page.next is None else str(page.next)
-    return Paged(items=[show(item) for item in page.items], next=after)
+    return Paged(items=[show(entry) for entry in page.entries], next=after)
 
 
 async def _listing(

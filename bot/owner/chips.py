@@ -7,8 +7,8 @@ from bot.chips.chip import Chip
 from bot.chips.library import search
 from bot.core import Core
 from bot.errors import NotFoundError
-from bot.owner.paging import Page, page_of
 from bot.owner.spaces import GONE
+from bot.paging import Page, page_of
 from bot.store import browsing, chips
 
 PAGE_SIZE = 20

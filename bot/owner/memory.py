@@ -13,7 +13,7 @@ from bot.memory.labels import Label
 from bot.memory.notes import Note, store_label
 from bot.memory.rewriting import note_text, rewrite
 from bot.memory.trail import Item
-from bot.owner.paging import Page, page_of
+from bot.paging import Page, page_of
 from bot.recall.query import Query
 from bot.records import Kind, Memory, Ref
 from bot.scene import Visit

@@ -48,9 +48,7 @@ class Spaces:
 
     def anywhere_in(self, space: Space) -> Scene:
         """Return a public channel that is not stored: it hears what all of the space does."""
-        channel = Channel(
-            0, space.id, "", "", Visibility.PUBLIC, False, None, None, Mode.OFF, None, "", False
-        )
+        channel = places.unrecorded_channel(space.id, "", Visibility.PUBLIC)
         return Scene(_place(space), space, channel, self.core.settings)
 
     async def use_model(self, space: Space, name: str) -> None:

@@ -9,7 +9,7 @@ from bot.errors import InputError
 from bot.events import Post, Speaker, SpeakerKind
 from bot.memory.explaining import Influence, influences_on
 from bot.memory.passing import Seen
-from bot.owner.paging import Page
+from bot.paging import Page
 from bot.records import Message
 from bot.scene import Visit
 from bot.store import browsing, messages

@@ -7,21 +7,7 @@ from bot.audience import Reach
 from bot.events import Post
 from bot.records import Conversation, Ending, Message
 from bot.store import conversations
-from bot.store.database import Session, column
-
-
-async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
-    """Return the posts that are stored, or are known never to be."""
-    rows = await session.rows(
-        """
-        SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts
-        UNION ALL
-        SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
-        """,
-        channel=channel_id,
-        posts=posts,
-    )
-    return set(column(rows))
+from bot.store.database import Session
 
 
 async def last_conversation(session: Session, channel_id: int) -> Conversation | None:

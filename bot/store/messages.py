@@ -224,17 +224,22 @@ async def unkept_among(session: Session, channel_id: int, posts: set[str]) -> se
     return set(column(rows))
 
 
-async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
-    """Tell whether a post is stored, or is known never to be."""
+async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
+    """Return the posts that are stored, or are known never to be."""
     rows = await session.rows(
         """
-        SELECT 1 FROM messages WHERE channel_id = :channel AND post_id = :post
-        UNION ALL SELECT 1 FROM unkept_posts WHERE channel_id = :channel AND post_id = :post
+        SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL
+        SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
         """,
         channel=channel_id,
-        post=post_id,
+        posts=posts,
     )
-    return bool(rows)
+    return set(column(rows))
+
+
+async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
+    return bool(await seen_among(session, channel_id, {post_id}))
 
 
 async def never_keep(session: Session, channel_id: int, posts: Collection[str]) -> None:

@@ -87,6 +87,10 @@ async def blank(session: Session, person_id: int) -> None:
         await session.rows(statement, id=person_id)
 
 
+async def drop_identity(session: Session, identity: str) -> None:
+    await session.rows("DELETE FROM identities WHERE identity = :who", who=identity)
+
+
 async def offer_link(session: Session, person_id: int, digest: str, expires_at: datetime) -> None:
     await session.rows(
         """

@@ -93,6 +93,34 @@ async def channels_of(session: Session, space_id: int) -> list[Channel]:
     return [_channel(row) for row in rows]
 
 
+async def channels_after(session: Session, space_id: int, after: int, limit: int) -> list[Channel]:
+    rows = await session.rows(
+        "SELECT * FROM channels WHERE space_id = :space AND id > :after ORDER BY id LIMIT :limit",
+        space=space_id,
+        after=after,
+        limit=limit,
+    )
+    return [_channel(row) for row in rows]
+
+
+def unrecorded_channel(space_id: int, key: str, visibility: Visibility) -> Channel:
+    """Return a channel as it would first be recorded, but with the id 0, which holds nothing."""
+    return Channel(
+        id=0,
+        space_id=space_id,
+        key=key,
+        name=key,
+        visibility=visibility,
+        guests=False,
+        parent_id=None,
+        owner_id=None,
+        mode=Mode.MENTIONS,
+        idle_seconds=None,
+        persona="",
+        flat=False,
+    )
+
+
 async def record_channel(
     session: Session, space_id: int, place: Place, parent_id: int | None, owner_id: int | None
 ) -> Channel:

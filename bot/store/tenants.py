@@ -6,7 +6,7 @@ from bot.audience import Audience
 from bot.records import Kind, Memory, Message
 from bot.store import jobs
 from bot.store.audible import AUDIBLE, AUDIBLE_MEMORY, heard_by
-from bot.store.database import Session, column
+from bot.store.database import Session
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
 
@@ -102,20 +102,6 @@ async def members_after(session: Session, prefix: str, after: int, limit: int) -
         limit=limit,
     )
     return [Member(row[0], row[1].removeprefix(prefix), row[2]) for row in rows]
-
-
-async def drop_identity(session: Session, identity: str) -> None:
-    await session.rows("DELETE FROM identities WHERE identity = :who", who=identity)
-
-
-async def channel_ids_after(session: Session, space_id: int, after: int, limit: int) -> list[int]:
-    rows = await session.rows(
-        "SELECT id FROM channels WHERE space_id = :space AND id > :after ORDER BY id LIMIT :limit",
-        space=space_id,
-        after=after,
-        limit=limit,
-    )
-    return column(rows)
 
 
 async def archiving_in(session: Session, channel_id: int) -> list[Archiving]:

@@ -73,7 +73,7 @@ class Batch:
         return timedelta(seconds=self.scene.idle_seconds)
 
     async def _unseen(self, session: Session, posts: Sequence[Post]) -> list[Post]:
-        seen = await history.seen_among(session, self.scene.channel.id, {one.id for one in posts})
+        seen = await messages.seen_among(session, self.scene.channel.id, {one.id for one in posts})
         fresh: dict[str, Post] = {}
         for post in posts:
             if post.id not in seen:

@@ -2,22 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from bot.chips.chip import Chip
 from bot.memory.notes import Note
+from bot.paging import Entry, Page
 from bot.records import Channel, Kind, Memory, Message
 from bot.store import memories, places, tenants
 from bot.store.tenants import Member
 from bot.tenants.tenant import Tenant
-
-Item = TypeVar("Item")
-
-
-@dataclass(frozen=True, slots=True)
-class Page(Generic[Item]):
-    items: list[Item]
-    next: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +20,8 @@ class Listing:
 
     async def channels(self) -> Page[Channel]:
         async with self.tenant.core.database.read() as session:
-            ids = await tenants.channel_ids_after(session, self.tenant.space.id, *self._window)
-            found = await places.channels(session, set(ids))
-        return self._page(found.values(), lambda one: one.id)
+            found = await places.channels_after(session, self.tenant.space.id, *self._window)
+        return self._page(found, lambda one: one.id)
 
     async def people(self) -> Page[Member]:
         async with self.tenant.core.database.read() as session:
@@ -56,8 +47,8 @@ class Listing:
         """List the notes for everyone, and a person's own if one is named."""
         page = await self._memories(Kind.NOTE, channel, person)
         async with self.tenant.core.database.read() as session:
-            keywords = await memories.keywords_of(session, [one.id for one in page.items])
-        return Page([Note(one, keywords[one.id]) for one in page.items], page.next)
+            keywords = await memories.keywords_of(session, [one.id for one in page.entries])
+        return Page([Note(one, keywords[one.id]) for one in page.entries], page.next)
 
     async def chips(self) -> Page[Chip]:
         return self._page(await self.tenant.core.chips.all(self.tenant.space.id), lambda c: c.id)
@@ -66,7 +57,7 @@ class Listing:
         """Personas have no ids, so their places in the alphabet serve."""
         names = await self.tenant.core.personas.names(self.tenant.space.id)
         page = self._page(enumerate(names, 1), lambda one: one[0])
-        return Page([name for _, name in page.items], page.next)
+        return Page([name for _, name in page.entries], page.next)
 
     async def _memories(self, kind: Kind, channel: str, person: str) -> Page[Memory]:
         audience = (await self.tenant.glance(channel, person)).audience
@@ -79,7 +70,7 @@ class Listing:
         """One more than a page is read, to learn whether another follows."""
         return self.after, self.limit + 1
 
-    def _page(self, items: Iterable[Item], id_of: Callable[[Item], int]) -> Page[Item]:
+    def _page(self, items: Iterable[Entry], id_of: Callable[[Entry], int]) -> Page[Entry]:
         later = sorted((one for one in items if id_of(one) > self.after), key=id_of)
         more = len(later) > self.limit
         return Page(later[: self.limit], id_of(later[self.limit - 1]) if more else None)

@@ -5,7 +5,7 @@ from bot.errors import NotFoundError
 from bot.memory.exporting import everything_about
 from bot.memory.forgetting import Forgotten
 from bot.records import Kind, Ref
-from bot.store import messages, tenants
+from bot.store import messages, people, tenants
 from bot.tenants.tenant import Tenant
 
 
@@ -52,6 +52,6 @@ async def erase_person(tenant: Tenant, person: str) -> Forgotten:
         async with tenant.core.forgetting.sweep() as sweep:
             await sweep.delete_channels({own_channel})
             # Here an identity is often the person's very name.
-            await tenants.drop_identity(sweep.session, tenant.identity(person))
+            await people.drop_identity(sweep.session, tenant.identity(person))
     await tenant.core.database.scrub()
     return Forgotten([*erased.items, *sweep.forgotten.items])

@@ -12,7 +12,7 @@ from bot.core import Core
 from bot.errors import NotFoundError
 from bot.events import Place, Platform, SpaceKey, Speaker, SpeakerKind, Visibility
 from bot.posts import fit_speaker
-from bot.records import Channel, Mode, Person, Space
+from bot.records import Person, Space
 from bot.scene import Scene, Visit, identity_of
 from bot.store import people, places
 from bot.tenants.errors import CapReachedError, FieldError
@@ -54,7 +54,7 @@ class Tenant:
         """Return a channel without recording it. One that is unknown is empty, and has the id 0."""
         async with self.core.database.read() as session:
             found = await places.channel_named(session, self.space.id, channel)
-        found = found or _unrecorded(self.space, channel)
+        found = found or places.unrecorded_channel(self.space.id, channel, Visibility.PRIVATE)
         place = Place(self.key, channel, found.visibility, channel_name=channel)
         return Scene(place, self.space, found, self.core.settings)
 
@@ -114,20 +114,3 @@ async def open_tenant(core: Core, name: str) -> Tenant:
         async with core.database.write() as session:
             space = await places.record_space(session, key, key.key)
     return Tenant(core, space)
-
-
-def _unrecorded(space: Space, key: str) -> Channel:
-    return Channel(
-        id=0,
-        space_id=space.id,
-        key=key,
-        name=key,
-        visibility=Visibility.PRIVATE,
-        guests=False,
-        parent_id=None,
-        owner_id=None,
-        mode=Mode.MENTIONS,
-        idle_seconds=None,
-        persona="",
-        flat=False,
-    )

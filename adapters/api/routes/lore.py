@@ -106,7 +106,7 @@ async def delete_chip(tenant: InTenant, name: ChipName) -> None:
 async def list_personas(listing: InListing) -> Paged[StoredPersona]:
     """List the space's own personas, and those in the host's settings."""
     page = await listing.personas()
-    personas = {name: await _persona(listing.tenant, name) for name in page.items}
+    personas = {name: await _persona(listing.tenant, name) for name in page.entries}
     return paged(page, personas.__getitem__)
 
 

@@ -16,8 +16,8 @@ from bot.errors import InputError
 from bot.events import Attachment
 from bot.naming import with_roots
 from bot.owner.memory import ProjectMemory
-from bot.owner.paging import Page
 from bot.owner.transcripts import Said
+from bot.paging import Page
 from bot.posts import MESSAGE_LIMIT
 from bot.projects import local_post
 from bot.scene import Visit

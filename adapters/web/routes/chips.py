@@ -15,6 +15,7 @@ from bot.chips.lorebooks.merging import Options
 from bot.chips.trying import try_text
 from bot.errors import InputError
 from bot.owner.chips import chip_in, chips_page
+from bot.owner.transcripts import END
 from bot.text.cleaning import counted, one_line, storable
 
 router = APIRouter(prefix="/spaces/{space_id}/chips")
@@ -44,7 +45,7 @@ async def trial(
     view: Viewing,
     space_id: Id,
     sentence: Annotated[str, Form(max_length=4000)] = "",
-    chat: Annotated[int, Form(ge=0, lt=2**62)] = 0,
+    chat: Annotated[int, Form(ge=0, le=END)] = 0,
 ) -> Response:
     space = await view.spaces.get(space_id)
     scene = await view.projects.chat(chat) if chat else view.spaces.anywhere_in(space)

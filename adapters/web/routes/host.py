@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Response
 
 from adapters.web.view import Id, Text, View, Viewing, done
 from bot.errors import NotFoundError
-from bot.owner.usage import usage_of
 from bot.tokens import DEFAULT_SPACE, Tokens
+from bot.usage import usage_of
 
 router = APIRouter(prefix="/host")
 

@@ -1,4 +1,4 @@
-"""Usage and cost by day and by model, for a chart."""
+"""Usage and cost by day and by model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
