@@ -77,10 +77,11 @@ async def _reply(stage: Stage, random: Random) -> float:
 
 
 async def _until_idle(bots: list) -> int:
-    seconds, used = -1, 0
-    while (now := sum(bot.processor_seconds for bot in bots)) - used > 0.05:
-        seconds, used = seconds + 1, now
-        await asyncio.sleep(1)
+    """Look at long intervals: on a busy machine a process may get no turn within a short one."""
+    seconds, used = -5, 0
+    while (now := sum(bot.processor_seconds for bot in bots)) - used > 0.1:
+        seconds, used = seconds + 5, now
+        await asyncio.sleep(5)
     return seconds
 
 
