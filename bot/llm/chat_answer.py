@@ -49,6 +49,8 @@ def _note(chunk: Json, answer: Answer) -> Json:
         raise rejection_in(chunk.get("error"))
     if reason and answer.ending == "early":
         answer.ending = _ENDINGS.get(reason, "done")
+    if (thought := delta.get("reasoning_content")) is not None:
+        answer.echo["reasoning_content"] = answer.echo.get("reasoning_content", "") + thought
     _note_calls(delta.get("tool_calls") or [], answer)
     return delta
 
@@ -63,6 +65,8 @@ def _note_calls(parts: list[Json], answer: Answer) -> None:
         call = answer.calls.setdefault(index, Call(part.get("id") or secrets.token_hex(8)))
         call.name = call.name or function.get("name") or ""
         call.arguments += function.get("arguments") or ""
+        if signature := part.get("extra_content"):
+            call.echo["extra_content"] = signature
 
 
 def _usage(model: str, counts: Json) -> Usage:

@@ -78,10 +78,10 @@ def _round(answer: Answer) -> list[Json]:
     calls, results = [], []
     for call in answer.calls.values():
         function = {"name": call.name, "arguments": json.dumps(call.input)}
-        calls.append({"id": call.id, "type": "function", "function": function})
+        calls.append({"id": call.id, "type": "function", "function": function, **call.echo})
         result = f"Error: {call.result}" if call.failed else call.result
         results.append({**_message("tool", result), "tool_call_id": call.id})
-    return [{**_message("assistant", answer.text), "tool_calls": calls}, *results]
+    return [{**_message("assistant", answer.text), **answer.echo, "tool_calls": calls}, *results]
 
 
 def _tool(tool: Tool) -> Json:

@@ -26,6 +26,8 @@ class Call:
     arguments: str = ""
     result: str = ""
     failed: bool = False
+    echo: Json = field(default_factory=dict)
+    """What the server wants back with the call. Gemini signs its thoughts there."""
 
     @property
     def input(self) -> Json:
@@ -45,6 +47,8 @@ class Answer:
     calls: dict[int, Call] = field(default_factory=dict)
     blocks: dict[int, Json] = field(default_factory=dict)
     """Claude's own form of the answer, which must go back untouched with a tool's result."""
+    echo: Json = field(default_factory=dict)
+    """The thoughts that DeepSeek and its kin want back with a tool's result."""
     ending: Ending = "early"
     usage: Usage | None = None
 

@@ -16,6 +16,8 @@ COMPLAINTS = {
     "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
     "reasoning_effort": "Unrecognized request argument supplied: reasoning_effort",
 }
+THOUGHTS = ("A tool ", "would help.")
+SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
 
 
 class FakeOpenAI(ModelServer):
@@ -26,6 +28,8 @@ class FakeOpenAI(ModelServer):
         self.models = {MODEL}
         self.lacks = set(lacks)
         self.context_tokens = context_tokens
+        self.thinks = False
+        """Sends thoughts with its calls, as DeepSeek and Gemini do, and wants them back."""
 
     @property
     def url(self):
@@ -58,6 +62,7 @@ class FakeOpenAI(ModelServer):
         system = messages.pop(0)[1] if messages[0][0] == "system" else ""
         require(not (system and "system" in self.lacks), "System role not supported", 500)
         check_turns(body["messages"][bool(system) :])
+        check_thoughts(body["messages"], self.thinks)
         request = Request(
             body,
             headers,
@@ -78,9 +83,11 @@ class FakeOpenAI(ModelServer):
 
     def events(self, request, answer):
         deltas = [{"role": "assistant", "content": None}, *({"content": c} for c in answer.chunks)]
+        deltas += [{"reasoning_content": thought} for thought in THOUGHTS if self.thinks]
         for index, call in enumerate(answer.calls):
             opening = {"id": f"call_{len(self.requests)}_{index}", "type": "function"}
             opening["function"] = {"name": call.name, "arguments": call.json[:5]}
+            opening |= {"extra_content": SIGNATURE} if self.thinks else {}
             rest = {"function": {"arguments": call.json[5:]}}
             deltas += [{"tool_calls": [{"index": index, **part}]} for part in (opening, rest)]
         finished = "tool_calls" if answer.calls else "stop"
@@ -113,6 +120,15 @@ def check_turns(messages):
         for call in message.get("tool_calls", []):
             require(isinstance(json.loads(call["function"]["arguments"]), dict), "Bad arguments")
             unanswered.add(call["id"])
+
+
+def check_thoughts(messages, thinks):
+    """A server wants back what it sent with its calls, and takes no field that it does not know."""
+    thought, signature = ("".join(THOUGHTS), SIGNATURE) if thinks else (None, None)
+    for message in messages:
+        for call in message.get("tool_calls", []):
+            require(message.get("reasoning_content") == thought, "Wrong reasoning_content")
+            require(call.get("extra_content") == signature, "Wrong thought_signature")
 
 
 def text_of(message):

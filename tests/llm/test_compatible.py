@@ -7,7 +7,7 @@ from aiohttp.test_utils import TestServer
 from pydantic import BaseModel
 
 from bot.llm.model import Line, Media, ModelError, ModelSetupError, Prompt, Tool
-from tests.fakes.model_server import Answer, Fault
+from tests.fakes.model_server import Answer, Call, Fault
 from tests.fakes.openai import FakeOpenAI, event
 from tests.llm.asked import HELLO, PNG, Facts, opened, say, served_by, unmetered
 
@@ -48,6 +48,15 @@ async def test_thoughts_are_dropped_across_chunks():
     async with FakeOpenAI() as server, served_by(server) as models:
         server.script(Answer(["<th", "ink>Bees?</thi", "nk>\n\nHello", " <3"]))
         assert await say(models.reply) == "Hello <3"
+
+
+@pytest.mark.parametrize("thinks", [True, False])
+async def test_thoughts_go_back_with_a_tools_result_to_a_server_that_sent_them(thinks):
+    async with FakeOpenAI() as server, served_by(server) as models:
+        server.thinks = thinks
+        server.script(Answer(calls=(Call("clock"),)), "It is noon.")
+        assert await say(models.reply, tools=CLOCK) == "It is noon."
+    assert not server.rejected
 
 
 async def test_neighbours_merge_and_the_context_joins_the_last():
