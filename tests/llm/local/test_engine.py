@@ -1,7 +1,6 @@
 """The real llama.cpp, with the smallest real model."""
 
 import asyncio
-import os
 import signal
 import subprocess
 import sys
@@ -10,8 +9,9 @@ from contextlib import aclosing
 import pytest
 from pydantic import BaseModel
 
-from bot.llm.model import Line, ModelError, ModelSetupError, ModelUnavailableError, Prompt
+from bot.llm.model import Line, ModelSetupError, ModelUnavailableError, Prompt
 from tests.llm.asked import opened, say, unmetered
+from tests.llm.local.downloaded import downloaded
 
 TINY = {"name": "HuggingFaceTB/SmolLM2-135M-Instruct", "context_tokens": 2048}
 CAPITAL = Prompt(("Be brief.",), (Line("user", "What is the capital of France?"),))
@@ -40,13 +40,7 @@ class Place(BaseModel):
 
 @pytest.fixture
 async def models():
-    async with opened(reply=TINY) as models:
-        try:
-            await models.reply.check()
-        except ModelError as error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip(str(error))
+    async with downloaded(TINY) as models:
         yield models
 
 

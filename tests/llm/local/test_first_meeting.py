@@ -1,25 +1,16 @@
 """A newcomer with no key: the real local model, and a restart between telling and asking."""
 
-import os
-
 import pytest
 
-from bot.llm.model import ModelError
 from tests.fakes.world import ANA, dm
-from tests.llm.asked import opened
+from tests.llm.local.downloaded import downloaded
 
 SMALL = {"name": "HuggingFaceTB/SmolLM2-360M-Instruct", "context_tokens": 2048}
 
 
 @pytest.fixture
 async def model():
-    async with opened(reply=SMALL) as models:
-        try:
-            await models.reply.check()
-        except ModelError as error:
-            if os.environ.get("CI"):
-                raise
-            pytest.skip(str(error))
+    async with downloaded(SMALL) as models:
         yield models.reply
 
 
