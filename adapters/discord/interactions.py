@@ -104,7 +104,7 @@ class Exchange:
         if "target_id" in self._data:
             return "/remember", {"message": str(self._data["target_id"]), "trim": "yes"}
         line, options = read_invocation(self._data)
-        return line, arguments_of(options)
+        return line, arguments_of(options, self._data.get("resolved", {}))
 
     def _target(self) -> discord.Message | None:
         if "target_id" not in self._data:

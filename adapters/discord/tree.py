@@ -11,6 +11,7 @@ from discord import AppCommandOptionType, AppCommandType
 
 from adapters.discord.controls import MENU_OPTIONS
 from adapters.discord.markup import clip
+from adapters.discord.wording import option_text
 from bot.commands.catalogue import COMMANDS, ROOTS
 from bot.commands.declaration import Command, Parameter, ValueType
 from bot.config.behaviour import CommandSettings
@@ -41,10 +42,14 @@ def read_invocation(data: Mapping[str, Any]) -> tuple[str, list[Payload]]:
     return f"/{data['name']}", options
 
 
-def arguments_of(options: list[Payload]) -> dict[str, str]:
+def arguments_of(options: list[Payload], resolved: Mapping[str, Any]) -> dict[str, str]:
     """Return the options as text, but for a file."""
     file = AppCommandOptionType.attachment.value
-    return {option["name"]: str(option["value"]) for option in options if option["type"] != file}
+    return {
+        option["name"]: option_text(str(option["value"]), resolved)
+        for option in options
+        if option["type"] != file
+    }
 
 
 def _root(name: str, description: str, commands: Sequence[Command]) -> Payload:

@@ -1,7 +1,9 @@
 """What a Discord message says, as a person reading it would see it."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 import discord
 
@@ -28,7 +30,19 @@ def text_of(message: discord.Message, me: int) -> str:
     parts = [content, *_extras(message), *map(_forwarded, message.message_snapshots)]
     # A command's argument may be a role or a channel, which only its id names exactly.
     keep_ids = content.startswith("/")
-    return _TAG.sub(lambda tag: _spelt(tag, message, keep_ids), "\n".join(filter(None, parts)))
+    names = {user.id: user.display_name for user in message.mentions}
+    text = "\n".join(filter(None, parts))
+    return _TAG.sub(lambda tag: _spelt(tag, names, message.guild, keep_ids), text)
+
+
+def option_text(value: str, resolved: Mapping[str, Any]) -> str:
+    """Return a slash command's option as it would read if the command were typed."""
+    nicks = {key: member.get("nick") for key, member in resolved.get("members", {}).items()}
+    names = {
+        int(key): nicks.get(key) or user.get("global_name") or user["username"]
+        for key, user in resolved.get("users", {}).items()
+    }
+    return _TAG.sub(lambda tag: _spelt(tag, names, None, keep_ids=True), value)
 
 
 def _extras(message: discord.Message | discord.MessageSnapshot) -> list[str]:
@@ -47,15 +61,16 @@ def _forwarded(snapshot: discord.MessageSnapshot) -> str:
     return "\n".join(["[forwarded message]", *(f"> {line}" for line in text.splitlines())])
 
 
-def _spelt(tag: re.Match[str], message: discord.Message, keep_ids: bool) -> str:
+def _spelt(
+    tag: re.Match[str], names: Mapping[int, str], guild: discord.Guild | None, keep_ids: bool
+) -> str:
     if tag["time"]:
         return f"{datetime.fromtimestamp(int(tag['time']), UTC):%Y-%m-%d %H:%M} UTC"
     if not tag["kind"]:
         return tag["emoji"] or tag["command"]
     if tag["kind"] in ("@", "@!"):
-        user = discord.utils.get(message.mentions, id=int(tag["id"]))
-        return f"@{user.display_name if user else 'someone'}"
-    return tag[0] if keep_ids else _named(tag["kind"], int(tag["id"]), message.guild)
+        return "@" + names.get(int(tag["id"]), "someone")
+    return tag[0] if keep_ids else _named(tag["kind"], int(tag["id"]), guild)
 
 
 def _named(kind: str, key: int, guild: discord.Guild | None) -> str:

@@ -28,6 +28,13 @@ async def test_start_reply_command_reconnect_and_stop(run, service, caplog):
     assert not caplog.text
 
 
+async def test_a_mention_in_a_slash_command_is_kept_as_a_name(run, service):
+    await run.start()
+    await service.ready()
+    await service.command("memory set", key="partners", value=f"<@{BEN.id}> and <@404>")
+    assert "@Ben and @someone" in await run.world.stored_text()
+
+
 async def test_the_bots_role_addresses_it_and_a_redelivery_does_not(run, service):
     await run.start()
     await service.ready()

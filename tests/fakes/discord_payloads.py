@@ -100,6 +100,12 @@ def message(key, channel_id, author, content):
     return payload | in_guild if channel_id in CHANNELS else payload
 
 
+def resolved(options):
+    """Discord describes the people who are mentioned in a text option."""
+    named = {str(user.id): user.json for user in (ME, ANA, BEN) if f"<@{user.id}>" in str(options)}
+    return {"resolved": {"users": named}} if named else {}
+
+
 def slash_command(key, channel_id, user, name, options):
     root, *sub = name.split()
     filled = [{"name": option, "type": 3, "value": value} for option, value in options.items()]
@@ -113,6 +119,6 @@ def slash_command(key, channel_id, user, name, options):
         "version": 1,
         "attachment_size_limit": 10 * 1024 * 1024,
         "channel": channel(channel_id, user),
-        "data": {"id": "1", "type": 1, "name": root, "options": nested},
+        "data": {"id": "1", "type": 1, "name": root, "options": nested, **resolved(options)},
         **(in_guild if channel_id in CHANNELS else {"user": user.json}),
     }
