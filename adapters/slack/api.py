@@ -28,6 +28,10 @@ UNREACHABLE = "unreachable"
 BAD_TOKEN = frozenset(
     {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 )
+_PASSING = frozenset(
+    {UNREACHABLE, "fatal_error", "internal_error", "request_timeout", "service_unavailable"}
+    | {"ratelimited", "rate_limited"}  # The second is for posting too fast.
+)
 _TIMEOUT_SECONDS = 30
 _RATE_LIMIT_RETRIES = 3
 _INVITE = "I am not in that Slack channel. Add me to it with /invite."
@@ -56,7 +60,7 @@ class SlackError(DeliveryError):
     @property
     def passing(self) -> bool:
         """Whether the same call may well succeed later."""
-        return self.code in {UNREACHABLE, "ratelimited", "internal_error", "service_unavailable"}
+        return self.code in _PASSING
 
 
 @contextmanager
@@ -114,7 +118,7 @@ class Api:
         self.allowance.spend(method)
         try:
             with as_slack_errors():
-                if method.startswith(("chat.", "views.", "agents.")):
+                if method.startswith(("chat.", "views.")):
                     return await self.client.api_call(method, json=given)
                 # Methods that read take no JSON.
                 form = {k: v if isinstance(v, str) else dumps(v) for k, v in given.items()}

@@ -1,6 +1,7 @@
 """Files in and out. A message can name any address, so the token goes to Slack's own alone."""
 
 from functools import partial
+from urllib.parse import urljoin
 
 import aiohttp
 from yarl import URL
@@ -11,8 +12,17 @@ from bot.events import Attachment, DeliveryError
 
 DOWNLOAD_LIMIT = 50 * 2**20
 """A stop for a file whose size Slack did not state. The core's own limits are lower."""
-_FILE_HOSTS = ("https://files.slack.com", "https://files.slack-gov.com")
+_FILE_HOSTS = (
+    "https://files.slack.com",
+    "https://files-origin.slack.com",
+    "https://files.slack-gov.com",
+)
+_MOST_REQUESTS = 4
 _DOWNLOAD_SECONDS = 120
+_WITHHELD = (
+    "Slack would not hand over that file. It may be deleted, "
+    "or the app may lack the scope files:read."
+)
 
 
 def attachment(api: Api, file: Json) -> Attachment:
@@ -30,17 +40,28 @@ async def _fetch(api: Api, file: Json) -> bytes:
     if file.get("file_access") == "check_file_info":  # Slack Connect sends only the id.
         file = (await api.call("files.info", file=file["id"]))["file"]
     url = file.get("url_private_download") or file.get("url_private") or ""
-    if not _is_slacks(url, api.settings.api_url):
+    # An external file's address is of its sharer's choosing, and could be that of the Web API.
+    if file.get("is_external") or not _is_slacks(url, api.settings.api_url):
         raise DeliveryError("That file is not stored in Slack. Upload a copy of it.")
     with as_slack_errors():
+        return await _download(api, url, file)
+
+
+async def _download(api: Api, url: str, file: Json) -> bytes:
+    """Follow Slack's redirects. Its own hosts want the token again, and its CDN needs none."""
+    token = {"Authorization": f"Bearer {api.client.token}"}
+    for _ in range(_MOST_REQUESTS):
         async with api.session.get(
             url,
-            headers={"Authorization": f"Bearer {api.client.token}"},
+            headers=token if _is_slacks(url, api.settings.api_url) else None,
             allow_redirects=False,
             proxy=api.client.proxy,
             timeout=aiohttp.ClientTimeout(_DOWNLOAD_SECONDS),
         ) as response:
-            return await _content(response, file)
+            if "Location" not in response.headers:
+                return await _content(response, file)
+            url = urljoin(url, response.headers["Location"])
+    raise DeliveryError(_WITHHELD)
 
 
 def _is_slacks(url: str, api_url: str) -> bool:
@@ -53,10 +74,7 @@ def _is_slacks(url: str, api_url: str) -> bool:
 async def _content(response: aiohttp.ClientResponse, file: Json) -> bytes:
     sign_in_page = response.content_type == "text/html" and file.get("filetype") != "html"
     if response.status != 200 or sign_in_page:
-        raise DeliveryError(
-            "Slack would not hand over that file. It may be deleted, "
-            "or the app may lack the scope files:read."
-        )
+        raise DeliveryError(_WITHHELD)
     data = bytearray()
     async for chunk in response.content.iter_any():
         data += chunk

@@ -13,7 +13,7 @@ NEEDED_SCOPES = (
 HELPFUL_SCOPES = {
     "app_mentions:read": "answering the mention that invites the bot to a channel",
     "im:write": "exports, and the buttons of the Home tab",
-    "reactions:write": "the working sign outside threads",
+    "reactions:write": "the working sign",
 }
 
 CHANNEL_CHANGES = (

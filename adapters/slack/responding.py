@@ -37,7 +37,7 @@ class SlackResponder:
         """Show a working sign, and stream the reply."""
         api, channel, post = self.workspace.api, self.incoming.place.channel, self.incoming.post
         reply = Reply(api, Destination(channel, thread, post.author.key, self.team))
-        async with working_sign(api, channel, thread, post.id):
+        async with working_sign(api, channel, post.id):
             ids = await reply.deliver(pieces, self.pace)
         return Delivered(ids, self.workspace.link(channel, ids[0], thread) if ids else "")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from slack_bolt.async_app import AsyncApp
 
 from adapters.slack import http_mode
-from adapters.slack.api import Api, open_api
+from adapters.slack.api import Api, SlackError, open_api
 from adapters.slack.routing import Errands, Work, bolt_app
 from adapters.slack.signing_in import BOT_TOKEN_CURE, Identity, sign_in
 from adapters.slack.socket_mode import Connection
@@ -18,6 +18,7 @@ from bot.wellkept import Wellkept
 
 SUBJECT = "Slack"
 _PARTING_SECONDS = 2
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 60
 
 
 async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
@@ -31,7 +32,7 @@ async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], N
 
 
 async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> None:
-    workspace, errands = Workspace(api, await sign_in(api)), Errands()
+    workspace, errands = Workspace(api, await _once_reachable(wellkept, api, tell)), Errands()
     await wellkept.upkeep.space_joined(workspace.me.space)
     watch = Watch(wellkept, workspace)
     app = bolt_app(wellkept, workspace, watch, errands)
@@ -42,6 +43,23 @@ async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Non
         )
     finally:
         await errands.finish(_PARTING_SECONDS)
+
+
+async def _once_reachable(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Identity:
+    """Sign in, waiting out an outage: at boot, the network may come up after the bot."""
+    pause = _FIRST_PAUSE_SECONDS
+    while True:
+        try:
+            return await sign_in(api)
+        except SlackError as error:
+            if not error.passing:
+                raise
+            trouble = f"{error} The bot will keep trying."
+        wellkept.connections.report(Finding(SUBJECT, False, trouble))
+        if pause == _FIRST_PAUSE_SECONDS:
+            tell(trouble)
+        await asyncio.sleep(pause)
+        pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
 
 class _Presence:

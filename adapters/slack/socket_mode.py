@@ -38,9 +38,13 @@ class Connection:
         """Told when the connection opens, and when it is lost."""
 
     async def hold(self) -> None:
-        """Connect, then reconnect until cancelled. Only the first attempt must succeed."""
+        """Connect and reconnect until cancelled. A refusal of the first attempt is final."""
         loop, pause = asyncio.get_running_loop(), _FIRST_PAUSE_SECONDS
-        await self._listen(await self._connect())
+        try:
+            await self._listen(await self._connect())
+        except SlackError as error:
+            if not error.passing:
+                raise
         while True:
             await asyncio.sleep(pause * random.uniform(0.5, 1))
             began = loop.time()

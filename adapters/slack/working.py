@@ -1,9 +1,12 @@
-"""The sign that a reply is on its way. Bots cannot type in Slack, and every sign is best-effort."""
+"""The sign that a reply is on its way, which is best-effort.
+
+Bots cannot type in Slack, and only an app that is declared an agent may set a thread's status. So
+the sign is a reaction.
+"""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 from adapters.slack.api import Api, SlackError
 
@@ -14,10 +17,10 @@ _PARTING_SECONDS = 2
 
 
 @asynccontextmanager
-async def working_sign(api: Api, channel: str, thread: str, ts: str) -> AsyncIterator[None]:
-    """Show a status line in the thread, or else a reaction to the message `ts`."""
+async def working_sign(api: Api, channel: str, ts: str) -> AsyncIterator[None]:
+    """Show a reaction to the message `ts` for as long as the block runs."""
     done = asyncio.Event()
-    showing = asyncio.create_task(_show_until(done, api, channel, thread, ts))
+    showing = asyncio.create_task(_show_until(done, api, channel, ts))
     try:
         yield
     finally:
@@ -26,28 +29,12 @@ async def working_sign(api: Api, channel: str, thread: str, ts: str) -> AsyncIte
             await asyncio.wait_for(showing, _PARTING_SECONDS)
 
 
-async def _show_until(done: asyncio.Event, api: Api, channel: str, thread: str, ts: str) -> None:
+async def _show_until(done: asyncio.Event, api: Api, channel: str, ts: str) -> None:
     with suppress(TimeoutError):
         await asyncio.wait_for(done.wait(), DELAY_SECONDS)
         return
-    with suppress(SlackError):
-        remove = await _status(api, channel, thread) or await _reaction(api, channel, ts)
-        if remove:
-            await done.wait()
-            await remove()
-
-
-async def _status(api: Api, channel: str, thread: str) -> Callable[[], Awaitable[object]] | None:
-    status = partial(api.call, "agents.sessions.setStatus", channel_id=channel, thread_ts=thread)
-    if thread:
+    if api.allowance.spares("reactions.add"):
         with suppress(SlackError):
-            await status(status="processing")
-            return partial(status, status="active")
-    return None
-
-
-async def _reaction(api: Api, channel: str, ts: str) -> Callable[[], Awaitable[object]] | None:
-    if not api.allowance.spares("reactions.add"):
-        return None
-    await api.call("reactions.add", channel=channel, timestamp=ts, name=_REACTION)
-    return partial(api.call, "reactions.remove", channel=channel, timestamp=ts, name=_REACTION)
+            await api.call("reactions.add", channel=channel, timestamp=ts, name=_REACTION)
+            await done.wait()
+            await api.call("reactions.remove", channel=channel, timestamp=ts, name=_REACTION)

@@ -24,7 +24,6 @@ class WebApi:
         self.modals = []
         self.homes = {}
         self.files = {}
-        self.statuses = []
         self.pings = []
         """Every mention that the bot's words held at any moment."""
         self.page_size = 100
@@ -170,11 +169,6 @@ class WebApi:
         result = self.chat_appendstream(arguments)
         self._message(arguments["channel"], arguments["ts"]).streaming = False
         return result
-
-    def agents_sessions_setstatus(self, arguments):
-        known = arguments["status"] in ("active", "processing", "suspended", "closed")
-        require(known, "invalid_arguments", "an unknown status")
-        self.statuses.append((arguments["thread_ts"], arguments["status"]))
 
     def reactions_add(self, arguments):
         self._message(arguments["channel"], arguments["timestamp"]).reactions.add(arguments["name"])

@@ -23,7 +23,6 @@ CALLS_A_MINUTE = {
 }
 SCOPE_FOR = {
     "chat.": "chat:write",
-    "agents.": "chat:write",
     "users.": "users:read",
     "reactions.": "reactions:write",
     "files.info": "files:read",

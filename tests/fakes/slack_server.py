@@ -22,7 +22,7 @@ from tests.fakes.slack_rules import (
 )
 
 ACK_SECONDS = 3
-_TAKE_JSON = ("chat.", "views.", "agents.", "reactions.", "apps.", "auth.", "conversations.open")
+_TAKE_JSON = ("chat.", "views.", "reactions.", "apps.", "auth.", "conversations.open")
 
 
 class SlackServer(WebApi):
@@ -42,6 +42,8 @@ class SlackServer(WebApi):
         """Seconds that a method takes, by its name."""
         self.request_url = None
         """Set it to call the bot over HTTP, in place of Socket Mode."""
+        self.moved = {}
+        """The address to which a file's download is redirected, by the file's id."""
         self.sockets = []
         self._faults = defaultdict(deque)
         self._recent = defaultdict(deque)
@@ -211,6 +213,8 @@ class SlackServer(WebApi):
             file.data = await http.read()
             return web.Response(text=f"OK - {len(file.data)}")
         self.calls.append(("download", {"file": file.id}))
+        if file.id in self.moved:
+            raise web.HTTPFound(self.moved[file.id])
         allowed = http.headers.get("Authorization") == f"Bearer {self.bot_token}"
         if allowed and "files:read" in self.scopes:
             return web.Response(body=file.data)

@@ -27,7 +27,8 @@ class RunningBot:
 
         def tell(line):
             self.told.append(line)
-            ready.set_result(None)
+            if "Connected" in line:
+                ready.set_result(None)
 
         self.serving = asyncio.create_task(serve(self.world.bot, self._stop, tell))
         done, _ = await asyncio.wait([ready, self.serving], return_when=asyncio.FIRST_COMPLETED)

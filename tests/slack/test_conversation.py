@@ -141,7 +141,7 @@ async def test_every_command_is_acknowledged_while_the_model_is_slow(bot, slack)
     await slack.command(ANA, GENERAL, "/remember the kiln needs a new door", wait=False)
     for command in bot.world.bot.commands.all:
         await slack.command(ANA, GENERAL, command.path, wait=False)
-    await slack.until(lambda: slack.statuses)
+    await slack.until(lambda: slack.calls_to("reactions.add"))
     released.set()
     await slack.reply_to(question, "At last.")
 

@@ -147,17 +147,15 @@ async def test_a_reply_that_is_cut_off_ends_its_stream(slack, deliver):
     assert [message.streaming for message in slack.said()] == [False]
 
 
-async def test_the_working_sign_is_a_status_in_a_thread(slack, workspace):
+async def test_the_working_sign_is_a_reaction_that_goes_again(slack, workspace):
     question = slack.add_message(ANA, GENERAL, "Question")
-    async with working_sign(workspace.api, GENERAL, question.ts, question.ts):
-        await slack.until(lambda: slack.statuses)
-    assert slack.statuses == [(question.ts, "processing"), (question.ts, "active")]
-
-
-@pytest.mark.parametrize("threaded", [True, False])
-async def test_where_there_is_no_status_it_is_a_reaction(slack, workspace, threaded):
-    slack.fail("agents.sessions.setStatus", "missing_scope")
-    question = slack.add_message(ANA, GENERAL, "Question")
-    async with working_sign(workspace.api, GENERAL, question.ts * threaded, question.ts):
+    async with working_sign(workspace.api, GENERAL, question.ts):
         await slack.until(lambda: question.reactions)
     assert not question.reactions
+
+
+@pytest.mark.parametrize("code", ["rate_limited", "fatal_error", "request_timeout"])
+async def test_a_passing_fault_does_not_end_a_reply(slack, deliver, code):
+    slack.fail("chat.postMessage", code)
+    [reply] = await deliver("One", " two", " three", threaded=False, pause=0.1)
+    assert reply.text == "One two three"

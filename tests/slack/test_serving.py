@@ -33,6 +33,18 @@ async def test_it_cannot_start_without_its_tokens(bot, changes, cure):
     assert [finding.ok for finding in bot.world.bot.connections.all()] == [False]
 
 
+async def test_an_outage_at_the_start_is_waited_out_and_told_once(bot, slack):
+    await bot.stop()
+    bot.told.clear()
+    slack.fail("auth.test", "outage", 2)
+    slack.fail("apps.connections.open", "outage")
+    await bot.start()
+    trouble, greeting = bot.told
+    assert "cannot be reached" in trouble
+    assert "Connected" in greeting
+    await bot.asked(ANA, GENERAL, "hello")
+
+
 async def test_oauth_variables_change_nothing(bot, slack, monkeypatch):
     for name in ("SLACK_CLIENT_ID", "SLACK_CLIENT_SECRET", "SLACK_BOT_TOKEN"):
         monkeypatch.setenv(name, "another app's")

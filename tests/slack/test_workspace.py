@@ -1,6 +1,8 @@
 import asyncio
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 
 from adapters.slack.files import attachment
 from adapters.slack.reading import History
@@ -149,3 +151,28 @@ async def test_the_token_goes_to_no_other_server(workspace):
             with pytest.raises(DeliveryError, match="not stored in Slack"):
                 await attachment(workspace.api, file).fetch()
         assert other.calls == []
+
+
+async def test_a_redirect_is_followed_with_the_token_only_within_slack(slack, workspace):
+    async def cdn(request):
+        return web.Response(text=request.headers.get("Authorization", "no token"))
+
+    file, copy = slack.add_file("a.txt"), slack.add_file("a.txt", b"words")
+    slack.moved[file["id"]] = f"/files/{copy['id']}"
+    assert await attachment(workspace.api, file).fetch() == b"words"
+    async with RawTestServer(cdn) as server:
+        slack.moved[copy["id"]] = server.make_url("/signed")
+        assert await attachment(workspace.api, file).fetch() == b"no token"
+
+
+async def test_redirects_without_end_are_given_up(slack, workspace):
+    file = slack.add_file("a.txt")
+    slack.moved[file["id"]] = file["url_private_download"]
+    with pytest.raises(DeliveryError, match="would not hand over"):
+        await attachment(workspace.api, file).fetch()
+
+
+async def test_an_external_file_is_not_fetched_even_from_slacks_host(slack, workspace):
+    file = {"name": "a.txt", "is_external": True, "url_private": f"{slack.url}users.list"}
+    with pytest.raises(DeliveryError, match="not stored in Slack"):
+        await attachment(workspace.api, file).fetch()
