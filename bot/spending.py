@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 
 from bot.clock import Clock
 from bot.config.settings import Settings
@@ -86,8 +86,8 @@ class Spending:
             async with self._database.write() as session:
                 await self.enter(session, bill)
 
-    async def of_space(self, space_id: int, days: int) -> list[Spent]:
-        """Return a space's spending by day and model, for the last `days` days."""
-        first = self._clock().date() - timedelta(days=days - 1)
+    async def since(self, first: date, space_id: int | None) -> list[Spent]:
+        """Return the spending of one space, or of the whole host, by day and model."""
+        payer = EVERYONE if space_id is None else f"space:{space_id}"
         async with self._database.read() as session:
-            return await spending.since(session, [f"space:{space_id}"], str(first))
+            return await spending.since(session, [payer], str(first))

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.core import Core
-from bot.spending import EVERYONE
-from bot.store import spending
 from bot.store.spending import Spent
 
 DAYS = 30
@@ -34,11 +32,7 @@ async def usage_of(core: Core, space_id: int | None) -> UsageReport:
     """Report on one space, or on the whole host."""
     today = core.clock().date()
     days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
-    if space_id is None:
-        async with core.database.read() as session:
-            spent = await spending.since(session, [EVERYONE], str(days[0]))
-    else:
-        spent = await core.spending.of_space(space_id, DAYS)
+    spent = await core.spending.since(days[0], space_id)
     models = sorted({one.model for one in spent})
     return UsageReport(
         _totals(spent),

@@ -14,11 +14,10 @@ from bot.commands.switches import zone_names
 from bot.errors import InputError
 from bot.events import Platform
 from bot.records import Mode
-from bot.store.spending import Spent
 from bot.text.cleaning import counted, excerpt, listed
+from bot.usage import DAYS, Totals, usage_of
 
 ADMIN = Permission.ADMIN
-USAGE_DAYS = 30
 LONGEST_IDLE = 30 * 86_400
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
@@ -134,16 +133,13 @@ async def model(request: Request) -> Answer:
 @command("/wellkept usage", "Tokens, cache hits and cost here.", permission=ADMIN)
 async def usage(request: Request) -> Answer:
     core = request.core
-    spent = await core.spending.of_space(request.scene.space.id, USAGE_DAYS)
-    today = [one for one in spent if one.day == str(core.clock().date())]
+    report = await usage_of(core, request.scene.space.id)
+    today = report.by_day[max(report.by_day)]
     cap = core.settings.limits.space_daily_dollars
     lines = [
-        f"**Today** (UTC{'' if cap is None else f', capped at ${cap:,.2f}'}): {_totals(today)}",
-        f"**Last {USAGE_DAYS} days**: {_totals(spent)}",
-        *(
-            f"- {excerpt(name)}: {_totals([one for one in spent if one.model == name])}"
-            for name in sorted({one.model for one in spent})
-        ),
+        f"**Today** (UTC{'' if cap is None else f', capped at ${cap:,.2f}'}): {_in_words(today)}",
+        f"**Last {DAYS} days**: {_in_words(report.whole)}",
+        *(f"- {excerpt(name)}: {_in_words(totals)}" for name, totals in report.by_model.items()),
     ]
     if troubles := await core.worker.troubles():
         failed = counted(len(troubles), "background job")
@@ -151,14 +147,12 @@ async def usage(request: Request) -> Answer:
     return Answer("\n".join(lines))
 
 
-def _totals(spent: Sequence[Spent]) -> str:
-    cached = sum(one.cache_read_tokens for one in spent)
-    read = cached + sum(one.input_tokens + one.cache_write_tokens for one in spent)
-    requests = counted(sum(one.requests for one in spent), "request")
+def _in_words(totals: Totals) -> str:
+    cached = totals.tokens_cached / (totals.tokens_in or 1)
     return (
-        f"${sum(one.cost for one in spent):,.4f} for {requests}, "
-        f"{read:,} tokens in ({cached / (read or 1):.0%} from the cache) "
-        f"and {sum(one.output_tokens for one in spent):,} out"
+        f"${totals.cost:,.4f} for {counted(totals.requests, 'request')}, "
+        f"{totals.tokens_in:,} tokens in ({cached:.0%} from the cache) "
+        f"and {totals.tokens_out:,} out"
     )
 
 

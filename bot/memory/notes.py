@@ -90,9 +90,7 @@ class Notes:
     async def usable(self, audience: Audience, limit: int = NOTES_LIMIT) -> list[Note]:
         """Return the notes that the speaker can use here, newest first."""
         async with self._database.read() as session:
-            found = await memories.notes(session, audience, limit)
-            keywords = await memories.keywords_of(session, [note.id for note in found])
-        return [Note(note, keywords[note.id]) for note in found]
+            return await with_keywords(session, await memories.notes(session, audience, limit))
 
     async def relabel(self, note_id: int, label: Label) -> None:
         """Replace a note's label by hand."""
@@ -138,6 +136,11 @@ async def best_for(session: Session, audience: Audience, message: str) -> list[S
     return sorted(
         (one for one in scored if one.score), key=lambda one: (-one.score, -one.memory.id)
     )
+
+
+async def with_keywords(session: Session, notes: Sequence[Memory]) -> list[Note]:
+    keywords = await memories.keywords_of(session, [note.id for note in notes])
+    return [Note(note, keywords[note.id]) for note in notes]
 
 
 async def store_label(session: Session, note_id: int, label: Label) -> None:

@@ -10,14 +10,14 @@ from bot.memory.clipping import Clipper
 from bot.memory.facts import STATEMENTS_LIMIT, Fact, tally
 from bot.memory.forgetting import Forgotten
 from bot.memory.labels import Label
-from bot.memory.notes import Note, store_label
+from bot.memory.notes import Note, store_label, with_keywords
 from bot.memory.rewriting import note_text, rewrite
 from bot.memory.trail import Item
 from bot.paging import Page, page_of
 from bot.recall.query import Query
 from bot.records import Kind, Memory, Ref
 from bot.scene import Visit
-from bot.store import browsing, memories, messages
+from bot.store import browsing, messages
 
 PAGE_SIZE = 20
 SEARCH_RESULTS = 20
@@ -41,8 +41,7 @@ class ProjectMemory:
     async def notes(self, skip: int = 0) -> Page[Note]:
         found = await self._newest(Kind.NOTE, skip, PAGE_SIZE + 1)
         async with self.core.database.read() as session:
-            keywords = await memories.keywords_of(session, [note.id for note in found])
-        return page_of([Note(note, keywords[note.id]) for note in found], skip, PAGE_SIZE)
+            return page_of(await with_keywords(session, found), skip, PAGE_SIZE)
 
     async def has_notes(self) -> bool:
         return bool(await self.core.notes.usable(self.visit.audience, 1))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from bot.chips.chip import Chip
-from bot.memory.notes import Note
+from bot.memory.notes import Note, with_keywords
 from bot.paging import Entry, Page
 from bot.records import Channel, Kind, Memory, Message
-from bot.store import memories, places, tenants
+from bot.store import places, tenants
 from bot.store.tenants import Member
 from bot.tenants.tenant import Tenant
 
@@ -47,8 +47,7 @@ class Listing:
         """List the notes for everyone, and a person's own if one is named."""
         page = await self._memories(Kind.NOTE, channel, person)
         async with self.tenant.core.database.read() as session:
-            keywords = await memories.keywords_of(session, [one.id for one in page.entries])
-        return Page([Note(one, keywords[one.id]) for one in page.entries], page.next)
+            return Page(await with_keywords(session, page.entries), page.next)
 
     async def chips(self) -> Page[Chip]:
         return self._page(await self.tenant.core.chips.all(self.tenant.space.id), lambda c: c.id)
