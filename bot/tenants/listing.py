@@ -7,7 +7,7 @@ from bot.chips.chip import Chip
 from bot.memory.notes import Note, with_keywords
 from bot.paging import Entry, Page
 from bot.records import Channel, Kind, Memory, Message
-from bot.store import places, tenants
+from bot.store import chips, places, tenants
 from bot.store.tenants import Member
 from bot.tenants.tenant import Tenant
 
@@ -50,7 +50,9 @@ class Listing:
             return Page(await with_keywords(session, page.entries), page.next)
 
     async def chips(self) -> Page[Chip]:
-        return self._page(await self.tenant.core.chips.all(self.tenant.space.id), lambda c: c.id)
+        async with self.tenant.core.database.read() as session:
+            found = await chips.after(session, self.tenant.space.id, *self._window)
+        return self._page(found, lambda one: one.id)
 
     async def personas(self) -> Page[str]:
         """Personas have no ids, so their places in the alphabet serve."""

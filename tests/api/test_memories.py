@@ -127,3 +127,14 @@ async def test_a_deleted_channel_is_gone_with_its_memory(api, world):
     assert (await api.ok("DELETE", "/v1/channels/hive"))["messages"] == 1
     assert await api.recall("hive", "quillfish") == []
     assert "quillfish" not in await world.stored_text()
+
+
+@pytest.mark.parametrize("path", ["/v1/chips", "/v1/channels"])
+async def test_a_list_is_walked_a_page_at_a_time(api, path):
+    for name in "cab":
+        await api.ok("PUT", f"/v1/chips/{name}", {"content": "Lore.", "always_on": True})
+        await api.add(name, "Hello")
+    first = await api.ok("GET", f"{path}?limit=2")
+    last = await api.ok("GET", f"{path}?limit=2&after={first['next']}")
+    assert [one["name"] for one in first["items"] + last["items"]] == ["c", "a", "b"]
+    assert (len(first["items"]), last["next"]) == (2, None)
