@@ -6,7 +6,7 @@ from bot.clock import Clock
 from bot.memory.passing import Passing
 from bot.records import Conversation, Ending
 from bot.scene import Scene
-from bot.store import chips, conversations
+from bot.store import chips, continuity, conversations
 from bot.store.database import Database, Session
 
 
@@ -37,6 +37,8 @@ async def join(
         if ending is None:
             await conversations.keep_open(session, current.id, max(idle_at, current.idle_at))
             return current
+        if ending is Ending.FULL:
+            await continuity.hold_chips(session, scene.channel.id, scene.thread, idle_at)
         await conversations.end(session, [current.id], ending, now)
     started = await conversations.start(
         session,
