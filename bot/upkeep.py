@@ -10,7 +10,7 @@ from bot.directory import Directory
 from bot.events import Place, Platform, Post, SpaceKey
 from bot.memory.forgetting import Forgetting, Sweep
 from bot.memory.passing import Passing
-from bot.memory.terms import distinctive
+from bot.memory.terms import distinctive, telling
 from bot.memory.undoing import Undoing
 from bot.posts import fit_to_keep
 from bot.records import Channel, Message, Space
@@ -156,7 +156,7 @@ async def _replace(sweep: Sweep, old: Message, post: Post, writer: str) -> None:
     session = sweep.session
     position = await messages.position_of(session, old.id)
     conversation = await conversations.get(session, old.conversation_id)
-    sweep.trail.withdraw([old], distinctive(old.text) - distinctive(post.text))
+    sweep.trail.withdraw([old], telling(distinctive(old.text) - distinctive(post.text)))
     await sweep.delete()
     if conversation and post.text and not await people.paused_among(session, {writer}):
         await messages.allow_again(session, old.channel_id, old.post_id)

@@ -58,6 +58,8 @@ def privacy_notice(scene: Scene, models: Models) -> str:
         "and whoever hosts me can read my database.",
     ]
     if scene.space.platform.has_dms:
+        if scene.channel.mode.keeps_all:
+            sentences.insert(1, "In this channel I keep everybody's other messages too.")
         sentences.append(
             "What you tell me in a DM stays unknown in channels until you use `/memory share`."
         )

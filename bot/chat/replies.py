@@ -9,7 +9,7 @@ from bot.chips.activation import Activation
 from bot.clock import Clock
 from bot.events import Delivered, Post, Speaker, SpeakerKind
 from bot.memory.passing import Glimpse, Passing, Seen
-from bot.memory.terms import all_terms, distinctive
+from bot.memory.terms import all_terms, distinctive, telling
 from bot.memory.trail import Item
 from bot.posts import fit_to_keep
 from bot.records import Conversation, Message, Source, Use
@@ -95,7 +95,7 @@ def _echoed(reply: Reply) -> list[Source]:
     return [
         Source(reply.visit.scene.channel.id, one.post.id, one.identity)
         for one in reply.recollection.nearby
-        if words & distinctive(one.post.text)
+        if words & telling(distinctive(one.post.text))
     ]
 
 

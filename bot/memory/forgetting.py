@@ -12,7 +12,7 @@ from bot.clock import Clock
 from bot.errors import NotFoundError
 from bot.memory.passing import Passing
 from bot.memory.terms import all_terms, distinctive, terms
-from bot.memory.trail import Item, Trail
+from bot.memory.trail import Item, Trail, giveaways
 from bot.memory.undoing import Undoing
 from bot.recall.search import Recall
 from bot.records import Change, Kind, Memory, Message
@@ -139,7 +139,7 @@ class Forgetting:
             session = sweep.session
             identities = await people.identities(session, person_id)
             for message in await messages.written_by(session, person_id):
-                sweep.trail.withdraw([message], distinctive(f"{message.author} {message.text}"))
+                sweep.trail.withdraw([message], distinctive(message.author) | giveaways(message))
             theirs = await memories.belonging_to(session, person_id)
             sweep.trail.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
             sweep.trail.withdraw(await provenance.drawn_from_authors(session, identities))
@@ -169,7 +169,7 @@ class Forgetting:
             async with self.sweep() as sweep:
                 await chatmemory.expire_sealed(sweep.session, cutoff)
                 for item in await removal.older_than(sweep.session, cutoff, EXPIRY_BATCH):
-                    sweep.trail.strike(item, distinctive(item.text))
+                    sweep.trail.strike(item, giveaways(item))
             if not sweep.forgotten:
                 return
 
@@ -236,4 +236,4 @@ async def _doom(sweep: Sweep, item: Item, person_id: int) -> None:
         sweep.trail.withdraw(message for message in said if message.person_id == person_id)
     for message in await provenance.source_messages(sweep.session, [item.id]):
         if message.person_id in (person_id, None):
-            sweep.trail.strike(message, distinctive(item.text))
+            sweep.trail.strike(message, giveaways(item))

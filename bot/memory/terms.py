@@ -1,8 +1,19 @@
 """The words of a text, without case, accents or inflection."""
 
+from functools import cache
+
 import Stemmer
 
 from bot.recall.words import fold, keywords, split
+
+_EVERYDAY = """
+actually already always another anything anyway ask back bad best better big bit come day done easy
+else enough even ever everyone everything feel find fine first get give glad go going good got great
+guess happy hear hello help hey hi idea keep kind know last let like little long look lot made make
+many maybe mean much need never new next nothing now okay one people please pretty put quite really
+right said say see seem someone something soon sorry sound start still stuff sure take talk tell
+thank thing think thought time today told try use want way week well went yeah yes yet
+"""
 
 
 def terms(text: str) -> list[str]:
@@ -21,6 +32,16 @@ def distinctive(text: str) -> frozenset[str]:
     found = terms(text)
     telling = [term for term in found if len(term) > (2 if term.isascii() else 1)]
     return frozenset(telling or found)
+
+
+def telling(words: frozenset[str]) -> frozenset[str]:
+    """Leave out words that any two sentences may share by chance, unless there are no others."""
+    return words - _everyday() or words
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    return frozenset(_stems(_EVERYDAY.split()))
 
 
 def holds(text: str, wanted: str) -> bool:

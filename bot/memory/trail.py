@@ -8,7 +8,7 @@ thing's distinctive words. Either way the trail continues from there, with the s
 from collections import defaultdict
 from collections.abc import Iterable
 
-from bot.memory.terms import all_terms, distinctive
+from bot.memory.terms import all_terms, distinctive, telling
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import removal
 from bot.store.database import Session
@@ -33,7 +33,7 @@ class Trail:
         """Doom these outright, and with a message every fact and note that was taken from it."""
         for item in items:
             self._withdrawn.add(item.ref)
-            self.strike(item, distinctive(item.text) if words is None else words)
+            self.strike(item, giveaways(item) if words is None else words)
 
     def strike(self, item: Item, words: Words) -> None:
         """Doom one thing, and whatever repeats these words from it."""
@@ -77,7 +77,12 @@ class Trail:
             self.strike(item, echoed)
 
 
+def giveaways(item: Item) -> Words:
+    """Return the words by which an echo of this is told. In a fact's value, every one counts."""
+    words = distinctive(item.text)
+    return words if item.ref.kind is Kind.FACT else telling(words)
+
+
 def _own_words(item: Item) -> Words:
     """A fact may put its source in other words, and those are chased too."""
-    is_fact = isinstance(item, Memory) and item.kind is Kind.FACT
-    return distinctive(item.text) if is_fact else frozenset()
+    return giveaways(item) if item.ref.kind is Kind.FACT else frozenset()
