@@ -1,10 +1,11 @@
 """Gathers the six kinds of memory for one reply. Every read is made for the reply's audience."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from bot.chat.recollection import Attached, Recollection, passage, tail, trimmed
+from bot.chat.sequels import notes_behind, sequels_to
 from bot.chips.activation import Activation
 from bot.clock import Clock
 from bot.events import SpeakerKind
@@ -25,6 +26,7 @@ EARLIER_CHARACTERS = 6000
 CARRY_OVER_TURNS = 6
 FILE_TURNS = 4
 QUERY_CHARACTERS = 8000
+SEQUEL_CHARACTERS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +77,7 @@ class Gatherer:
             days = await _days(session, visit)
             stored, nearby = await _surroundings(session, visit, glimpses, whole)
             ended = {*stored, *await _unfinished(session, occasion)}
-            scored = await best_for(session, visit.audience, text) if visit.person.assist else []
+            scored = await _notes(session, visit, text, glimpses)
         facts, facts_left_out = within_budget(
             tally(statements), text, min(settings.memory.fact_characters, room // 8)
         )
@@ -85,8 +87,11 @@ class Gatherer:
             *earlier,
             *(one for day in days.values() for one in day),
         ]
-        hits = await self._recalled(occasion, text, whole, {item.ref for item in present})
-        notes, recalled = _attach(occasion, text, scored, hits)
+        skip = {item.ref for item in present}
+        hits = await self._recalled(occasion, text, whole, skip)
+        notes = _attach_notes(occasion, text, scored, hits)
+        sequels = await self._sequels(visit, notes, skip)
+        recalled = _attach_recalled(occasion, text, notes, [*sequels, *hits])
         files = _recent_files(glimpses, whole)
         return Recollection(
             now=now.astimezone(visit.zone),
@@ -116,6 +121,30 @@ class Gatherer:
         previous = before[-1][:QUERY_CHARACTERS] if before else ""
         query = Query(text, self._clock(), visit.zone, visit.person.id, previous)
         return await self._recall.bearing_on(visit.audience, query, skip)
+
+    async def _sequels(
+        self, visit: Visit, notes: Sequence[Attached], skip: Collection[Ref]
+    ) -> list[Hit]:
+        hits: list[Hit] = []
+        for note in notes:
+            if note.text:
+                async with self._database.read() as session:
+                    said = await sequels_to(session, visit.audience, note.item.id, skip)
+                hits += [Hit(_brief(one, note.text), 0) for one in said]
+        return hits
+
+
+def _brief(message: Message, subject: str) -> Message:
+    return replace(message, text=passage(message.text, subject, SEQUEL_CHARACTERS))
+
+
+async def _notes(
+    session: Session, visit: Visit, text: str, glimpses: Sequence[Glimpse]
+) -> list[Scored]:
+    if not visit.person.assist:
+        return []
+    scored = await best_for(session, visit.audience, text)
+    return [*scored, *await notes_behind(session, visit.audience, glimpses)]
 
 
 async def _history(session: Session, occasion: Occasion) -> list[Message]:
@@ -199,26 +228,37 @@ def _recent_files(glimpses: Sequence[Glimpse], history: Sequence[Message]) -> li
     return [one for one in glimpses if one.seen is Seen.FILES and one.post.id in asked][-2:]
 
 
-def _attach(
+def _attached_room(occasion: Occasion) -> int:
+    """Return the one budget of the best notes and, with what they leave, recalled text."""
+    return min(occasion.visit.scene.settings.memory.attached_characters, occasion.room // 6)
+
+
+def _attach_notes(
     occasion: Occasion, text: str, scored: Sequence[Scored], hits: Sequence[Hit]
-) -> tuple[list[Attached], list[Attached]]:
-    """Share one budget between the best notes and, with what is left, recalled text."""
-    memory = occasion.visit.scene.settings.memory
-    places = memory.notes_attached if occasion.visit.person.assist else 0
-    candidates: dict[Message | Memory, float] = {one.memory: one.score for one in scored}
+) -> list[Attached]:
+    visit = occasion.visit
+    places = visit.scene.settings.memory.notes_attached if visit.person.assist else 0
+    candidates: dict[Message | Memory, float] = {}
+    for one in scored:
+        candidates.setdefault(one.memory, one.score)
     for hit in hits:
         if hit.item.ref.kind is Kind.NOTE:
             candidates.setdefault(hit.item, 0)
-    room = min(memory.attached_characters, occasion.room // 6)
-    share = room // max(min(places, len(candidates)), 1)
-    notes = [
+    share = _attached_room(occasion) // max(min(places, len(candidates)), 1)
+    return [
         Attached(note, score, passage(note.text, text, share) if rank < places else "")
         for rank, (note, score) in enumerate(list(candidates.items())[: places and places + 3])
     ]
-    room -= sum(cost(one.text) for one in notes)
+
+
+def _attach_recalled(
+    occasion: Occasion, text: str, notes: Sequence[Attached], hits: Sequence[Hit]
+) -> list[Attached]:
+    room = _attached_room(occasion) - sum(cost(one.text) for one in notes)
     recalled = []
-    for hit in hits:
+    # What is found twice keeps its first place, and recall's score.
+    for hit in {hit.item.ref: hit for hit in hits}.values():
         if hit.item.ref.kind is not Kind.NOTE and all(hit.item.text != n.text for n in notes):
             recalled.append(Attached(hit.item, hit.score, passage(hit.item.text, text, room - 40)))
             room -= cost(recalled[-1].text) + 40
-    return notes, recalled
+    return recalled

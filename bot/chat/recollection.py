@@ -43,6 +43,11 @@ class Recollection:
     documents: Sequence[tuple[str, str]]
     media: Sequence[Media]
 
+    def recalled_in_order(self) -> list[Attached]:
+        """Return what there was room for, oldest first, so that a correction has the last word."""
+        fitting = (one for one in self.recalled if one.text)
+        return sorted(fitting, key=lambda one: one.item.written_at)
+
     def shown(self) -> list[Message | Memory]:
         """Return all that the model sees of the store."""
         return [

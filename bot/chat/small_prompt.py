@@ -6,7 +6,8 @@ conversation, and what bears on the new message comes just before that message.
 """
 
 from collections.abc import Iterator
-from datetime import tzinfo
+from dataclasses import replace
+from datetime import date, tzinfo
 
 from bot.chat.fact_sentences import sentences
 from bot.chat.prompt import example_lines, history_lines
@@ -46,6 +47,14 @@ def build_small_prompt(scene: Scene, memory: Recollection) -> Prompt:
     )
 
 
+def shown_to_small(scene: Scene, memory: Recollection) -> Recollection:
+    """Return only what the short prompt draws on, so that `/memory why` is true of it."""
+    *_, last = history_lines(memory)
+    earlier = [one for one in memory.earlier if one.person_id]
+    shown = replace(memory, days=_fitting_days(memory), earlier=earlier)
+    return replace(shown, notes=(), recalled=()) if _rehearsal(scene, memory, last) else shown
+
+
 def _exchange(said: str, answered: str) -> tuple[Line, Line]:
     return Line("user", defused(said)), Line("assistant", defused(answered))
 
@@ -70,14 +79,22 @@ def _known(memory: Recollection) -> Iterator[Line]:
 
 
 def _latest_days(memory: Recollection) -> str:
-    lines: list[str] = []
+    return "\n".join(
+        f"On {day.day} {day:%B %Y}: {summary.text}"
+        for day, summaries in _fitting_days(memory).items()
+        for summary in summaries
+    )
+
+
+def _fitting_days(memory: Recollection) -> dict[date, list[Memory]]:
+    days: dict[date, list[Memory]] = {}
     room = _SUMMARY_CHARACTERS
     for day, summaries in reversed(list(memory.days.items())):
         for summary in reversed(summaries):
-            if not lines or len(summary.text) <= room:
-                lines.insert(0, f"On {day.day} {day:%B %Y}: {summary.text}")
+            if not days or len(summary.text) <= room:
+                days.setdefault(day, []).insert(0, summary)
                 room -= len(summary.text)
-    return "\n".join(lines)
+    return dict(reversed(days.items()))
 
 
 def _looked_up(memory: Recollection) -> Iterator[Line]:
@@ -91,7 +108,7 @@ def _attached(memory: Recollection) -> list[str]:
     return [
         *(_dated(one, one.text, zone, reader) for one in memory.earlier if one.person_id),
         *(f'{one.post.author.name} wrote: "{one.post.text}"' for one in memory.nearby),
-        *(_dated(one.item, one.text, zone, reader) for one in memory.recalled if one.text),
+        *(_dated(one.item, one.text, zone, reader) for one in memory.recalled_in_order()),
         *(one.text for one in memory.notes if one.text),
         *(f"The file {name}: {text}" for name, text in memory.documents),
     ]

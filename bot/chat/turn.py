@@ -18,7 +18,7 @@ from bot.chat.personas import Personas
 from bot.chat.prompt import build_prompt
 from bot.chat.recollection import Recollection
 from bot.chat.replies import Replies, Reply
-from bot.chat.small_prompt import build_small_prompt
+from bot.chat.small_prompt import build_small_prompt, shown_to_small
 from bot.chat.tools import Faculties, Toolbox
 from bot.chat.voice import Voice
 from bot.chat.wishes import claims_to_forget
@@ -104,11 +104,11 @@ class Turns:
     async def _take(self, turn: Turn) -> None:
         visit, scene = turn.visit, turn.visit.scene
         model = self.model_for(scene)
-        recollection = await self._gather(turn, model)
+        prompt, recollection = _prompt_for(scene, await self._gather(turn, model), model)
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.faculties, visit, turn.asked, turn.wants_forgetting)
         tools = toolbox.tools() if model.traits.tools else ()
-        stream = model.stream(prompt_for(scene, recollection, model), bill.meter, tools)
+        stream = model.stream(prompt, bill.meter, tools)
         try:
             async with Draft(stream) as draft:
                 pieces = self._pieces(turn, draft, toolbox)
@@ -192,10 +192,11 @@ class Turns:
             await self.replies.let_pass(reply, bill, hold=not about_forgetting)
 
 
-def prompt_for(scene: Scene, recollection: Recollection, model: Model) -> Prompt:
+def _prompt_for(scene: Scene, gathered: Recollection, model: Model) -> tuple[Prompt, Recollection]:
+    """Return the prompt, and the part of what was gathered that it draws on."""
     if model.traits.small:
-        return build_small_prompt(scene, recollection)
-    return build_prompt(scene, recollection, model.traits)
+        return build_small_prompt(scene, gathered), shown_to_small(scene, gathered)
+    return build_prompt(scene, gathered, model.traits), gathered
 
 
 def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answer]:

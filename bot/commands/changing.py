@@ -85,6 +85,11 @@ async def edit(request: Request) -> Answer:
 
 
 async def _edit_note(request: Request, memory: Memory) -> Answer:
+    if request.text("value"):
+        raise InputError(
+            "A note's text cannot be changed here. Keep the new text with `/remember`, "
+            f"and remove the old with `/memory forget {memory.ref}`."
+        )
     note = await request.core.notes.get(memory.id)
     current = ", ".join(f"{word}:{weight}" for word, weight in note.keywords)
     if not (request.text("title") or request.text("keywords")):

@@ -58,9 +58,7 @@ def _trimming_form(clipping: Clipping) -> Answer:
         text = replace(
             text, label="Paste a part, or leave empty to keep it all", value="", required=False
         )
-    whose = Field(
-        "for", "Use it", "me", choices=(("me", "For me"), ("everyone", "For this channel"))
-    )
+    whose = Field("for", "Use it", "me", choices=(("me", "For me"), ("everyone", "For everyone")))
     line = f"/remember message={clipping.sources[0].post_id}"
     return Answer(f"To keep it all, use `{line}`.", form=Form("Remember that", line, (text, whose)))
 

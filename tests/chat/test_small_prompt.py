@@ -65,3 +65,11 @@ async def test_one_person_is_not_given_the_name_of_another(world):
 async def test_a_recalled_line_keeps_its_date_and_speaker(world, speaker, who):
     seen = await world.seen_by_model(speaker, "What did the plumber quote for the boiler?")
     assert f'On 10 March 2026, {who} said: "The plumber quoted 340 euros' in seen
+
+
+async def test_why_names_only_what_the_short_prompt_had(world):
+    await world.run(ANA, "/remember The cat flap needs a new magnet")
+    assert "magnet" not in await world.seen_by_model(ANA, "What is my cat called?")
+    assert "magnet" not in await world.command(ANA, "/memory why")
+    assert "magnet" in await world.seen_by_model(ANA, "Mend the cat flap how?")
+    assert "magnet" in await world.command(ANA, "/memory why")
