@@ -26,7 +26,7 @@ class Influence:
         elif use.score is None:
             reason = {"fact": "known", "summary": "a recent day"}.get(use.kind, "said just before")
         elif use.score == 0:
-            reason = "found by search"
+            reason = "found as related"
         else:
             reason = (
                 f"score {use.score:g}"

@@ -122,6 +122,8 @@ class Forgetting:
                 await _doom(sweep, item, person_id)
             for message in await _still_there(sweep.session, list(repeats)):
                 sweep.trail.strike(message, repeats[message])
+            identities = await people.identities(sweep.session, person_id)
+        self._passing.drop_stating(identities, [giveaways(fact) for fact in facts])
         return sweep.forgotten
 
     async def discard(self, memory: Memory) -> Forgotten:

@@ -80,6 +80,15 @@ class Passing:
     def drop_author(self, identities: Collection[str]) -> None:
         self._drop(lambda _, one: one.identity in identities)
 
+    def drop_stating(self, identities: Collection[str], values: Sequence[frozenset[str]]) -> None:
+        """Let go of one person's posts that have all the words of any of these values."""
+
+        def states(_channel: int, one: Glimpse) -> bool:
+            held = all_terms(one.post.text) if one.identity in identities else frozenset()
+            return any(value and value <= held for value in values)
+
+        self._drop(states)
+
     def drop_echoes(self, words: frozenset[str]) -> None:
         """Let go of off-the-record lines that have any of these words: nothing traces those."""
         self._drop(

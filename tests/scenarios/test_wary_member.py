@@ -79,3 +79,20 @@ async def test_she_takes_her_data_and_leaves(world):
     left = await world.stored_text()
     assert not any(word in left for word in ("bees", "epilepsy", "4417", "Ana"))
     assert "cello" in left
+
+
+async def test_what_she_tells_others_while_off_the_record_stays_unseen_afterwards(world):
+    await world.run(ANA, "/memory pause")
+    await world.chatter(ANA, "I am interviewing at Northwind")
+    await world.run(ANA, "/memory resume")
+    assert "Northwind" not in await world.seen_by_model(BEN, "what is new?")
+
+
+async def test_a_forgotten_fact_does_not_come_back_through_her_chatter(world):
+    await world.run(ANA, "/memory set home Ghent")
+    await world.chatter(ANA, "Ghent is lovely, I am glad I live here")
+    await world.chatter(BEN, "Lunch is at noon")
+    await world.run(ANA, "/memory forget home")
+    seen = await world.seen_by_model(BEN, "where does Ana live?")
+    assert "Ghent" not in seen
+    assert "Lunch" in seen
