@@ -34,8 +34,8 @@ def without_opening_mention(markup: str, user: str) -> str:
 
 
 def with_channel_ids(command: str) -> str:
-    """Keep the ids in a command's `channels` argument, since names change and ids do not."""
-    return _CHANNELS_ARGUMENT.sub(lambda given: _CHANNEL.sub(r"\1,", given[0]), command)
+    """Escape the mentions in a command's `channels` argument, so that they reach it as ids."""
+    return _CHANNELS_ARGUMENT.sub(lambda given: _CHANNEL.sub(r"&lt;#\1&gt;", given[0]), command)
 
 
 def plain_text(markup: str, names: Mapping[str, str]) -> str:
