@@ -1,7 +1,7 @@
 """Many conversations at once with a model that answers instantly, beside a bot that stores nothing.
 
 The two take turns, so that whatever else the machine does weighs on both. Each person writes again
-as soon as they are answered.
+as soon as they are answered. `--index` is the budget of recall's index, in megabytes.
 """
 
 import asyncio
@@ -13,7 +13,6 @@ from benchmarks.hosting.launching import Bot
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage
 
-ROUNDS = 10
 BARE_SHARE = 0.2
 
 
@@ -40,8 +39,11 @@ class Runner:
         self.megabytes.append(self.bot.system.memory_info().rss // 2**20)
 
 
-async def trial(url: str | None, people: int, seconds: float, rounds: int = ROUNDS) -> dict:
-    async with Stage(url, people) as stage, Stage(None, people) as bare_stage:
+async def trial(
+    url: str | None, people: int, seconds: float, rounds: int, index: int = 256
+) -> dict:
+    settings = {"recall.index_megabytes": index}
+    async with Stage(url, people, settings) as stage, Stage(None, people) as bare_stage:
         ours = Runner(stage, await stage.start())
         theirs = Runner(bare_stage, await bare_stage.start(program=bare.main))
         for runner in (ours, theirs):
@@ -68,7 +70,8 @@ async def trial(url: str | None, people: int, seconds: float, rounds: int = ROUN
 
 
 if __name__ == "__main__":
-    chosen = options(__doc__, people=200, seconds=300, rounds=ROUNDS)
+    chosen = options(__doc__, people=200, seconds=300, rounds=5, index=256)
     for engine in chosen.engines:
         with server_for(engine) as (_, url):
-            show(engine, asyncio.run(trial(url, chosen.people, chosen.seconds, chosen.rounds)))
+            sizes = chosen.people, chosen.seconds, chosen.rounds, chosen.index
+            show(engine, asyncio.run(trial(url, *sizes)))
