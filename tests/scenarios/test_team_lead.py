@@ -56,6 +56,20 @@ async def test_a_date_moved_in_a_private_channel_stays_there(bot, slack):
     assert "5 May" not in await bot.asked(ANA, RANDOM, "when does the new invoicing go live?")
 
 
+async def test_after_a_redeploy_she_asks_what_happened_on_tuesday(bot, slack):
+    leads = slack.add_channel("CLEADS", ANA, BEN, kind="group")
+    await bot.asked(ANA, leads, "We are closing the Oslo office.")
+    await bot.asked(BEN, GENERAL, "The staging database fell over, and I restored it.")
+    await go_to(bot, 13)
+    await bot.asked(BEN, GENERAL, "The coffee machine is mended.")
+    await go_to(bot, 14)
+    await bot.start(recall={"wait_seconds": 10})
+    in_public = await bot.asked(ANA, RANDOM, "what happened on Tuesday?")
+    assert "staging database" in in_public
+    assert "Oslo" not in in_public
+    assert "Oslo" in await bot.asked(ANA, leads, "what happened on Tuesday?")
+
+
 async def test_she_has_somebody_who_left_erased(bot, slack):
     await bot.learns(BEN, GENERAL, "I live in Tromsø", "home", "Tromsø")
     await slack.submit(await slack.shortcut(ANA, slack.add_message(BEN, GENERAL, "Try Zopfli")))
