@@ -46,8 +46,8 @@ FUNCTION_WORDS = _listed(
 
 ABOUT_ASKING = _listed(
     """according back chat chatted describe described discuss discussed forget forgot happen
-    happened kind kinds know likely mention mentioned please recall recap recently remember remind
-    said say summarise summarize talk talked talking tell told type types
+    happened kind kinds know likely mention mentioned please recall recently remember remind
+    said say talk talked talking tell told type types
     dije dijiste hablamos llama llamaba recuerdas acuerdas disse falamos lembra chama dit parle
     rappelle rappelles souviens appelle erinnerst gesagt gesprochen geredet heisst nochmal weisst
     говорил говорила говорили зовут напомни помнишь 話 言 覚 教 说 聊 记得 记 得 叫 기억
