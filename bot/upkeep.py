@@ -147,8 +147,7 @@ class Upkeep:
             return await places.channel_named(session, found.id, key) if found else None
 
     def _let_go(self, channel_id: int, post_ids: Sequence[str]) -> None:
-        if words := self._passing.drop_posts({(channel_id, post) for post in post_ids}):
-            self._passing.drop_echoes(words)
+        self._passing.drop_posts({(channel_id, post) for post in post_ids})
         self._undoing.drop_citing(channel_id, post_ids)
 
 

@@ -13,7 +13,7 @@ from bot.audience import Reach
 from bot.clock import Clock
 from bot.events import Post
 from bot.llm.model import Media
-from bot.memory.terms import all_terms, distinctive
+from bot.memory.terms import all_terms
 from bot.scene import Scene
 
 PLACES_LIMIT = 2000
@@ -66,10 +66,19 @@ class Passing:
         now = self._clock()
         return [one for until, one in self._places.get(_key(scene), ()) if until > now]
 
-    def drop_posts(self, posts: set[tuple[int, str]]) -> frozenset[str]:
-        """Let go of posts, each named with its channel, and return their distinctive words."""
-        dropped = self._drop(lambda channel, one: (channel, one.post.id) in posts)
-        return distinctive(" ".join(one.post.text for one in dropped))
+    def drop_posts(self, posts: set[tuple[int, str]]) -> None:
+        """Let go of posts, each named with its channel, and of what is off the record there.
+
+        An off-the-record reply may repeat a post that has itself long left, so its words cannot
+        be looked for.
+        """
+        channels = {channel for channel, _ in posts}
+        self._drop(
+            lambda channel, one: (
+                (channel, one.post.id) in posts
+                or (one.seen is Seen.OFF_RECORD and channel in channels)
+            )
+        )
 
     def drop_place(self, channel_id: int, thread: str | None = None) -> None:
         """Let go of all that was seen in one thread, or in a whole channel."""
@@ -98,19 +107,14 @@ class Passing:
     def expire(self) -> None:
         self._drop(lambda _channel, _one: False)
 
-    def _drop(self, condition: Callable[[int, Glimpse], bool]) -> list[Glimpse]:
-        now, dropped = self._clock(), []
+    def _drop(self, condition: Callable[[int, Glimpse], bool]) -> None:
+        now = self._clock()
         for place, held in list(self._places.items()):
-            kept = []
-            for until, glimpse in held:
-                if condition(place[0], glimpse):
-                    dropped.append(glimpse)
-                elif until > now:
-                    kept.append((until, glimpse))
-            held[:] = kept
-            if not kept:
+            held[:] = [
+                (until, one) for until, one in held if until > now and not condition(place[0], one)
+            ]
+            if not held:
                 del self._places[place]
-        return dropped
 
     def _shed_media(self) -> None:
         room = MEDIA_BYTES_LIMIT

@@ -244,6 +244,14 @@ async def test_off_the_record_is_answered_not_kept_and_survives_an_erase(world):
     await assert_gone(world)
 
 
+async def test_an_off_the_record_echo_goes_with_a_message_that_has_itself_left(world):
+    await world.run(ANA, "/memory pause")
+    said = await world.say(ANA, "My locker word is quillfish")
+    await world.delete(await world.say(BEN, "my locker is stuck", dm(BEN)))
+    await world.delete(said)
+    assert "quillfish" not in await world.seen_by_model(ANA, "what did I say?")
+
+
 async def test_an_export_holds_everything_of_mine_and_nothing_of_others(world):
     await world.say(ANA, "My locker word is quillfish", dm(ANA))
     await world.say(BEN, "I like trains", dm(BEN))
