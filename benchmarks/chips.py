@@ -16,8 +16,8 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
-from bot.chips.lorebooks.importing import import_lorebook
 from bot.commands.declaration import Call
+from bot.lorebooks.importing import import_lorebook
 from tests.fakes.world import ADMIN, ANA, GENERAL, World, channel
 
 FEW, SOME, MANY = 100, 1000, 10_000

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from playwright.async_api import Page
 
 from bot.chat.conversations import join
-from bot.chips.chip import Chip
 from bot.projects import local_post, local_speaker, project_place
+from bot.records import Chip
 from bot.store import chips, messages
 from tests.fakes.world import World
 from tests.web.browsing import logged_in, served

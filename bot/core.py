@@ -14,7 +14,7 @@ from bot.chat.surroundings import Surroundings
 from bot.chat.tools import Faculties
 from bot.chat.turn import Turns
 from bot.chips.activation import Activation
-from bot.chips.library import Library
+from bot.chips.library import Chips
 from bot.clock import Clock, system_clock
 from bot.config.settings import Settings
 from bot.directory import Directory
@@ -51,7 +51,7 @@ class Core:
         self.directory = Directory(database, settings, clock)
         self.spending = Spending(database, settings, clock)
         self.personas = Personas(database, settings.personas)
-        self.chips = Library(database)
+        self.chips = Chips(database)
         self.activation = Activation(database, settings.chips)
 
         self.passing = Passing(clock)

@@ -1,5 +1,6 @@
 """What the store holds, as plain values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -7,6 +8,8 @@ from typing import NamedTuple
 
 from bot.audience import Reach
 from bot.events import Platform, Visibility
+
+DEFAULT_ORDER = 100
 
 
 class Kind(StrEnum):
@@ -207,3 +210,51 @@ class Use:
     keyword: str = ""
     """The word that fired a chip."""
     left_out: bool = False
+
+
+class Logic(StrEnum):
+    """How many of its secondary keywords the message must hold."""
+
+    ANY = "any"
+    ALL = "all"
+    NONE = "none"
+    NOT_ALL = "not_all"
+
+    def holds(self, present: Sequence[bool]) -> bool:
+        found = any(present) if self in (Logic.ANY, Logic.NONE) else all(present)
+        return found is (self in (Logic.ANY, Logic.ALL))
+
+
+@dataclass(frozen=True, slots=True)
+class Chip:
+    space_id: int
+    name: str
+    content: str = field(repr=False)
+    keywords: tuple[str, ...]
+    channels: tuple[str, ...] = ()
+    """The keys of the only channels in which it works."""
+    ignore_case: bool = False
+    always_on: bool = False
+    disabled: bool = False
+    secondary: tuple[str, ...] = ()
+    logic: Logic = Logic.ANY
+    order: int = DEFAULT_ORDER
+    """Of chips that fire together, a higher one comes later in the prompt, and is left out last."""
+    priority: int | None = None
+    """Takes the place of `order` in deciding which is left out."""
+    is_global: bool = False
+    """It also works in Discord's DMs."""
+    book: str = ""
+    """The lorebook that it came from."""
+    entry: str = ""
+    """Its name in that book, by which a later import finds it."""
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Firing:
+    """A chip that is active. One that is always on has no keyword and no time."""
+
+    chip: Chip
+    keyword: str = ""
+    at: datetime | None = None

@@ -10,7 +10,6 @@ from bot.directory import Directory
 from bot.events import Place, Platform, Post, SpaceKey
 from bot.memory.forgetting import Forgetting, Sweep
 from bot.memory.passing import Passing
-from bot.memory.terms import distinctive, telling
 from bot.memory.undoing import Undoing
 from bot.posts import fit_to_keep
 from bot.records import Channel, Message, Space
@@ -18,6 +17,7 @@ from bot.scene import identity_of
 from bot.store import conversations, jobs, messages, people, places, removal
 from bot.store.database import Database
 from bot.store.jobs import Job
+from bot.text.terms import distinctive, telling
 
 
 class Upkeep:

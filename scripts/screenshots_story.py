@@ -4,11 +4,11 @@ import random
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from bot.chips.chip import Chip
 from bot.config.models import REPLY_CLAUDE
 from bot.events import Platform, SpaceKey, Visibility
 from bot.llm.model import Usage
 from bot.projects import local_speaker, project_place
+from bot.records import Chip
 from bot.spending import Bill
 from bot.status import Finding
 from bot.tokens import Tokens

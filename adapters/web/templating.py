@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from adapters.web.markdown import Markdown
 from bot.chat.personas import examples_as_text
-from bot.chips.chip import keywords_as_text
+from bot.chips.checking import keywords_as_text
 from bot.text.cleaning import counted, one_line, shortened
 
 

@@ -12,8 +12,8 @@ from bot.llm.model import Meter, Model
 from bot.memory.extraction import extract
 from bot.memory.facts import tally
 from bot.memory.transcript import Transcript
-from bot.recall.words import fold
 from bot.records import Kind, Memory, Message
+from bot.text.words import fold
 
 FIRST_DAY = datetime(2026, 3, 10, 12, tzinfo=UTC)
 

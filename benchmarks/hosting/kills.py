@@ -5,7 +5,7 @@ from random import Random
 
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage, meanwhile
-from bot.store.sqlite_file import SqliteFile
+from bot.store.sqlite.file import SqliteFile
 from tests.fakes.postgres import server_programs
 
 PEOPLE = 8

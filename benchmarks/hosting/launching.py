@@ -20,7 +20,7 @@ PRELOADED = [
     "anthropic.resources",
     "bot.config.loading",
     "bot.llm.claude",
-    "bot.store.postgres_storage",
+    "bot.store.postgres.storage",
 ]
 
 

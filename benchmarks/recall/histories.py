@@ -11,10 +11,10 @@ from itertools import groupby
 from pathlib import Path
 
 from bot.audience import Reach
+from bot.recall.features import sentences
 from bot.recall.query import Query
-from bot.recall.traits import sentences
-from bot.recall.words import fold, keywords, split
 from bot.records import Message
+from bot.text.words import fold, keywords, split
 
 WHERE_TO_GET = (
     "LoCoMo (Maharana et al., 2024; CC BY-NC 4.0) is data/locomo10.json in "

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from bot.memory.stated.phrases import ABOUT, Statement
-from bot.memory.terms import all_terms
 from bot.text.cleaning import listed
+from bot.text.terms import all_terms
 
 # For each key: how it is said to its subject, and further words by which it is asked for.
 _WORDING = {

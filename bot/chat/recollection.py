@@ -8,10 +8,10 @@ from bot.chips.activation import ActiveChips
 from bot.llm.model import Media
 from bot.memory.facts import Fact
 from bot.memory.passing import Glimpse
-from bot.memory.terms import all_terms, terms
 from bot.recall.bearing import cost
 from bot.records import Memory, Message, Use
 from bot.text.cleaning import shortened
+from bot.text.terms import all_terms, terms
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from bot.chat.fact_sentences import sentences, words_for
 from bot.memory.stated.phrases import ABOUT, Statement
-from bot.memory.terms import all_terms, terms
-from bot.recall.lexicon import ABOUT_ASKING, PLEASANTRIES
-from bot.recall.words import fold, keywords, split
+from bot.text.lexicon import ABOUT_ASKING, PLEASANTRIES
+from bot.text.terms import all_terms, terms
+from bot.text.words import fold, keywords, split
 
 NOT_TOLD = "I don't know. You haven't told me that yet."
 CANNOT_CHANGE = "I can't change my memory myself. Use `/remember` or `/memory forget`."

@@ -9,7 +9,6 @@ from bot.chips.activation import Activation
 from bot.clock import Clock
 from bot.events import Delivered, Post, Speaker, SpeakerKind
 from bot.memory.passing import Glimpse, Passing, Seen
-from bot.memory.terms import all_terms, distinctive, telling
 from bot.memory.trail import Item
 from bot.posts import fit_to_keep
 from bot.records import Conversation, Message, Source, Use
@@ -17,6 +16,7 @@ from bot.scene import Visit
 from bot.spending import Bill, Spending
 from bot.store import conversations, messages, provenance, removal
 from bot.store.database import Database, Session
+from bot.text.terms import all_terms, distinctive, telling
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,6 @@ from bot.memory.belongings import Belongings
 from bot.memory.facts import Facts
 from bot.memory.forgetting import Forgetting
 from bot.memory.notes import Clipping, Notes
-from bot.memory.terms import all_terms, terms
 from bot.memory.trail import Item
 from bot.memory.undoing import UNDO_MINUTES, Undoing
 from bot.memory.whereabouts import usable_in
@@ -30,6 +29,7 @@ from bot.records import Change, Kind, Memory, Message, Source
 from bot.scene import Visit
 from bot.text.cleaning import excerpt, shortened
 from bot.text.quoting import as_json, quoted
+from bot.text.terms import all_terms, terms
 
 FORGET_LIMIT = 20
 RESULT_ROOM = 600

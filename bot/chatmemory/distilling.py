@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from bot.chatmemory.clear import ClearRecord, text_of
 from bot.chatmemory.values import Entities, History
 from bot.llm.model import Meter, Model
-from bot.memory.extraction import Finding, extract
+from bot.memory.extraction import Extracted, extract
 from bot.memory.facts import Fact, key_from, tally, within_budget
 from bot.memory.transcript import Transcript, distinct_names
 from bot.records import Change, Kind, Memory
@@ -58,7 +58,7 @@ def _as_facts(record: ClearRecord, entities: Entities) -> list[Fact]:
     )
 
 
-def _applied(finding: Finding, value: JsonValue) -> JsonValue:
+def _applied(finding: Extracted, value: JsonValue) -> JsonValue:
     """Return a key's value after one finding. Several values are a list, and none is null."""
     if finding.change is Change.SET:
         return value if text_of(value) == finding.value else finding.value

@@ -6,11 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from math import inf
 
-from bot.chips.chip import Chip, Firing
 from bot.chips.index import Index
 from bot.chips.macros import filled
 from bot.config.chips import ChipSettings
-from bot.records import Space
+from bot.records import Chip, Firing, Space
 from bot.scene import Scene
 from bot.store import chips, conversations
 from bot.store.database import Database, Session

@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 
-from bot.chips.chip import NAME_LIMIT, Chip, check, folded
+from bot.chips.checking import NAME_LIMIT, check
 from bot.chips.pacing import BATCH, paced
 from bot.errors import InputError, NotFoundError
 from bot.events import Platform, Visibility
-from bot.records import Channel
+from bot.records import Channel, Chip
 from bot.store import chips, chips_books, places
 from bot.store.database import Database, Session
+from bot.text.cleaning import folded
 
 
-class Library:
+class Chips:
     def __init__(self, database: Database) -> None:
         self._database = database
 

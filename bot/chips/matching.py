@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import regex
 
-from bot.chips.chip import Chip
+from bot.records import Chip
 
 _UNSPACED = (
     r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"

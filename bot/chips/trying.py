@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bot.chips.activation import Activation, obstacle
-from bot.chips.chip import Chip, Logic, keywords_as_text
+from bot.chips.checking import keywords_as_text
 from bot.chips.matching import Hit, Matcher, Passage, Phrase, any_case, tokens
+from bot.records import Chip, Logic
 from bot.scene import Scene
 from bot.text.cleaning import shortened
 

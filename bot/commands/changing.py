@@ -4,7 +4,7 @@ import re
 
 from bot.answers import Action, Answer, Field, Form
 from bot.audience import Reach
-from bot.chips.chip import keywords_in
+from bot.chips.checking import keywords_in
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.request import Request
 from bot.commands.viewing import fact_keys

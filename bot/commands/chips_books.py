@@ -5,16 +5,16 @@ from dataclasses import replace
 from bot.access import is_admin
 from bot.answers import Action, Answer, Field, File, Form, Item
 from bot.chat.attachments import fetch
-from bot.chips.lorebooks.book import BOOK_NAME_LIMIT, BYTES_LIMIT, too_large
-from bot.chips.lorebooks.exporting import Format, export_chips
-from bot.chips.lorebooks.importing import import_lorebook
-from bot.chips.lorebooks.merging import Options
-from bot.chips.lorebooks.report import Report
 from bot.commands.chips_naming import BOOK, EDITOR
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.request import PAGE, Request
 from bot.errors import NotAllowedError
 from bot.events import Platform
+from bot.lorebooks.book import BOOK_NAME_LIMIT, BYTES_LIMIT, too_large
+from bot.lorebooks.exporting import Format, export_chips
+from bot.lorebooks.importing import import_lorebook
+from bot.lorebooks.merging import Options
+from bot.lorebooks.report import Report
 from bot.text.cleaning import counted, excerpt, literal, shortened
 
 REMARKS_SHOWN = 5

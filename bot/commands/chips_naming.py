@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from bot.answers import Action
-from bot.chips.chip import NAME_LIMIT, Chip, folded, keywords_as_text
+from bot.chips.checking import NAME_LIMIT, keywords_as_text
 from bot.commands.declaration import Parameter, Permission
 from bot.commands.request import Request
 from bot.errors import InputError
-from bot.records import Channel
-from bot.text.cleaning import counted, excerpt
+from bot.records import Channel, Chip
+from bot.text.cleaning import counted, excerpt, folded
 
 EDITOR = Permission.CHIP_EDITOR
 EVERYWHERE = "all"

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, File, Item
-from bot.chips.chip import CONTENT_LIMIT, DEFAULT_ORDER, Chip, Firing, keywords_as_text
+from bot.chips.checking import CONTENT_LIMIT, keywords_as_text
 from bot.chips.library import search
 from bot.chips.trying import try_text
 from bot.commands.chips_naming import (
@@ -18,6 +18,7 @@ from bot.commands.chips_naming import (
 )
 from bot.commands.declaration import Parameter, command
 from bot.commands.request import PAGE, Request
+from bot.records import DEFAULT_ORDER, Chip, Firing
 from bot.text.cleaning import counted, excerpt, literal, shortened
 
 LINES_SHOWN = 40

@@ -11,10 +11,9 @@ from bot.audience import reach_of
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.llm.model import Model
-from bot.memory.extraction import Finding, extract
+from bot.memory.extraction import Extracted, extract
 from bot.memory.facts import Fact, tally, within_budget
 from bot.memory.summaries import summarise
-from bot.memory.terms import holds
 from bot.memory.transcript import Transcript, distinct_names
 from bot.records import Change, Conversation, Kind, Memory, Source
 from bot.scene import audience_of, zone_of
@@ -22,6 +21,7 @@ from bot.spending import Bill, Spending
 from bot.store import conversations, jobs, memories, messages, people, places, provenance, removal
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
+from bot.text.terms import holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +78,7 @@ class Archiver:
         )
         return _Material(conversation, space.id, Transcript(said, names, zones), known)
 
-    async def _ask(self, material: _Material, bill: Bill) -> tuple[str, list[Finding]]:
+    async def _ask(self, material: _Material, bill: Bill) -> tuple[str, list[Extracted]]:
         conversation, transcript = material.conversation, material.transcript
         summary = await summarise(self._model, transcript, bill.meter, story=conversation.story)
         if conversation.story:
@@ -88,7 +88,7 @@ class Archiver:
         )
 
     async def _commit(
-        self, job: Job, material: _Material, summary: str, findings: list[Finding]
+        self, job: Job, material: _Material, summary: str, findings: list[Extracted]
     ) -> datetime | None:
         said = material.transcript.messages
         shown = {one.ref for fact in material.known for one in fact.current}
@@ -103,7 +103,7 @@ class Archiver:
                 await conversations.mark_archived(session, job.subject, max(m.id for m in said))
         return None
 
-    async def _store_fact(self, session: Session, finding: Finding, known: list[Fact]) -> None:
+    async def _store_fact(self, session: Session, finding: Extracted, known: list[Fact]) -> None:
         message, now = finding.source, self._clock()
         cited = await provenance.drawn_from_posts(
             session, message.channel_id, [message.post_id], now

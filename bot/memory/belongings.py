@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from bot.audience import Audience
 from bot.memory.facts import key_from
-from bot.memory.terms import holds
 from bot.memory.trail import Item
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import memories, messages, people, provenance
 from bot.store.database import Database
+from bot.text.terms import holds
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,10 @@ from itertools import groupby
 
 from bot.memory.stated.sincerity import own_text
 from bot.memory.transcript import Transcript
-from bot.recall.lexicon import PLEASANTRIES
-from bot.recall.words import fold, keywords, split
 from bot.text.cleaning import one_line, shortened
+from bot.text.lexicon import PLEASANTRIES
 from bot.text.secrets import masked
+from bot.text.words import fold, keywords, split
 
 _SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])\s+|(?<=[。！？])|\n+")
 _LONGEST_SENTENCE = 160

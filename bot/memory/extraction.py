@@ -18,12 +18,12 @@ from bot.llm.model import Line, Meter, Model, Prompt
 from bot.memory.facts import VALUE_LIMIT, Fact, key_from, value_from
 from bot.memory.stated.reading import read_statements
 from bot.memory.stated.sincerity import own_text
-from bot.memory.terms import all_terms, distinctive, holds
 from bot.memory.transcript import Transcript, batches
 from bot.records import Change, Message
 from bot.text.cleaning import shortened
 from bot.text.quoting import as_json, quoted
 from bot.text.secrets import MASK
+from bot.text.terms import all_terms, distinctive, holds
 
 INSTRUCTIONS = """\
 You extract lasting facts that people state about themselves in a chat: what to call them, where \
@@ -60,7 +60,7 @@ class Claims(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Extracted:
     """A claim that has passed the checks."""
 
     source: Message
@@ -71,7 +71,7 @@ class Finding:
 
 async def extract(
     model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int = 0
-) -> list[Finding]:
+) -> list[Extracted]:
     """Return the facts stated in the messages whose ids are above `after`."""
     read = _from_statements if model.traits.small else _from_claims
     return [
@@ -83,25 +83,25 @@ async def extract(
 
 async def _from_statements(
     model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int
-) -> list[Finding]:
+) -> list[Extracted]:
     findings = []
     for source, statement in await read_statements(model, transcript, known, meter, after):
         key = key_from(statement.key)
         value = value_from(statement.value, key, transcript.local_time(source).date())
-        findings.append(Finding(source, key, value, statement.change))
+        findings.append(Extracted(source, key, value, statement.change))
     return findings
 
 
 async def _from_claims(
     model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int
-) -> list[Finding]:
+) -> list[Extracted]:
     room = model.traits.prompt_characters // 2
     numbered = {
         number: message
         for number, message in enumerate(transcript.messages, 1)
         if message.person_id is not None and message.id > after
     }
-    findings: list[Finding] = []
+    findings: list[Extracted] = []
     for batch in batches((_line(transcript, number, room) for number in numbered), room):
         shown = [quoted("facts", _known(transcript, known)), quoted("transcript", "\n".join(batch))]
         prompt = Prompt((INSTRUCTIONS,), (Line("user", "\n".join(shown)),))
@@ -141,7 +141,7 @@ def _known(transcript: Transcript, known: Sequence[Fact]) -> str:
 
 def _checked(
     claim: Claim, source: Message, transcript: Transcript, known: Sequence[Fact]
-) -> Iterator[Finding]:
+) -> Iterator[Extracted]:
     key = key_from(claim.key)
     value = value_from(claim.value, key, transcript.local_time(source).date())
     text = own_text(source.text)
@@ -154,9 +154,9 @@ def _checked(
         ended = [one.text for fact in own for one in fact.current if holds(one.text, value)]
         if not ended and holds(text, value):
             ended = [value]
-        yield from (Finding(source, key, old, Change.DROP) for old in ended)
+        yield from (Extracted(source, key, old, Change.DROP) for old in ended)
     elif not _borrows(value, source, transcript, known):
-        yield Finding(source, key, value, Change(claim.change))
+        yield Extracted(source, key, value, Change(claim.change))
 
 
 def _borrows(value: str, source: Message, transcript: Transcript, known: Sequence[Fact]) -> bool:

@@ -15,14 +15,14 @@ import regex
 from bot.audience import Audience
 from bot.clock import Clock
 from bot.errors import InputError
-from bot.memory.terms import all_terms, terms
-from bot.recall.words import fold
 from bot.records import Change, Kind, Memory, Source
 from bot.scene import Visit
 from bot.store import memories, provenance
 from bot.store.database import Database
 from bot.text.cleaning import one_line
 from bot.text.secrets import masked
+from bot.text.terms import all_terms, terms
+from bot.text.words import fold
 
 KEY_LIMIT = 60
 VALUE_LIMIT = 500

@@ -11,7 +11,6 @@ from bot.audience import Audience
 from bot.clock import Clock
 from bot.errors import NotFoundError
 from bot.memory.passing import Passing
-from bot.memory.terms import all_terms, distinctive, terms
 from bot.memory.trail import Item, Trail, giveaways
 from bot.memory.undoing import Undoing
 from bot.recall.search import Recall
@@ -28,6 +27,7 @@ from bot.store import (
 )
 from bot.store.database import Database, Session
 from bot.text.cleaning import counted, listed
+from bot.text.terms import all_terms, distinctive, terms
 
 RARE = 20
 """A value found in no more of a person's messages than this is taken to be the fact each time."""

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pydantic import BaseModel, Field
 
 from bot.llm.model import Line, Meter, Model, Prompt
-from bot.memory.terms import terms
-from bot.recall.lexicon import ABOUT_ASKING, PLEASANTRIES
-from bot.recall.words import fold, keywords, split
 from bot.records import Keyword
 from bot.text.cleaning import one_line, shortened
+from bot.text.lexicon import ABOUT_ASKING, PLEASANTRIES
 from bot.text.quoting import quoted
+from bot.text.terms import terms
+from bot.text.words import fold, keywords, split
 
 KEYWORDS_LIMIT = 10
 KEYWORD_LENGTH = 60

@@ -10,7 +10,6 @@ from bot.clock import Clock
 from bot.errors import InputError, NotFoundError
 from bot.llm.model import Model, ModelError
 from bot.memory.labels import Label, counted_label, model_label, score
-from bot.memory.terms import all_terms, terms
 from bot.records import Keyword, Kind, Memory, Source
 from bot.scene import Scene, Visit
 from bot.spending import Bill, Spending
@@ -19,6 +18,7 @@ from bot.store.database import Database, Session
 from bot.store.jobs import Job
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
+from bot.text.terms import all_terms, terms
 
 NOTE_LIMIT = 40_000
 NOTES_LIMIT = 10_000

@@ -13,8 +13,8 @@ from bot.audience import Reach
 from bot.clock import Clock
 from bot.events import Post
 from bot.llm.model import Media
-from bot.memory.terms import all_terms
 from bot.scene import Scene
+from bot.text.terms import all_terms
 
 PLACES_LIMIT = 2000
 GLIMPSES_LIMIT = 60

@@ -8,10 +8,10 @@ thing's distinctive words. Either way the trail continues from there, with the s
 from collections import defaultdict
 from collections.abc import Iterable
 
-from bot.memory.terms import all_terms, distinctive, telling
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import removal
 from bot.store.database import Session
+from bot.text.terms import all_terms, distinctive, telling
 
 Item = Message | Memory
 Words = frozenset[str]

@@ -11,10 +11,10 @@ from datetime import datetime, timedelta
 from bot.clock import Clock
 from bot.memory.labels import Label
 from bot.memory.notes import store_label
-from bot.memory.terms import all_terms
 from bot.records import Kind, Memory, Source
 from bot.store import memories, places, provenance
 from bot.store.database import Database
+from bot.text.terms import all_terms
 
 UNDO_MINUTES = 10
 

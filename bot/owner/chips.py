@@ -3,12 +3,12 @@
 import asyncio
 from typing import NamedTuple
 
-from bot.chips.chip import Chip
 from bot.chips.library import search
 from bot.core import Core
 from bot.errors import NotFoundError
 from bot.owner.spaces import GONE
 from bot.paging import Page, page_of
+from bot.records import Chip
 from bot.store import browsing, chips
 
 PAGE_SIZE = 20

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from unicodedata import east_asian_width
 
+from bot.recall.features import LONGEST_TEXT, sentences
 from bot.recall.query import Reading
 from bot.recall.ranking import Comparison, Ranked, Weights
-from bot.recall.traits import LONGEST_TEXT, sentences
-from bot.recall.words import fold
+from bot.text.words import fold
 
 _LEAST_ODDS = math.log(0.02)
 _WORTH_ATTACHING = math.log(1 / 2)  # Missing what was needed is worse than attaching what was not.

@@ -71,7 +71,7 @@ class Library:
                 for label, stock in list(self._stocks.items()):
                     if isinstance(label, Audience) or label.channel_id in {None, *channels}:
                         refs = [removal.ref for removal in removals]
-                        await self._supply.worker.run(stock.shelf.remove, refs)
+                        await self._supply.thread.run(stock.shelf.remove, refs)
                 self._removals_read = removals[-1].id
 
     def drop_shelves_of(self, person_id: int) -> None:
@@ -100,11 +100,11 @@ class Library:
 
     async def _stock(self, label: Label, wanted: Contents) -> Stock:
         if label not in self._stocks:
-            await self._supply.worker.run(lambda: self._supply.worker.meanings)
+            await self._supply.thread.run(lambda: self._supply.thread.meanings)
         stock = self._stocks.pop(label, None)
         # A channel that is no longer public takes its rows, and its word counts, with it.
         if stock is None or not stock.contents.channels <= wanted.channels:
-            stock = Stock(Shelf(self._supply.worker.meanings), self._supply)
+            stock = Stock(Shelf(self._supply.thread.meanings), self._supply)
         self._stocks[label] = stock
         return stock
 

@@ -9,8 +9,8 @@ from bot.recall.meanings import Floats, unit
 from bot.recall.query import Reading
 from bot.recall.shelf import VECTOR_SCALE, Rows, Shelf
 from bot.recall.vocabulary import IN_QUESTION, ROW_SHIFT
-from bot.recall.words import is_pair
 from bot.records import Ref
+from bot.text.words import is_pair
 
 _STRAY_PAIR = 0.2  # A pair of characters that nobody has written mostly straddles two words.
 _TINY = 1e-6
@@ -24,7 +24,7 @@ class Matches:
     ) -> None:
         self.shelf = shelf
         self.rows = shelf.rows[: shelf.length]
-        self.links = shelf.threads.links[: shelf.length]
+        self.links = shelf.links.table[: shelf.length]
         self.eligible = self.rows["kept"].copy()
         self.eligible[list(shelf.find(skip).values())] = False
         terms, occurrences, likeness = _occurrences(shelf, reading)
@@ -35,8 +35,8 @@ class Matches:
         self.anywhere = _best(shape, cells, likeness)
         self.stated = _best(shape, cells, likeness * ((occurrences & IN_QUESTION) == 0))
         self.by_conversation = _best(
-            (len(reading.terms), shelf.threads.conversations),
-            terms * shelf.threads.conversations + self.rows["conversation"][rows],
+            (len(reading.terms), shelf.links.conversations),
+            terms * shelf.links.conversations + self.rows["conversation"][rows],
             likeness,
         )
         self.nearness = None if embedding is None else _nearness(shelf, embedding) * self.eligible

@@ -8,11 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from bot.recall import lexicon
 from bot.recall.dates import Span, read_dates
 from bot.recall.meanings import DIMENSIONS, Floats, Meanings, unit
 from bot.recall.speakers import BOT, Speakers
-from bot.recall.words import fold, keywords, split
+from bot.text import lexicon
+from bot.text.words import fold, keywords, split
 
 _EDGE_CHARACTERS = 600  # Of a long paste, the start and the end hold what is asked.
 _MOST_TERMS = 24

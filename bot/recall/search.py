@@ -17,7 +17,7 @@ from bot.recall.query import Query, Reading, read_query
 from bot.recall.ranking import Comparison, Ranked, Weights
 from bot.recall.shelf import Shelf
 from bot.recall.stock import Supply
-from bot.recall.worker import Worker
+from bot.recall.thread import IndexThread
 from bot.records import Memory, Message, Ref
 from bot.store import recall, recall_vectors
 from bot.store.database import Database
@@ -50,8 +50,8 @@ class Recall:
         self._plain = weights or Weights.shipped(embedded=False)
         self._embedded = weights or Weights.shipped(embedded=True)
         self._embedder = Embedder(settings.embedder) if settings.embedder else None
-        self._worker = Worker()
-        supply = Supply(database, self._worker, self._embedder.model if self._embedder else None)
+        self._thread = IndexThread()
+        supply = Supply(database, self._thread, self._embedder.model if self._embedder else None)
         self._library = Library(supply, settings.index_megabytes * 2**20)
 
     async def search(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
@@ -105,7 +105,7 @@ class Recall:
     async def close(self) -> None:
         """Stop indexing, and let go of the index."""
         await self._library.close()
-        await self._worker.close()
+        await self._thread.close()
         if self._embedder:
             await self._embedder.close()
 
@@ -124,7 +124,7 @@ class Recall:
             if not shelves:
                 return [], None
             speakers = [shelf.speakers for shelf in shelves]
-            reading = read_query(query, speakers, self._worker.meanings)
+            reading = read_query(query, speakers, self._thread.meanings)
             if reading.small_talk if for_reply else not (reading.terms or reading.spans):
                 return [], None
             weights = self._plain if embedding is None else self._embedded
@@ -136,7 +136,7 @@ class Recall:
         if not shelves or limit < 1:
             return [], None
         embedding = await self._embedding(query)
-        ranked, reading = await self._worker.run(rank, shelves)
+        ranked, reading = await self._thread.run(rank, shelves)
         async with self._database.read() as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
         return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items], reading

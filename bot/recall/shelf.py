@@ -12,11 +12,11 @@ from time import sleep
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.recall.features import features_of
 from bot.recall.growing import with_room
+from bot.recall.links import Links
 from bot.recall.meanings import DIMENSIONS, Floats, Meanings, unit
 from bot.recall.speakers import NOBODY, Speakers
-from bot.recall.threads import Threads
-from bot.recall.traits import traits_of
 from bot.recall.vocabulary import ROW_SHIFT, Vocabulary, Word
 from bot.records import Kind, Memory, Message, Ref
 
@@ -42,7 +42,7 @@ class Shelf:
     def __init__(self, meanings: Meanings) -> None:
         self.vocabulary = Vocabulary(meanings)
         self.speakers = Speakers()
-        self.threads = Threads()
+        self.links = Links()
         self.rows = np.zeros(1, _ROW)
         self.vectors = np.zeros((1, DIMENSIONS), np.int8)
         self.embeddings = np.zeros((1, 0), np.int8)
@@ -118,16 +118,16 @@ class Shelf:
 
     def _add(self, row: int, item: Message | Memory) -> Floats:
         """Fill in a row, and return the sum of its words' vectors."""
-        traits = traits_of(item.text, self.speakers.by_start)
+        features = features_of(item.text, self.speakers.by_start)
         known = len(self.vocabulary.words)
-        words = self._add_words(row, traits.words)
-        names = self.speakers.by_name.keys() & traits.words.keys()
+        words = self._add_words(row, features.words)
+        names = self.speakers.by_name.keys() & features.words.keys()
         if isinstance(item, Message):
             named = {person for name in names for person in self.speakers.by_name[name]}
-            placed = self.threads.place(row, item, named)
+            placed = self.links.place(row, item, named)
             speaker, time = placed.speaker, placed.time
         else:
-            placed = self.threads.place_alone(row)
+            placed = self.links.place_alone(row)
             speaker, time = item.person_id or NOBODY, item.stated_at.timestamp()
         # Greeting somebody by name says nothing of the topic.
         greeted = {name for name in names if name.capitalize() in item.text}
@@ -136,7 +136,13 @@ class Shelf:
             *(item.id, time, speaker, len(self._words), placed.conversation, len(words)),
             math.log1p(len(self.vocabulary.words) - known),
             sum(weights) / (len(words) + 2),
-            *(traits.about_self, placed.turn, traits.has_time, traits.has_number, traits.has_name),
+            *(
+                features.about_self,
+                placed.turn,
+                features.has_time,
+                features.has_number,
+                features.has_name,
+            ),
             *(True, KINDS.index(item.ref.kind)),
         )
         self._words += words

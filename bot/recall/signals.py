@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.recall.dates import Span
+from bot.recall.links import AFTER, BEFORE, OWN_AFTER, OWN_BEFORE, PROMPT, RESPONSE
 from bot.recall.matches import Matches, Scale
 from bot.recall.meanings import Floats, unit
 from bot.recall.query import Reading
 from bot.recall.shelf import VECTOR_SCALE, Rows
-from bot.recall.threads import AFTER, BEFORE, OWN_AFTER, OWN_BEFORE, PROMPT, RESPONSE
 
 Signals = dict[str, NDArray[Any]]
 
@@ -32,7 +32,7 @@ def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
     rows, links = match.rows, match.links
     words = scale.in_messages @ match.anywhere / scale.best
     conversation = rows["conversation"].astype(np.intp)
-    peaks = np.zeros(match.shelf.threads.conversations, np.float32)
+    peaks = np.zeros(match.shelf.links.conversations, np.float32)
     np.maximum.at(peaks, conversation, words)
     signals: Signals = {
         "words": words,

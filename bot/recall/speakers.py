@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import TypeVar
 
-from bot.recall.words import fold, split
 from bot.records import Memory, Message
+from bot.text.words import fold, split
 
 T = TypeVar("T")
 

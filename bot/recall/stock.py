@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bot.audience import Audience, Reach
 from bot.recall.shelf import Shelf
-from bot.recall.worker import Worker
+from bot.recall.thread import IndexThread
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import recall, recall_vectors
 from bot.store.database import Database
@@ -25,7 +25,7 @@ class Supply:
     """What every stock is filled with, and through."""
 
     database: Database
-    worker: Worker
+    thread: IndexThread
     model: str | None
     """The optional embedder's."""
     changing: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -95,7 +95,7 @@ class Stock:
 
     async def _swap_notes(self, notes: frozenset[Ref], audience: Audience) -> None:
         if gone := self.contents.notes - notes:
-            await self._supply.worker.run(self.shelf.remove, gone)
+            await self._supply.thread.run(self.shelf.remove, gone)
         for refs in _batched(sorted(notes - self.contents.notes)):
             async with self._supply.changing:
                 async with self._supply.database.read() as session:
@@ -104,7 +104,7 @@ class Stock:
 
     async def _shelve(self, items: Sequence[Message | Memory]) -> None:
         if items:
-            await self._supply.worker.run(self.shelf.add, items)
+            await self._supply.thread.run(self.shelf.add, items)
         if self._supply.model:
             self._unembedded += (item.ref for item in items)
 
@@ -119,7 +119,7 @@ class Stock:
         for refs in _batched(ready):
             async with self._supply.database.read() as session:
                 vectors = await recall_vectors.get(session, model, refs)
-            await self._supply.worker.run(self.shelf.embed, vectors)
+            await self._supply.thread.run(self.shelf.embed, vectors)
         self._unembedded = waiting
 
 

@@ -8,8 +8,8 @@ from bot.config.database import DatabaseSettings
 from bot.errors import InputError, StorageError
 from bot.store.folder import DATABASE_NAME, dated, make_home
 from bot.store.opening import SHIPPED, key_in, postgres_storage, sqlite_storage, storage_for
-from bot.store.sqlite_file import SqliteFile
-from bot.store.sqlite_locks import occupying
+from bot.store.sqlite.file import SqliteFile
+from bot.store.sqlite.locks import occupying
 
 
 async def back_up(settings: DatabaseSettings, home: Path, target: Path | None = None) -> Path:

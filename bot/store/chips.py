@@ -4,8 +4,9 @@ import json
 from collections.abc import Collection, Mapping
 from datetime import datetime
 
-from bot.chips.chip import Chip, Firing, Logic, folded
+from bot.records import Chip, Firing, Logic
 from bot.store.database import Row, Session, column, moment
+from bot.text.cleaning import folded
 
 COLUMNS = (
     "name",

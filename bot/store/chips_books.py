@@ -6,7 +6,7 @@ time instead, and the engine itself then moves them all in one short transaction
 
 from collections.abc import Sequence
 
-from bot.chips.chip import Chip
+from bot.records import Chip
 from bot.store.chips import COLUMNS, NAMES, PARAMETERS, values_of
 from bot.store.database import Session, column
 

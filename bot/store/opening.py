@@ -10,12 +10,12 @@ from bot.errors import InputError, StorageError
 from bot.store.database import Database
 from bot.store.folder import DATABASE_NAME
 from bot.store.migrating import Migrations
-from bot.store.sqlite_file import SqliteFile
-from bot.store.sqlite_storage import SqliteStorage
+from bot.store.sqlite.file import SqliteFile
+from bot.store.sqlite.storage import SqliteStorage
 from bot.store.storage import Storage
 
 if TYPE_CHECKING:
-    from bot.store.postgres_storage import PostgresStorage
+    from bot.store.postgres.storage import PostgresStorage
 
 SHIPPED = Migrations()
 
@@ -44,7 +44,7 @@ def postgres_storage(
         raise InputError("Set database.url first, for instance as WELLKEPT_DATABASE__URL.")
     if not find_spec("asyncpg"):
         raise StorageError('database.url needs the postgres extra. Run: pip install ".[postgres]"')
-    from bot.store.postgres_storage import PostgresStorage
+    from bot.store.postgres.storage import PostgresStorage
 
     url = settings.url.get_secret_value()
     return PostgresStorage(url, settings.connections, home, key_in(settings), migrations)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from bot.store.database import Database
-from bot.store.sqlite_file import SqliteFile
+from bot.store.sqlite.file import SqliteFile
 
 
 class Storage(Protocol):

@@ -7,12 +7,11 @@ from bot.chat.gathering import Occasion
 from bot.chat.prompt import build_prompt
 from bot.chat.recollection import Recollection
 from bot.chips.activation import ActiveChips, with_names, within_budget
-from bot.chips.chip import Firing
 from bot.core import Core
 from bot.events import Post
 from bot.llm.model import Line, Prompt, Traits
 from bot.posts import fit_to_keep
-from bot.records import Conversation, Ref
+from bot.records import Conversation, Firing, Ref
 from bot.scene import Scene, Visit
 from bot.store import conversations
 from bot.tenants.tenant import Tenant

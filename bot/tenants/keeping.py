@@ -3,17 +3,16 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.chips.chip import Chip, folded
 from bot.config.personas import PersonaSettings
 from bot.errors import NotFoundError
 from bot.memory.facts import key_from, value_from
 from bot.memory.notes import Clipping, Note
-from bot.records import Change, Memory
+from bot.records import Change, Chip, Memory
 from bot.scene import Visit
 from bot.store import tenants
 from bot.tenants.errors import FieldError
 from bot.tenants.tenant import Tenant
-from bot.text.cleaning import storable
+from bot.text.cleaning import folded, storable
 from bot.text.secrets import masked
 
 FROM_A_BOOK = ("book", "entry", "secondary", "logic", "order", "priority")

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from bot.chips.chip import Chip
 from bot.memory.notes import Note, with_keywords
 from bot.paging import Entry, Page
-from bot.records import Channel, Kind, Memory, Message
+from bot.records import Channel, Chip, Kind, Memory, Message
 from bot.store import chips, places, tenants
 from bot.store.tenants import Member
 from bot.tenants.tenant import Tenant

@@ -1,6 +1,7 @@
 """Text made fit to store and to show."""
 
 import re
+import unicodedata
 
 # PostgreSQL rejects NUL, and no engine takes half of a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
@@ -36,3 +37,8 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 def listed(parts: list[str]) -> str:
     """Join as a sentence does: "a, b and c"."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def folded(name: str) -> str:
+    """Return the form in which two names are the same."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.chips.chip import Chip, Logic
 from bot.chips.matching import Matcher
+from bot.records import Chip, Logic
 
 TABLE = {
     "John": (

@@ -11,12 +11,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.chips.chip import Chip, Logic, check
-from bot.chips.lorebooks.book import BYTES_LIMIT, ENTRIES_LIMIT
-from bot.chips.lorebooks.cards import persona_of
-from bot.chips.lorebooks.reading import read_book
+from bot.chips.checking import check
 from bot.config.personas import PersonaSettings
 from bot.errors import InputError
+from bot.lorebooks.book import BYTES_LIMIT, ENTRIES_LIMIT
+from bot.lorebooks.cards import persona_of
+from bot.lorebooks.reading import read_book
+from bot.records import Chip, Logic
 from tests.chips.books import archive, as_file, card, chunk, entry, png, text_chunk, world_info
 
 KEYS, LORE = ["pier", "Old Dock"], "Ships tie up here."

@@ -3,11 +3,12 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.chips.chip import Chip, Logic, folded, keywords_as_text, keywords_in
-from bot.chips.lorebooks.exporting import Format, written
-from bot.chips.lorebooks.merging import Destination, Merge, Options
-from bot.chips.lorebooks.reading import read_book
-from bot.text.cleaning import one_line, storable
+from bot.chips.checking import keywords_as_text, keywords_in
+from bot.lorebooks.exporting import Format, written
+from bot.lorebooks.merging import Destination, Merge, Options
+from bot.lorebooks.reading import read_book
+from bot.records import Chip, Logic
+from bot.text.cleaning import folded, one_line, storable
 
 LINES = st.text(min_size=1, max_size=12).map(one_line).filter(folded)
 TEXTS = st.text(min_size=1).map(storable).filter(lambda text: text and text == storable(text))

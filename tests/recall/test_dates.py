@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.recall.dates import read_dates
-from bot.recall.words import fold
+from bot.text.words import fold
 from tests.recall.past import NOW
 
 

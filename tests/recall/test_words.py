@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.recall.words import fold, keywords, split
+from bot.text.words import fold, keywords, split
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,11 @@ import pytest
 
 from bot.config.database import DatabaseSettings
 from bot.errors import InputError, StorageError
-from bot.store import copying
 from bot.store.backup import back_up, copy_to_postgres, restore
 from bot.store.opening import open_database, sqlite_storage
-from bot.store.postgres_server import connect
-from bot.store.sqlite_file import SqliteFile
+from bot.store.postgres import copying
+from bot.store.postgres.server import connect
+from bot.store.sqlite.file import SqliteFile
 from tests.fakes.world import ADMIN, ANA, BEN, World, dm
 
 KEY = "it's a “long” passphrase"

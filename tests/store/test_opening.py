@@ -12,7 +12,7 @@ from bot.config.database import DatabaseSettings
 from bot.errors import InputError, StorageError
 from bot.store.migrating import FOLDER, Migrations, version_of
 from bot.store.opening import open_database, storage_for
-from bot.store.sqlite_file import CHECKED_AT_EVERY_START, SqliteFile
+from bot.store.sqlite.file import CHECKED_AT_EVERY_START, SqliteFile
 
 PLAIN = DatabaseSettings()
 

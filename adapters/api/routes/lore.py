@@ -8,8 +8,9 @@ from pydantic import Field, StrictBool, field_validator
 from adapters.api.access import InTenant
 from adapters.api.shapes import Body, Cleaned, Id, InListing, Paged, Result, paged, v1_router
 from bot.chat.personas import NAME_LIMIT as PERSONA_NAME_LIMIT
-from bot.chips.chip import CONTENT_LIMIT, KEYWORD_LIMIT, KEYWORDS_BY_HAND, NAME_LIMIT, Chip
+from bot.chips.checking import CONTENT_LIMIT, KEYWORD_LIMIT, KEYWORDS_BY_HAND, NAME_LIMIT
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, checked_examples
+from bot.records import Chip
 from bot.tenants.keeping import chip_named, persona_named, put_chip
 from bot.tenants.tenant import Tenant
 

@@ -49,9 +49,9 @@ def import_file(
     ] = False,
 ) -> None:
     """Make chips of a lorebook, even while the bot runs. Importing it again updates them."""
-    from bot.chips.lorebooks.importing import import_lorebook
-    from bot.chips.lorebooks.merging import Options
     from bot.chips.spaces import chosen_space
+    from bot.lorebooks.importing import import_lorebook
+    from bot.lorebooks.merging import Options
 
     data = _read(file)
     options = Options(book, dry_run, persona, prune, by_host=True, make_global=make_global)
@@ -75,7 +75,7 @@ def export(
     ] = "wellkept",
 ) -> None:
     """Write the chips to standard output."""
-    from bot.chips.lorebooks.exporting import Format, export_chips
+    from bot.lorebooks.exporting import Format, export_chips
 
     made = _in_space(
         context, project, space, lambda core, at: export_chips(core.chips, at, Format(form), book)
@@ -151,7 +151,7 @@ def _show(text: str) -> None:
 
 def _read(file: Path) -> bytes:
     """Read no more than it takes to know that a file is too large."""
-    from bot.chips.lorebooks.book import BYTES_LIMIT
+    from bot.lorebooks.book import BYTES_LIMIT
 
     try:
         with file.expanduser().open("rb") as opened:

@@ -8,14 +8,15 @@ from pydantic import BaseModel, Field
 
 from adapters.web.files import attachments_in, download
 from adapters.web.view import Id, Offset, View, Viewing, Words, done
-from bot.chips.chip import Chip, Logic, keywords_in
-from bot.chips.lorebooks.exporting import export_chips
-from bot.chips.lorebooks.importing import import_lorebook
-from bot.chips.lorebooks.merging import Options
+from bot.chips.checking import keywords_in
 from bot.chips.trying import try_text
 from bot.errors import InputError
+from bot.lorebooks.exporting import export_chips
+from bot.lorebooks.importing import import_lorebook
+from bot.lorebooks.merging import Options
 from bot.owner.chips import chip_in, chips_page
 from bot.owner.transcripts import END
+from bot.records import Chip, Logic
 from bot.text.cleaning import counted, one_line, storable
 
 router = APIRouter(prefix="/spaces/{space_id}/chips")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.memory.stated.phrases import ABOUT, Statement, read_phrases
 from bot.memory.stated.vocabulary import COUNT
-from bot.memory.terms import holds, terms
+from bot.text.terms import holds, terms
 
 _OPPOSITES = {"likes": "dislikes", "dislikes": "likes"}
 _DENIAL = re.compile(r"(?i)^(I(?: am)?) (?:do not|no longer|not|used to) ")

@@ -12,9 +12,9 @@ from functools import cache
 import regex
 
 from bot.memory.stated import vocabulary as words
-from bot.recall.lexicon import FUNCTION_WORDS, PLEASANTRIES
-from bot.recall.words import fold
 from bot.records import Change
+from bot.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
+from bot.text.words import fold
 
 ABOUT = "about_me"
 """The key of statements that are kept whole, in the person's own words."""

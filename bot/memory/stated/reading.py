@@ -16,9 +16,9 @@ from bot.memory.stated.phrases import ABOUT, Statement, plain, read_phrases
 from bot.memory.stated.sincerity import asserted_clauses, sincere_messages
 from bot.memory.stated.vocabulary import WEEKDAYS
 from bot.memory.transcript import Transcript
-from bot.recall.lexicon import FUNCTION_WORDS, PLEASANTRIES
-from bot.recall.words import fold, split
 from bot.records import Change, Message
+from bot.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
+from bot.text.words import fold, split
 
 MOST_QUESTIONS = 20
 """How many clauses of one conversation the model is asked about."""

@@ -9,15 +9,15 @@ from pathlib import Path
 import asyncpg
 
 from bot.errors import InputError, StorageError
-from bot.store import copying
 from bot.store.database import Database, Session, column
 from bot.store.folder import dated, drafting, make_home
 from bot.store.migrating import Migrations, version_of
-from bot.store.postgres import Postgres
-from bot.store.postgres_server import IN_USE, connect, explained
-from bot.store.postgres_session import PostgresSession
-from bot.store.sqlite import Sqlite
-from bot.store.sqlite_file import SqliteFile, table_names
+from bot.store.postgres import copying
+from bot.store.postgres.engine import Postgres
+from bot.store.postgres.server import IN_USE, connect, explained
+from bot.store.postgres.session import PostgresSession
+from bot.store.sqlite.engine import Sqlite
+from bot.store.sqlite.file import SqliteFile, table_names
 
 log = logging.getLogger(__name__)
 

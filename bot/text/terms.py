@@ -4,7 +4,7 @@ from functools import cache
 
 import Stemmer
 
-from bot.recall.words import fold, keywords, split
+from bot.text.words import fold, keywords, split
 
 _EVERYDAY = """
 actually already always another anything anyway ask back bad best better big bit come day done easy

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.chips.chip import NAME_LIMIT
-from bot.chips.lorebooks import dialects, ours
-from bot.chips.lorebooks.book import (
+from bot.chips.checking import NAME_LIMIT
+from bot.chips.pacing import paced
+from bot.errors import InputError
+from bot.lorebooks import dialects, ours
+from bot.lorebooks.book import (
     BYTES_LIMIT,
     KEYWORDS_LIMIT,
     Book,
@@ -16,12 +18,10 @@ from bot.chips.lorebooks.book import (
     no_lorebook,
     too_large,
 )
-from bot.chips.lorebooks.documents import Fields, parsed
-from bot.chips.lorebooks.tables import read_table
-from bot.chips.lorebooks.tidying import tidy
-from bot.chips.lorebooks.unpacking import unpacked
-from bot.chips.pacing import paced
-from bot.errors import InputError
+from bot.lorebooks.documents import Fields, parsed
+from bot.lorebooks.tables import read_table
+from bot.lorebooks.tidying import tidy
+from bot.lorebooks.unpacking import unpacked
 from bot.text.cleaning import one_line
 from bot.text.decoding import decode
 

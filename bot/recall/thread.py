@@ -14,7 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Worker:
+class IndexThread:
     """Runs index work in the order it was asked for, off the event loop."""
 
     def __init__(self) -> None:

@@ -31,7 +31,7 @@ class Placed:
 
 
 @dataclass(slots=True)
-class _Thread:
+class _End:
     """The end of a conversation, to which its next message is linked."""
 
     last: Placed
@@ -41,39 +41,39 @@ class _Thread:
     """For each speaker, the message addressed to them that they have yet to answer."""
 
 
-class Threads:
+class Links:
     """The links between the rows of a shelf. A missing link is 0."""
 
     def __init__(self) -> None:
-        self.links = np.zeros((1, len(LINKS)), np.int32)
+        self.table = np.zeros((1, len(LINKS)), np.int32)
         self.conversations = 1
-        self._open: dict[int, _Thread] = {}
+        self._open: dict[int, _End] = {}
         self._latest_in: dict[int, Placed] = {}
 
     def place_alone(self, row: int) -> Placed:
         """Give a row a conversation of its own."""
-        self.links = with_room(self.links, row + 1)
+        self.table = with_room(self.table, row + 1)
         self.conversations += 1
         return Placed(row, conversation=self.conversations - 1)
 
     def place(self, row: int, message: Message, named: set[int]) -> Placed:
         """Link a message to what it answers, or else to the last of its conversation."""
-        thread, speaker = self._thread(row, message), message.person_id or BOT
-        answered = _answered(thread, message, speaker, named)
-        before, last = answered or thread.last, thread.last
+        end, speaker = self._end(row, message), message.person_id or BOT
+        answered = _answered(end, message, speaker, named)
+        before, last = answered or end.last, end.last
         turn = before.turn + (before.speaker != speaker)
         time = message.sent_at.timestamp()
         placed = Placed(row, speaker, last.conversation, last.position + 1, turn, time)
-        self._link(placed, before, thread.by_speaker.get(speaker, Placed()).row)
+        self._link(placed, before, end.by_speaker.get(speaker, Placed()).row)
         for addressed in {*named, answered.speaker} if answered else named:
             if addressed != speaker:
-                thread.awaiting[addressed] = placed
-        thread.last = thread.by_post[message.post_id] = thread.by_speaker[speaker] = placed
+                end.awaiting[addressed] = placed
+        end.last = end.by_post[message.post_id] = end.by_speaker[speaker] = placed
         self._latest_in[message.channel_id] = placed
         return placed
 
     def _link(self, placed: Placed, before: Placed, own_before: int) -> None:
-        links = self.links = with_room(self.links, placed.row + 1)
+        links = self.table = with_room(self.table, placed.row + 1)
         continues = before.speaker == placed.speaker
         prompt = links[before.row, PROMPT] if continues else before.row
         links[placed.row] = before.row, 0, prompt, 0, own_before, 0
@@ -87,33 +87,33 @@ class Threads:
                 links[earlier, RESPONSE] = placed.row
         links[0] = 0
 
-    def _thread(self, row: int, message: Message) -> _Thread:
-        thread = self._open.pop(message.conversation_id, None) or self._begin(row, message)
-        self._open[message.conversation_id] = thread
+    def _end(self, row: int, message: Message) -> _End:
+        end = self._open.pop(message.conversation_id, None) or self._begin(row, message)
+        self._open[message.conversation_id] = end
         if len(self._open) > _OPEN_CONVERSATIONS:
             del self._open[next(iter(self._open))]
-        return thread
+        return end
 
-    def _begin(self, row: int, message: Message) -> _Thread:
+    def _begin(self, row: int, message: Message) -> _End:
         """People answer each other hours later, by when their conversation has gone idle."""
         latest = self._latest_in.get(message.channel_id, Placed())
         paused = _PAUSE[0] < message.sent_at.timestamp() - latest.time < _PAUSE[1]
         if not (paused and latest.row) or latest.speaker == BOT:
-            return _Thread(replace(self.place_alone(row), row=0))
+            return _End(replace(self.place_alone(row), row=0))
         if latest.position > _LONGEST_RESUMED:
             latest = replace(latest, conversation=self.place_alone(row).conversation, position=0)
-        return _Thread(latest, by_speaker={latest.speaker: latest})
+        return _End(latest, by_speaker={latest.speaker: latest})
 
 
-def _answered(thread: _Thread, message: Message, speaker: int, named: set[int]) -> Placed | None:
+def _answered(end: _End, message: Message, speaker: int, named: set[int]) -> Placed | None:
     """Find what a message replies to, or the last word of whoever it is exchanging words with."""
-    awaited = thread.awaiting.pop(speaker, None)
-    if message.replies_to in thread.by_post:
-        return thread.by_post[message.replies_to]
+    awaited = end.awaiting.pop(speaker, None)
+    if message.replies_to in end.by_post:
+        return end.by_post[message.replies_to]
     if awaited and awaited.speaker == BOT:
         return awaited
     partners = {awaited.speaker} if awaited else named - {speaker}
-    own = thread.by_speaker.get(speaker, Placed())
-    since = max(own.position, thread.last.position - _STILL_AWAITED)
-    latest = filter(None, map(thread.by_speaker.get, sorted(partners)))
+    own = end.by_speaker.get(speaker, Placed())
+    since = max(own.position, end.last.position - _STILL_AWAITED)
+    latest = filter(None, map(end.by_speaker.get, sorted(partners)))
     return next((placed for placed in latest if placed.position > since), None)

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bot.chips.chip import DEFAULT_ORDER, Chip, Logic
-from bot.chips.lorebooks.documents import Fields
+from bot.lorebooks.documents import Fields
+from bot.records import DEFAULT_ORDER, Chip, Logic
 
 Reading = tuple[Chip, list[str]]
 """A chip, and what it does differently here."""

@@ -12,7 +12,7 @@ from contextlib import AbstractAsyncContextManager, suppress
 
 from bot.errors import StorageError
 from bot.store.database import Session
-from bot.store.sqlite_file import BUSY_SECONDS
+from bot.store.sqlite.file import BUSY_SECONDS
 
 log = logging.getLogger(__name__)
 

@@ -9,11 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.chips.chip import NAME_LIMIT, Chip, folded
-from bot.chips.lorebooks.book import ENTRIES_LIMIT, Book, Entry
-from bot.chips.lorebooks.report import Report
+from bot.chips.checking import NAME_LIMIT
 from bot.chips.pacing import paced
 from bot.errors import InputError
+from bot.lorebooks.book import ENTRIES_LIMIT, Book, Entry
+from bot.lorebooks.report import Report
+from bot.records import Chip
+from bot.text.cleaning import folded
 
 _LIKENESSES: tuple[Callable[[Chip], Hashable], ...] = (
     lambda chip: (chip.entry, chip.name),

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import regex
 
-from bot.recall.lexicon import FUNCTION_WORDS
+from bot.text.lexicon import FUNCTION_WORDS
 
 _LONGEST_WORD = 40
 _ASCII_WORD = re.compile(r"[a-z0-9]+")

@@ -13,9 +13,9 @@ import aiosqlite
 
 from bot.errors import StorageError
 from bot.store.database import COLLECTIONS, Row, Session
-from bot.store.sqlite_file import DamagedError, SqliteFile
-from bot.store.sqlite_locks import FileLocks
-from bot.store.sqlite_scrubbing import Scrubber
+from bot.store.sqlite.file import DamagedError, SqliteFile
+from bot.store.sqlite.locks import FileLocks
+from bot.store.sqlite.scrubbing import Scrubber
 
 READERS = 4
 PRAGMAS = """

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bot.chips.chip import Chip
-from bot.chips.library import Library
-from bot.chips.lorebooks import ours
-from bot.chips.lorebooks.dialects import LOGICS
+from bot.chips.library import Chips
 from bot.chips.pacing import paced
+from bot.lorebooks import ours
+from bot.lorebooks.dialects import LOGICS
+from bot.records import Chip
 from bot.text.cleaning import counted
 
 
@@ -28,7 +28,7 @@ class Export:
 
 
 async def export_chips(
-    library: Library, space_id: int, form: Format = Format.WELLKEPT, book: str = ""
+    library: Chips, space_id: int, form: Format = Format.WELLKEPT, book: str = ""
 ) -> Export:
     """Return all the chips of a space, or those of one book."""
     chips = await library.all(space_id)

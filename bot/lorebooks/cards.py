@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from bot.chat.personas import NAME_LIMIT
-from bot.chips.lorebooks.book import Character
-from bot.chips.lorebooks.tidying import with_plain_macros
 from bot.chips.macros import filled
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT
+from bot.lorebooks.book import Character
+from bot.lorebooks.tidying import with_plain_macros
 from bot.text.cleaning import counted, one_line, shortened
 
 READ_LIMIT = 200_000

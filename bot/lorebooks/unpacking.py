@@ -7,8 +7,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 
-from bot.chips.lorebooks.book import BYTES_LIMIT, cut_short, no_lorebook, too_large
 from bot.errors import InputError
+from bot.lorebooks.book import BYTES_LIMIT, cut_short, no_lorebook, too_large
 
 PNG = b"\x89PNG\r\n\x1a\n"
 PARTS_LIMIT = 20_000

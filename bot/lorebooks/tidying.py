@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from bot.chips.chip import CONTENT_IMPORTED, KEYWORD_LIMIT, KEYWORDS_IMPORTED, NAME_LIMIT
-from bot.chips.lorebooks.book import Entry
-from bot.chips.lorebooks.dialects import PATTERN
+from bot.chips.checking import CONTENT_IMPORTED, KEYWORD_LIMIT, KEYWORDS_IMPORTED, NAME_LIMIT
 from bot.chips.macros import filled
+from bot.lorebooks.book import Entry
+from bot.lorebooks.dialects import PATTERN
 from bot.text.cleaning import one_line, shortened, storable
 
 _PATTERN = re.compile(r"/.+/[dgimsuvy]*", re.DOTALL)

@@ -5,19 +5,18 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
-from bot.chips.chip import folded
-from bot.chips.lorebooks.book import BOOK_NAME_LIMIT, Book
-from bot.chips.lorebooks.cards import Persona, persona_of
-from bot.chips.lorebooks.merging import Destination, Merge, Options, Plan
-from bot.chips.lorebooks.reading import read_book
-from bot.chips.lorebooks.report import Report
 from bot.chips.pacing import BATCH
 from bot.core import Core
 from bot.errors import InputError, NotFoundError
+from bot.lorebooks.book import BOOK_NAME_LIMIT, Book
+from bot.lorebooks.cards import Persona, persona_of
+from bot.lorebooks.merging import Destination, Merge, Options, Plan
+from bot.lorebooks.reading import read_book
+from bot.lorebooks.report import Report
 from bot.records import Space
 from bot.store import chips, chips_books, places
 from bot.store.database import Database
-from bot.text.cleaning import one_line
+from bot.text.cleaning import folded, one_line
 
 ATTEMPTS = 3
 _COPY_NUMBER = re.compile(r" ?\(\d+\)$")

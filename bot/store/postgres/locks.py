@@ -13,7 +13,7 @@ import asyncpg
 
 from bot.errors import StorageError
 from bot.store.locks import NamedLocks, keep_trying, lock_number
-from bot.store.postgres_server import CONNECT_SECONDS, connect, explained
+from bot.store.postgres.server import CONNECT_SECONDS, connect, explained
 
 WALK_IN = (
     "SELECT CASE WHEN pg_try_advisory_xact_lock(-$1::bigint) THEN pg_try_advisory_lock($1) END"

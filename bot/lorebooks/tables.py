@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from bot.chips.chip import Chip, folded, keywords_in
-from bot.chips.lorebooks.book import Book, Entry, check_count, no_lorebook
-from bot.chips.lorebooks.dialects import order_in
-from bot.chips.lorebooks.documents import Fields
+from bot.chips.checking import keywords_in
 from bot.chips.pacing import paced
 from bot.errors import InputError
+from bot.lorebooks.book import Book, Entry, check_count, no_lorebook
+from bot.lorebooks.dialects import order_in
+from bot.lorebooks.documents import Fields
+from bot.records import Chip
+from bot.text.cleaning import folded
 
 DELIMITERS = ",\t;|"
 HEADING_LINES = 50

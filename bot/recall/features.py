@@ -4,9 +4,9 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from bot.recall.lexicon import NUMBER_WORDS, OTHER, SELF, TIME_WORDS
 from bot.recall.vocabulary import IN_QUESTION
-from bot.recall.words import fold, keywords, split
+from bot.text.lexicon import NUMBER_WORDS, OTHER, SELF, TIME_WORDS
+from bot.text.words import fold, keywords, split
 
 LONGEST_TEXT = 40_000
 """Characters indexed of one text: the most that any platform lets a message hold."""
@@ -16,7 +16,7 @@ _CAPITALISED_WITHIN = re.compile(r"[a-z,] [\"“]?([A-Z][a-z]+)")
 _DIGIT = re.compile(r"\d")
 
 
-class Traits(NamedTuple):
+class Features(NamedTuple):
     """A text's keywords, each with its `IN_QUESTION` bit, and the kind of thing it says."""
 
     words: dict[str, int]
@@ -31,7 +31,7 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
 
 
-def traits_of(text: str, speakers: Container[str]) -> Traits:
+def features_of(text: str, speakers: Container[str]) -> Features:
     """Read a text. `speakers` holds the first three letters of those who may be greeted in it."""
     text = text[:LONGEST_TEXT]
     every: list[str] = []
@@ -44,7 +44,7 @@ def traits_of(text: str, speakers: Container[str]) -> Traits:
             words[word] = asked & words.get(word, IN_QUESTION)
     selves, others = sum(map(SELF.__contains__, every)), sum(map(OTHER.__contains__, every))
     names = _CAPITALISED_WITHIN.findall(text)
-    return Traits(
+    return Features(
         words,
         about_self=selves / (1 + selves + others),
         has_time=not TIME_WORDS.isdisjoint(every),

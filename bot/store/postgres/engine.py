@@ -13,9 +13,9 @@ import asyncpg
 
 from bot.store.database import Session
 from bot.store.locks import lock_number
-from bot.store.postgres_locks import AdvisoryLocks
-from bot.store.postgres_server import CONNECT_SECONDS, dial, explained, patiently, prepare
-from bot.store.postgres_session import STATEMENT_SECONDS, PostgresSession
+from bot.store.postgres.locks import AdvisoryLocks
+from bot.store.postgres.server import CONNECT_SECONDS, dial, explained, patiently, prepare
+from bot.store.postgres.session import STATEMENT_SECONDS, PostgresSession
 
 BEGIN = f"""
     BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({lock_number("writing")})

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.chips.chip import ORDER_LIMIT, keywords_in
-from bot.chips.lorebooks.book import cut_short
+from bot.chips.checking import ORDER_LIMIT, keywords_in
 from bot.chips.pacing import Pace, paced
 from bot.errors import InputError
+from bot.lorebooks.book import cut_short
 
 DEPTH_LIMIT = 64
 CONTAINERS_LIMIT = 500_000

@@ -14,7 +14,7 @@ from typing import Any
 import asyncpg
 
 from bot.errors import StorageError
-from bot.store.sqlite_file import table_names
+from bot.store.sqlite.file import table_names
 
 BATCH = 2000
 COUNTER = "pg_get_serial_sequence($1, 'id')"

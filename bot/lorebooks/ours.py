@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import fields, replace
 
-from bot.chips.chip import NAME_LIMIT, Chip, Logic, check
-from bot.chips.lorebooks.book import BOOK_NAME_LIMIT, Entry
-from bot.chips.lorebooks.dialects import order_in
-from bot.chips.lorebooks.documents import Fields
+from bot.chips.checking import NAME_LIMIT, check
 from bot.chips.pacing import paced
 from bot.errors import InputError
+from bot.lorebooks.book import BOOK_NAME_LIMIT, Entry
+from bot.lorebooks.dialects import order_in
+from bot.lorebooks.documents import Fields
+from bot.records import Chip, Logic
 from bot.text.cleaning import one_line, storable
 
 MARK = "wellkept_chips"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from bot.chips.chip import Chip
 from bot.errors import InputError
+from bot.records import Chip
 
 BYTES_LIMIT = 32 * 1024**2
 """For a file, and again for what is unpacked from it."""

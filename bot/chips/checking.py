@@ -1,13 +1,10 @@
-"""A chip, and the limits that it keeps."""
+"""The limits that a chip keeps, and its keywords as people write them."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
-from enum import StrEnum
+from collections.abc import Iterable
 
 from bot.errors import InputError
+from bot.records import Chip
 
 KEYWORDS_BY_HAND = 5
 KEYWORDS_IMPORTED = 1000
@@ -16,63 +13,9 @@ NAME_LIMIT = 100
 CONTENT_LIMIT = 8000
 CONTENT_IMPORTED = 1_000_000
 ORDER_LIMIT = 10**9
-DEFAULT_ORDER = 100
 
 _COMMAS = ",，、،\n"
 _KEYWORD = re.compile(rf' *+"((?:[^"]|"")*+)" *+(?=[{_COMMAS}]|\Z)|([^{_COMMAS}]+)')
-
-
-class Logic(StrEnum):
-    """How many of its secondary keywords the message must hold."""
-
-    ANY = "any"
-    ALL = "all"
-    NONE = "none"
-    NOT_ALL = "not_all"
-
-    def holds(self, present: Sequence[bool]) -> bool:
-        found = any(present) if self in (Logic.ANY, Logic.NONE) else all(present)
-        return found is (self in (Logic.ANY, Logic.ALL))
-
-
-@dataclass(frozen=True, slots=True)
-class Chip:
-    space_id: int
-    name: str
-    content: str = field(repr=False)
-    keywords: tuple[str, ...]
-    channels: tuple[str, ...] = ()
-    """The keys of the only channels in which it works."""
-    ignore_case: bool = False
-    always_on: bool = False
-    disabled: bool = False
-    secondary: tuple[str, ...] = ()
-    logic: Logic = Logic.ANY
-    order: int = DEFAULT_ORDER
-    """Of chips that fire together, a higher one comes later in the prompt, and is left out last."""
-    priority: int | None = None
-    """Takes the place of `order` in deciding which is left out."""
-    is_global: bool = False
-    """It also works in Discord's DMs."""
-    book: str = ""
-    """The lorebook that it came from."""
-    entry: str = ""
-    """Its name in that book, by which a later import finds it."""
-    id: int = 0
-
-
-@dataclass(frozen=True, slots=True)
-class Firing:
-    """A chip that is active. One that is always on has no keyword and no time."""
-
-    chip: Chip
-    keyword: str = ""
-    at: datetime | None = None
-
-
-def folded(name: str) -> str:
-    """Return the form in which two names are the same."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def keywords_in(text: str) -> tuple[str, ...]:

@@ -11,9 +11,9 @@ from bot.errors import InputError, StorageError
 from bot.store.database import Database
 from bot.store.folder import dated, drafting, make_home, make_private, with_companions, writing_in
 from bot.store.migrating import Migrations
-from bot.store.sqlite import Sqlite
-from bot.store.sqlite_file import DamagedError, SqliteFile
-from bot.store.sqlite_locks import occupying
+from bot.store.sqlite.engine import Sqlite
+from bot.store.sqlite.file import DamagedError, SqliteFile
+from bot.store.sqlite.locks import occupying
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""PostgreSQL, for several machines. Only this package imports its driver."""

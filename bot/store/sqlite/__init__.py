@@ -1,0 +1,1 @@
+"""SQLite: one file, plain or encrypted."""
