@@ -33,6 +33,7 @@ from bot.spending import Spending
 from bot.status import Connections
 from bot.store import jobs
 from bot.store.database import Database
+from bot.tokens import Tokens
 from bot.traffic import Traffic
 from bot.upkeep import Upkeep
 from bot.worker import Chore, Worker
@@ -50,6 +51,7 @@ class Core:
         self.traffic = Traffic()
         self.directory = Directory(database, settings, clock)
         self.spending = Spending(database, settings, clock)
+        self.tokens = Tokens(database, clock)
         self.personas = Personas(database, settings.personas)
         self.chips = Chips(database)
         self.activation = Activation(database, settings.chips)
