@@ -11,7 +11,6 @@ from bot.projects import local_speaker, project_place
 from bot.records import Chip
 from bot.spending import Bill
 from bot.status import Finding
-from bot.tokens import Tokens
 from tests.fakes.world import ANA, World, channel
 
 OWNER = local_speaker()
@@ -103,7 +102,7 @@ async def _host(world: World) -> None:
     await _add_chips(world, guild.id, LORE)
     core.connections.report(Finding("Discord", True, "Connected to 1 server."))
     core.connections.report(Finding("Slack", True, "Connected by Socket Mode."))
-    await Tokens(core.database, core.clock).create("support", "helpdesk", read_only=False)
+    await core.tokens.create("support", "helpdesk", read_only=False)
     world.clock.advance(days=-30)
     for day in range(30):
         world.clock.advance(days=1)

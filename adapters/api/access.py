@@ -18,7 +18,7 @@ from bot.config.web import is_loopback
 from bot.errors import NotAllowedError
 from bot.health import Health
 from bot.tenants.tenant import Tenant, open_tenant
-from bot.tokens import DEFAULT_SPACE, Grant, Tokens
+from bot.tokens import DEFAULT_SPACE, Grant
 from bot.wellkept import Wellkept
 
 ONLY_READS = {"x-read-only": True}
@@ -58,11 +58,10 @@ class Backing:
         self.health = Health(wellkept.core)
         self.seals = Seals()
         self._owner_token = owner_token
-        self._tokens = Tokens(wellkept.core.database, wellkept.core.clock)
         self._rates = Rates(wellkept.settings.web.requests_per_minute)
 
     async def grant_of(self, secret: str) -> Grant:
-        grant = await self._tokens.grant_of(secret, self._owner_token)
+        grant = await self.wellkept.core.tokens.grant_of(secret, self._owner_token)
         if grant is None:
             raise HTTPException(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
         if grant.token_name:

@@ -6,7 +6,6 @@ from starlette.responses import PlainTextResponse
 
 from adapters.api.access import Backing
 from adapters.api.app import api_app, server_app
-from bot.tokens import Tokens
 
 OWNER = "the-owners-token"
 
@@ -72,7 +71,7 @@ class Server:
         self.app = server_app(
             self._routes, PlainTextResponse("a page"), self.world.bot.settings.web
         )
-        self.tokens = Tokens(self.world.database, self.world.clock)
+        self.tokens = self.world.core.tokens
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,6 @@ import re
 from bot.events import Visibility
 from bot.llm.model import ModelUnavailableError
 from bot.status import Finding
-from bot.tokens import Tokens
 from tests.fakes.world import ANA, GENERAL, channel, dm
 from tests.web.steps import events_of, urls_of
 
@@ -100,7 +99,7 @@ async def test_a_failed_job_can_be_retried(world, owner):
 
 
 async def test_a_token_is_shown_once_and_can_be_revoked(world, owner):
-    tokens = Tokens(world.database, world.clock)
+    tokens = world.core.tokens
     made = await owner.post("/host/tokens", data={"name": "app", "read_only": "on"})
     secret = re.search(r"wk_\w+", made.text)[0]
     assert (await tokens.grant_of(secret, "other")).read_only

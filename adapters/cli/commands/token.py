@@ -1,12 +1,8 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from adapters.cli.invocation import with_wellkept
-
-if TYPE_CHECKING:
-    from bot.tokens import Tokens
-    from bot.wellkept import Wellkept
 
 
 def commands() -> typer.Typer:
@@ -29,7 +25,7 @@ def create(
 ) -> None:
     """Make a token, and write it to standard output. It is never shown again."""
     token, secret = with_wellkept(
-        context, lambda bot: _tokens(bot).create(space, name, read_only=read_only)
+        context, lambda bot: bot.core.tokens.create(space, name, read_only=read_only)
     )
     typer.echo(secret)
     may = "read" if token.read_only else "read and write"
@@ -38,7 +34,7 @@ def create(
 
 def show(context: typer.Context) -> None:
     """List the tokens: name, space, access and the day that each was made."""
-    tokens = with_wellkept(context, lambda bot: _tokens(bot).all())
+    tokens = with_wellkept(context, lambda bot: bot.core.tokens.all())
     if not tokens:
         typer.echo("There are no API tokens. To make one, run: wellkept token create", err=True)
     names = max((len(token.name) for token in tokens), default=0)
@@ -51,11 +47,5 @@ def show(context: typer.Context) -> None:
 
 def revoke(context: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     """End a token at once. Its space keeps its memory."""
-    with_wellkept(context, lambda bot: _tokens(bot).revoke(name))
+    with_wellkept(context, lambda bot: bot.core.tokens.revoke(name))
     typer.echo("Revoked.")
-
-
-def _tokens(wellkept: "Wellkept") -> "Tokens":
-    from bot.tokens import Tokens
-
-    return Tokens(wellkept.core.database, wellkept.core.clock)

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
-from adapters.web.view import Id, Text, View, Viewing, done
+from adapters.web.view import Id, Text, Viewing, done
 from bot.errors import NotFoundError
-from bot.tokens import DEFAULT_SPACE, Tokens
+from bot.tokens import DEFAULT_SPACE
 from bot.usage import usage_of
 
 router = APIRouter(prefix="/host")
@@ -21,7 +21,7 @@ async def show(view: Viewing) -> Response:
         models=view.core.models,
         usage=await usage_of(view.core, None),
         jobs=await view.core.worker.troubles(),
-        tokens=await _tokens(view).all(),
+        tokens=await view.core.tokens.all(),
     )
 
 
@@ -38,16 +38,12 @@ async def retry(view: Viewing, job_id: Id) -> Response:
 async def create_token(
     view: Viewing, name: Text = "", space: Text = "", read_only: Annotated[bool, Form()] = False
 ) -> Response:
-    tokens = _tokens(view)
-    token, secret = await tokens.create(space.strip() or DEFAULT_SPACE, name, read_only=read_only)
+    space = space.strip() or DEFAULT_SPACE
+    token, secret = await view.core.tokens.create(space, name, read_only=read_only)
     return view.part("spaces/token_dialog.html", changed="host", token=token, secret=secret)
 
 
 @router.delete("/tokens/{name}")
 async def revoke_token(view: Viewing, name: str) -> Response:
-    await _tokens(view).revoke(name)
+    await view.core.tokens.revoke(name)
     return done("Token revoked.", "host")
-
-
-def _tokens(view: View) -> Tokens:
-    return Tokens(view.core.database, view.core.clock)
