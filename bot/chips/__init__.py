@@ -1,1 +1,1 @@
-"""Lore on demand: matching, activation and lorebook files."""
+"""Lore on demand: keeping chips, matching their keywords, and which are active."""

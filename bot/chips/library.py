@@ -10,7 +10,7 @@ from bot.chips.pacing import BATCH, paced
 from bot.errors import InputError, NotFoundError
 from bot.events import Platform, Visibility
 from bot.records import Channel, Chip
-from bot.store import chips, chips_books, places
+from bot.store import chips, lorebooks, places
 from bot.store.database import Database, Session
 from bot.text.cleaning import folded
 
@@ -64,7 +64,7 @@ class Chips:
         ids = {(await self.find(space_id, name)).id for name in names}
         book = book and await self.find_book(space_id, book)
         async with self._database.write() as session:
-            ids.update(await chips_books.ids_in(session, space_id, book) if book else ())
+            ids.update(await lorebooks.ids_in(session, space_id, book) if book else ())
             await chips.mark_global(session, space_id, ids, on)
         return len(ids)
 
@@ -82,7 +82,7 @@ class Chips:
     async def books(self, space_id: int) -> dict[str, int]:
         """Return the name of each imported book, and its number of chips."""
         async with self._database.read() as session:
-            return await chips_books.sizes(session, space_id)
+            return await lorebooks.sizes(session, space_id)
 
     async def find_book(self, space_id: int, name: str) -> str:
         """Return a book's name as it is stored."""
@@ -96,7 +96,7 @@ class Chips:
         """Delete every chip of a book, and return their number."""
         book = await self.find_book(space_id, name)
         async with self._database.write() as session:
-            ids = await chips_books.ids_in(session, space_id, book)
+            ids = await lorebooks.ids_in(session, space_id, book)
             await chips.delete(session, space_id, ids)
         return len(ids)
 

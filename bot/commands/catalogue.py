@@ -4,9 +4,6 @@ from bot.answers import Answer
 from bot.commands import (
     admin,
     changing,
-    chips,
-    chips_books,
-    chips_viewing,
     erasing,
     general,
     persona,
@@ -14,6 +11,7 @@ from bot.commands import (
     switches,
     viewing,
 )
+from bot.commands.chips import books, editing, inspecting
 from bot.commands.declaration import Command, Permission, command
 from bot.commands.request import Request
 
@@ -36,9 +34,9 @@ COMMANDS: tuple[Command, ...] = (
     *changing.COMMANDS,
     *erasing.COMMANDS,
     *switches.COMMANDS,
-    *chips.COMMANDS,
-    *chips_viewing.COMMANDS,
-    *chips_books.COMMANDS,
+    *editing.COMMANDS,
+    *inspecting.COMMANDS,
+    *books.COMMANDS,
     show_help,
     general.start_anew,
     general.privacy,

@@ -14,7 +14,7 @@ from bot.lorebooks.merging import Destination, Merge, Options, Plan
 from bot.lorebooks.reading import read_book
 from bot.lorebooks.report import Report
 from bot.records import Space
-from bot.store import chips, chips_books, places
+from bot.store import chips, lorebooks, places
 from bot.store.database import Database
 from bot.text.cleaning import folded, one_line
 
@@ -96,12 +96,12 @@ async def _carry_out(core: Core, space: Space, plan: Plan) -> bool:
     try:
         for at in range(0, len(plan.saves), BATCH):
             async with database.write() as session:
-                await chips_books.stage(session, plan.saves[at : at + BATCH], at)
+                await lorebooks.stage(session, plan.saves[at : at + BATCH], at)
         async with database.write() as session:
             now = await places.space(session, space.id)
             if now is None or now.chips_revision != space.chips_revision:
                 return False
-            await chips_books.publish(session, space.id)
+            await lorebooks.publish(session, space.id)
             await chips.delete(session, space.id, plan.deletes)
         await core.activation.prepare(replace(space, chips_revision=space.chips_revision + 1))
     finally:
@@ -113,7 +113,7 @@ async def _unstage(database: Database, space_id: int) -> None:
     more = True
     while more:
         async with database.write() as session:
-            more = await chips_books.unstage(session, space_id, 10 * BATCH)
+            more = await lorebooks.unstage(session, space_id, 10 * BATCH)
 
 
 async def _adopt(core: Core, space_id: int, persona: Persona, report: Report) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.access import is_admin
 from bot.answers import Action, Answer, Field, File, Form, Item
 from bot.chat.attachments import fetch
-from bot.commands.chips_naming import BOOK, EDITOR
+from bot.commands.chips.naming import BOOK, EDITOR
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.request import PAGE, Request
 from bot.errors import NotAllowedError

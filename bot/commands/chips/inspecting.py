@@ -7,7 +7,7 @@ from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, File, Item
 from bot.chips.checking import CONTENT_LIMIT, keywords_as_text
 from bot.chips.library import search
 from bot.chips.trying import try_text
-from bot.commands.chips_naming import (
+from bot.commands.chips.naming import (
     BOOK,
     EDITOR,
     NAME,
