@@ -17,7 +17,7 @@ ROWS_NAMED = 50
 
 
 @dataclass(slots=True)
-class Report:
+class Imported:
     added: Counter[str] = field(default_factory=Counter)
     users: set[str] = field(default_factory=set)
     unread: list[tuple[OldRow, str]] = field(default_factory=list)
@@ -39,9 +39,9 @@ class Report:
         return "\n".join(lines)
 
 
-async def import_chatmemory(tenant: Tenant, path: Path, keys: Sequence[str]) -> Report:
+async def import_chatmemory(tenant: Tenant, path: Path, keys: Sequence[str]) -> Imported:
     """Import every row that can be read, and report the rest. What was encrypted stays so."""
-    report, seals = Report(), Seals()
+    report, seals = Imported(), Seals()
     bundles = await asyncio.to_thread(_bundles, path, keys, report)
     for (user, key), bundle in sorted(bundles.items()):
         try:
@@ -52,7 +52,7 @@ async def import_chatmemory(tenant: Tenant, path: Path, keys: Sequence[str]) -> 
     return report
 
 
-def _bundles(path: Path, keys: Sequence[str], report: Report) -> dict[tuple[str, bytes], Bundle]:
+def _bundles(path: Path, keys: Sequence[str], report: Imported) -> dict[tuple[str, bytes], Bundle]:
     bundles: dict[tuple[str, bytes], Bundle] = defaultdict(Bundle)
     for row in read_rows(path):
         try:

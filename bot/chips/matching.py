@@ -26,7 +26,7 @@ _APOSTROPHES = str.maketrans("’‘ʼ", "'''")
 Phrase = tuple[str, ...]
 
 
-class Hit(NamedTuple):
+class Occurrence(NamedTuple):
     """A keyword among a text's tokens, from `start` up to `end`, in whatever letter case."""
 
     chip: Chip
@@ -70,13 +70,13 @@ class Matcher:
         """Return each chip once, with its first keyword, in the order of the text."""
         words = tokens(text)
         first: dict[int, tuple[Chip, str]] = {}
-        for hit in sorted(self.hits(words), key=lambda hit: (hit.start, hit.chip.id)):
-            if hit.right_case:
-                first.setdefault(hit.chip.id, (hit.chip, hit.keyword))
+        for one in sorted(self.occurrences(words), key=lambda one: (one.start, one.chip.id)):
+            if one.right_case:
+                first.setdefault(one.chip.id, (one.chip, one.keyword))
         passage = Passage(words)
         return [(chip, keyword) for chip, keyword in first.values() if passage.suits(chip)]
 
-    def hits(self, words: Sequence[str]) -> Iterator[Hit]:
+    def occurrences(self, words: Sequence[str]) -> Iterator[Occurrence]:
         """Yield each place where a keyword stands."""
         caseless, lengths = any_case(words), self._lengths
         for start in [at for at, word in enumerate(caseless) if word in lengths]:
@@ -86,7 +86,7 @@ class Matcher:
                 for (chip_id, keyword), own in self._keywords.get(caseless[start:end], {}).items():
                     chip = self.chips[chip_id]
                     right_case = chip.ignore_case or own == tuple(words[start:end])
-                    yield Hit(chip, keyword, start, end, right_case)
+                    yield Occurrence(chip, keyword, start, end, right_case)
 
     def lengths(self, first_token: str) -> tuple[int, ...]:
         return self._lengths.get(first_token, ())

@@ -16,8 +16,8 @@ WORK_SECONDS = 0.0003
 REST_SECONDS = 0.00002
 
 
-class Pace:
-    """For a worker thread, never for the event loop."""
+class Breaks:
+    """Rests between the steps of a worker thread. Never for the event loop."""
 
     def __init__(self) -> None:
         self._rested_at = time.perf_counter()
@@ -31,4 +31,4 @@ class Pace:
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
-    return map(Pace().step, items)
+    return map(Breaks().step, items)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from bot.chips.activation import Activation, obstacle
 from bot.chips.checking import keywords_as_text
-from bot.chips.matching import Hit, Matcher, Passage, Phrase, any_case, tokens
+from bot.chips.matching import Matcher, Occurrence, Passage, Phrase, any_case, tokens
 from bot.records import Chip, Logic
 from bot.scene import Scene
 from bot.text.cleaning import shortened
@@ -39,11 +39,11 @@ async def try_text(activation: Activation, scene: Scene, text: str) -> Trial:
     ids, passage = {chip.id for chip, _ in fired}, Passage(words)
     marked: set[int] = set()
     missed: dict[int, tuple[Chip, str]] = {}
-    for hit in sorted(matcher.hits(words), key=lambda hit: not hit.right_case):
-        if hit.chip.id in ids and hit.right_case:
-            marked.update(range(hit.start, hit.end))
-        elif hit.chip.id not in ids and hit.chip.id not in missed:
-            missed[hit.chip.id] = hit.chip, obstacle(hit.chip, scene) or _why(hit, words, passage)
+    for one in sorted(matcher.occurrences(words), key=lambda one: not one.right_case):
+        if one.chip.id in ids and one.right_case:
+            marked.update(range(one.start, one.end))
+        elif one.chip.id not in ids and one.chip.id not in missed:
+            missed[one.chip.id] = one.chip, obstacle(one.chip, scene) or _why(one, words, passage)
     for written, part in _parts(matcher, words):
         for chip, keyword in matcher.keyed(part):
             if chip.id not in ids:
@@ -60,10 +60,10 @@ async def try_text(activation: Activation, scene: Scene, text: str) -> Trial:
     )
 
 
-def _why(hit: Hit, words: Sequence[str], passage: Passage) -> str:
-    chip = hit.chip
-    if not hit.right_case:
-        return f'"{"".join(words[hit.start : hit.end])}" differs in case from "{hit.keyword}"'
+def _why(one: Occurrence, words: Sequence[str], passage: Passage) -> str:
+    chip = one.chip
+    if not one.right_case:
+        return f'"{"".join(words[one.start : one.end])}" differs in case from "{one.keyword}"'
     forbids = chip.logic in (Logic.NONE, Logic.NOT_ALL)
     at_fault = (one for one in chip.secondary if passage.holds(chip, one) is forbids)
     return f"{_NEEDS[chip.logic]}: {shortened(keywords_as_text(at_fault), 100)}"

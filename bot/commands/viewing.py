@@ -13,7 +13,7 @@ from bot.memory.clipping import last_reply_to
 from bot.memory.explaining import Influence, influences_on
 from bot.memory.exporting import everything_about
 from bot.memory.facts import Fact, tally
-from bot.recall.search import Query
+from bot.recall.query import Query
 from bot.records import Kind, Memory
 from bot.text.cleaning import counted, excerpt, listed
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.chips.checking import ORDER_LIMIT, keywords_in
-from bot.chips.pacing import Pace, paced
+from bot.chips.pacing import Breaks, paced
 from bot.errors import InputError
 from bot.lorebooks.book import cut_short
 
@@ -25,7 +25,7 @@ def parsed(text: str) -> object:
     if text.count("{") + text.count("[") > CONTAINERS_LIMIT or text.count(",") > VALUES_LIMIT:
         raise InputError("The file holds far more values than a lorebook may. Split it.")
     try:
-        document = json.loads(text, strict=False, object_hook=Pace().step)
+        document = json.loads(text, strict=False, object_hook=Breaks().step)
     except json.JSONDecodeError as error:
         raise _explained(error) from None
     except ValueError:

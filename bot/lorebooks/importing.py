@@ -10,9 +10,9 @@ from bot.core import Core
 from bot.errors import InputError, NotFoundError
 from bot.lorebooks.book import BOOK_NAME_LIMIT, Book
 from bot.lorebooks.cards import Persona, persona_of
-from bot.lorebooks.merging import Destination, Merge, Options, Plan
+from bot.lorebooks.merging import Destination, ImportOptions, Merge, Plan
 from bot.lorebooks.reading import read_book
-from bot.lorebooks.report import Report
+from bot.lorebooks.report import ImportReport
 from bot.records import Space
 from bot.store import chips, lorebooks, places
 from bot.store.database import Database
@@ -23,10 +23,10 @@ _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
 
 
 async def import_lorebook(
-    core: Core, space_id: int, file_name: str, data: bytes, options: Options | None = None
-) -> Report:
+    core: Core, space_id: int, file_name: str, data: bytes, options: ImportOptions | None = None
+) -> ImportReport:
     """Make chips of a file's entries. A file that cannot be used raises an `InputError`."""
-    options = options or Options()
+    options = options or ImportOptions()
     book = await asyncio.to_thread(read_book, data, core.settings.chat.name)
     _check_holds_something(book, options)
     name = _book_name(options.book or book.name, file_name)
@@ -42,7 +42,7 @@ async def import_lorebook(
     return report
 
 
-def _check_holds_something(book: Book, options: Options) -> None:
+def _check_holds_something(book: Book, options: ImportOptions) -> None:
     if options.persona and not book.character:
         raise InputError(
             f"Only a character card can become a persona, and this is a book ({book.format}). "
@@ -64,7 +64,7 @@ def _book_name(given: str, file_name: str) -> str:
     return one_line(re.sub(r'["“”\\]', "", name))[:BOOK_NAME_LIMIT].strip() or "Lorebook"
 
 
-async def _merge(core: Core, space_id: int, book: Book, options: Options) -> Report:
+async def _merge(core: Core, space_id: int, book: Book, options: ImportOptions) -> ImportReport:
     for _ in range(ATTEMPTS):
         async with core.database.read() as session:
             space = await places.space(session, space_id)
@@ -84,7 +84,7 @@ async def _merge(core: Core, space_id: int, book: Book, options: Options) -> Rep
     raise InputError("Somebody keeps changing the chips, so nothing was imported. Try again.")
 
 
-def _planned(book: Book, destination: Destination, options: Options) -> Plan:
+def _planned(book: Book, destination: Destination, options: ImportOptions) -> Plan:
     return Merge(book, destination, options).plan()
 
 
@@ -116,7 +116,7 @@ async def _unstage(database: Database, space_id: int) -> None:
             more = await lorebooks.unstage(session, space_id, 10 * BATCH)
 
 
-async def _adopt(core: Core, space_id: int, persona: Persona, report: Report) -> None:
+async def _adopt(core: Core, space_id: int, persona: Persona, report: ImportReport) -> None:
     report.persona, report.examples = persona.name, len(persona.examples)
     for change in persona.changes:
         report.note(change, persona.name)

@@ -13,7 +13,7 @@ from bot.chips.checking import NAME_LIMIT
 from bot.chips.pacing import paced
 from bot.errors import InputError
 from bot.lorebooks.book import ENTRIES_LIMIT, Book, Entry
-from bot.lorebooks.report import Report
+from bot.lorebooks.report import ImportReport
 from bot.records import Chip
 from bot.text.cleaning import folded
 
@@ -26,7 +26,7 @@ _LIKENESSES: tuple[Callable[[Chip], Hashable], ...] = (
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class ImportOptions:
     book: str = ""
     """The name to keep the chips under, in place of the book's own or the file's."""
     dry_run: bool = False
@@ -49,12 +49,12 @@ class Destination:
 
 @dataclass(slots=True)
 class Plan:
-    report: Report
+    report: ImportReport
     saves: list[Chip] = field(default_factory=list)
     deletes: list[int] = field(default_factory=list)
 
 
-class Names:
+class ChipNames:
     """Hands out names that are not taken yet, by numbering."""
 
     def __init__(self, taken: Collection[str] = ()) -> None:
@@ -72,12 +72,12 @@ class Names:
 
 
 class Merge:
-    def __init__(self, book: Book, into: Destination, options: Options) -> None:
+    def __init__(self, book: Book, into: Destination, options: ImportOptions) -> None:
         self._book, self._into, self._options = book, into, options
-        self._plan = Plan(Report(book.name, book.format, options.dry_run))
+        self._plan = Plan(ImportReport(book.name, book.format, options.dry_run))
         self._report = self._plan.report
         self._by_name = {folded(chip.name): chip for chip in paced(into.chips)}
-        self._names = Names(self._by_name)
+        self._names = ChipNames(self._by_name)
 
     def plan(self) -> Plan:
         entries = list(self._placed())
@@ -96,7 +96,7 @@ class Merge:
 
     def _placed(self) -> Iterator[Entry]:
         """Yield the usable entries, each with its space, its book and its own name in that."""
-        names = Names()
+        names = ChipNames()
         for entry in paced(self._book.entries):
             if entry.fault:
                 self._report.skip(entry.fault, entry.label)

@@ -7,7 +7,7 @@ from bot.text.cleaning import counted, listed
 
 
 @dataclass(slots=True)
-class Report:
+class ImportReport:
     book: str
     format: str
     dry_run: bool = False

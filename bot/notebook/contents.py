@@ -8,7 +8,7 @@ from bot.records import Keyword
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class NoteFile:
     """One note. A file that somebody added by hand has only its chat, its path and its text."""
 
     chat: str
@@ -29,6 +29,6 @@ class Notebook:
     project: str
     chats: dict[str, str]
     """Each chat's name, by its folder."""
-    entries: Sequence[Entry]
+    entries: Sequence[NoteFile]
     skipped: Sequence[str] = ()
     """A sentence for each file that could not be read."""

@@ -9,9 +9,9 @@ from pathlib import Path
 from bot.clock import first_zone
 from bot.core import Core
 from bot.errors import InputError
-from bot.notebook.contents import Entry, Notebook
+from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.index import INDEX, write_index
-from bot.notebook.names import Names, inside
+from bot.notebook.names import FileNames, inside
 from bot.notebook.reading import read_notebook
 from bot.projects import local_speaker
 from bot.records import Space
@@ -26,8 +26,8 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
         notes = await browsing.every_note_in(session, project.id)
         keywords = await memories.keywords_of(session, [note.id for note in notes])
         keepers = await people.get(session, {note.person_id or 0 for note in notes})
-    top = Names(INDEX)
-    folders = {chat.id: (chat.name, top.for_folder(chat.name), Names()) for chat in chats}
+    top = FileNames(INDEX)
+    folders = {chat.id: (chat.name, top.for_folder(chat.name), FileNames()) for chat in chats}
     entries = []
     for note in notes:
         (chat, folder, names), keeper = folders[note.channel_id], keepers[note.person_id or 0]
@@ -36,7 +36,7 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
         )
         written_at = note.stated_at.astimezone(zone)
         entries.append(
-            Entry(
+            NoteFile(
                 chat,
                 f"{folder}/{names.for_note(note.title, written_at.date())}",
                 note.text,
@@ -52,7 +52,7 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
 
 
 def folder_name(notebook: Notebook) -> str:
-    return Names().for_folder(notebook.project)
+    return FileNames().for_folder(notebook.project)
 
 
 def zipped(notebook: Notebook) -> bytes:
@@ -107,7 +107,7 @@ def _earlier_files(folder: Path, notebook: Notebook, overwrite: bool) -> list[Pa
     return [inside(folder, entry.path) for entry in earlier]
 
 
-def _is_among(entry: Entry, by_text: Mapping[str, Sequence[Entry]]) -> bool:
+def _is_among(entry: NoteFile, by_text: Mapping[str, Sequence[NoteFile]]) -> bool:
     return any(
         entry.title in ("", other.title) and set(entry.keywords) <= set(other.keywords)
         for other in by_text.get(entry.text, ())

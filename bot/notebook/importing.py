@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.core import Core
@@ -11,7 +10,7 @@ from bot.memory.forgetting import Sweep
 from bot.memory.labels import Label, counted_label, tidy
 from bot.memory.notes import NOTES_LIMIT, store_label
 from bot.memory.rewriting import rewrite
-from bot.notebook.contents import Entry, Notebook
+from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.exporting import notebook_of
 from bot.notebook.reading import project_folders, read_notebook
 from bot.projects import local_speaker, project_place
@@ -24,35 +23,27 @@ BATCH = 200
 """Notes to a transaction, so that a running bot is never held up for long."""
 
 # From the surest sign that two entries are one note to the weakest. A rewritten note has a new id.
-_LIKENESSES: tuple[Callable[[Entry], Hashable], ...] = (
+_LIKENESSES: tuple[Callable[[NoteFile], Hashable], ...] = (
     lambda entry: (entry.id, entry.written_at),
     lambda entry: (entry.text, entry.chat.casefold()),
     lambda entry: (entry.title, entry.written_at),
 )
 
 
-@dataclass(slots=True)
-class Imported:
-    lines: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        return "\n".join(self.lines)
-
-
-async def import_notebook(core: Core, directory: Path, project: str | None = None) -> Imported:
-    """Import each project's folder in a directory: under its own name, or into `project`."""
+async def import_notebook(core: Core, directory: Path, project: str | None = None) -> str:
+    """Import each project's folder in a directory, under its own name or `project`, and report."""
     folders = project_folders(directory)
     notebooks = [await asyncio.to_thread(read_notebook, folder) for folder in folders]
-    report = Imported()
+    report: list[str] = []
     for notebook in notebooks:
         name = project or notebook.project
         done = await _import(core, notebook, name)
-        report.lines += [
+        report += [
             f'Read {counted(len(notebook.entries), "note")} into the project "{name}": '
             f"{done['new']:,} new, {done['changed']:,} changed, {done['same']:,} already there.",
             *notebook.skipped,
         ]
-    return report
+    return "\n".join(report)
 
 
 async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
@@ -84,9 +75,9 @@ async def _visits(core: Core, notebook: Notebook, project: str) -> dict[tuple[st
     }
 
 
-def _counterparts(entries: Sequence[Entry], stored: Sequence[Entry]) -> dict[str, Entry]:
+def _counterparts(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> dict[str, NoteFile]:
     """Pair each file's path with the stored note that it is a copy of, if any."""
-    paired: dict[str, Entry] = {}
+    paired: dict[str, NoteFile] = {}
     for likeness in _LIKENESSES:
         taken, free = {note.id for note in paired.values()}, defaultdict(list)
         for note in reversed(stored):
@@ -98,7 +89,9 @@ def _counterparts(entries: Sequence[Entry], stored: Sequence[Entry]) -> dict[str
     return paired
 
 
-async def _store(core: Core, sweep: Sweep, visit: Visit, entry: Entry, old: Entry | None) -> str:
+async def _store(
+    core: Core, sweep: Sweep, visit: Visit, entry: NoteFile, old: NoteFile | None
+) -> str:
     note = await memories.unfiltered(sweep.session, old.id) if old else None
     if old is None or note is None:
         await _add(core, sweep, visit, entry)
@@ -113,7 +106,7 @@ async def _store(core: Core, sweep: Sweep, visit: Visit, entry: Entry, old: Entr
     return "changed"
 
 
-async def _add(core: Core, sweep: Sweep, visit: Visit, entry: Entry) -> None:
+async def _add(core: Core, sweep: Sweep, visit: Visit, entry: NoteFile) -> None:
     note = Memory(
         Kind.NOTE,
         visit.scene.channel.id,
@@ -131,7 +124,7 @@ async def _add(core: Core, sweep: Sweep, visit: Visit, entry: Entry) -> None:
         await jobs.enqueue(sweep.session, jobs.LABEL, [note.id], core.clock())
 
 
-def _label(entry: Entry, otherwise: Label) -> Label:
+def _label(entry: NoteFile, otherwise: Label) -> Label:
     """Return the entry's label. One with a title and no keywords is taken to want none."""
     keywords = entry.keywords if entry.title or entry.keywords else otherwise.keywords
     return tidy(entry.title or otherwise.title, keywords)

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, i
 
 from bot.errors import InputError
 from bot.memory.labels import HEAVIEST
-from bot.notebook.contents import Entry, Notebook
+from bot.notebook.contents import Notebook, NoteFile
 from bot.projects import DEFAULT_CHAT
 from bot.records import Keyword
 from bot.text.cleaning import one_line
@@ -42,7 +42,7 @@ def read_index(xml: str) -> Notebook:
     return Notebook(one_line(root.get("name", "")), chats, entries)
 
 
-def _element(entry: Entry) -> Element:
+def _element(entry: NoteFile) -> Element:
     details = {
         "path": entry.path,
         "written": entry.written_at.isoformat() if entry.written_at else "",
@@ -69,12 +69,12 @@ def _parsed(xml: str) -> Element:
     return root
 
 
-def _entry(note: Element, chat: str) -> Entry:
+def _entry(note: Element, chat: str) -> NoteFile:
     path = note.get("path", "").strip().replace("\\", "/").removeprefix("./")
     if not path:
         raise InputError(f'A note in {INDEX} has no path: give it one, as in path="chat/note.txt".')
     number = note.get("id", "").strip()
-    return Entry(
+    return NoteFile(
         chat,
         path,
         title=one_line(note.findtext("title", "")),

@@ -17,7 +17,7 @@ _UNSEEN = {"Cc", "Cf", "Cs", "Cn", "Zl", "Zp"}
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
-class Names:
+class FileNames:
     """Hands out the names in one folder. Those that differ only in letter case are one name."""
 
     def __init__(self, *taken: str) -> None:

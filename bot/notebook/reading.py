@@ -6,7 +6,7 @@ from pathlib import Path
 from bot.errors import InputError
 from bot.memory.notes import NOTE_LIMIT, NOTES_LIMIT
 from bot.memory.rewriting import note_text
-from bot.notebook.contents import Entry, Notebook
+from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.index import INDEX, read_index
 from bot.notebook.names import comparable, inside
 from bot.projects import DEFAULT_CHAT
@@ -33,7 +33,7 @@ def read_notebook(folder: Path) -> Notebook:
     index = read_index(_text_of(inside(folder, INDEX), INDEX_BYTES))
     on_disk = _text_files(folder)
     listed = {comparable(entry.path): entry for entry in index.entries}
-    wanted = {key: Entry("", path) for key, path in on_disk.items()} | listed
+    wanted = {key: NoteFile("", path) for key, path in on_disk.items()} | listed
     if len(wanted) > NOTES_LIMIT:
         raise InputError(f"{folder} holds more than {NOTES_LIMIT:,} notes: remove some.")
     entries, skipped = [], []

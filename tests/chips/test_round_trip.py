@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from bot.chips.checking import keywords_as_text, keywords_in
 from bot.lorebooks.exporting import Format, written
-from bot.lorebooks.merging import Destination, Merge, Options
+from bot.lorebooks.merging import Destination, ImportOptions, Merge
 from bot.lorebooks.reading import read_book
 from bot.records import Chip, Logic
 from bot.text.cleaning import folded, one_line, storable
@@ -38,7 +38,7 @@ def chips(lines, texts, **more):
 
 def plan_for(data, existing=()):
     book = replace(read_book(data, "Wellkept"), name="Harbour")
-    return Merge(book, Destination(1, existing, (), 12_000), Options(by_host=True)).plan()
+    return Merge(book, Destination(1, existing, (), 12_000), ImportOptions(by_host=True)).plan()
 
 
 @given(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.errors import InputError
-from bot.notebook.names import Names, inside
+from bot.notebook.names import FileNames, inside
 
 DAY = date(2026, 3, 10)
 AWKWARD = st.sampled_from(
@@ -18,7 +18,7 @@ TITLES = st.text() | st.lists(AWKWARD).map("".join)
 
 @given(st.lists(TITLES, max_size=6))
 def test_any_titles_give_distinct_names_that_windows_accepts(titles):
-    names = Names()
+    names = FileNames()
     given_out = [
         name for one in titles for name in (names.for_folder(one), names.for_note(one, DAY))
     ]
@@ -31,7 +31,7 @@ def test_any_titles_give_distinct_names_that_windows_accepts(titles):
 
 
 def test_a_note_is_named_by_ten_characters_and_the_date_and_numbered_when_that_is_taken():
-    names = Names()
+    names = FileNames()
     assert [names.for_note(one, DAY) for one in ("Hydration table", "HYDRATION tips", "")] == [
         "Hydration_2026-03-10.txt",
         "HYDRATION_2026-03-10_2.txt",

@@ -50,11 +50,11 @@ async def test_every_note_comes_back_whatever_its_names(world, folder):
     )
     await world.run(OWNER, "/remember CON.\x01", project_place("Baking", "../aux"))
     await export(world, folder.parent)
-    assert "3 new" in str(await import_notebook(world.core, folder.parent, "Copy"))
+    assert "3 new" in await import_notebook(world.core, folder.parent, "Copy")
     copied, original = await notes_in(world, "Copy"), await notes_in(world, "Baking")
     assert [note[2:] for note in copied] == [note[2:] for note in original]
     assert [note[0] for note in copied] == ["Kitchen", "index.xml", "../aux"]
-    assert "0 new, 0 changed, 3 already" in str(await import_notebook(world.core, folder, "Copy"))
+    assert "0 new, 0 changed, 3 already" in await import_notebook(world.core, folder, "Copy")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -62,7 +62,7 @@ async def test_hand_edits_change_the_note_in_place(world, folder, encoding):
     edit(folder / NOTE, "72%", "75% for pâte", encoding)
     edit(folder / "index.xml", '"4">flour', '" 10 "> café & tea ')
     edit(folder / "index.xml", "Kitchen/", "Kitchen\\", encoding)
-    assert "0 new, 1 changed" in str(await import_notebook(world.core, folder))
+    assert "0 new, 1 changed" in await import_notebook(world.core, folder)
     ((_, _, text, keywords, _),) = await notes_in(world, "Baking")
     assert text == "Start at 75% for pâte.\nAdd more for rye."
     assert keywords == {"café & tea": 10, "water": 9}
@@ -81,7 +81,7 @@ async def test_an_added_file_becomes_a_note_and_a_missing_one_is_reported(world,
     (folder / NOTE).unlink()
     (folder / "Pantry").mkdir()
     (folder / "Pantry/new.TXT").write_text("Use a 3% brine.")
-    assert f"Skipped {NOTE}" in str(await import_notebook(world.core, folder))
+    assert f"Skipped {NOTE}" in await import_notebook(world.core, folder)
     await world.bot.worker.drain()
     _, added = await notes_in(world, "Baking")
     assert added == ("Pantry", "Pickles", "Use a 3% brine.", {"brine": 8}, "")

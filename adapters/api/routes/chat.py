@@ -28,7 +28,7 @@ data: {"id": "reply-to-m1", "text": "Bees!", "notices": []}
 """
 
 
-class Said(Body):
+class ContextRequest(Body):
     author: Id = Field(examples=["Ana"])
     """The writer's name."""
     person: Id | None = Field(None, examples=["Ana"])
@@ -38,7 +38,7 @@ class Said(Body):
     """By default, the channel's."""
 
 
-class Asked(Said):
+class ChatRequest(ContextRequest):
     id: Id = Field(default_factory=lambda: uuid4().hex, examples=["m3"])
     """Yours. Send it again to retry: the reply is not written or paid for twice."""
     stream: StrictBool = False
@@ -70,7 +70,7 @@ class Prompt(Result):
 
 
 @router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
-async def context(tenant: InTenant, channel: ChannelName, body: Said) -> Prompt:
+async def context(tenant: InTenant, channel: ChannelName, body: ContextRequest) -> Prompt:
     """Return the prompt with which to answer a message yourself. The message is not stored."""
     visit = await tenant.glance(channel, body.person or body.author, body.author)
     found = await context_for(tenant, visit, body.text, body.persona)
@@ -88,7 +88,7 @@ async def context(tenant: InTenant, channel: ChannelName, body: Said) -> Prompt:
     responses={200: {"content": {EVENTS: {"example": STREAM_EXAMPLE}}}},
 )
 async def answer(
-    request: Request, tenant: InTenant, channel: ChannelName, body: Asked
+    request: Request, tenant: InTenant, channel: ChannelName, body: ChatRequest
 ) -> Reply | StreamingResponse:
     """Store a message, and answer it. A `persona` becomes the channel's, in a new conversation.
 

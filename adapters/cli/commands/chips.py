@@ -51,10 +51,10 @@ def import_file(
     """Make chips of a lorebook, even while the bot runs. Importing it again updates them."""
     from bot.chips.spaces import chosen_space
     from bot.lorebooks.importing import import_lorebook
-    from bot.lorebooks.merging import Options
+    from bot.lorebooks.merging import ImportOptions
 
     data = _read(file)
-    options = Options(book, dry_run, persona, prune, by_host=True, make_global=make_global)
+    options = ImportOptions(book, dry_run, persona, prune, by_host=True, make_global=make_global)
 
     async def work(bot: "Wellkept") -> str:
         into = await chosen_space(bot.core.database, project, space, create=not dry_run)

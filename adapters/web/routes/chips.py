@@ -13,7 +13,7 @@ from bot.chips.trying import try_text
 from bot.errors import InputError
 from bot.lorebooks.exporting import export_chips
 from bot.lorebooks.importing import import_lorebook
-from bot.lorebooks.merging import Options
+from bot.lorebooks.merging import ImportOptions
 from bot.owner.chips import chip_in, chips_page
 from bot.owner.transcripts import END
 from bot.records import Chip, Logic
@@ -63,7 +63,7 @@ async def import_book(view: Viewing, space_id: Id) -> Response:
     if len(files) != 1:
         raise InputError("Import one file at a time: a lorebook, a character card or a CSV.")
     name, data = files[0].name, await files[0].fetch()
-    report = await import_lorebook(view.core, space.id, name, data, Options(by_host=True))
+    report = await import_lorebook(view.core, space.id, name, data, ImportOptions(by_host=True))
     return view.part("chips/report.html", changed="chips", report=report)
 
 

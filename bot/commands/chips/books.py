@@ -13,8 +13,8 @@ from bot.events import Platform
 from bot.lorebooks.book import BOOK_NAME_LIMIT, BYTES_LIMIT, too_large
 from bot.lorebooks.exporting import Format, export_chips
 from bot.lorebooks.importing import import_lorebook
-from bot.lorebooks.merging import Options
-from bot.lorebooks.report import Report
+from bot.lorebooks.merging import ImportOptions
+from bot.lorebooks.report import ImportReport
 from bot.text.cleaning import counted, excerpt, literal, shortened
 
 REMARKS_SHOWN = 5
@@ -48,7 +48,7 @@ async def import_book(request: Request) -> Answer:
     file, space = request.call.file, request.scene.space
     if file is None:
         return Answer("Give me a file: `/chips import FILE`.", form=_import_form(request))
-    options = Options(
+    options = ImportOptions(
         book=request.text("book"),
         dry_run=request.switch("dry_run"),
         persona=request.switch("persona"),
@@ -119,7 +119,7 @@ def _import_form(request: Request) -> Form:
     return replace(IMPORT_FORM, fields=tuple(fields))
 
 
-def _reported(report: Report) -> Answer:
+def _reported(report: ImportReport) -> Answer:
     details = report.details()
     shown = [shortened(line, REMARK_LIMIT) for line in details[:REMARKS_SHOWN]]
     text = "\n".join([literal(str(report)), *(f"- {literal(line)}" for line in shown)])
