@@ -16,14 +16,15 @@ _LONGEST_WORD = 40
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _CONTRACTION = re.compile(r"n't\b|'(?:s|d|m|ll|re|ve)\b")
 _ACCENT = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}е])\p{Mn}+")
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""For a character class: the scripts that do not space their words, or join particles to them."""
 _RUN = regex.compile(
     r"(?P<han>\p{Han}+)|(?P<hangul>\p{Hangul}+)"
     r"|(?P<unspaced>\p{Hiragana}+|[\p{Katakana}ー]+|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+)"
-    rf"|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*",
+    rf"|[[\p{{L}}\p{{N}}]--[{UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]*",
     regex.VERSION1,
 )
-_PAIR = regex.compile(rf"[{_UNSPACED}]{{2}}")
+_PAIR = regex.compile(rf"[{UNSPACED}]{{2}}")
 _PLAIN_LETTERS = str.maketrans({"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "œ": "oe"})
 
 
