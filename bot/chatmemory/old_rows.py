@@ -18,13 +18,12 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from bot.chatmemory.values import Entities, History, Role, fit_entities, fit_text
+from bot.chatmemory.values import ROLES, Entities, History, fit_entities, fit_text
 from bot.posts import MESSAGE_LIMIT
 from bot.store.chatmemory_file import OldRow
 
 _SIXTEEN_BYTES = r"([A-Za-z0-9+/]{22}==)"
 _ENCRYPTED = re.compile(f"{_SIXTEEN_BYTES}-{_SIXTEEN_BYTES}-([A-Za-z0-9+/=]*)-{_SIXTEEN_BYTES}")
-_ROLES: dict[str | None, Role] = {"user": "user", "assistant": "assistant"}
 
 
 class UnreadableError(Exception):
@@ -67,11 +66,11 @@ def opened(row: OldRow, keys: Sequence[str]) -> tuple[OldRow, bytes]:
 
 
 def _history(row: OldRow) -> History:
-    if row.role not in _ROLES:
+    if row.role not in ROLES:
         raise UnreadableError("its role is neither user nor assistant")
     # Two databases may use the same numbers, but hardly at the same moments.
     name = sha256(f"{row.number} {row.time}".encode()).hexdigest()[:32]
-    return History(name, _ROLES[row.role], row.value and fit_text(row.value), _time(row))
+    return History(name, ROLES[row.role], row.value and fit_text(row.value), _time(row))
 
 
 def _time(row: OldRow) -> datetime:

@@ -23,17 +23,9 @@ from bot.records import Kind
 from bot.scene import Visit
 from bot.spending import Bill
 from bot.store import chatmemory, messages
-from bot.tenants.tenant import Tenant
+from bot.tenants.tenant import Tenant, own_channel
 
 ARCHIVES_SHOWN = 5
-
-
-def channel_of(user: str) -> str:
-    return f"chatmemory:{user}"
-
-
-def lock_of(tenant: Tenant, user: str) -> str:
-    return f"chatmemory:{tenant.identity(user)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,21 +102,20 @@ class User:
 
     async def delete(self, kinds: Collection[Kind]) -> None:
         """Delete whole kinds. That takes no key, so a lost one locks nobody out for good."""
-        core = self.tenant.core
-        async with core.database.exclusive(lock_of(self.tenant, self.id)):
+        async with self.tenant.turn_of(self.id):
             record = await replace(self, key=b"")._for_reading()
-            async with core.forgetting.sweep() as sweep:
+            async with self.tenant.core.forgetting.sweep() as sweep:
                 await record.delete(sweep, kinds)
 
     @asynccontextmanager
     async def changing(self) -> AsyncIterator[ClearRecord]:
         """Take the user's turn, and yield the record that writes under their key, if any."""
-        async with self.tenant.core.database.exclusive(lock_of(self.tenant, self.id)):
-            visit = await self.tenant.visit(channel_of(self.id), self.id)
+        async with self.tenant.turn_of(self.id):
+            visit = await self.tenant.visit(own_channel(self.id), self.id)
             yield await self._record(visit, writing=True)
 
     async def _for_reading(self) -> ClearRecord:
-        visit = await self.tenant.glance(channel_of(self.id), self.id)
+        visit = await self.tenant.glance(own_channel(self.id), self.id)
         return await self._record(visit, writing=False)
 
     async def _record(self, visit: Visit, *, writing: bool) -> ClearRecord:

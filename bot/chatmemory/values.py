@@ -11,6 +11,8 @@ from bot.text.cleaning import storable
 from bot.text.secrets import masked
 
 Role = Literal["user", "assistant"]
+ROLES: dict[str | None, Role] = {"user": "user", "assistant": "assistant"}
+"""The roles that are kept, by what a client calls them."""
 Entities = dict[str, JsonValue]
 
 

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import regex
 
 from bot.records import Chip
+from bot.text.words import UNSPACED
 
-_UNSPACED = (
-    r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-)
+# Tibetan joins particles too, but marks its syllables, which is enough for recall.
+_UNSPACED = rf"{UNSPACED}\p{{Tibetan}}"
 _LETTERS = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*"
 _TOKEN = regex.compile(rf"{_LETTERS}(?:_+{_LETTERS})*|.", regex.VERSION1 | regex.DOTALL)
 _INVISIBLE = regex.compile(r"[\u00ad\u200b-\u200f\u2060\ufe0e\ufe0f\ufeff]")

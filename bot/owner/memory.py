@@ -57,8 +57,8 @@ class ProjectMemory:
     async def get(self, kind: Kind, memory_id: int) -> Memory:
         space_id, person_id = self.visit.scene.space.id, self.visit.person.id
         async with self.core.database.read() as session:
-            memory = await browsing.memory_in(session, space_id, person_id, memory_id)
-        if memory is None or memory.kind is not kind:
+            memory = await browsing.memory_in(session, space_id, Ref(kind, memory_id), person_id)
+        if memory is None:
             raise NotFoundError(f"That {kind} has been forgotten or changed. Reload the page.")
         return memory
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from bot.records import Kind, Memory
+from bot.records import Kind, Memory, Ref
 from bot.store.database import Session, column
 from bot.store.memories import memory_from
 
@@ -62,13 +62,16 @@ async def memories_in(
 
 
 async def memory_in(
-    session: Session, space_id: int, person_id: int, memory_id: int
+    session: Session, space_id: int, ref: Ref, browsed_by: int | None = None
 ) -> Memory | None:
+    """Return one of a space's memories. Given a person, only one that they may browse."""
+    theirs = "" if browsed_by is None else f"AND {_THEIRS}"
     rows = await session.rows(
-        f"SELECT r.* {_IN_SPACE} AND r.id = :id AND {_THEIRS}",
+        f"SELECT r.* {_IN_SPACE} AND r.kind = :kind AND r.id = :id {theirs}",
         space=space_id,
-        person=person_id,
-        id=memory_id,
+        person=browsed_by,
+        kind=ref.kind,
+        id=ref.id,
     )
     return memory_from(rows[0]) if rows else None
 

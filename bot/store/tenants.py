@@ -58,19 +58,6 @@ async def memories_after(
     return [memory_from(row) for row in rows]
 
 
-async def memory_in(session: Session, space_id: int, kind: Kind, memory_id: int) -> Memory | None:
-    rows = await session.rows(
-        """
-        SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id
-        WHERE r.id = :id AND r.kind = :kind AND c.space_id = :space
-        """,
-        id=memory_id,
-        kind=kind,
-        space=space_id,
-    )
-    return memory_from(rows[0]) if rows else None
-
-
 async def note_saying(
     session: Session, channel_id: int, person_id: int, text: str, *, for_everyone: bool
 ) -> int | None:

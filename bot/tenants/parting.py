@@ -1,19 +1,18 @@
 """Forgetting, export and erasure, each confined to one API space."""
 
-from bot.chatmemory.users import channel_of, lock_of
 from bot.errors import NotFoundError
 from bot.memory.exporting import everything_about
 from bot.memory.forgetting import Forgotten
 from bot.records import Kind, Ref
-from bot.store import messages, people, tenants
-from bot.tenants.tenant import Tenant
+from bot.store import browsing, messages, people
+from bot.tenants.tenant import Tenant, own_channel
 
 
 async def forget_memory(tenant: Tenant, memory_id: str) -> Forgotten:
     """Forget a fact or a note with the messages that stated it, or a summary by itself."""
     core, ref = tenant.core, Ref.parse(memory_id)
     async with core.database.read() as session:
-        memory = ref and await tenants.memory_in(session, tenant.space.id, *ref)
+        memory = ref and await browsing.memory_in(session, tenant.space.id, ref)
     if not memory:
         raise NotFoundError("No fact, summary or note has that id.")
     if memory.kind is Kind.SUMMARY or memory.person_id is None:
@@ -46,11 +45,11 @@ async def export_person(tenant: Tenant, person: str) -> dict[str, object]:
 async def erase_person(tenant: Tenant, person: str) -> Forgotten:
     """Erase somebody, with all that the chatmemory routes hold under the same id."""
     person_id = (await tenant.known_person(person)).id
-    async with tenant.core.database.exclusive(lock_of(tenant, person)):
-        own_channel = (await tenant.look(channel_of(person))).channel.id
+    async with tenant.turn_of(person):
+        channel_id = (await tenant.look(own_channel(person))).channel.id
         erased = await tenant.core.forgetting.erase(person_id)
         async with tenant.core.forgetting.sweep() as sweep:
-            await sweep.delete_channels({own_channel})
+            await sweep.delete_channels({channel_id})
             # Here an identity is often the person's very name.
             await people.drop_identity(sweep.session, tenant.identity(person))
     await tenant.core.database.scrub()

@@ -4,6 +4,7 @@ Every channel is looked up by the space's id, and every person by a key that beg
 space's name, which holds no slash. So no name that a caller picks can reach outside the space.
 """
 
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
 
 from bot.chat.notices import cap_notice
@@ -38,6 +39,10 @@ class Tenant:
 
     def identity(self, person: str) -> str:
         return identity_of(Platform.API, self.speaker(person))
+
+    def turn_of(self, person: str) -> AbstractAsyncContextManager[None]:
+        """Keep out every other change to a person's `own_channel`, in any process."""
+        return self.core.database.exclusive(f"person:{self.identity(person)}")
 
     async def find_person(self, person: str) -> Person | None:
         async with self.core.database.read() as session:
@@ -103,6 +108,11 @@ class Tenant:
         if cap := await self.core.spending.cap_reached(self.space.id, person_id):
             wait = int((cap.resets_at - self.core.clock()).total_seconds()) + 1
             raise CapReachedError(cap_notice(cap, first_zone()).text, wait)
+
+
+def own_channel(person: str) -> str:
+    """Name the private channel in which the chatmemory routes keep a person's record."""
+    return f"chatmemory:{person}"
 
 
 async def open_tenant(core: Core, name: str) -> Tenant:

@@ -11,7 +11,7 @@ from adapters.api.access import ChatmemoryRoute, InTenant, backing_of
 from adapters.api.errors import Failure
 from adapters.api.shapes import BATCH_LIMIT, BEARER, FAILURES, Id, Result, Text
 from bot.chatmemory.users import User
-from bot.chatmemory.values import Days, Role
+from bot.chatmemory.values import ROLES, Days
 from bot.records import Kind
 
 ENTITIES_LIMIT = 1000
@@ -124,8 +124,7 @@ InDays = Annotated[Days, Depends(_days)]
 @router.post("/histories/{user_id}")
 async def add_histories(user: AsUser, body: NewHistories) -> Done:
     """Add messages, as of now."""
-    roles: dict[str, Role] = {"user": "user", "assistant": "assistant"}
-    await user.add_histories([(roles[m.role], m.content) for m in body.messages if m.role in roles])
+    await user.add_histories([(ROLES[m.role], m.content) for m in body.messages if m.role in ROLES])
     return Done(message="The histories are stored.")
 
 
