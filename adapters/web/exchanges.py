@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from uuid import uuid4
 
-from bot.answers import Answer
 from bot.events import Attachment, Delivered, Incoming, Post
+from bot.exchange import Exchange
 from bot.owner.transcripts import Transcripts
 from bot.scene import Visit
 from bot.wellkept import Wellkept
@@ -16,17 +16,13 @@ LINGER_SECONDS = 60
 """How long a finished exchange waits for a page that has not yet seen its end."""
 
 
-class Exchange:
-    """One message and what comes back: the core's `Responder`, which pages may watch."""
-
-    reader = None
+class WatchedExchange(Exchange):
+    """One that pages may watch, and stop."""
 
     def __init__(self, transcripts: Transcripts, visit: Visit, post: Post) -> None:
+        super().__init__(uuid4().hex)
         self.visit = visit
         self.post = post
-        self.reply_id = uuid4().hex
-        self.reply = ""
-        self.answers: list[Answer] = []
         self.ended = asyncio.Event()
         self._transcripts = transcripts
         self._stopped = False
@@ -39,17 +35,10 @@ class Exchange:
         with suppress(TimeoutError):
             try:
                 async with asyncio.timeout(0 if self._stopped else None) as self._reading:
-                    async for piece in pieces:
-                        self.reply += piece
+                    await super().deliver(thread, pieces)
             finally:
                 self._reading = None
-        return Delivered((self.reply_id,) if self.reply else ())
-
-    async def say(self, thread: str, answer: Answer) -> None:
-        self.answers.append(answer)
-
-    async def whisper(self, answer: Answer) -> None:
-        self.answers.append(answer)
+        return self.delivered
 
     async def stop(self) -> None:
         """Cease to read the reply, and wait until what was read has been stored."""
@@ -71,11 +60,11 @@ class Exchange:
 class Exchanges:
     def __init__(self, wellkept: Wellkept) -> None:
         self._wellkept = wellkept
-        self._recent: dict[str, Exchange] = {}
+        self._recent: dict[str, WatchedExchange] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, visit: Visit, post: Post, files: Sequence[Attachment] = ()) -> Exchange:
-        exchange = Exchange(Transcripts(self._wellkept.core), visit, post)
+    def start(self, visit: Visit, post: Post, files: Sequence[Attachment] = ()) -> WatchedExchange:
+        exchange = WatchedExchange(Transcripts(self._wellkept.core), visit, post)
         self._recent[exchange.reply_id] = exchange
         incoming = Incoming(visit.scene.place, post, addressed=True, attachments=tuple(files))
         task = asyncio.create_task(self._run(incoming, exchange))
@@ -83,10 +72,10 @@ class Exchanges:
         task.add_done_callback(self._tasks.discard)
         return exchange
 
-    def get(self, reply_id: str) -> Exchange | None:
+    def get(self, reply_id: str) -> WatchedExchange | None:
         return self._recent.get(reply_id)
 
-    def under_way(self, *chat_ids: int) -> list[Exchange]:
+    def under_way(self, *chat_ids: int) -> list[WatchedExchange]:
         return [
             exchange
             for exchange in self._recent.values()
@@ -96,7 +85,7 @@ class Exchanges:
     async def stop_in(self, *chat_ids: int) -> None:
         await asyncio.gather(*(exchange.stop() for exchange in self.under_way(*chat_ids)))
 
-    async def _run(self, incoming: Incoming, exchange: Exchange) -> None:
+    async def _run(self, incoming: Incoming, exchange: WatchedExchange) -> None:
         try:
             await self._wellkept.receive(incoming, exchange)
         finally:

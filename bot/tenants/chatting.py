@@ -5,12 +5,12 @@ that was given is given again, and a message whose reply failed is tried anew. T
 a command is only text, since a command could link an API person to a member of a platform.
 """
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from bot.answers import Answer
 from bot.chat.voice import Voice
-from bot.events import Delivered, Incoming, Post
+from bot.events import Incoming, Post
+from bot.exchange import Exchange
 from bot.llm.model import ModelError
 from bot.posts import fit_to_keep
 from bot.records import Conversation, Message
@@ -20,35 +20,6 @@ from bot.tenants.errors import FieldError
 from bot.tenants.tenant import Tenant
 
 ID_TAKEN = "that id belongs to another message, or to one that was not kept. Use a new id."
-
-
-@dataclass(slots=True)
-class Exchange:
-    """All that came back for one message. It is that message's responder."""
-
-    reply_id: str
-    show: Callable[[str], None]
-    text: str = ""
-    notices: list[Answer] = field(default_factory=list)
-    reader: None = None
-
-    async def earlier(self, limit: int) -> Sequence[Post]:
-        return ()
-
-    async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
-        async for piece in pieces:
-            self.add(piece)
-        return Delivered((self.reply_id,) if self.text else ())
-
-    async def say(self, thread: str, answer: Answer) -> None:
-        self.notices.append(answer)
-
-    async def whisper(self, answer: Answer) -> None:
-        self.notices.append(answer)
-
-    def add(self, piece: str) -> None:
-        self.text += piece
-        self.show(piece)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +50,7 @@ async def chat(
             await tenant.core.turns.answer(visit, await _waiting_again(tenant, asked), voice)
         else:
             await tenant.core.listener.hear(Incoming(visit.scene.place, post, True), voice)
-    if not exchange.text and (failed := [one.text for one in exchange.notices if one.failed]):
+    if not exchange.reply and (failed := [one.text for one in exchange.notices if one.failed]):
         raise ModelError(failed[-1])
     return exchange
 

@@ -13,7 +13,8 @@ from pydantic import Field, StrictBool
 from adapters.api.access import ONLY_READS, InTenant, backing_of
 from adapters.api.errors import failure_from
 from adapters.api.shapes import Body, ChannelName, Id, Result, Text, v1_router
-from bot.tenants.chatting import Exchange, Question, chat
+from bot.exchange import Exchange
+from bot.tenants.chatting import Question, chat
 from bot.tenants.context import context_for
 
 router = v1_router("Chat")
@@ -53,7 +54,7 @@ class Reply(Result):
     @classmethod
     def of(cls, exchange: Exchange) -> Self:
         notices = [notice.text for notice in exchange.notices]
-        return cls(id=exchange.reply_id, text=exchange.text, notices=notices)
+        return cls(id=exchange.reply_id, text=exchange.reply, notices=notices)
 
 
 class PromptMessage(Result):

@@ -8,7 +8,7 @@ from dataclasses import replace
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
-from adapters.web.exchanges import Exchange
+from adapters.web.exchanges import WatchedExchange
 from adapters.web.files import attachments_in
 from adapters.web.view import Id, Offset, View, Viewing
 from bot.commands.declaration import Call
@@ -101,7 +101,7 @@ async def watch(view: Viewing, chat_id: Id, reply_id: str) -> Response:
     return StreamingResponse(_events(view, exchange), 200, headers, "text/event-stream")
 
 
-async def _events(view: View, exchange: Exchange) -> AsyncIterator[str]:
+async def _events(view: View, exchange: WatchedExchange) -> AsyncIterator[str]:
     markdown = view.site.templates.filters["markdown"]
     async for draft in exchange.drafts():
         yield _event("draft", await asyncio.to_thread(markdown, draft))
@@ -114,7 +114,7 @@ def _event(name: str, html: str) -> str:
     return f"event: {name}\ndata: {json.dumps(html)}\n\n"
 
 
-async def _settled(view: View, visit: Visit, under_way: Sequence[Exchange]) -> Page[Said]:
+async def _settled(view: View, visit: Visit, under_way: Sequence[WatchedExchange]) -> Page[Said]:
     """Return the last page, without the messages that an exchange under way will show."""
     live = {post_id for one in under_way for post_id in (one.post.id, one.reply_id)}
     page = await view.transcripts.page(visit)
