@@ -33,6 +33,8 @@ _PASSING = frozenset(
     | {"ratelimited", "rate_limited"}  # The second is for posting too fast.
 )
 _TIMEOUT_SECONDS = 30
+_KEEP_ALIVE_SECONDS = 60
+"""Outlasts the pause between two turns of a chat, so that a reply needs no TLS handshake."""
 _RATE_LIMIT_RETRIES = 3
 _INVITE = "I am not in that Slack channel. Add me to it with /invite."
 _NO_POSTING = "I may not write in that Slack channel. Ask an admin to allow it, or send me a DM."
@@ -161,5 +163,8 @@ class Api:
 @asynccontextmanager
 async def open_api(settings: SlackSettings) -> AsyncIterator[Api]:
     """Yield the Web API, and close its connections afterwards."""
-    async with aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS)) as session:
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE_SECONDS),
+        timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS),
+    ) as session:
         yield Api(settings, session)

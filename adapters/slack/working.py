@@ -26,12 +26,14 @@ async def working_sign(api: Api, channel: str, ts: str) -> AsyncIterator[None]:
     finally:
         done.set()
         with suppress(TimeoutError):
-            await asyncio.wait_for(showing, _PARTING_SECONDS)
+            async with asyncio.timeout(_PARTING_SECONDS):
+                await showing
 
 
 async def _show_until(done: asyncio.Event, api: Api, channel: str, ts: str) -> None:
     with suppress(TimeoutError):
-        await asyncio.wait_for(done.wait(), DELAY_SECONDS)
+        async with asyncio.timeout(DELAY_SECONDS):
+            await done.wait()
         return
     if api.allowance.spares("reactions.add"):
         with suppress(SlackError):

@@ -3,12 +3,14 @@
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import anthropic
 import httpx2
 
 from bot.llm.choosing import Choice
 from bot.llm.claude_request import claude_request
+from bot.llm.connections import LIMITS, TIMEOUT
 from bot.llm.model import ModelSetupError, Usage
 from bot.llm.service import (
     Answer,
@@ -45,21 +47,32 @@ class Claude:
         self._client = anthropic.AsyncAnthropic(
             api_key=choice.server.secret,
             base_url=choice.server.url,
-            timeout=httpx2.Timeout(None, connect=10),  # The caller keeps the deadline.
+            timeout=TIMEOUT,
+            http_client=anthropic.DefaultAioHttpClient(limits=LIMITS),
             open_telemetry=False,
         )
-        # The SDK imports each of these on first use, which would stall the event loop.
-        self._messages, self._models = self._client.messages, self._client.models
+        # The SDK imports this on first use, which would stall the event loop.
+        self._models = self._client.models
 
     async def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
         """Yield the text of one answer, and note all else about it in `answer`."""
         body = claude_request(request, self.choice)
         with _plain_errors():
-            events = await self._messages.create(stream=True, **body)
-            async with events:
+            # `messages.create` would make a typed object of each event, which is slow.
+            events: anthropic.AsyncStream[Any] = await self._client.post(
+                "/v1/messages",
+                body=body | {"stream": True},
+                cast_to=object,
+                stream=True,
+                stream_cls=anthropic.AsyncStream[object],
+            )
+            try:
                 async for event in events:
-                    if text := _note(event.to_dict(warnings=False), answer, self.choice.name):
+                    if text := _note(event, answer, self.choice.name):
                         yield text
+            finally:
+                _estimate_if_broken(answer)
+                await events.close()
 
     async def check(self) -> None:
         """Prove that the key is good and that the model is still served."""
@@ -112,11 +125,15 @@ def _extend(answer: Answer, index: int, delta: Json) -> str:
         block[part] = block.get(part, "") + delta[part]
     if index in answer.calls:
         answer.calls[index].arguments += delta.get("partial_json", "")
-    if answer.usage:
-        # The true count comes last, and never if the stream breaks.
-        written = sum(len(b.get("text") or b.get("thinking", "")) for b in answer.blocks.values())
-        answer.usage = replace(answer.usage, output_tokens=estimate_tokens(written))
     return str(delta.get("text", ""))
+
+
+def _estimate_if_broken(answer: Answer) -> None:
+    """The true count of what was written comes last, and so never if the stream breaks."""
+    if answer.usage and answer.ending == "early":
+        written = sum(len(b.get("text") or b.get("thinking", "")) for b in answer.blocks.values())
+        tokens = max(answer.usage.output_tokens, estimate_tokens(written))
+        answer.usage = replace(answer.usage, output_tokens=tokens)
 
 
 def _counted(usage: Usage, counts: Json | None) -> Usage:

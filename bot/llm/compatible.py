@@ -9,6 +9,7 @@ import openai
 from bot.llm.chat_answer import read_chunks, rejection_in
 from bot.llm.chat_request import chat_request
 from bot.llm.choosing import OPENAI_URL, Choice
+from bot.llm.connections import LIMITS, TIMEOUT
 from bot.llm.model import ModelSetupError
 from bot.llm.service import Answer, Json, RejectedError, Request, well_formed
 
@@ -23,7 +24,8 @@ class CompatibleServer:
         self._client = openai.AsyncOpenAI(
             api_key=choice.server.secret,
             base_url=choice.server.url,
-            timeout=httpx2.Timeout(None, connect=10),  # The caller keeps the deadline.
+            timeout=TIMEOUT,
+            http_client=openai.DefaultAioHttpClient(limits=LIMITS),
         )
         if choice.server.url != OPENAI_URL:
             # The SDK took these from the environment, where they are meant for OpenAI alone.
