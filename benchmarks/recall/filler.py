@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from itertools import count, islice
 
-from benchmarks.recall.histories import History
+from benchmarks.recall.histories import History, crowded
 from bot.records import Message
 
 _WITH_A_NEW_WORD = 0.3
@@ -29,6 +29,16 @@ def filler(histories: list[History], length: int) -> list[Message]:
         )
         for number, (lap, message) in enumerate(islice(repeats, length), 1)
     ]
+
+
+def buried(history: History, histories: list[History], depth: int) -> History:
+    """Follow a history with that many of the others' messages, from speakers of other names."""
+    others = filler([other for other in histories if other is not history], depth)
+    strangers = [
+        replace(message, author="Namesake") if message.author in history.people else message
+        for message in others
+    ]
+    return crowded(history, History("", strangers))
 
 
 def _new_word(chance: random.Random) -> str:

@@ -91,7 +91,7 @@ async def _shelved(history: History, meanings: Meanings, embedder: Embedder | No
 def _every_row(lesson: Lesson) -> Example:
     comparison, (match,) = lesson.comparison, lesson.comparison.matches
     signals = broad_signals(match, comparison.reading, comparison.scale)
-    return Example(signals, lesson.wanted(range(match.shelf.length)))
+    return Example(signals, lesson.wanted(match.numbers))
 
 
 def _shortlist(lesson: Lesson, broad: dict[str, float]) -> Example:

@@ -15,6 +15,7 @@ from statistics import mean
 
 from benchmarks.recall.arguments import parser_for, settings_from
 from benchmarks.recall.chart import draw
+from benchmarks.recall.filler import buried
 from benchmarks.recall.fit import fit, lessons_from
 from benchmarks.recall.histories import (
     CATEGORIES,
@@ -37,6 +38,7 @@ from tests.fakes.postgres import Cluster
 RESULTS = 10
 CHARACTERS = 4000
 DEPTH = 100
+BURIED = 50_000
 
 
 class Tally:
@@ -116,6 +118,7 @@ async def run(arguments: Namespace, cluster: Cluster | None) -> None:
         await ask("LoCoMo", history)
         await ask("LoCoMo in bursts", in_bursts(history))
         await ask("LoCoMo interleaved", interleaved(history, locomo))
+        await ask(f"LoCoMo under {BURIED:,} others", buried(history, locomo, BURIED))
         for chat in held_out:
             await ask("Chats alone", chat)
             await ask("Chats in a crowd", crowded(chat, history))

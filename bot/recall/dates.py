@@ -5,10 +5,13 @@ The order of 01/02/2024 depends on who typed it, so it names both days.
 
 import calendar
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 Days = tuple[date, date]
 """A first day, and the day after the last."""
@@ -111,6 +114,15 @@ def read_dates(folded: str, now: datetime) -> tuple[list[Span], str]:
     return [
         Span(*(datetime.combine(day, midnight).timestamp() for day in days)) for days in found
     ], rest
+
+
+def seconds_since(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return how long after the latest span each time is: negative within one, infinite before."""
+    starts, ends = np.array([Span(-np.inf, -np.inf), *sorted(spans)]).T
+    since: NDArray[np.float64] = (
+        times - np.maximum.accumulate(ends)[np.searchsorted(starts, times, "right") - 1]
+    )
+    return since
 
 
 def _take(forms: list[re.Pattern[str]], text: str) -> tuple[list[dict[str, str]], str]:

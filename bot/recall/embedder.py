@@ -7,8 +7,7 @@ import numpy as np
 
 from bot.config.recall import EmbedderSettings
 from bot.errors import WellkeptError
-from bot.recall.meanings import Floats, unit
-from bot.recall.shelf import VECTOR_SCALE
+from bot.recall.arrays import Floats, as_bytes, unit
 
 _LONGEST_TEXT = 1500
 _BATCH_SECONDS = 120
@@ -51,7 +50,7 @@ class Embedder:
                 return [vector for text in texts for vector in await self.for_storage([text])]
             await self._embed(["hello"], _BATCH_SECONDS)  # Raises if the set-up is at fault.
             return [b""]
-        return [row.tobytes() for row in np.rint(vectors * VECTOR_SCALE).astype(np.int8)]
+        return [row.tobytes() for row in as_bytes(vectors)]
 
     async def close(self) -> None:
         """Close the connections."""

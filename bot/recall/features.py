@@ -4,10 +4,11 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-from bot.recall.vocabulary import IN_QUESTION
 from bot.text.lexicon import NUMBER_WORDS, OTHER, SELF, TIME_WORDS
 from bot.text.words import fold, keywords, split
 
+IN_QUESTION = 1
+"""The bit that marks a word which a text holds only inside questions."""
 LONGEST_TEXT = 40_000
 """Characters indexed of one text: the most that any platform lets a message hold."""
 

@@ -10,6 +10,7 @@ from bot.audience import Audience, Reach, heard_at_home
 from bot.events import Visibility
 from bot.recall.shelf import Shelf
 from bot.recall.stock import BATCH, Contents, Stock, Supply
+from bot.records import Ref
 from bot.store import recall
 from bot.store.recall import Latest
 
@@ -41,20 +42,26 @@ class Library:
         self._removals_read: int | None = None
         self._room = budget
 
-    async def shelves(self, audience: Audience, patience: float | None = None) -> list[Shelf]:
-        """Return all that an audience may hear, or as much as is shelved in `patience` seconds."""
-        wanted = await self._heard_by(audience)
+    async def shelves(
+        self, audience: Audience, skip: Collection[Ref], patience: float | None
+    ) -> list[Shelf]:
+        """Return all that an audience may hear, or as much as is shelved in `patience` seconds.
+
+        The newest rows stay unshelved while they are all in `skip`, as a conversation's own are.
+        """
+        wanted = await self._heard_by(audience, skip)
         stocks = {label: await self._stock(label, wanted[label]) for label in wanted}
-        fills = [
-            asyncio.create_task(self._fill(stock, wanted[label], audience, keep=wanted))
-            for label, stock in stocks.items()
-            if stock.lacks(wanted[label])
-        ]
-        for fill in fills:
-            self._fills.add(fill)
-            fill.add_done_callback(self._filled)
-        if fills:
-            done, _ = await asyncio.wait(fills, timeout=patience)
+        awaited = []
+        for label, stock in stocks.items():
+            if stock.lacks(wanted[label]):
+                fill = asyncio.create_task(self._fill(stock, wanted[label], audience, keep=wanted))
+                self._fills.add(fill)
+                fill.add_done_callback(self._filled)
+                # A fill that has already outlasted one wait may take minutes more.
+                if patience is None or stock.seconds_filling < patience:
+                    awaited.append(fill)
+        if awaited:
+            done, _ = await asyncio.wait(awaited, timeout=patience)
             for fill in done:
                 fill.result()
         return [stock.shelf for stock in stocks.values()]
@@ -87,9 +94,9 @@ class Library:
         await asyncio.gather(*self._fills, return_exceptions=True)
         self._stocks.clear()
 
-    async def _heard_by(self, audience: Audience) -> dict[Label, Contents]:
+    async def _heard_by(self, audience: Audience, skip: Collection[Ref]) -> dict[Label, Contents]:
         async with self._supply.database.read() as session:
-            heard = await recall.latest(session, audience)
+            heard = await recall.latest(session, audience, skip)
             notes = await recall.usable_notes(session, audience, _MOST_NOTES)
         if heard and self._removals_read is None:
             self._removals_read = heard[0].removal

@@ -5,14 +5,18 @@ from datetime import timedelta
 
 import numpy as np
 
-from bot.recall.growing import with_room
+from bot.recall.arrays import with_room
 from bot.recall.speakers import BOT
 from bot.records import Message
 
 LINKS = BEFORE, AFTER, PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER = range(6)
 """A row's neighbours: adjacent, the nearest by another speaker, and the nearest by its own."""
 
+REACH = 6
+"""How many messages each way count as a row's context."""
+
 _OPEN_CONVERSATIONS = 500
+_OVER_AFTER = timedelta(days=1).total_seconds()
 _STILL_AWAITED = 20  # Messages, after which an answer is no longer expected.
 _PAUSE = timedelta(minutes=10).total_seconds(), timedelta(hours=12).total_seconds()
 _LONGEST_RESUMED = 60
@@ -90,8 +94,11 @@ class Links:
     def _end(self, row: int, message: Message) -> _End:
         end = self._open.pop(message.conversation_id, None) or self._begin(row, message)
         self._open[message.conversation_id] = end
-        if len(self._open) > _OPEN_CONVERSATIONS:
-            del self._open[next(iter(self._open))]
+        oldest = next(iter(self._open))
+        silence = message.sent_at.timestamp() - self._open[oldest].last.time
+        over = oldest != message.conversation_id and silence > _OVER_AFTER
+        if over or len(self._open) > _OPEN_CONVERSATIONS:
+            del self._open[oldest]
         return end
 
     def _begin(self, row: int, message: Message) -> _End:

@@ -2,13 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bot.recall.meanings import Floats, unit
+from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, joined, unit
+from bot.recall.features import IN_QUESTION
+from bot.recall.narrowing import spread, worth_scoring
 from bot.recall.query import Reading
-from bot.recall.shelf import VECTOR_SCALE, Rows, Shelf
-from bot.recall.vocabulary import IN_QUESTION, ROW_SHIFT
+from bot.recall.shelf import WORD_SHIFT, Shelf, places_of
+from bot.recall.vocabulary import Alike
 from bot.records import Ref
 from bot.text.words import is_pair
 
@@ -16,37 +20,85 @@ _STRAY_PAIR = 0.2  # A pair of characters that nobody has written mostly straddl
 _TINY = 1e-6
 
 
+class Frequency(NamedTuple):
+    """How many rows, or conversations, hold each term. A loose match counts as a fraction."""
+
+    found: NDArray[np.float64]
+    among: int
+
+    @classmethod
+    def of(cls, table: Floats, among: int, elsewhere: NDArray[np.float64]) -> "Frequency":
+        """Take the occurrences that lie outside the table to be scattered evenly."""
+        unread = among - table.shape[1] + _TINY
+        return cls(np.vecdot(table, table) - unread * np.expm1(-elsewhere / unread), among)
+
+
 class Matches:
-    """Tables of term by row, holding the likeness of the row's best word for the term."""
+    """Tables of term by row, holding the likeness of the row's best word for the term.
+
+    They cover only the rows worth scoring, and count those from 0. `numbers` gives the shelf's own.
+    """
 
     def __init__(
         self, shelf: Shelf, reading: Reading, skip: Collection[Ref], embedding: Floats | None
     ) -> None:
         self.shelf = shelf
-        self.rows = shelf.rows[: shelf.length]
-        self.links = shelf.links.table[: shelf.length]
+        self.cosines = None if embedding is None else _cosines(shelf, embedding)
+        """For the whole shelf, by the optional embedder. Zero for a row without a vector yet."""
+        alike = shelf.vocabulary.alike(reading.terms, reading.directions)
+        self.numbers = worth_scoring(shelf, reading, alike, self.cosines)
+        self.rows = shelf.rows.take(self.numbers)
+        self.links = self._places(shelf.links.table.take(self.numbers, axis=0))
+        self.conversations = np.unique(self.rows["conversation"], return_inverse=True)[1]
         self.eligible = self.rows["kept"].copy()
-        self.eligible[list(shelf.find(skip).values())] = False
-        terms, occurrences, likeness = _occurrences(shelf, reading)
-        rows = occurrences >> ROW_SHIFT
+        self.eligible[places_of(skip, self.rows)] = False
+        self.nearness = None if self.cosines is None else self.cosines[self.numbers] * self.eligible
+
+        terms, rows, asked, likeness = self._occurrences(alike)
+        elsewhere = np.zeros(len(alike))
+        if len(self.rows) < shelf.length:
+            here = np.bincount(terms, likeness**2, len(alike))
+            elsewhere = ([spread(shelf, words) for words in alike] - here).clip(min=0)
         likeness *= self.eligible[rows]
-        shape = len(reading.terms), shelf.length
-        cells = terms * shelf.length + rows
-        self.anywhere = _best(shape, cells, likeness)
-        self.stated = _best(shape, cells, likeness * ((occurrences & IN_QUESTION) == 0))
+        self.anywhere = _best(len(alike), len(self.rows), terms, rows, likeness)
+        self.stated = _best(len(alike), len(self.rows), terms, rows, likeness * ~asked)
         self.by_conversation = _best(
-            (len(reading.terms), shelf.links.conversations),
-            terms * shelf.links.conversations + self.rows["conversation"][rows],
-            likeness,
+            len(alike), self.conversations.max() + 1, terms, self.conversations[rows], likeness
         )
-        self.nearness = None if embedding is None else _nearness(shelf, embedding) * self.eligible
-        """Each row's cosine by the optional embedder, or zero if it has no vector yet."""
+        self.in_rows = Frequency.of(self.anywhere, shelf.length, elsewhere)
+        self.in_conversations = Frequency.of(
+            self.by_conversation, shelf.links.conversations, elsewhere
+        )
 
     def naming(self, names: list[str]) -> Rows:
         """Return the rows that hold any of these names."""
-        words = filter(None, map(self.shelf.vocabulary.words.get, names))
-        found = np.frombuffer(b"".join(word.occurrences for word in words), np.uint32)
-        return found.astype(np.intp) >> ROW_SHIFT
+        vocabulary = self.shelf.vocabulary
+        words = filter(None, map(vocabulary.numbers.get, names))
+        places = self._places(joined(vocabulary.rows_with[word] for word in words))
+        return places[places > 0]
+
+    def _places(self, numbers: NDArray[Any]) -> NDArray[Any]:
+        """Count the shelf's rows as they are counted here. One that is not here is the blank."""
+        if len(self.numbers) == self.shelf.length:
+            return numbers
+        places = np.searchsorted(self.numbers, numbers).clip(max=len(self.numbers) - 1)
+        return np.where(self.numbers[places] == numbers, places, 0)
+
+    def _occurrences(self, alike: list[Alike]) -> tuple[Rows, Rows, NDArray[np.bool_], Floats]:
+        """List each word that is like a term: the term, its row, if only asked, its likeness."""
+        words = list(set().union(*alike))
+        columns = np.zeros(len(self.shelf.vocabulary), np.int32)
+        columns[words] = range(1, len(words) + 1)
+        table = np.zeros((len(alike), len(words) + 1), np.float32)
+        for term, like in enumerate(alike):
+            table[term, columns[list(like)]] = list(like.values())
+        rows, occurrences = self.shelf.occurrences_in(self.rows)
+        column = columns.take(occurrences >> WORD_SHIFT)
+        wanted = np.flatnonzero(column)
+        likeness = table[:, column[wanted]]
+        terms, at = likeness.nonzero()
+        asked = occurrences[wanted[at]] & IN_QUESTION > 0
+        return terms, rows[wanted[at]], asked, likeness[terms, at]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,8 +123,8 @@ class Scale:
         found = np.any([match.by_conversation.any(axis=1) for match in matches], axis=0)
         pairs = np.array([is_pair(term) for term in reading.terms], np.bool_)
         emphasis = reading.emphasis * np.where(pairs & ~found, _STRAY_PAIR, np.float32(1))
-        messages = emphasis * _rarity([match.anywhere for match in matches])
-        conversations = emphasis * _rarity([match.by_conversation for match in matches])
+        messages = emphasis * _rarity([match.in_rows for match in matches])
+        conversations = emphasis * _rarity([match.in_conversations for match in matches])
         shares = messages / (messages.sum() + _TINY)
         return cls(
             shares,
@@ -86,14 +138,14 @@ class Scale:
 
 def _usual_nearness(matches: Sequence[Matches]) -> tuple[float, float]:
     """The mean and deviation of the cosines, which differ from one embedder to the next."""
-    known = [match.nearness[match.nearness != 0] for match in matches if match.nearness is not None]
+    known = [match.cosines[match.cosines != 0] for match in matches if match.cosines is not None]
     if sum(map(len, known)) < 2:
         return 0, 1
     cosines = np.concatenate(known)
     return float(cosines.mean()), float(cosines.std()) + _TINY
 
 
-def _nearness(shelf: Shelf, embedding: Floats) -> Floats:
+def _cosines(shelf: Shelf, embedding: Floats) -> Floats:
     cosines = np.zeros(shelf.length, np.float32)
     if shelf.embeddings.shape[1] == len(embedding):
         stored = shelf.embeddings[: shelf.length]
@@ -101,26 +153,14 @@ def _nearness(shelf: Shelf, embedding: Floats) -> Floats:
     return cosines
 
 
-def _rarity(tables: list[Floats]) -> Floats:
-    """BM25's inverse frequency, with a loose match counting as a fraction of one."""
-    count = sum(table.shape[1] for table in tables)
-    found = np.sum([np.vecdot(table, table) for table in tables], axis=0)
-    rarity: Floats = np.log1p((count - found + 0.5) / (found + 0.5))
+def _rarity(shelves: Sequence[Frequency]) -> Floats:
+    """BM25's inverse frequency."""
+    count, found = sum(one.among for one in shelves), np.sum([one.found for one in shelves], axis=0)
+    rarity: Floats = np.log1p((count - found + 0.5) / (found + 0.5), dtype=np.float32)
     return rarity
 
 
-def _occurrences(shelf: Shelf, reading: Reading) -> tuple[Rows, Rows, Floats]:
-    """List every occurrence of a word like a term, with the term's number and the likeness."""
-    alike = list(map(shelf.vocabulary.alike, reading.terms, reading.directions))
-    lists = [word.occurrences for words in alike for word in words]
-    counts = np.fromiter(map(len, lists), np.intp, len(lists))
-    terms = np.repeat(np.arange(len(alike)), np.array([len(words) for words in alike], np.intp))
-    likeness = np.array([value for words in alike for value in words.values()], np.float32)
-    occurrences = np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
-    return terms.repeat(counts), occurrences, likeness.repeat(counts)
-
-
-def _best(shape: tuple[int, int], cells: Rows, values: Floats) -> Floats:
-    table = np.zeros(shape, np.float32)
-    np.maximum.at(table.ravel(), cells, values)
+def _best(height: int, width: int, terms: Rows, columns: Rows, values: Floats) -> Floats:
+    table = np.zeros((height, width), np.float32)
+    np.maximum.at(table.ravel(), terms * width + columns, values)
     return table

@@ -15,16 +15,10 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from Stemmer import Stemmer
 
-Floats = NDArray[np.float32]
+from bot.recall.arrays import Floats
 
 DIMENSIONS = 256
 _WORD_START = "▁"
-
-
-def unit(vectors: Floats) -> Floats:
-    """Scale each vector to length 1. A zero vector stays as it is."""
-    scaled: Floats = vectors / (np.sqrt(np.vecdot(vectors, vectors))[..., None] + 1e-9)
-    return scaled
 
 
 class Meanings:

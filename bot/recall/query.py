@@ -8,8 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from bot.recall.arrays import Floats, unit
 from bot.recall.dates import Span, read_dates
-from bot.recall.meanings import DIMENSIONS, Floats, Meanings, unit
+from bot.recall.meanings import DIMENSIONS, Meanings
 from bot.recall.speakers import BOT, Speakers
 from bot.text import lexicon
 from bot.text.words import fold, keywords, split

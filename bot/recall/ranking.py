@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bot.recall.arrays import Floats, Rows
 from bot.recall.matches import Matches, Scale
-from bot.recall.meanings import Floats
 from bot.recall.query import Reading
-from bot.recall.shelf import Rows, Shelf
+from bot.recall.shelf import Shelf
 from bot.recall.signals import Signals, broad_signals, close_signals, reweighted
 from bot.records import Ref
 
@@ -112,7 +112,8 @@ class Comparison:
             rows = np.sort(rows[np.argpartition(scores[rows], -length)[-length:]])
         signals = {name: values[rows] for name, values in broad.items()}
         signals |= close_signals(match, self.scale, rows)
-        return Shortlist(match.shelf, rows, signals | reweighted(signals, self.reading))
+        signals |= reweighted(signals, self.reading)
+        return Shortlist(match.shelf, match.numbers[rows], signals)
 
 
 def score(signals: Signals, weights: Mapping[str, float]) -> Floats:

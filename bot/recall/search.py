@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 
 from bot.audience import Audience
 from bot.config.recall import RecallSettings
+from bot.recall.arrays import Floats
 from bot.recall.bearing import bearing, cost, excerpt
 from bot.recall.embedder import Embedder, EmbedderError
 from bot.recall.library import Library
-from bot.recall.meanings import Floats
 from bot.recall.query import Query, Reading, read_query
 from bot.recall.ranking import Comparison, Ranked, Weights
 from bot.recall.shelf import Shelf
@@ -132,11 +132,13 @@ class Recall:
             return choose(comparison, weights, min(limit, MOST_HITS)), reading
 
         patience = self._settings.wait_seconds if for_reply else None
-        shelves = await self._library.shelves(audience, patience)
+        shelves = await self._library.shelves(audience, skip, patience)
         if not shelves or limit < 1:
             return [], None
         embedding = await self._embedding(query)
         ranked, reading = await self._thread.run(rank, shelves)
+        if not ranked:
+            return [], None
         async with self._database.read() as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
         return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items], reading

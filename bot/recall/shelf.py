@@ -1,29 +1,30 @@
 """The index of messages and memories that are always heard together.
 
-A search reads whole shelves and nothing else, so what an audience may not hear costs it no time
+A search reads its audience's shelves and nothing else, so what it may not hear costs it no time
 and moves none of its scores.
 """
 
 import math
-from bisect import bisect_left
+from array import array
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from time import sleep
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.recall.arrays import Floats, Rows, as_bytes, unit, with_room
 from bot.recall.features import features_of
-from bot.recall.growing import with_room
 from bot.recall.links import Links
-from bot.recall.meanings import DIMENSIONS, Floats, Meanings, unit
+from bot.recall.meanings import DIMENSIONS, Meanings
 from bot.recall.speakers import NOBODY, Speakers
-from bot.recall.vocabulary import ROW_SHIFT, Vocabulary, Word
+from bot.recall.vocabulary import Vocabulary
 from bot.records import Kind, Memory, Message, Ref
 
-Rows = NDArray[np.intp]
-
 KINDS = tuple(Kind)
-VECTOR_SCALE = 127
+WORD_SHIFT = 1
+"""An occurrence is one integer: the word's number, and then the `IN_QUESTION` bit."""
 
 _ROW = np.dtype(
     [("id", "i8"), ("time", "f8"), ("speaker", "i8"), ("first_word", "i4"), ("conversation", "i4")]
@@ -33,7 +34,7 @@ _ROW = np.dtype(
     align=True,
 )
 _BYTES_PER_ROW = 40
-_BYTES_PER_OCCURRENCE = 14
+_BYTES_PER_OCCURRENCE = 9
 
 
 class Shelf:
@@ -49,7 +50,8 @@ class Shelf:
         """The optional embedder's vectors. A row that has none yet is zero, or past the end."""
         self.length = 1
         self.kept = 0
-        self._words: list[Word | None] = []
+        self._occurrences = array("I")
+        self._last_ids: Counter[Kind] = Counter()
 
     @property
     def size(self) -> int:
@@ -59,7 +61,7 @@ class Shelf:
             arrays
             + _BYTES_PER_ROW * self.length
             + self.vocabulary.size
-            + _BYTES_PER_OCCURRENCE * len(self._words)
+            + _BYTES_PER_OCCURRENCE * len(self._occurrences)
         )
 
     def ref(self, row: int) -> Ref:
@@ -68,12 +70,16 @@ class Shelf:
 
     def find(self, refs: Collection[Ref]) -> dict[Ref, int]:
         """Return the rows of those that are on this shelf."""
-        if not refs:
-            return {}
-        wanted, ids = set(refs), self.rows["id"][: self.length]
-        later = np.flatnonzero(ids >= min(ref.id for ref in wanted))
-        rows = later[np.isin(ids[later], [ref.id for ref in wanted])].tolist()
-        return {ref: row for row in rows if (ref := self.ref(row)) in wanted}
+        old = [ref for ref in refs if ref.id <= self._last_ids[ref.kind]]
+        return {self.ref(row): row for row in places_of(old, self.rows[: self.length]).tolist()}
+
+    def occurrences_in(self, entries: NDArray[Any]) -> tuple[Rows, NDArray[np.uint32]]:
+        """Return every occurrence in some rows, each after the place of its row among them."""
+        counts = entries["words"].astype(np.intp)
+        skipped = entries["first_word"] - (counts.cumsum() - counts)
+        places = np.arange(len(entries)).repeat(counts)
+        every = np.frombuffer(self._occurrences, np.uint32)
+        return places, every.take(skipped.take(places) + np.arange(len(places)))
 
     def holds_more_than(self, refs: Collection[Ref]) -> bool:
         """Say whether anything would be left to search without these."""
@@ -83,9 +89,10 @@ class Shelf:
         """Index new items. A conversation's messages come in the order they were written."""
         here = self.find([item.ref for item in items])
         items = [item for item in items if item.ref not in here]
-        for item in items:
-            self.speakers.add(item)
         start, end = self.length, self.length + len(items)
+        for row, item in enumerate(items, start):
+            self.speakers.add(row, item)
+            self._last_ids[item.ref.kind] = max(self._last_ids[item.ref.kind], item.id)
         self.rows, self.vectors = with_room(self.rows, end), with_room(self.vectors, end)
         gists = np.zeros((len(items), DIMENSIONS), np.float32)
         for at, item in enumerate(items):
@@ -93,7 +100,7 @@ class Shelf:
             if at % 2:
                 # NumPy drops and retakes the GIL too briefly for the event loop ever to get it.
                 sleep(0)
-        self.vectors[start:end] = np.rint(unit(gists) * VECTOR_SCALE)
+        self.vectors[start:end] = as_bytes(unit(gists))
         self.length = end
         self.kept += len(items)
 
@@ -110,8 +117,11 @@ class Shelf:
         """Blank the rows of these, and drop the words and names that only they held."""
         for row in self.find(refs).values():
             entry = self.rows[row]
-            self._remove_words(row, int(entry["first_word"]), int(entry["words"]))
-            self.speakers.remove(int(entry["speaker"]))
+            first = int(entry["first_word"])
+            for at in range(first, first + int(entry["words"])):
+                self.vocabulary.withdraw(self._occurrences[at] >> WORD_SHIFT, row)
+                self._occurrences[at] = 0
+            self.speakers.remove(row, int(entry["speaker"]))
             self.rows[row], self.vectors[row] = self.rows[0], 0
             self.embeddings[row : row + 1] = 0
             self.kept -= 1
@@ -119,8 +129,8 @@ class Shelf:
     def _add(self, row: int, item: Message | Memory) -> Floats:
         """Fill in a row, and return the sum of its words' vectors."""
         features = features_of(item.text, self.speakers.by_start)
-        known = len(self.vocabulary.words)
-        words = self._add_words(row, features.words)
+        vocabulary, known = self.vocabulary, len(self.vocabulary)
+        words = [vocabulary.enter(text, row) for text in features.words]
         names = self.speakers.by_name.keys() & features.words.keys()
         if isinstance(item, Message):
             named = {person for name in names for person in self.speakers.by_name[name]}
@@ -130,11 +140,11 @@ class Shelf:
             placed = self.links.place_alone(row)
             speaker, time = item.person_id or NOBODY, item.stated_at.timestamp()
         # Greeting somebody by name says nothing of the topic.
-        greeted = {name for name in names if name.capitalize() in item.text}
-        weights = [0 if word.text in greeted else word.weight for word in words]
+        greeted = {vocabulary.numbers[name] for name in names if name.capitalize() in item.text}
+        weights = [0 if word in greeted else vocabulary.weights[word] for word in words]
         self.rows[row] = (
-            *(item.id, time, speaker, len(self._words), placed.conversation, len(words)),
-            math.log1p(len(self.vocabulary.words) - known),
+            *(item.id, time, speaker, len(self._occurrences), placed.conversation, len(words)),
+            math.log1p(len(vocabulary) - known),
             sum(weights) / (len(words) + 2),
             *(
                 features.about_self,
@@ -145,20 +155,14 @@ class Shelf:
             ),
             *(True, KINDS.index(item.ref.kind)),
         )
-        self._words += words
-        vectors = self.vocabulary.vectors.take([word.slot for word in words], axis=0)
-        return np.array(weights, np.float32) @ vectors
+        marked = zip(words, features.words.values(), strict=True)
+        self._occurrences.extend([word << WORD_SHIFT | mark for word, mark in marked])
+        return vocabulary.gist(words, weights)
 
-    def _add_words(self, row: int, marked: dict[str, int]) -> list[Word]:
-        known = self.vocabulary.words
-        words = [known.get(text) or self.vocabulary.add(text) for text in marked]
-        for word, mark in zip(words, marked.values(), strict=True):
-            word.occurrences.append(row << ROW_SHIFT | mark)
-        return words
 
-    def _remove_words(self, row: int, first: int, count: int) -> None:
-        for word in filter(None, self._words[first : first + count]):
-            del word.occurrences[bisect_left(word.occurrences, row << ROW_SHIFT)]
-            if not word.occurrences:
-                self.vocabulary.drop(word)
-        self._words[first : first + count] = [None] * count
+def places_of(refs: Collection[Ref], entries: NDArray[Any]) -> Rows:
+    """Return where these stand among some rows of a shelf."""
+    if not refs:
+        return np.zeros(0, np.intp)
+    keys = [ref.id * len(KINDS) + KINDS.index(ref.kind) for ref in refs]
+    return np.flatnonzero(np.isin(entries["id"] * len(KINDS) + entries["kind"], keys))

@@ -1,6 +1,6 @@
 """The evidence that a row answers a query. Each signal has a fitted weight of the same name.
 
-Broad signals are cheap enough for every row of a shelf, and choose a shortlist. Close signals
+Broad signals are cheap enough for thousands of rows, and choose a shortlist. Close signals
 are worked out for the shortlist alone.
 """
 
@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bot.recall.dates import Span
-from bot.recall.links import AFTER, BEFORE, OWN_AFTER, OWN_BEFORE, PROMPT, RESPONSE
+from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, unit
+from bot.recall.dates import seconds_since
+from bot.recall.links import AFTER, BEFORE, OWN_AFTER, OWN_BEFORE, PROMPT, REACH, RESPONSE
 from bot.recall.matches import Matches, Scale
-from bot.recall.meanings import Floats, unit
 from bot.recall.query import Reading
-from bot.recall.shelf import VECTOR_SCALE, Rows
 
 Signals = dict[str, NDArray[Any]]
 
@@ -22,17 +21,17 @@ _IF_BRIEF = ("early", "meaning", "words_so_far", "words_in_conversation")
 # Answers that are spread over months do not lie in the one best conversation.
 _IF_SEVERAL = ("best_in_conversation", "words_in_conversation")
 
+_AROUND = [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]
 _WEEK = 7 * 86_400
-_REACH = 6
-_FADING = 0.85 ** np.arange(1, _REACH + 1, dtype=np.float32)[:, None]
+_FADING = 0.85 ** np.arange(1, REACH + 1, dtype=np.float32)[:, None]
 
 
 def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
-    """Return signals for every row of a shelf."""
+    """Return signals for every row that is being scored."""
     rows, links = match.rows, match.links
     words = scale.in_messages @ match.anywhere / scale.best
-    conversation = rows["conversation"].astype(np.intp)
-    peaks = np.zeros(match.shelf.links.conversations, np.float32)
+    conversation = match.conversations
+    peaks = np.zeros(match.by_conversation.shape[1], np.float32)
     np.maximum.at(peaks, conversation, words)
     signals: Signals = {
         "words": words,
@@ -91,9 +90,7 @@ def _date_cues(match: Matches, reading: Reading) -> Signals:
     """People tell of a day on that day, or in the week or so after it."""
     if not reading.spans:
         return {}
-    times = match.rows["time"]
-    starts, ends = np.array([Span(-np.inf, -np.inf), *sorted(reading.spans)]).T
-    since = times - np.maximum.accumulate(ends)[np.searchsorted(starts, times, "right") - 1]
+    since = seconds_since(reading.spans, match.rows["time"])
     nearness = np.exp(-np.maximum(since, 0) / _WEEK)
     return {
         "in_dates": since < 0,
@@ -143,16 +140,16 @@ def _fading(match: Matches, rows: Rows, direction: int) -> Floats:
     """Each term's best match in the next few messages one way, fainter with each step."""
     link = match.links[:, direction]
     steps = [link[rows]]
-    while len(steps) < _REACH:
+    while len(steps) < REACH:
         steps.append(link[steps[-1]])
     best: Floats = (match.anywhere.take(steps, axis=1) * _FADING).max(axis=1)
     return best
 
 
 def _meaning(match: Matches, gist: Floats, rows: Rows) -> Signals:
-    shelf = match.shelf
-    own = shelf.vectors[rows].astype(np.float32) / VECTOR_SCALE
-    around = shelf.vectors[match.links[rows][:, [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]].T]
+    vectors, numbers = match.shelf.vectors, match.numbers[rows]
+    own = vectors[numbers].astype(np.float32) / VECTOR_SCALE
+    around = vectors[match.shelf.links.table[numbers][:, _AROUND].T]
     prompt = around[0].astype(np.float32) / VECTOR_SCALE
     context = around.sum(axis=0, dtype=np.float32) / VECTOR_SCALE
     return {

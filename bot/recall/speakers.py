@@ -1,6 +1,7 @@
 """Who has spoken on a shelf, and what they are called."""
 
-from collections import Counter
+from array import array
+from bisect import bisect_left
 from typing import TypeVar
 
 from bot.records import Memory, Message
@@ -19,20 +20,20 @@ class Speakers:
     """Finds people by any part of a name under which they wrote."""
 
     def __init__(self) -> None:
-        self._messages: Counter[int] = Counter()
+        self.rows_by: dict[int, array[int]] = {}
         self._names: dict[int, set[str]] = {}
         self.by_name: dict[str, set[int]] = {}
         self.by_start: dict[str, set[str]] = {}
 
     def __contains__(self, person_id: int) -> bool:
-        return person_id in self._messages
+        return person_id in self.rows_by
 
-    def add(self, item: Message | Memory) -> None:
-        """Count one more message or note, if it is a person's."""
+    def add(self, row: int, item: Message | Memory) -> None:
+        """Record the newest row, if it is a person's message or note."""
         if (person_id := item.person_id) is None:
             return
         name = item.author if isinstance(item, Message) else ""
-        self._messages[person_id] += 1
+        self.rows_by.setdefault(person_id, array("I")).append(row)
         names = self._names.setdefault(person_id, set())
         if name not in names:
             names.add(name)
@@ -40,12 +41,14 @@ class Speakers:
                 self.by_name.setdefault(part, set()).add(person_id)
                 self.by_start.setdefault(part[:_START_LETTERS], set()).add(part)
 
-    def remove(self, person_id: int) -> None:
-        """Count one message fewer. Their names go with the last."""
-        self._messages[person_id] -= 1
-        if self._messages[person_id] > 0:
+    def remove(self, row: int, person_id: int) -> None:
+        """Take a row off its speaker. Their names go with the last."""
+        if not (rows := self.rows_by.get(person_id)):
             return
-        del self._messages[person_id]
+        del rows[bisect_left(rows, row)]
+        if rows:
+            return
+        del self.rows_by[person_id]
         for part in {part for name in self._names.pop(person_id, ()) for part in _parts(name)}:
             _discard(self.by_name, part, person_id)
             if part not in self.by_name:

@@ -5,6 +5,7 @@ just before it was deleted is on its shelf by the time that its removal is.
 """
 
 import asyncio
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -50,6 +51,12 @@ class Stock:
         self.filling = asyncio.Lock()
         self._supply = supply
         self._unembedded: list[Ref] = []
+        self._fill_began = 0.0
+
+    @property
+    def seconds_filling(self) -> float:
+        """How long the fill that is under way has taken, if there is one."""
+        return time.monotonic() - self._fill_began if self.filling.locked() else 0
 
     def lacks(self, wanted: Contents) -> bool:
         """Say whether a fill could change anything."""
@@ -60,6 +67,7 @@ class Stock:
     async def fill(self, wanted: Contents, audience: Audience) -> None:
         """Shelve what is new, a batch at a time, so that other searches get their turns."""
         async with self.filling:
+            self._fill_began = time.monotonic()
             for stretch in self._unread(wanted):
                 await self._read(stretch)
             await self._swap_notes(wanted.notes, audience)

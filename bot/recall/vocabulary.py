@@ -1,93 +1,119 @@
-"""The words of one shelf: where each occurs, and which are like which."""
+"""The words of one shelf: where each occurs, and which are like which.
+
+Every DM has a vocabulary of its own, so a word is a number into a few arrays, and no object.
+"""
 
 import math
 from array import array
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Sequence
 
 import numpy as np
 
-from bot.recall.growing import with_room
-from bot.recall.meanings import DIMENSIONS, Floats, Meanings
+from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, as_bytes, with_room
+from bot.recall.meanings import DIMENSIONS, Meanings
 
-# An occurrence is one integer: the row, then a bit for "only inside a question".
-ROW_SHIFT = 1
-IN_QUESTION = 1
+Alike = dict[int, float]
+"""The numbers of the words like a term, from 1 for an inflection down towards 0."""
 
 _MOST_VECTORS = 24_000  # Later words, the rarest, match by spelling alone.
 _MOST_ALIKE = 24
 _UNRELATED = 0.25  # The cosine below which two words have nothing to do with each other.
 _SAME_START = 0.6
 _START_LETTERS = 5
-_BYTES_PER_WORD = 600
-
-
-@dataclass(slots=True, eq=False)
-class Word:
-    """One spelling. Slot 0 holds the zero vector, for words that have none."""
-
-    text: str
-    slot: int = 0
-    weight: float = 0.0
-    occurrences: "array[int]" = field(default_factory=lambda: array("I"))
+_WIDENED_AT_ONCE = 512  # Vectors, so that they stay in the processor's cache.
+_BYTES_PER_WORD = 250
 
 
 class Vocabulary:
-    """An inverted index that also finds a word's inflections and near synonyms."""
+    """An inverted index that also finds inflections and near synonyms. Word 0 is no word."""
 
     def __init__(self, meanings: Meanings) -> None:
-        self.words: dict[str, Word] = {}
-        self.vectors: Floats = np.zeros((1, DIMENSIONS), np.float32)
+        self.numbers: dict[str, int] = {}
+        self.rows_with = [array("I")]
+        self.weights = array("f", [0])
         self._meanings = meanings
-        self._by_slot = [Word("")]
-        self._by_stem: dict[str, list[Word]] = {}
-        self._by_start: dict[str, list[Word]] = {}
+        self._texts = [""]
+        self._stems, self._starts = array("q", [0]), array("q", [0])
+        self._slots, self._word_in_slot = array("I", [0]), array("I", [0])
+        self._vectors = np.zeros((1, DIMENSIONS), np.int8)
+
+    def __len__(self) -> int:
+        return len(self._texts)
 
     @property
     def size(self) -> int:
         """Roughly the bytes held, apart from occurrences."""
-        return self.vectors.nbytes + _BYTES_PER_WORD * len(self.words)
+        return self._vectors.nbytes + _BYTES_PER_WORD * len(self)
 
-    def add(self, text: str) -> Word:
-        """Enter a new word."""
-        word = self.words[text] = Word(text)
-        for families, key in self._families(text):
-            families.setdefault(key, []).append(word)
-        if (vector := self._meanings.vector(text)) is None:
-            return word
-        length, slot = math.sqrt(vector @ vector), len(self._by_slot)
-        word.weight = math.sqrt(length)
-        if slot < _MOST_VECTORS:
-            word.slot = slot
-            self._by_slot.append(word)
-            self.vectors = with_room(self.vectors, slot + 1)
-            self.vectors[slot] = vector / length
+    def enter(self, text: str, row: int) -> int:
+        """Record that the newest row holds a word, and return the word's number."""
+        word = self.numbers.get(text) or self._add(text)
+        self.rows_with[word].append(row)
         return word
 
-    def drop(self, word: Word) -> None:
-        """Leave no trace of a word that no longer occurs."""
-        del self.words[word.text]
-        for families, key in self._families(word.text):
-            families[key].remove(word)
-            if not families[key]:
-                del families[key]
-        self.vectors[word.slot] = 0
-        self._by_slot[word.slot] = self._by_slot[0]
+    def withdraw(self, word: int, row: int) -> None:
+        """Take a row off a word, and leave no trace of a word that no longer occurs."""
+        rows = self.rows_with[word]
+        del rows[bisect_left(rows, row)]
+        if not rows:
+            del self.numbers[self._texts[word]]
+            self._texts[word] = ""
+            self._vectors[self._slots[word]] = 0
+            self._stems[word] = self._starts[word] = self.weights[word] = 0
 
-    def alike(self, text: str, direction: Floats) -> dict[Word, float]:
-        """Return the words like a word, from 1 for an inflection down towards 0."""
-        cosines = self.vectors[: len(self._by_slot) if direction.any() else 0] @ direction
+    def gist(self, words: Sequence[int], weights: Sequence[float]) -> Floats:
+        """Return a weighted sum of words' vectors, at no particular length."""
+        vectors = self._vectors.take([self._slots[word] for word in words], axis=0)
+        return np.array(weights, np.float32) @ vectors.astype(np.float32)
+
+    def alike(self, terms: Sequence[str], directions: Floats) -> list[Alike]:
+        """Return the words that are like each term, in meaning or in spelling."""
+        vectors = self._vectors[: len(self._word_in_slot)]
+        widened = (
+            vectors[at : at + _WIDENED_AT_ONCE].astype(np.float32)
+            for at in range(0, len(vectors), _WIDENED_AT_ONCE)
+        )
+        cosines = np.hstack([directions @ some.T for some in widened]) / VECTOR_SCALE
+        return list(map(self._like, terms, cosines))
+
+    def _like(self, text: str, cosines: Floats) -> Alike:
         slots = np.flatnonzero(cosines > _UNRELATED)
         if len(slots) > _MOST_ALIKE:
             slots = slots[np.argpartition(cosines[slots], -_MOST_ALIKE)[-_MOST_ALIKE:]]
-        likeness = ((cosines[slots] - _UNRELATED) / (1 - _UNRELATED)).tolist()
-        found = dict(zip(map(self._by_slot.__getitem__, slots.tolist()), likeness, strict=True))
-        for word in self._by_start.get(text[:_START_LETTERS], [])[:_MOST_ALIKE]:
+        likeness = ((cosines[slots] - _UNRELATED) / (1 - _UNRELATED)).clip(max=1).tolist()
+        found = dict(zip(map(self._word_in_slot.__getitem__, slots), likeness, strict=True))
+        stem, start = self._families(text)
+        for word in _where(self._starts, start)[:_MOST_ALIKE].tolist() if start else ():
             found[word] = max(found.get(word, 0), _SAME_START)
-        return found | dict.fromkeys(self._by_stem.get(self._meanings.stem(text), ()), 1.0)
+        return found | dict.fromkeys(_where(self._stems, stem).tolist(), 1.0)
 
-    def _families(self, text: str) -> list[tuple[dict[str, list[Word]], str]]:
-        families = [(self._by_stem, self._meanings.stem(text))]
+    def _add(self, text: str) -> int:
+        word = self.numbers[text] = len(self)
+        slot, length = 0, 0.0
+        if (vector := self._meanings.vector(text)) is not None:
+            length = math.sqrt(vector @ vector)
+            if len(self._word_in_slot) < _MOST_VECTORS:
+                slot = len(self._word_in_slot)
+                self._word_in_slot.append(word)
+                self._vectors = with_room(self._vectors, slot + 1)
+                self._vectors[slot] = as_bytes(vector / length)
+        stem, start = self._families(text)
+        self._texts.append(text)
+        self.rows_with.append(array("I"))
+        self.weights.append(math.sqrt(length))
+        self._slots.append(slot)
+        self._stems.append(stem)
+        self._starts.append(start)
+        return word
+
+    def _families(self, text: str) -> tuple[int, int]:
+        """Return the hashes of a word's stem and of its start, which is 0 if it has none."""
         # A shared start stands in for a stemmer in other languages, and forgives some typos.
-        if len(text) >= _START_LETTERS and not text[:_START_LETTERS].isdecimal():
-            families.append((self._by_start, text[:_START_LETTERS]))
-        return families
+        start = text[:_START_LETTERS]
+        has_start = len(start) == _START_LETTERS and not start.isdecimal()
+        return hash(self._meanings.stem(text)), hash(start) if has_start else 0
+
+
+def _where(hashes: "array[int]", wanted: int) -> Rows:
+    return np.flatnonzero(np.frombuffer(hashes, np.int64) == wanted)

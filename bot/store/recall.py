@@ -43,14 +43,15 @@ class Removal(NamedTuple):
     channel_id: int
 
 
-async def latest(session: Session, audience: Audience) -> list[Latest]:
-    """Say how far each channel and stamp that the audience may hear has come."""
+async def latest(session: Session, audience: Audience, skip: Collection[Ref]) -> list[Latest]:
+    """Say how far each channel and stamp that the audience may hear has come, but for `skip`."""
     rows = await session.rows(
         f"""
         SELECT r.channel_id, r.reach,
-            (SELECT MAX(id) FROM messages WHERE channel_id = r.channel_id AND reach = r.reach),
-            (SELECT MAX(id) FROM memories
-             WHERE channel_id = r.channel_id AND kind = 'summary' AND reach = r.reach),
+            (SELECT MAX(id) FROM messages
+             WHERE channel_id = r.channel_id AND reach = r.reach AND id NOT IN :messages),
+            (SELECT MAX(id) FROM memories WHERE channel_id = r.channel_id AND kind = 'summary'
+             AND reach = r.reach AND id NOT IN :summaries),
             (SELECT MAX(id) FROM removals)
         FROM (
             SELECT id AS channel_id, stamps.column1 AS reach
@@ -61,6 +62,8 @@ async def latest(session: Session, audience: Audience) -> list[Latest]:
         ) r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE}
         """,
         **heard_by(audience),
+        messages=[ref.id for ref in skip if ref.kind is Kind.MESSAGE],
+        summaries=[ref.id for ref in skip if ref.kind is Kind.SUMMARY],
     )
     return [Latest(row[0], Reach(row[1]), row[2] or 0, row[3] or 0, row[4] or 0) for row in rows]
 

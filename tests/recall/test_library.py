@@ -113,7 +113,7 @@ async def test_searches_and_deletions_during_indexing_agree(past):
 async def test_unused_shelves_leave_memory_and_come_back(past):
     await past.restart(index_megabytes=1)
     await past.said("Ana: quillfish", where="!first")
-    await past.said(f"Ana: {' '.join(f'w{number}' for number in range(3000))}", where="!second")
+    await past.said(f"Ana: {' '.join(f'w{number}' for number in range(5000))}", where="!second")
     await past.found("fish", where="!first")
     await past.found("fish", where="!second")
     assert "quillfish" not in strings_held_by(past.recall)
