@@ -22,6 +22,7 @@ _BORROWED_SHARE = 0.6
 _PLEASANTRY_SHARE = 0.5
 _PLAIN_LENGTH = 12.0  # Stands for the length of a vector, where a word has none.
 
+_TOGETHER = frozenset(("we", "our"))  # What "we" decided, anybody may have said.
 _CAPITALISED = re.compile(r"\b[A-Z]\w+")
 _IN_A_NAMES_PLACE = re.compile(r"(?:\b(?:did|does|has|is|was|will) |@)(\w+)|\b(\w+)'s\b")
 _LAUGHTER = re.compile(r"\b(?:a?(?:[hj][aei]){2,}h?|w+|x+d+|(?:[xх]а){2,})\b|[ᄀ-ᄒ]+")
@@ -41,6 +42,10 @@ _ASKS_NAME = re.compile(
 _ASKS_SEVERAL = re.compile(r"\b(?:has|have|are|both|all|list)\b")
 _ASKS_THE_BOT = re.compile(
     r"\b(?:did you|you (?:said|told|gave|wrote|\w+ed)|your (?:advice|suggestion|answer))\b"
+)
+_CATCHING_UP = re.compile(
+    r"\b(?:summari[sz]e|summary of|recap|(?:catch|fill) (?:me|us) (?:up|in)"
+    r"|(?:did|have) (?:i|we) miss(?:ed)?)\b"
 )
 _FOLLOWS_ON = re.compile(r"\W*(?:and|what about|how about|y|et|und|а)\b")
 
@@ -85,6 +90,8 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -
     """Work out what a query asks of these speakers' messages."""
     text = _edges(query.text)
     spans, folded = read_dates(fold(text), query.now.astimezone(query.zone))
+    if spans:
+        folded = _CATCHING_UP.sub("what happened?", folded)
     words = split(folded)
     named = _named(text, words, speakers, meanings)
     own = _topical(words, named)
@@ -107,7 +114,7 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -
         spans=spans,
         small_talk=not (substance or borrowed or (asks and (spans or of_self))),
         asks=asks,
-        personal=bool(subjects),
+        personal=bool(subjects) or not _TOGETHER.isdisjoint(words),
         looks_back=bool(borrowed) or not own or not lexicon.ABOUT_ASKING.isdisjoint(words),
         asks_when=bool(_ASKS_WHEN.search(folded)),
         asks_number=bool(_ASKS_NUMBER.search(folded)),
@@ -168,7 +175,8 @@ def _leans_back(folded: str, words: list[str]) -> bool:
 def _implied_subjects(folded: str, words: list[str], asker_id: int | None) -> list[set[int]]:
     if _ASKS_THE_BOT.search(folded):
         return [{BOT}]
-    return [{asker_id}] if asker_id is not None and not lexicon.SELF.isdisjoint(words) else []
+    of_asker = lexicon.SELF.intersection(words) - _TOGETHER
+    return [{asker_id}] if asker_id is not None and of_asker else []
 
 
 def _weigh(shares: dict[str, float], meanings: Meanings) -> tuple[list[str], Floats, Floats]:

@@ -95,6 +95,14 @@ async def test_a_reply_does_not_wait_for_a_long_history(past):
     assert (await past.attached("what colour is my kayak?"))[0] == "my kayak is red"
 
 
+async def test_a_conversation_is_not_indexed_while_all_of_it_is_in_the_prompt(past):
+    await past.said("Ana: my kayak is red")
+    current = await past.said("Ana: quillfish", "Bot: noted")
+    assert await past.attached("what colour is my kayak?", skip=current) == ["my kayak is red"]
+    assert "quillfish" not in strings_held_by(past.recall)
+    assert "quillfish" in await past.attached("what did I say about quillfish?", skip=current[1:])
+
+
 async def test_searches_and_deletions_during_indexing_agree(past):
     said = await past.said(*(f"Ana: parcel zq{number}x" for number in range(900)))
 

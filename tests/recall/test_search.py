@@ -178,3 +178,22 @@ async def test_a_failing_store_costs_the_reply_nothing(past, caplog):
     assert await past.attached("is the printer jammed?") == []
     assert "Recall failed" in caplog.text
     assert "printer" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "asked", ["summarise Tuesday", "what did I miss on Tuesday?", "catch me up on Tuesday"]
+)
+async def test_catching_up_on_a_day_attaches_that_day(past, asked):
+    await past.said(*CHATTER)
+    await past.said("Ben: the launch moves to May", days_ago=3)
+    assert await past.attached(asked) == ["the launch moves to May"]
+
+
+async def test_we_is_not_only_the_asker(past):
+    await past.said("Ana: the venue has a nice garden")
+    await past.said("Ben: the venue is booked for the offsite")
+    scores = [
+        [hit.score for hit in await past.hits("which venue did we book?", by=asker)]
+        for asker in ("Ana", "Ben")
+    ]
+    assert scores[0] == scores[1]

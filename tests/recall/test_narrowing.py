@@ -1,0 +1,59 @@
+"""A shelf too large to score whole, on which all that matters was said first."""
+
+from datetime import UTC, timedelta
+
+import pytest
+
+from benchmarks.recall.histories import NOW, History
+from bot.recall.meanings import Meanings
+from bot.recall.narrowing import SCORED_WHOLE
+from bot.recall.query import Query, read_query
+from bot.recall.ranking import Comparison, Weights
+from bot.recall.shelf import Shelf
+
+LONG_AGO = NOW - timedelta(days=300)
+EARLY = (
+    (0, "Ben", "where is the spare kayak moored?"),
+    (0, "Cleo", "Port Edgar"),
+    (1, "Ana", "my train is the 7:15"),
+    (2, "Cleo", "the roof is mended"),
+)
+
+
+@pytest.fixture(scope="module")
+def ask():
+    history, meanings = History(""), Meanings()
+    for day, author, text in EARLY:
+        history.say(author, text, LONG_AGO + timedelta(days=day))
+    for number in range(2 * SCORED_WHOLE):
+        time = NOW - timedelta(hours=(2 * SCORED_WHOLE - number) // 10)
+        history.say(f"Commuter{number % 7}", "my train was late again", time)
+    shelf = Shelf(meanings)
+    shelf.add(history.messages)
+
+    def ask(text, skip=()):
+        query = Query(text, NOW, UTC, history.people["Ana"])
+        refs = [message.ref for message in history.messages if message.text in skip]
+        comparison = Comparison([shelf], read_query(query, [shelf.speakers], meanings), refs)
+        assert len(comparison.matches[0].rows) < SCORED_WHOLE
+        ranked = comparison.ranked(Weights.shipped(embedded=False), 2)
+        return [history.messages[found.ref.id - 1].text for found in ranked]
+
+    return ask
+
+
+def test_a_rare_word_brings_the_answer_that_follows_it(ask):
+    assert "Port Edgar" in ask("where is the kayak moored?")
+
+
+def test_a_common_word_is_found_by_its_speaker(ask):
+    assert ask("which is my train?")[0] == "my train is the 7:15"
+
+
+def test_a_day_is_found_with_no_word(ask):
+    day = LONG_AGO + timedelta(days=2)
+    assert ask(f"what happened on {day:%Y-%m-%d}?")[0] == "the roof is mended"
+
+
+def test_what_is_in_the_prompt_is_left_out(ask):
+    assert "Port Edgar" not in ask("where is the kayak moored?", skip=["Port Edgar"])
