@@ -56,7 +56,7 @@ class Core:
         self.chips = Chips(database)
         self.activation = Activation(database, settings.chips)
 
-        self.passing = Passing(clock)
+        self.passing = Passing(database, clock)
         self.recall = Recall(database, settings.recall)
         self.facts = Facts(database, clock)
         self.notes = Notes(database, models.background, self.spending, clock)

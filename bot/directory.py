@@ -22,9 +22,9 @@ class Directory:
     async def scene(self, place: Place) -> Scene:
         """Record the place as it is now, and return it with its settings."""
         async with self._database.read() as session:
-            space = await places.space_named(session, place.space)
-            channel = space and await places.channel_named(session, space.id, place.channel)
-            if space and channel and _is_current(space, channel, place):
+            known = await places.channel_in(session, place.space, place.channel)
+            if known and _is_current(*known, place):
+                space, channel = known
                 return Scene(place, space, await _inherited(session, channel), self._settings)
         async with self._database.write() as session:
             space = await places.record_space(session, place.space, place.space_name)

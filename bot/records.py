@@ -135,6 +135,8 @@ class Message:
     link: str = ""
     replies_to: str = ""
     """The `post_id` that this answers."""
+    cost: float = 0
+    """Of a reply, in dollars."""
 
     @property
     def ref(self) -> Ref:
@@ -199,8 +201,7 @@ class Keyword(NamedTuple):
     weight: int
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(NamedTuple):
     """Something that was considered for a reply's prompt."""
 
     kind: str

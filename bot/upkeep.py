@@ -143,8 +143,8 @@ class Upkeep:
 
     async def _channel(self, space: SpaceKey, key: str) -> Channel | None:
         async with self._database.read() as session:
-            found = await places.space_named(session, space)
-            return await places.channel_named(session, found.id, key) if found else None
+            found = await places.channel_in(session, space, key)
+        return found[1] if found else None
 
     def _let_go(self, channel_id: int, post_ids: Sequence[str]) -> None:
         self._passing.drop_posts({(channel_id, post) for post in post_ids})

@@ -1,6 +1,7 @@
 """Keeps the platforms and the worker running. One that fails takes no other with it."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
@@ -46,11 +47,17 @@ async def run_bot(settings: Settings, *, worker_only: bool) -> bool:
 async def _work(wellkept: Wellkept, running: Sequence[asyncio.Task[None]]) -> None:
     """Run the worker for as long as any service runs, or for ever if there were none."""
     async with (
-        alongside(warm_up(wellkept)),
+        alongside(_get_ready(wellkept)),
         alongside(wellkept.worker.run()) as worker,
         alongside(asyncio.wait(running or [worker])) as all_ended,
     ):
         await asyncio.wait([worker, all_ended], return_when=asyncio.FIRST_COMPLETED)
+
+
+async def _get_ready(wellkept: Wellkept) -> None:
+    await warm_up(wellkept)
+    # The SDKs are imported by now, and each full collection would spend 0.2 s walking them.
+    gc.freeze()
 
 
 @asynccontextmanager

@@ -77,6 +77,7 @@ class Listener:
 
     async def _look_around(self, arrival: Arrival, incoming: Incoming, voice: Voice) -> None:
         visit, scene = arrival.visit, arrival.visit.scene
+        await self.surroundings.passing.catch_up(scene)
         if files := incoming.attachments:
             traits = self.turns.model_for(scene).traits
             if remarks := await self.surroundings.open_files(visit, arrival.post, files, traits):

@@ -14,7 +14,7 @@ from bot.posts import fit_to_keep
 from bot.records import Conversation, Message, Source, Use
 from bot.scene import Visit
 from bot.spending import Bill, Spending
-from bot.store import conversations, messages, provenance, removal
+from bot.store import messages, provenance, removal
 from bot.store.database import Database, Session
 from bot.text.terms import all_terms, distinctive, telling
 
@@ -28,6 +28,11 @@ class Reply:
     """What tools showed the model."""
     text: str
     delivered: Delivered
+
+    @property
+    def shown(self) -> list[Item]:
+        """All that the model saw of the store."""
+        return [*self.recollection.shown(), *self.looked_up]
 
 
 class Replies:
@@ -56,17 +61,17 @@ class Replies:
             if await _is_tainted(session, reply, {post.id, *(one.post_id for one in echoed)}):
                 await messages.never_keep(session, scene.channel.id, reply.delivered.ids)
                 return
-            stored = await messages.add(session, conversation, post, None)
             asked = [message.id for message in reply.asked]
-            await messages.complete_turn(session, stored, asked, reply.delivered.ids[1:], cost)
+            idle_at = now + timedelta(seconds=scene.idle_seconds)
+            stored = await messages.add_reply(
+                session, conversation.id, post, reply.delivered.ids[1:], asked, cost, idle_at
+            )
             uses = [
                 *(Use(*item.ref, score=0) for item in reply.looked_up),
                 *reply.recollection.uses(),
             ]
             await provenance.record_uses(session, stored.id, uses)
             await provenance.cite(session, stored.ref, echoed, now)
-            idle_at = now + timedelta(seconds=scene.idle_seconds)
-            await conversations.keep_open(session, conversation.id, idle_at)
             await self._activation.fire(session, scene, matches, now)
 
     async def let_pass(self, reply: Reply, bill: Bill, *, hold: bool) -> None:
@@ -77,7 +82,8 @@ class Replies:
             await messages.never_keep(session, scene.channel.id, reply.delivered.ids)
             hold = hold and not await _is_tainted(session, reply, set())
         if hold:
-            glimpse = Glimpse(Seen.OFF_RECORD, self._post(reply), reply.visit.identity)
+            post, shown = self._post(reply), frozenset(item.ref for item in reply.shown)
+            glimpse = Glimpse(Seen.OFF_RECORD, post, reply.visit.identity, drew_on=shown)
             self._passing.add(scene, glimpse)
 
     def _post(self, reply: Reply) -> Post:
@@ -100,7 +106,7 @@ def _echoed(reply: Reply) -> list[Source]:
 
 
 async def _is_tainted(session: Session, reply: Reply, posts: set[str]) -> bool:
-    shown = [*reply.recollection.shown(), *reply.looked_up]
+    shown = reply.shown
     asked = {message.ref for message in reply.asked if message.id}
     present = await removal.existing(session, {*asked, *(item.ref for item in shown)})
     gone = [item for item in shown if item.ref not in present]

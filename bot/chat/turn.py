@@ -83,10 +83,9 @@ class Turns:
 
         async with every(scene.idle_seconds / 3, keep_open), self.database.exclusive(_lock(scene)):
             async with self.database.write() as session:
-                asked = await messages.take_turn(session, conversation.id, visit.person.id)
-                current = await conversations.get(session, conversation.id)
-            if asked:
-                await self._take(Turn(visit, voice, current, asked, held_until=held_until))
+                taken = await messages.take_turn(session, conversation.id, visit.person.id)
+            if taken:
+                await self._take(Turn(visit, voice, *taken, held_until=held_until))
 
     async def answer_unkept(
         self, visit: Visit, exchange: Sequence[Message], voice: Voice, wants_forgetting: bool

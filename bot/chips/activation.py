@@ -63,7 +63,10 @@ class Activation:
 
         `room` lowers the budget, for a model with little. `names` are those who are talking.
         """
-        ids = (await self.index(scene.space)).always_on
+        index = await self.index(scene.space)
+        if not index.matcher.chips:
+            return ActiveChips((), ())
+        ids = index.always_on
         async with self._database.read() as session:
             always = (await chips.get(session, ids)).values() if ids else ()
             fired = await chips.fired_in(session, scene.channel.id, scene.thread, now)

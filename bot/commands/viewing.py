@@ -99,6 +99,8 @@ async def why(request: Request) -> Answer:
     text += ", and on these." if shown else " alone." if not influences else "."
     if hidden := len(influences) - len(shown):
         text += f" It also had {counted(hidden, 'memory', 'memories')} that I cannot show you."
+    if reply.cost:
+        text += f" It cost ${reply.cost:,.4f}."
     return request.paged(text, shown, lambda one: _influence(lister, one), "/memory why")
 
 

@@ -123,7 +123,8 @@ class Forgetting:
             for message in await _still_there(sweep.session, list(repeats)):
                 sweep.trail.strike(message, repeats[message])
             identities = await people.identities(sweep.session, person_id)
-        self._passing.drop_stating(identities, [giveaways(fact) for fact in facts])
+            await people.mark_forgetting(sweep.session, person_id, self._clock())
+        self._passing.drop_author(identities)
         return sweep.forgotten
 
     async def discard(self, memory: Memory) -> Forgotten:
@@ -146,6 +147,7 @@ class Forgetting:
             sweep.trail.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
             sweep.trail.withdraw(await provenance.drawn_from_authors(session, identities))
             await people.blank(session, person_id)
+            await people.mark_forgetting(session, person_id, self._clock())
         self._passing.drop_author(identities)
         self._undoing.take(person_id)
         return sweep.forgotten

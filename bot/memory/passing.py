@@ -8,12 +8,16 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import Enum, auto
+from typing import NamedTuple
 
 from bot.audience import Reach
 from bot.clock import Clock
 from bot.events import Post
 from bot.llm.model import Media
+from bot.records import Ref
 from bot.scene import Scene
+from bot.store import people, removal
+from bot.store.database import Database
 from bot.text.terms import all_terms
 
 PLACES_LIMIT = 2000
@@ -44,19 +48,32 @@ class Glimpse:
     documents: Sequence[tuple[str, str]] = field(default=(), repr=False)
     """The name and text of each attached text file."""
     media: Sequence[Media] = ()
+    drew_on: frozenset[Ref] = frozenset()
+    """What an off-the-record reply had sight of."""
+
+
+class _Held(NamedTuple):
+    since: datetime
+    until: datetime
+    glimpse: Glimpse
 
 
 class Passing:
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
         self._clock = clock
-        self._places: OrderedDict[_Key, list[tuple[datetime, Glimpse]]] = OrderedDict()
+        self._places: OrderedDict[_Key, list[_Held]] = OrderedDict()
 
     def add(self, scene: Scene, glimpse: Glimpse) -> None:
         """Hold a glimpse for one idle time, in place of any other of the same post."""
-        place, same = _key(scene), (glimpse.seen, glimpse.post.id)
-        held = [one for one in self._places.pop(place, []) if (one[1].seen, one[1].post.id) != same]
-        until = self._clock() + min(timedelta(seconds=scene.idle_seconds), LONGEST_STAY)
-        self._places[place] = [*held[1 - GLIMPSES_LIMIT :], (until, glimpse)]
+        place, same, now = _key(scene), (glimpse.seen, glimpse.post.id), self._clock()
+        others = [
+            held
+            for held in self._places.pop(place, [])
+            if (held.glimpse.seen, held.glimpse.post.id) != same
+        ]
+        until = now + min(timedelta(seconds=scene.idle_seconds), LONGEST_STAY)
+        self._places[place] = [*others[1 - GLIMPSES_LIMIT :], _Held(now, until, glimpse)]
         if len(self._places) > PLACES_LIMIT:
             self._places.popitem(last=False)
         if glimpse.media:
@@ -64,7 +81,26 @@ class Passing:
 
     def at(self, scene: Scene) -> list[Glimpse]:
         now = self._clock()
-        return [one for until, one in self._places.get(_key(scene), ()) if until > now]
+        return [held.glimpse for held in self._places.get(_key(scene), ()) if held.until > now]
+
+    async def catch_up(self, scene: Scene) -> None:
+        """Let go of what has been forgotten since it was seen here, through whichever process.
+
+        Others do not learn which words went, so all that was held of their writer goes.
+        """
+        if not (glimpses := self.at(scene)):
+            return
+        drawn_on = {ref for one in glimpses for ref in one.drew_on}
+        async with self._database.read() as session:
+            forgot = await people.last_forgettings(session, {one.identity for one in glimpses})
+            echoing = bool(drawn_on and drawn_on - await removal.existing(session, drawn_on))
+        if held := self._places.get(_key(scene)):
+            held[:] = [
+                one
+                for one in held
+                if one.since >= forgot.get(one.glimpse.identity, one.since)
+                and not (echoing and one.glimpse.seen is Seen.OFF_RECORD)
+            ]
 
     def drop_posts(self, posts: set[tuple[int, str]]) -> None:
         """Let go of posts, each named with its channel, and of what is off the record there.
@@ -89,15 +125,6 @@ class Passing:
     def drop_author(self, identities: Collection[str]) -> None:
         self._drop(lambda _, one: one.identity in identities)
 
-    def drop_stating(self, identities: Collection[str], values: Sequence[frozenset[str]]) -> None:
-        """Let go of one person's posts that have all the words of any of these values."""
-
-        def states(_channel: int, one: Glimpse) -> bool:
-            held = all_terms(one.post.text) if one.identity in identities else frozenset()
-            return any(value and value <= held for value in values)
-
-        self._drop(states)
-
     def drop_echoes(self, words: frozenset[str]) -> None:
         """Let go of off-the-record lines that have any of these words: nothing traces those."""
         self._drop(
@@ -111,7 +138,7 @@ class Passing:
         now = self._clock()
         for place, held in list(self._places.items()):
             held[:] = [
-                (until, one) for until, one in held if until > now and not condition(place[0], one)
+                one for one in held if one.until > now and not condition(place[0], one.glimpse)
             ]
             if not held:
                 del self._places[place]
@@ -120,8 +147,8 @@ class Passing:
         room = MEDIA_BYTES_LIMIT
         for held in reversed(self._places.values()):
             for entry in held[::-1]:
-                room -= sum(len(one.data) for one in entry[1].media)
-                if room < 0 and entry[1].media:
+                room -= sum(len(one.data) for one in entry.glimpse.media)
+                if room < 0 and entry.glimpse.media:
                     held.remove(entry)
 
 

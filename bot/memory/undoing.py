@@ -12,7 +12,7 @@ from bot.clock import Clock
 from bot.memory.labels import Label
 from bot.memory.notes import store_label
 from bot.records import Kind, Memory, Source
-from bot.store import memories, places, provenance
+from bot.store import memories, people, places, provenance
 from bot.store.database import Database
 from bot.text.terms import all_terms
 
@@ -45,15 +45,20 @@ class Undoing:
             ]
 
     def hold(self, person_id: int, copies: Sequence[Copy]) -> None:
-        self._held[person_id] = (self._clock() + timedelta(minutes=UNDO_MINUTES), copies)
+        self._held[person_id] = (self._clock(), copies)
 
     def take(self, person_id: int) -> Sequence[Copy]:
         self.expire()
         return self._held.pop(person_id)[1] if person_id in self._held else ()
 
     async def restore(self, person_id: int) -> list[Memory]:
+        """Bring back the person's copies, unless they have had more forgotten since, anywhere."""
         restored = []
         async with self._database.write() as session:
+            identities = await people.identities(session, person_id)
+            forgot = await people.last_forgettings(session, identities)
+            if (held := self._held.get(person_id)) and any(at > held[0] for at in forgot.values()):
+                del self._held[person_id]
             for copy in self.take(person_id):
                 if await places.channel(session, copy.memory.channel_id):
                     memory = await memories.add(session, copy.memory)
@@ -66,8 +71,8 @@ class Undoing:
     def drop_holding(self, words: frozenset[str]) -> None:
         """Let go of copies that something else has since caused to be forgotten."""
         self._held = {
-            person_id: (until, [one for one in copies if not words & all_terms(one.memory.text)])
-            for person_id, (until, copies) in self._held.items()
+            person_id: (since, [one for one in copies if not words & all_terms(one.memory.text)])
+            for person_id, (since, copies) in self._held.items()
         }
 
     def drop_citing(self, channel_id: int, post_ids: Sequence[str]) -> None:
@@ -77,10 +82,10 @@ class Undoing:
             )
 
         self._held = {
-            person_id: (until, list(filter(spared, copies)))
-            for person_id, (until, copies) in self._held.items()
+            person_id: (since, list(filter(spared, copies)))
+            for person_id, (since, copies) in self._held.items()
         }
 
     def expire(self) -> None:
-        now = self._clock()
-        self._held = {person: held for person, held in self._held.items() if held[0] > now}
+        oldest = self._clock() - timedelta(minutes=UNDO_MINUTES)
+        self._held = {person: held for person, held in self._held.items() if held[0] > oldest}

@@ -79,6 +79,30 @@ async def keep_open(session: Session, conversation_id: int, idle_at: datetime) -
     )
 
 
+async def lengthen(session: Session, conversation_id: int, count: int = 1) -> Conversation:
+    """Make room at the end of the history."""
+    (row,) = await session.rows(
+        "UPDATE conversations SET size = size + :count WHERE id = :id RETURNING *",
+        id=conversation_id,
+        count=count,
+    )
+    return _conversation(row)
+
+
+async def complete_turn(session: Session, conversation_id: int, idle_at: datetime) -> Conversation:
+    """Make room for a reply, count its turn, and keep the conversation open if it still is."""
+    (row,) = await session.rows(
+        """
+        UPDATE conversations SET size = size + 1, turns = turns + 1,
+            idle_at = CASE WHEN ending IS NULL THEN :idle_at ELSE idle_at END
+        WHERE id = :id RETURNING *
+        """,
+        id=conversation_id,
+        idle_at=idle_at,
+    )
+    return _conversation(row)
+
+
 async def end(session: Session, ids: Collection[int], ending: Ending, now: datetime) -> None:
     """End conversations: their chips leave, and their archiving falls due."""
     await session.rows(

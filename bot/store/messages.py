@@ -5,10 +5,12 @@ the bot is replying follows that reply, and the history only ever grows at its e
 """
 
 from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from bot.audience import Audience, Reach
 from bot.events import Post
 from bot.records import Conversation, Message
+from bot.store import conversations
 from bot.store.audible import AUDIBLE, heard_by
 from bot.store.database import Row, Session, column, moment
 
@@ -30,31 +32,36 @@ async def add(
             person=person_id,
             conversation=conversation.id,
         )
-    (row,) = await session.rows(
-        """
-        INSERT INTO messages (conversation_id, channel_id, reach, post_id, person_id, author, text,
-                              sent_at, link, replies_to, position)
-        VALUES (:conversation, :channel, :reach, :post, :person, :author, :text,
-                :sent_at, :link, :replies_to, :position)
-        RETURNING *
-        """,
-        conversation=conversation.id,
-        channel=conversation.channel_id,
-        reach=conversation.reach,
-        post=post.id,
-        person=person_id,
-        author=post.author.name,
-        text=post.text,
-        sent_at=post.sent_at,
-        link=post.link,
-        replies_to=post.replies_to,
-        position=None if waiting else await _next_position(session, conversation.id),
+    position = None if waiting else (await conversations.lengthen(session, conversation.id)).size
+    return await _insert(session, conversation, post, person_id, position)
+
+
+async def add_reply(
+    session: Session,
+    conversation_id: int,
+    post: Post,
+    parts: Sequence[str],
+    asked: Collection[int],
+    cost: float,
+    idle_at: datetime,
+) -> Message:
+    """Store a reply with the further posts that it took, what it answered, and its cost."""
+    conversation = await conversations.complete_turn(session, conversation_id, idle_at)
+    reply = await _insert(session, conversation, post, None, conversation.size, cost)
+    await session.rows(
+        "UPDATE messages SET answered_by = :reply WHERE id IN :asked", reply=reply.id, asked=asked
     )
-    return message_from(row)
+    await session.each(
+        "INSERT INTO reply_parts VALUES (:channel, :post, :reply) ON CONFLICT DO NOTHING",
+        ({"channel": reply.channel_id, "post": part, "reply": reply.id} for part in parts),
+    )
+    return reply
 
 
-async def take_turn(session: Session, conversation_id: int, person_id: int) -> list[Message]:
-    """Move a person's waiting messages into the history, and return them."""
+async def take_turn(
+    session: Session, conversation_id: int, person_id: int
+) -> tuple[Conversation, list[Message]] | None:
+    """Move a person's waiting messages into the history, and return them, if there are any."""
     rows = await session.rows(
         """
         UPDATE messages SET position = (SELECT size + 1 FROM conversations WHERE id = :conversation)
@@ -64,9 +71,10 @@ async def take_turn(session: Session, conversation_id: int, person_id: int) -> l
         conversation=conversation_id,
         person=person_id,
     )
-    if rows:
-        await _next_position(session, conversation_id, len(rows))
-    return sorted(map(message_from, rows), key=lambda message: message.id)
+    if not rows:
+        return None
+    conversation = await conversations.lengthen(session, conversation_id, len(rows))
+    return conversation, sorted(map(message_from, rows), key=lambda message: message.id)
 
 
 async def put_back(session: Session, ids: Collection[int]) -> None:
@@ -84,24 +92,6 @@ async def waiting_from(session: Session, conversation_id: int, person_id: int) -
         person=person_id,
     )
     return bool(rows)
-
-
-async def complete_turn(
-    session: Session, reply: Message, asked: Collection[int], parts: Sequence[str], cost: float
-) -> None:
-    """Record what a stored reply answered, the further posts that it took, and its cost."""
-    values = {"reply": reply.id, "conversation": reply.conversation_id}
-    await session.rows(
-        "UPDATE messages SET answered_by = :reply WHERE id IN :asked", **values, asked=asked
-    )
-    await session.rows("UPDATE messages SET cost = :cost WHERE id = :reply", **values, cost=cost)
-    await session.rows(
-        "UPDATE conversations SET turns = turns + 1 WHERE id = :conversation", **values
-    )
-    await session.each(
-        "INSERT INTO reply_parts VALUES (:channel, :post, :reply) ON CONFLICT DO NOTHING",
-        ({"channel": reply.channel_id, "post": post, **values} for post in parts),
-    )
 
 
 async def position_of(session: Session, message_id: int) -> int | None:
@@ -260,13 +250,36 @@ async def allow_again(session: Session, channel_id: int, post_id: str) -> None:
     )
 
 
-async def _next_position(session: Session, conversation_id: int, count: int = 1) -> int:
+async def _insert(
+    session: Session,
+    conversation: Conversation,
+    post: Post,
+    person_id: int | None,
+    position: int | None,
+    cost: float = 0,
+) -> Message:
     (row,) = await session.rows(
-        "UPDATE conversations SET size = size + :count WHERE id = :id RETURNING size",
-        id=conversation_id,
-        count=count,
+        """
+        INSERT INTO messages (conversation_id, channel_id, reach, post_id, person_id, author, text,
+                              sent_at, link, replies_to, position, cost)
+        VALUES (:conversation, :channel, :reach, :post, :person, :author, :text,
+                :sent_at, :link, :replies_to, :position, :cost)
+        RETURNING *
+        """,
+        conversation=conversation.id,
+        channel=conversation.channel_id,
+        reach=conversation.reach,
+        post=post.id,
+        person=person_id,
+        author=post.author.name,
+        text=post.text,
+        sent_at=post.sent_at,
+        link=post.link,
+        replies_to=post.replies_to,
+        position=position,
+        cost=cost,
     )
-    return int(row[0])
+    return message_from(row)
 
 
 def message_from(row: Row) -> Message:
@@ -282,4 +295,5 @@ def message_from(row: Row) -> Message:
         sent_at=moment(row["sent_at"]),
         link=row["link"],
         replies_to=row["replies_to"],
+        cost=row["cost"],
     )

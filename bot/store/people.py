@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from bot.records import Person
-from bot.store.database import Row, Session, column
+from bot.store.database import Row, Session, column, moment
 
 
 async def identified_as(session: Session, identity: str) -> Person | None:
@@ -71,6 +71,22 @@ async def paused_among(session: Session, candidates: set[str]) -> set[str]:
         candidates=candidates,
     )
     return set(column(rows))
+
+
+async def mark_forgetting(session: Session, person_id: int, now: datetime) -> None:
+    await session.rows("UPDATE people SET forgot_at = :now WHERE id = :id", id=person_id, now=now)
+
+
+async def last_forgettings(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
+    """Return when the person behind each identity last had anything forgotten, if ever."""
+    rows = await session.rows(
+        """
+        SELECT identity, forgot_at FROM identities i JOIN people p ON p.id = i.person_id
+        WHERE identity IN :candidates AND forgot_at IS NOT NULL
+        """,
+        candidates=candidates,
+    )
+    return {row[0]: moment(row[1]) for row in rows}
 
 
 async def blank(session: Session, person_id: int) -> None:

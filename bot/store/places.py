@@ -6,6 +6,8 @@ from bot.events import Place, Platform, SpaceKey, Visibility
 from bot.records import Channel, Mode, Space
 from bot.store.database import Row, Session
 
+_SPACE_COLUMNS = ", ".join(f"s.{name} AS s_{name}" for name in Space.__slots__)
+
 
 async def space_named(session: Session, key: SpaceKey) -> Space | None:
     rows = await session.rows(
@@ -75,6 +77,20 @@ async def channel_named(session: Session, space_id: int, key: str) -> Channel | 
         "SELECT * FROM channels WHERE space_id = :space AND key = :key", space=space_id, key=key
     )
     return _channel(rows[0]) if rows else None
+
+
+async def channel_in(session: Session, space: SpaceKey, key: str) -> tuple[Space, Channel] | None:
+    """Return a channel together with its space, in one query since every message needs both."""
+    rows = await session.rows(
+        f"""
+        SELECT {_SPACE_COLUMNS}, c.* FROM spaces s JOIN channels c ON c.space_id = s.id
+        WHERE s.platform = :platform AND s.key = :space AND c.key = :channel
+        """,
+        platform=space.platform,
+        space=space.key,
+        channel=key,
+    )
+    return (_space(rows[0], "s_"), _channel(rows[0])) if rows else None
 
 
 async def channels(session: Session, ids: set[int]) -> dict[int, Channel]:
@@ -162,18 +178,9 @@ async def delete_channels(session: Session, ids: set[int]) -> None:
     await session.rows("DELETE FROM channels WHERE id IN :ids", ids=ids)
 
 
-def _space(row: Row) -> Space:
-    return Space(
-        id=row["id"],
-        platform=Platform(row["platform"]),
-        key=row["key"],
-        name=row["name"],
-        persona=row["persona"],
-        model=row["model"],
-        zone=row["zone"],
-        member_role=row["member_role"],
-        chips_revision=row["chips_revision"],
-    )
+def _space(row: Row, prefix: str = "") -> Space:
+    values = {name: row[prefix + name] for name in Space.__slots__}
+    return Space(platform=Platform(values.pop("platform")), **values)
 
 
 def _channel(row: Row) -> Channel:

@@ -1,7 +1,6 @@
 """What came from what: each memory's sources, and each reply's uses."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict
 from datetime import datetime
 
 from bot.records import Kind, Memory, Message, Ref, Source, Use
@@ -57,7 +56,7 @@ async def record_uses(session: Session, reply_id: int, uses: Iterable[Use]) -> N
         INSERT INTO uses VALUES (:reply, :kind, :item_id, :score, :keyword, :left_out)
         ON CONFLICT DO NOTHING
         """,
-        ({"reply": reply_id, **asdict(use)} for use in uses),
+        ({"reply": reply_id, **use._asdict()} for use in uses),
     )
 
 

@@ -1,13 +1,12 @@
 """Tokens and dollars, by payer, UTC day and model."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 from bot.store.database import Session
 
 
-@dataclass(frozen=True, slots=True)
-class Spent:
+class Spent(NamedTuple):
     payer: str
     day: str
     model: str
@@ -32,7 +31,7 @@ async def add(session: Session, entries: Iterable[Spent]) -> None:
             cache_write_tokens = spending.cache_write_tokens + excluded.cache_write_tokens,
             cost = spending.cost + excluded.cost
         """,
-        map(asdict, entries),
+        map(Spent._asdict, entries),
     )
 
 
@@ -42,4 +41,4 @@ async def since(session: Session, payers: list[str], day: str) -> list[Spent]:
         payers=payers,
         day=day,
     )
-    return [Spent(*(row[name] for name in Spent.__slots__)) for row in rows]
+    return [Spent(*(row[name] for name in Spent._fields)) for row in rows]

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from bot.events import Incoming
+from tests.fakes.model import Calls
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL, Exchange, World, dm
 
 
@@ -31,6 +32,35 @@ async def test_each_sees_what_the_other_has_stored_and_forgotten(world, other):
     assert "quillfish" not in await other.seen_by_model(ANA, question, dm(ANA))
 
 
+async def test_erasing_reaches_what_the_other_saw_in_passing(world, other):
+    await other.chatter(ANA, "my locker word is quillfish")
+    assert "quillfish" in await other.seen_by_model(BEN, "Hello")
+    await world.command(ANA, "/memory erase confirm")
+    await other.chatter(ANA, "lunch is at noon")
+    seen = await other.seen_by_model(BEN, "Hello again")
+    assert "quillfish" not in seen
+    assert "lunch is at noon" in seen
+
+
+async def test_forgetting_reaches_an_off_the_record_echo_in_the_other(world, other):
+    said = await world.say(ANA, "My locker word is quillfish")
+    await other.command(BEN, "/memory pause")
+    other.model.script("It is quillfish.")
+    await other.say(BEN, "What is her locker word?")
+    assert "It is quillfish." in await other.seen_by_model(BEN, "Are you sure?")
+    await world.delete(said)
+    assert "quillfish" not in await other.seen_by_model(BEN, "Say it again")
+
+
+async def test_an_undo_that_the_other_holds_does_not_outlive_erasing(world, other):
+    await other.command(ANA, "/memory set locker_word quillfish")
+    other.model.script(Calls("forget", what="locker_word"), "Done.")
+    assert "Undo" in (await other.say(ANA, "Forget my locker word")).remarks
+    await world.command(ANA, "/memory erase confirm")
+    assert "nothing to bring back" in await other.command(ANA, "/memory undo")
+    assert "quillfish" not in await world.stored_text()
+
+
 async def test_each_sees_the_others_chips(world, other):
     assert "A ruin" not in await other.seen_by_model(ANA, "Where is the Keep?")
     await world.command(ADMIN, '/chips add name="Castle" keywords="Keep" content="A ruin."')
@@ -53,6 +83,7 @@ async def test_a_spending_cap_counts_both(world, other):
         one.model.traits = type(one.model.traits)(name="claude-sonnet-5-5", provider="a test")
         await one.restart(limits={"person_daily_dollars": 0.001})
     assert (await world.say(ANA, "Hello")).reply
+    assert "It cost $0.00" in await other.command(ANA, "/memory why")
     assert "cap is reached" in (await other.say(ANA, "Hello again")).remarks
 
 

@@ -7,7 +7,8 @@ CREATE TABLE people (
     profile_zone TEXT NOT NULL DEFAULT '',
     assist       BOOLEAN NOT NULL DEFAULT TRUE,
     paused       BOOLEAN NOT NULL DEFAULT FALSE,
-    informed     BOOLEAN NOT NULL DEFAULT FALSE
+    informed     BOOLEAN NOT NULL DEFAULT FALSE,
+    forgot_at    DOUBLE PRECISION -- tells each process to let go of what it holds of them
 );
 
 -- An identity is "platform:key".

@@ -52,7 +52,9 @@ CREATE TABLE messages (
 );
 CREATE INDEX messages_by_conversation ON messages (conversation_id);
 CREATE INDEX messages_by_person ON messages (person_id);
+CREATE INDEX messages_by_channel ON messages (channel_id, id);
 CREATE INDEX messages_by_reach ON messages (channel_id, reach, id);
+CREATE INDEX messages_by_time ON messages (sent_at);
 
 -- The further posts of a reply that had to be split.
 CREATE TABLE reply_parts (

@@ -17,7 +17,9 @@ CREATE TABLE memories (
 );
 CREATE INDEX memories_by_person ON memories (person_id, kind);
 CREATE INDEX memories_by_channel ON memories (channel_id, kind);
+CREATE INDEX memories_by_time ON memories (stated_at);
 CREATE UNIQUE INDEX memories_by_conversation ON memories (conversation_id);
+CREATE INDEX summaries_by_reach ON memories (channel_id, reach, id) WHERE kind = 'summary';
 
 CREATE TABLE keywords (
     memory_id BIGINT NOT NULL REFERENCES memories ON DELETE CASCADE,

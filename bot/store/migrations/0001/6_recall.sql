@@ -1,5 +1,3 @@
-CREATE INDEX summaries_by_reach ON memories (channel_id, reach, id) WHERE kind = 'summary';
-
 -- Vectors from the optional embedder, a byte to a dimension. Each goes with what it stands for.
 CREATE TABLE message_vectors (
     id     BIGINT PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
