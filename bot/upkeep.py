@@ -87,6 +87,14 @@ class Upkeep:
         if await self._channel(place.space, place.channel):
             await self._directory.scene(place)
 
+    async def channel_rekeyed(self, space: SpaceKey, old: str, new: str) -> None:
+        """Follow a channel to its new id, unless a message has already been heard under that."""
+        async with self._database.write() as session:
+            found = await places.space_named(session, space)
+            channel = found and await places.channel_named(session, found.id, old)
+            if channel and not await places.channel_named(session, channel.space_id, new):
+                await places.configure_channel(session, replace(channel, key=new))
+
     async def channels_of(self, space: SpaceKey) -> list[Channel]:
         async with self._database.read() as session:
             found = await places.space_named(session, space)
