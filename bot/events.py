@@ -123,6 +123,8 @@ class Incoming:
     new_thread: str = ""
     """The thread that a reply would open under this message, where replies open threads."""
     attachments: tuple[Attachment, ...] = ()
+    unanswerable: str = ""
+    """Why the bot may not write there, with the cure, if the platform says so beforehand."""
 
 
 @dataclass(frozen=True, slots=True)

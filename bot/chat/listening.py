@@ -10,7 +10,7 @@ from bot.chat.surroundings import Surroundings
 from bot.chat.turn import Turns
 from bot.chat.voice import Voice
 from bot.directory import Directory
-from bot.events import Incoming, Platform, SpeakerKind
+from bot.events import DeliveryError, Incoming, Platform, SpeakerKind
 from bot.memory.passing import Seen
 from bot.records import Mode
 from bot.scene import Scene, Visit
@@ -63,6 +63,8 @@ class Listener:
         if arrival is None or not arrival.addressed:
             return None
         if arrival.refusal is None:
+            if incoming.unanswerable:
+                raise DeliveryError(incoming.unanswerable)
             await self._look_around(arrival, incoming, voice)
             return arrival
         if arrival.refusal is not TOO_FAST or self.pace.should_warn(arrival.visit):
