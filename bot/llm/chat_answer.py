@@ -10,6 +10,7 @@ from bot.llm.reading import ThoughtFilter
 from bot.llm.service import Answer, Call, Ending, Json, RejectedError, estimate_tokens, well_formed
 
 _ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
+_DETAIL_WORDS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 _WRITTEN = ("content", "reasoning", "reasoning_content")
 
 
@@ -51,8 +52,21 @@ def _note(chunk: Json, answer: Answer) -> Json:
         answer.ending = _ENDINGS.get(reason, "done")
     if (thought := delta.get("reasoning_content")) is not None:
         answer.echo["reasoning_content"] = answer.echo.get("reasoning_content", "") + thought
+    for detail in delta.get("reasoning_details") or []:
+        _add_detail(detail, answer.echo.setdefault("reasoning_details", []))
     _note_calls(delta.get("tool_calls") or [], answer)
     return delta
+
+
+def _add_detail(piece: Json, details: list[Json]) -> None:
+    """OpenRouter streams a thought in pieces, but its signature holds only for the whole."""
+    last, words = details[-1] if details else {}, _DETAIL_WORDS.get(piece.get("type", ""))
+    continues = all(last.get(key) == piece.get(key) for key in ("type", "index"))
+    if words and continues and not (last.get("signature") and piece.get(words)):
+        joined = (last.get(words) or "") + (piece.get(words) or "")
+        last |= {key: value for key, value in piece.items() if value} | {words: joined}
+    else:
+        details.append(piece)
 
 
 def _note_calls(parts: list[Json], answer: Answer) -> None:

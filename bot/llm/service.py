@@ -48,7 +48,7 @@ class Answer:
     blocks: dict[int, Json] = field(default_factory=dict)
     """Claude's own form of the answer, which must go back untouched with a tool's result."""
     echo: Json = field(default_factory=dict)
-    """The thoughts that DeepSeek and its kin want back with a tool's result."""
+    """The thoughts that DeepSeek and OpenRouter want back with a tool's result."""
     ending: Ending = "early"
     usage: Usage | None = None
 

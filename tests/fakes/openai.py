@@ -18,6 +18,14 @@ COMPLAINTS = {
 }
 THOUGHTS = ("A tool ", "would help.")
 SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
+_SIGNED = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
+_SEALED = [{"type": "reasoning.encrypted", "data": data, "index": 0} for data in ("b25l", "dHdv")]
+DETAIL_PIECES = [
+    *(_SIGNED | {"text": thought, "signature": ""} for thought in THOUGHTS),
+    _SIGNED | {"signature": "c2lnbmVk"},
+    *_SEALED,
+]
+DETAILS = [_SIGNED | {"text": "".join(THOUGHTS), "signature": "c2lnbmVk"}, *_SEALED]
 
 
 class FakeOpenAI(ModelServer):
@@ -29,7 +37,7 @@ class FakeOpenAI(ModelServer):
         self.lacks = set(lacks)
         self.context_tokens = context_tokens
         self.thinks = False
-        """Sends thoughts with its calls, as DeepSeek and Gemini do, and wants them back."""
+        """Sends thoughts as DeepSeek, Gemini and OpenRouter do, and wants them back."""
 
     @property
     def url(self):
@@ -84,6 +92,7 @@ class FakeOpenAI(ModelServer):
     def events(self, request, answer):
         deltas = [{"role": "assistant", "content": None}, *({"content": c} for c in answer.chunks)]
         deltas += [{"reasoning_content": thought} for thought in THOUGHTS if self.thinks]
+        deltas += [{"reasoning_details": [piece]} for piece in DETAIL_PIECES if self.thinks]
         for index, call in enumerate(answer.calls):
             opening = {"id": f"call_{len(self.requests)}_{index}", "type": "function"}
             opening["function"] = {"name": call.name, "arguments": call.json[:5]}
@@ -124,11 +133,12 @@ def check_turns(messages):
 
 def check_thoughts(messages, thinks):
     """A server wants back what it sent with its calls, and takes no field that it does not know."""
-    thought, signature = ("".join(THOUGHTS), SIGNATURE) if thinks else (None, None)
+    thought, signature, details = ("".join(THOUGHTS), SIGNATURE, DETAILS) if thinks else [None] * 3
     for message in messages:
         for call in message.get("tool_calls", []):
             require(message.get("reasoning_content") == thought, "Wrong reasoning_content")
             require(call.get("extra_content") == signature, "Wrong thought_signature")
+            require(message.get("reasoning_details") == details, "Invalid signature in thinking")
 
 
 def text_of(message):
