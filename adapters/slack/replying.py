@@ -20,6 +20,7 @@ from adapters.slack.mrkdwn import decided, defused
 MARKDOWN_LIMIT = 11_500
 """Slack takes 12,000, and may count some characters twice."""
 _BAD_FORMAT = frozenset({"invalid_blocks", "msg_too_long", "msg_blocks_too_long"})
+_RETRY_SECONDS = (0.2, 1, 4)
 _PARTING_SECONDS = 2
 
 
@@ -71,16 +72,25 @@ class _Message:
 
     async def stop(self, markdown: str = "") -> None:
         """End the stream, with the rest of `markdown` if that continues it."""
-        if self._streaming:
-            addition = self._addition(markdown)
-            self._streaming = False
-            with suppress(SlackError):  # Slack ends a stream itself after some minutes.
-                await self._call("chat.stopStream", markdown_text=addition or None)
-                if addition:
-                    self._shown = {"markdown_text": markdown}
+        if not self._streaming:
+            return
+        addition = self._addition(markdown)
+        try:
+            await self._call("chat.stopStream", markdown_text=addition or None)
+            if addition:
+                self._shown = {"markdown_text": markdown}
+        except SlackError as error:
+            self._shown = {}
+            if error.passing:
+                raise
+            # An open stream takes no edit. Slack ends one itself only after some minutes.
+            if addition and error.code != "message_not_in_streaming_state":
+                await self.stop()
+        self._streaming = False
 
     async def delete(self) -> None:
-        await self.stop()
+        with suppress(SlackError):
+            await self.stop()
         if self.ts:
             with suppress(SlackError):
                 await self._call("chat.delete")
@@ -133,7 +143,7 @@ class Reply:
                 async for text in texts:
                     if not self._complete:
                         await self._show_progress(text)
-            await self._show(text, finished=True)
+            await self._show_whole(text)
         finally:
             await self._tidy_up()
         return tuple(message.ts for message in self._messages)
@@ -149,6 +159,18 @@ class Reply:
         except SlackError as error:
             if not error.passing:
                 raise
+
+    async def _show_whole(self, text: str) -> None:
+        """Outlast a passing fault. A post whose answer was lost may so appear twice."""
+        for pause in _RETRY_SECONDS:
+            try:
+                await self._show(text, finished=True)
+                return
+            except SlackError as error:
+                if not error.passing:
+                    raise
+            await asyncio.sleep(pause)
+        await self._show(text, finished=True)
 
     async def _show(self, text: str, *, finished: bool) -> None:
         try:
@@ -183,7 +205,7 @@ class Reply:
 
     async def _tidy_up(self) -> None:
         """Leave nothing that looks unfinished, even when the reply was cut short."""
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, SlackError):
             async with asyncio.timeout(_PARTING_SECONDS):
                 for message in self._messages:
                     await message.stop()

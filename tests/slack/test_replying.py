@@ -68,6 +68,7 @@ async def test_no_words_no_post(slack, deliver):
         ("chat.appendStream", "outage", 1),
         ("chat.appendStream", "ratelimited", 1),
         ("chat.appendStream", "msg_too_long", 9),
+        ("chat.stopStream", "outage", 1),
     ],
 )
 async def test_the_whole_reply_arrives_whatever_streaming_does(slack, deliver, method, code, times):
@@ -159,3 +160,27 @@ async def test_a_passing_fault_does_not_end_a_reply(slack, deliver, code):
     slack.fail("chat.postMessage", code)
     [reply] = await deliver("One", " two", " three", threaded=False, pause=0.1)
     assert reply.text == "One two three"
+
+
+@pytest.mark.parametrize("code", ["outage", "internal_error"])
+async def test_a_quick_reply_outlasts_a_passing_fault(slack, deliver, code):
+    slack.fail("chat.postMessage", code)
+    [reply] = await deliver("Hello", pause=0)
+    assert reply.text == "Hello"
+
+
+async def test_a_stream_whose_last_words_are_refused_is_ended_and_edited(slack, workspace, deliver):
+    def calls_run_short():
+        for _ in range(CALLS_A_MINUTE["chat.appendStream"]):
+            workspace.api.allowance.spend("chat.appendStream")
+
+    slack.fail("chat.stopStream", "invalid_arguments")
+    [reply] = await deliver("One", calls_run_short, " two", pause=0.1)
+    assert reply.text == "One two"
+
+
+async def test_an_outage_that_lasts_is_reported(slack, deliver):
+    slack.fail("chat.postMessage", "outage", times=9)
+    with pytest.raises(SlackError, match="cannot be reached"):
+        await deliver("Hello", pause=0)
+    assert len(slack.calls_to("chat.postMessage")) == 4
