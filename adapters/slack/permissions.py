@@ -32,6 +32,7 @@ EVENTS = (
     *(f"message.{kind}" for kind in _KINDS),
     "app_home_opened",
     "app_mention",
+    "channel_id_changed",
     "user_change",
     *CHANNEL_CHANGES,
     *CHANNEL_DELETIONS,

@@ -82,6 +82,7 @@ def bolt_app(wellkept: Wellkept, workspace: Workspace, watch: Watch, errands: Er
         (("message", "app_mention"), hearing.hear),
         (("app_home_opened",), home.opened),
         (("user_change",), watch.person_changed),
+        (("channel_id_changed",), watch.channel_rekeyed),
         (CHANNEL_CHANGES, watch.channel_changed),
         (CHANNEL_DELETIONS, watch.channel_deleted),
         (REMOVALS, watch.removed),

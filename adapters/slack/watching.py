@@ -27,10 +27,14 @@ class Watch:
 
     async def channel_changed(self, body: Json) -> None:
         channel = body["event"]["channel"]
-        key = channel["id"] if isinstance(channel, dict) else channel
-        self._workspace.places.forget(key)
-        if any(known.key == key for known in await self._upkeep.channels_of(self._space)):
-            await self._upkeep.channel_changed(await self._workspace.places.at(key))
+        await self._look_again(channel["id"] if isinstance(channel, dict) else channel)
+
+    async def channel_rekeyed(self, body: Json) -> None:
+        """Follow a private channel to the new id that sharing it has given it."""
+        old, new = body["event"]["old_channel_id"], body["event"]["new_channel_id"]
+        await self._upkeep.channel_rekeyed(self._space, old, new)
+        for key in (old, new):
+            await self._look_again(key)
 
     async def channel_deleted(self, body: Json) -> None:
         self._workspace.places.forget(body["event"]["channel"])
@@ -63,6 +67,11 @@ class Watch:
                 explained(error, "checking Slack's channels")
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._in_doubt.wait(), RECONCILE_SECONDS)
+
+    async def _look_again(self, key: str) -> None:
+        self._workspace.places.forget(key)
+        if any(known.key == key for known in await self._upkeep.channels_of(self._space)):
+            await self._upkeep.channel_changed(await self._workspace.places.at(key))
 
     async def _reconcile(self) -> None:
         api = self._workspace.api

@@ -124,6 +124,17 @@ class FakeSlack(SlackServer):
                 message, "message_deleted", message.described(), deleted_ts=message.ts
             )
 
+    async def share(self, key):
+        """Share a private channel with outsiders, and return the new id that it gets by that."""
+        channel = self.channels.pop(key)
+        channel.id, channel.shared = "C" + key[1:], True
+        self.channels[channel.id] = channel
+        for message in self.messages:
+            message.channel = channel.id if message.channel == key else message.channel
+        ids = {"old_channel_id": key, "new_channel_id": channel.id}
+        await self.event({"type": "channel_id_changed", **ids})
+        return channel.id
+
     async def command(self, user, channel, line, wait=True):
         """Type a slash command, and return the private message or the modal that answers it."""
         name, _, text = line.partition(" ")

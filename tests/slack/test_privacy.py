@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from adapters.slack.permissions import EVENTS
 from tests.fakes.slack import ANA, BEN, GENERAL, MENTION, RANDOM
 
 
@@ -139,3 +140,25 @@ async def test_a_deleted_channel_is_forgotten(bot, slack, wren):
     await slack.event({"type": "channel_deleted", "channel": GENERAL})
     await bot.quiet()
     assert "Wren" not in await bot.world.stored_text()
+
+
+async def test_a_channel_is_followed_to_the_id_that_sharing_gives_it(bot, slack):
+    old = slack.add_channel("GPLANS", ANA, BEN, kind="group")
+    said = await bot.hears(ANA, old, f"{MENTION} I am interviewing at Northwind")
+    new = await slack.share(old)
+    await bot.quiet()
+    assert "channel_id_changed" in EVENTS
+    assert "Northwind" not in await bot.asked(ANA, new, "where am I interviewing?")
+    await slack.delete(said)
+    await bot.quiet()
+    assert "Northwind" not in await bot.world.stored_text()
+
+
+async def test_a_new_id_that_is_already_in_use_leaves_both_channels_as_they_are(bot, slack):
+    for key, word in (("GPLANS", "Northwind"), ("CPLANS", "Contoso")):
+        await bot.asked(ANA, slack.add_channel(key, ANA, kind="group"), f"I work at {word}")
+    await slack.share("GPLANS")
+    await bot.quiet()
+    stored = await bot.world.stored_text()
+    assert "Northwind" in stored
+    assert "Contoso" in stored
