@@ -3,8 +3,12 @@
 import discord
 
 from adapters.discord.faults import as_delivery_error
+from adapters.discord.rights import bar_to_writing
 from adapters.discord.wording import own_tags, text_of
 from bot.events import Attachment, Incoming, Place, Post, Speaker, SpeakerKind
+
+_NOTICES = (discord.MessageType.thread_starter_message, discord.MessageType.poll_result)
+"""Discord writes these in a person's name, and discord.py does not count them as the system's."""
 
 
 def own_id(client: discord.Client) -> int:
@@ -14,7 +18,7 @@ def own_id(client: discord.Client) -> int:
 
 def is_speech(message: discord.Message) -> bool:
     """Return whether somebody wrote the message, as opposed to a notice of a pin or a join."""
-    return not message.is_system() and message.type != discord.MessageType.thread_starter_message
+    return not message.is_system() and message.type not in _NOTICES
 
 
 def speaker_of(user: discord.User | discord.Member) -> Speaker:
@@ -64,6 +68,7 @@ def incoming_of(message: discord.Message, place: Place, client: discord.Client) 
         addressed=isinstance(message.channel, discord.DMChannel) or bool(tags & ours),
         addresses_others=message.mention_everyone or bool(tags - ours),
         attachments=tuple(attachment_at(f.url, f.filename, f.size, client) for f in files),
+        unanswerable=bar_to_writing(message.channel),
     )
 
 

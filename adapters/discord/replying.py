@@ -13,6 +13,7 @@ from adapters.discord.controls import pages, unwatched
 from adapters.discord.faults import FAULTS, as_delivery_error
 from adapters.discord.markup import messages
 from adapters.discord.reading import ChannelReader
+from adapters.discord.rights import bar_to_writing, own_rights
 from adapters.discord.surroundings import Surroundings
 from bot.answers import Answer
 from bot.events import Delivered, DeliveryError, Post
@@ -38,7 +39,6 @@ class MessageResponder:
 
     async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
         """Show typing until the first words, then keep the reply's messages up with the text."""
-        self._require_voice()
         posted: list[tuple[discord.Message, str]] = []
         await self._type()
         typing = asyncio.create_task(self._keep_typing())
@@ -86,7 +86,8 @@ class MessageResponder:
 
     async def _post(self, sends: list[dict[str, Any]]) -> None:
         for number, page in enumerate(sends):
-            self._require_voice()
+            if bar := bar_to_writing(self._channel):
+                raise DeliveryError(bar)
             with as_delivery_error():
                 await self._send(page, as_reply=number == 0)
 
@@ -110,25 +111,9 @@ class MessageResponder:
             await posted.pop()[0].delete()
 
     async def _send(self, page: dict[str, Any], *, as_reply: bool) -> discord.Message:
-        if as_reply and self._rights().read_message_history:
+        if as_reply and own_rights(self._channel).read_message_history:
             page = page | {"reference": self._message.to_reference(fail_if_not_exists=False)}
         return await self._channel.send(**page)
-
-    def _require_voice(self) -> None:
-        # Asking first spares a refusal, which counts towards a ban.
-        rights, threaded = self._rights(), isinstance(self._channel, discord.Thread)
-        if not (rights.send_messages_in_threads if threaded else rights.send_messages):
-            needed = "Send Messages in Threads" if threaded else "Send Messages"
-            raise DeliveryError(
-                f"I may not write in <#{self._channel.id}>: an admin can give me {needed} there."
-            )
-
-    def _rights(self) -> discord.Permissions:
-        channel = self._channel
-        home = channel.parent if isinstance(channel, discord.Thread) else channel
-        if isinstance(home, discord.abc.GuildChannel):
-            return home.permissions_for(home.guild.me)
-        return discord.Permissions.all()
 
     async def _type(self) -> None:
         with suppress(*FAULTS):

@@ -27,7 +27,8 @@ def text_of(message: discord.Message, me: int) -> str:
     for tag in own_tags(message, me):
         if content.startswith(tag):
             content = content.removeprefix(tag).lstrip(",:").lstrip()
-    parts = [content, *_extras(message), *map(_forwarded, message.message_snapshots)]
+    forwarded = map(_forwarded, message.message_snapshots)
+    parts = [content, _poll(message.poll), *_extras(message), *forwarded]
     # A command's argument may be a role or a channel, which only its id names exactly.
     keep_ids = content.startswith("/")
     names = {user.id: user.display_name for user in message.mentions}
@@ -49,6 +50,12 @@ def _extras(message: discord.Message | discord.MessageSnapshot) -> list[str]:
     # Other kinds of embed are link previews, which are not the author's words.
     cards = [_card(embed) for embed in message.embeds if embed.type == "rich" and not embed.url]
     return [*cards, *(f"[sticker: {sticker.name}]" for sticker in message.stickers)]
+
+
+def _poll(poll: discord.Poll | None) -> str:
+    if poll is None:
+        return ""
+    return "\n".join([f"[poll: {poll.question}]", *(f"- {one.text}" for one in poll.answers)])
 
 
 def _card(embed: discord.Embed) -> str:

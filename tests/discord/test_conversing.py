@@ -134,6 +134,19 @@ async def test_where_it_may_not_write_it_tries_nothing_and_says_why_by_dm(server
     assert not [r for r in server.env.http_requests if str(server.general.id) in r.path]
     assert "Send Messages" in server.replies(server.ana.user.dm_channel)[0].content
     assert "quillfish" in await server.world.stored_text()
+    assert not server.model.prompts
+
+
+async def test_a_locked_thread_costs_no_request(server):
+    await server.permit(server.general, server.guild.default_role, manage_threads=False)
+    await server.permit(server.general, server.admins, manage_threads=True)
+    thread = server.thread(server.ana)
+    server.backend.get_channel(thread.id).thread_metadata.locked = True
+    server.backend.edit_channel(thread.id, {})
+    await server.env.settle()
+    await server.ask(server.ana, "hello", thread)
+    assert "Manage Threads" in server.replies(server.ana.user.dm_channel)[0].content
+    assert not server.model.prompts
 
 
 async def test_it_answers_without_a_typing_sign_or_the_right_to_read_history(server):
