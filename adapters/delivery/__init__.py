@@ -1,1 +1,1 @@
-"""What every chat platform needs in order to post a reply: splitting and pacing."""
+"""What the Discord and Slack adapters share: splitting, pacing, caching and stopping."""

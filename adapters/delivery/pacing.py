@@ -12,7 +12,7 @@ HEAD_START_SECONDS = 0.4
 """A reply that ends this soon after its first word is posted whole, with no edit."""
 
 
-class Pace:
+class Throttle:
     """One turn every `seconds` for each key, shared among all the replies that use that key."""
 
     def __init__(self, seconds: float) -> None:
@@ -28,7 +28,7 @@ class Pace:
         await asyncio.sleep(start - now)
 
 
-class _Draft:
+class _Written:
     def __init__(self) -> None:
         self.text = ""
         self.changed = asyncio.Event()
@@ -51,24 +51,24 @@ class _Draft:
 
 
 async def snapshots(
-    pieces: AsyncIterator[str], pace: Pace, key: Hashable = None
+    pieces: AsyncIterator[str], throttle: Throttle, key: Hashable = None
 ) -> AsyncGenerator[str, None]:
     """Yield the whole text so far, once a turn, ending with all of it. Use with `aclosing`.
 
     Nothing blank is yielded. If `pieces` fails, the text up to there comes before the error.
     """
-    draft, shown = _Draft(), ""
-    gathering = asyncio.create_task(draft.gather(pieces))
+    written, shown = _Written(), ""
+    gathering = asyncio.create_task(written.gather(pieces))
     try:
-        await draft.changed.wait()
-        await draft.finish_within(min(HEAD_START_SECONDS, pace.seconds))
-        while not draft.finished.is_set() or draft.text.rstrip() != shown:
-            if draft.text.rstrip() == shown:
-                draft.changed.clear()
-                await draft.changed.wait()
+        await written.changed.wait()
+        await written.finish_within(min(HEAD_START_SECONDS, throttle.seconds))
+        while not written.finished.is_set() or written.text.rstrip() != shown:
+            if written.text.rstrip() == shown:
+                written.changed.clear()
+                await written.changed.wait()
             else:
-                await pace.turn(key)
-                shown = draft.text.rstrip()
+                await throttle.turn(key)
+                shown = written.text.rstrip()
                 yield shown
         await gathering
     finally:

@@ -9,10 +9,11 @@ from collections.abc import Callable, Iterator
 
 from adapters.delivery.blocks import Code, blocks, closes_fence, opens_fence
 
+INVISIBLE = "\u200b"
+"""A zero-width space, which keeps a platform from reading markup in the text around it."""
 SMALLEST_LIMIT = 80
 """Leaves room for text between the longest pair of fences that a cut adds."""
 _LONGEST_MARKER = 8
-_INVISIBLE = "\u200b"
 _JOINER = "\u200d"
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
@@ -85,4 +86,4 @@ def _is_joined(text: str, at: int) -> bool:
 
 
 def _defused(text: str, is_fence: Callable[[str], bool]) -> str:
-    return "\n".join(_INVISIBLE + line if is_fence(line) else line for line in text.split("\n"))
+    return "\n".join(INVISIBLE + line if is_fence(line) else line for line in text.split("\n"))

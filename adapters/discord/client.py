@@ -9,14 +9,14 @@ from typing import Any, cast
 import discord
 from discord.abc import GuildChannel
 
-from adapters.delivery.pacing import Pace
+from adapters.delivery.pacing import Throttle
 from adapters.discord.faults import FAULTS, explain
-from adapters.discord.interactions import Exchange
+from adapters.discord.interactions import Invocation
+from adapters.discord.parts import ClientParts
 from adapters.discord.places import Places, space_of
 from adapters.discord.posts import incoming_of, is_speech, own_id, post_of
 from adapters.discord.reconciling import report_deleted_channels, report_left_servers
-from adapters.discord.replying import MessageResponder
-from adapters.discord.surroundings import Surroundings
+from adapters.discord.replying import DiscordResponder
 from adapters.discord.tree import command_tree
 from bot.faults import explained
 from bot.status import Finding
@@ -37,7 +37,7 @@ class Client(discord.AutoShardedClient):
         self.shard_ids = list(settings.shard_ids) or None
         self._wellkept = wellkept
         self._places = Places(self, wellkept)
-        self._around = Surroundings(self, self._places, Pace(settings.edit_seconds))
+        self._parts = ClientParts(self, self._places, Throttle(settings.edit_seconds))
         self._at_work: set[asyncio.Task[Any]] = set()
 
     async def setup_hook(self) -> None:
@@ -70,11 +70,11 @@ class Client(discord.AutoShardedClient):
             return
         async with self._handling("a message"):
             incoming = incoming_of(message, await self._places.of_message(message), self)
-            await self._wellkept.receive(incoming, MessageResponder(message, self._around))
+            await self._wellkept.receive(incoming, DiscordResponder(message, self._parts))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         async with self._handling("a command"):
-            await Exchange(interaction, self._around, self._wellkept).carry_out()
+            await Invocation(interaction, self._parts, self._wellkept).carry_out()
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message, before = event.message, event.cached_message
@@ -93,11 +93,8 @@ class Client(discord.AutoShardedClient):
         await self._deleted(event.guild_id, event.channel_id, event.message_ids)
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
-        space, thread, upkeep = (
-            space_of(event.guild_id),
-            str(event.thread_id),
-            self._wellkept.upkeep,
-        )
+        space, thread = space_of(event.guild_id), str(event.thread_id)
+        upkeep = self._wellkept.upkeep
         async with self._handling("a deleted thread"):
             if event.thread_type is discord.ChannelType.private_thread:
                 await upkeep.channel_deleted(space, thread)

@@ -20,10 +20,10 @@ from adapters.discord import forms
 from adapters.discord.controls import MENU_OPTIONS, pages, read_press
 from adapters.discord.faults import FAULTS
 from adapters.discord.markup import messages
+from adapters.discord.parts import ClientParts
 from adapters.discord.posts import attachment_at, speaker_of
-from adapters.discord.reading import ChannelReader
+from adapters.discord.reading import DiscordReader
 from adapters.discord.replying import COLLECT
-from adapters.discord.surroundings import Surroundings
 from adapters.discord.tree import arguments_of, read_invocation
 from bot.answers import Answer
 from bot.commands.declaration import Call
@@ -35,14 +35,14 @@ PATIENCE_SECONDS = 1.5
 NOT_YOURS = "That was for somebody else, or it has expired. Slash commands answer you privately."
 
 
-class Exchange:
+class Invocation:
     """One interaction, from its arrival to its answer."""
 
     def __init__(
-        self, interaction: discord.Interaction, around: Surroundings, wellkept: Wellkept
+        self, interaction: discord.Interaction, parts: ClientParts, wellkept: Wellkept
     ) -> None:
         self._interaction = interaction
-        self._around = around
+        self._parts = parts
         self._wellkept = wellkept
         self._data = cast("Mapping[str, Any]", interaction.data or {})
         self._key: str = (self._data.get("values") or [self._data.get("custom_id", "")])[0]
@@ -73,23 +73,23 @@ class Exchange:
 
     async def _answer(self) -> Answer:
         if self._key.startswith(COLLECT):
-            key = int(self._key.removeprefix(COLLECT))
-            return self._around.whispers.get(self._interaction.user.id, key) or Answer(NOT_YOURS)
+            key = self._interaction.user.id, int(self._key.removeprefix(COLLECT))
+            return self._parts.whispers.peek(key) or Answer(NOT_YOURS)
         try:
             answer = await self._wellkept.commands.run(await self._call())
             if (guild := self._interaction.guild) and not guild.unavailable:
-                await self._around.places.survey(guild)  # It may have named a new member role.
+                await self._parts.places.survey(guild)  # It may have named a new member role.
         except Exception as error:
             return Answer(explained(error, "reading a command"), failed=True)
         return answer
 
     async def _call(self) -> Call:
-        interaction, client = self._interaction, self._around.client
+        interaction, client = self._interaction, self._parts.client
         channel = interaction.channel or client.get_partial_messageable(interaction.channel_id or 0)
-        place = await self._around.places.of(interaction.guild_id, channel)
-        reader = ChannelReader(self._around, interaction.user, cast("Messageable", channel))
+        place = await self._parts.places.of(interaction.guild_id, channel)
+        reader = DiscordReader(self._parts, interaction.user, cast("Messageable", channel))
         if target := self._target():
-            self._around.targets.put(interaction.user.id, target.id, target)
+            self._parts.targets.put((interaction.user.id, target.id), target)
             reader = replace(reader, target=target)
         uploads = self._data.get("resolved", {}).get("attachments", {}).values()
         files = (attachment_at(f["url"], f["filename"], f["size"], client) for f in uploads)

@@ -8,7 +8,8 @@ from markdown_it.tree import SyntaxTreeNode
 from rich.cells import cell_len
 
 from adapters.delivery.blocks import Code, blocks
-from adapters.delivery.splitting import split
+from adapters.delivery.splitting import INVISIBLE, split
+from bot.text.cleaning import one_line, shortened
 
 MESSAGE_LIMIT = 2000
 GRID_WIDTH = 56
@@ -26,13 +27,12 @@ def messages(markdown: str) -> list[str]:
 
 def clip(text: str, limit: int) -> str:
     """Return a label that is neither empty nor longer than `limit`."""
-    text = " ".join(text.split()) or "…"
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+    return shortened(one_line(text), limit) or "…"
 
 
 def _code(code: Code) -> str:
     # Discord ends a block at any three backticks, wherever they stand.
-    lines = tuple(re.sub("``(?=`)", "``\u200b", line) for line in code.lines)
+    lines = tuple(re.sub("``(?=`)", f"``{INVISIBLE}", line) for line in code.lines)
     return str(replace(code, marker="```", info=code.info.replace("`", "'"), lines=lines))
 
 

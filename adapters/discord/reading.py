@@ -9,8 +9,8 @@ import discord
 from discord.abc import GuildChannel, Messageable
 
 from adapters.discord.faults import FAULTS, as_delivery_error
+from adapters.discord.parts import ClientParts
 from adapters.discord.posts import is_speech, post_of, replied_id
-from adapters.discord.surroundings import Surroundings
 from adapters.discord.visibility import rights_to_read
 from bot.events import DeliveryError, Place, Post
 
@@ -23,10 +23,10 @@ _LINK = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class ChannelReader:
+class DiscordReader:
     """Reads for `person` in `channel`, up to the message `before` if one is given."""
 
-    around: Surroundings
+    parts: ClientParts
     person: discord.User | discord.Member
     channel: Messageable
     before: discord.Message | None = None
@@ -58,7 +58,7 @@ class ChannelReader:
         # What one person alone was shown must not take the audience of the channel.
         if message is None or message.flags.ephemeral:
             return None
-        return await self.around.places.of_message(message), post_of(message, self.around.client)
+        return await self.parts.places.of_message(message), post_of(message, self.parts.client)
 
     async def _message(self, reference: str) -> discord.Message | None:
         if self.target and reference == str(self.target.id):
@@ -70,7 +70,7 @@ class ChannelReader:
         return await channel.fetch_message(int(link["message"])) if link and channel else None
 
     async def _here(self, key: int) -> discord.Message | None:
-        picked = self.around.targets.get(self.person.id, key)
+        picked = self.parts.targets.peek((self.person.id, key))
         if not picked and not _has_rights(self.person, self.channel):
             return None
         try:
@@ -83,7 +83,7 @@ class ChannelReader:
         if guild_key == "@me":
             dm = await self.person.create_dm()
             return dm if dm.id == channel_id else None
-        guild = self.around.client.get_guild(int(guild_key))
+        guild = self.parts.client.get_guild(int(guild_key))
         if guild is None or guild.unavailable:
             return None
         member = self.person
@@ -104,7 +104,7 @@ class ChannelReader:
         return found
 
     def _posts(self, found: list[discord.Message]) -> list[Post]:
-        return [post for message in found if (post := post_of(message, self.around.client)).text]
+        return [post for message in found if (post := post_of(message, self.parts.client)).text]
 
 
 def _has_rights(person: discord.User | discord.Member, channel: object) -> bool:

@@ -12,9 +12,9 @@ from adapters.delivery.pacing import snapshots
 from adapters.discord.controls import pages, unwatched
 from adapters.discord.faults import FAULTS, as_delivery_error
 from adapters.discord.markup import messages
-from adapters.discord.reading import ChannelReader
+from adapters.discord.parts import ClientParts
+from adapters.discord.reading import DiscordReader
 from adapters.discord.rights import bar_to_writing, own_rights
-from adapters.discord.surroundings import Surroundings
 from bot.answers import Answer
 from bot.events import Delivered, DeliveryError, Post
 
@@ -24,14 +24,14 @@ COLLECT = "collect:"
 DMS_CLOSED = "I have a private note for you, but your DMs are closed. Only you can open it."
 
 
-class MessageResponder:
+class DiscordResponder:
     """Answers where the message was written. Discord opens no threads, so `thread` is unused."""
 
-    def __init__(self, message: discord.Message, around: Surroundings) -> None:
+    def __init__(self, message: discord.Message, parts: ClientParts) -> None:
         self._message = message
         self._channel = message.channel
-        self._around = around
-        self.reader = ChannelReader(around, message.author, message.channel, before=message)
+        self._parts = parts
+        self.reader = DiscordReader(parts, message.author, message.channel, before=message)
 
     async def earlier(self, limit: int) -> Sequence[Post]:
         """Return the thread so far, or the reply chain, oldest first."""
@@ -43,7 +43,7 @@ class MessageResponder:
         await self._type()
         typing = asyncio.create_task(self._keep_typing())
         try:
-            async with aclosing(snapshots(pieces, self._around.pace, self._channel.id)) as texts:
+            async with aclosing(snapshots(pieces, self._parts.throttle, self._channel.id)) as texts:
                 async for text in texts:
                     typing.cancel()
                     with as_delivery_error():
@@ -75,7 +75,8 @@ class MessageResponder:
             for page in pages(headed, controls=False):
                 await author.send(**page)
         except discord.Forbidden:
-            self._around.whispers.put(author.id, self._message.id, replace(answer, announcement=""))
+            unannounced = replace(answer, announcement="")
+            self._parts.whispers.put((author.id, self._message.id), unannounced)
             view = unwatched(
                 discord.ui.Button(label="Open", custom_id=f"{COLLECT}{self._message.id}")
             )
@@ -96,7 +97,7 @@ class MessageResponder:
         stale = [at for at, content in enumerate(contents) if shown[at : at + 1] != [content]]
         for at in stale:
             if at != stale[0]:  # The snapshot came with one turn.
-                await self._around.pace.turn(self._channel.id)
+                await self._parts.throttle.turn(self._channel.id)
             if at < len(posted):
                 posted[at] = (
                     await posted[at][0].edit(content=contents[at], suppress=True),

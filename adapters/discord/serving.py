@@ -14,6 +14,7 @@ from time import monotonic
 import discord
 from yarl import URL
 
+from adapters.delivery.racing import until_one_ends
 from adapters.discord import application
 from adapters.discord.application import BAD_TOKEN, NO_CONTENT, SUBJECT
 from adapters.discord.client import Client
@@ -37,19 +38,11 @@ async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], N
     """Run the bot on Discord until `stop`. Raises a `WellkeptError` if only the host can help."""
     application.prepare_library(wellkept.settings.discord)
     wellkept.connections.report(Finding(SUBJECT, False, "Connecting."))
-    vigil = _Vigil(wellkept, tell)
-    running, stopping = asyncio.create_task(vigil.keep()), asyncio.create_task(stop.wait())
     try:
-        await asyncio.wait([running, stopping], return_when=asyncio.FIRST_COMPLETED)
-        if running.done():
-            running.result()
+        await until_one_ends(stop.wait(), _Vigil(wellkept, tell).keep())
     except WellkeptError as error:
         wellkept.connections.report(Finding(SUBJECT, False, str(error)))
         raise
-    finally:
-        running.cancel()
-        stopping.cancel()
-        await asyncio.gather(running, stopping, return_exceptions=True)
     wellkept.connections.report(Finding(SUBJECT, False, "Stopped."))
 
 

@@ -8,6 +8,7 @@ from adapters.delivery.splitting import split
 from adapters.slack.api import Json
 from adapters.slack.mrkdwn import escaped, to_mrkdwn, to_plain
 from bot.answers import Action, Answer, Item
+from bot.text.cleaning import shortened
 
 BUTTON_PREFIX = "run:"
 NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
@@ -36,8 +37,7 @@ class Press:
 
 def label(text: str, limit: int = _LABEL_LIMIT) -> Json:
     """Return plain text, shortened to a limit."""
-    shown = text if len(text) <= limit else text[: limit - 1] + "…"
-    return {"type": "plain_text", "text": shown or " "}
+    return {"type": "plain_text", "text": shortened(text, limit) or " "}
 
 
 def mrkdwn_parts(markdown: str) -> list[str]:

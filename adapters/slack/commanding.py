@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from adapters.delivery.cache import Cache
 from adapters.slack import forms
 from adapters.slack.api import Json, SlackError
 from adapters.slack.blocks import Press
-from adapters.slack.cache import Cache
 from adapters.slack.files import attachment
 from adapters.slack.forms import Origin
 from adapters.slack.home import NEWS, Home
-from adapters.slack.reading import History
-from adapters.slack.telling import Listener
+from adapters.slack.reading import SlackReader
+from adapters.slack.telling import Addressee
 from adapters.slack.workspace import Workspace, thread_of
 from bot.answers import Action, Answer, Form
 from bot.commands.declaration import Call
@@ -56,7 +56,7 @@ class Commanding:
         else:
             # Replacing a message that others can read would show them a private answer.
             private = body.get("container", {}).get("is_ephemeral", False)
-            await self._listener(user, origin).whisper(answer, replacing=replacing and private)
+            await self._addressee(user, origin).whisper(answer, replacing=replacing and private)
 
     async def remember_that(self, body: Json) -> None:
         """Open the form for keeping a message."""
@@ -114,7 +114,7 @@ class Commanding:
             self._workspace.people.member(user),
         )
         handed = self._handed.peek(f"{origin.channel} {origin.handed}")
-        reader = History(self._workspace, place, user, handed)
+        reader = SlackReader(self._workspace, place, user, handed)
         return Call(place, member.speaker, line, arguments or {}, reader=reader)
 
     async def _unless_form_opens(
@@ -150,13 +150,13 @@ class Commanding:
 
     async def _show(self, user: str, origin: Origin, answer: Answer) -> None:
         if origin.channel:
-            await self._listener(user, origin).whisper(answer)
+            await self._addressee(user, origin).whisper(answer)
         else:
             await self._show_at_home(user, answer, NEWS)
 
     async def _show_at_home(self, user: str, answer: Answer, part: str) -> None:
-        answer = await Listener(self._workspace, user, channel=user).send_extras(answer)
+        answer = await Addressee(self._workspace, user, channel=user).send_extras(answer)
         await self._home.publish(user, {part: answer})
 
-    def _listener(self, user: str, origin: Origin) -> Listener:
-        return Listener(self._workspace, user, origin.channel, origin.thread, origin.response_url)
+    def _addressee(self, user: str, origin: Origin) -> Addressee:
+        return Addressee(self._workspace, user, origin.channel, origin.thread, origin.response_url)

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from adapters.delivery.pacing import Pace
+from adapters.delivery.pacing import Throttle
 from adapters.slack.api import Json, SlackError
 from adapters.slack.files import attachment
 from adapters.slack.plain_text import calls_a_crowd, users_mentioned
@@ -20,7 +20,7 @@ class Hearing:
     def __init__(self, wellkept: Wellkept, workspace: Workspace) -> None:
         self._wellkept = wellkept
         self._workspace = workspace
-        self._pace = Pace(workspace.api.settings.edit_seconds)
+        self._throttle = Throttle(workspace.api.settings.edit_seconds)
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def hear(self, body: Json) -> None:
@@ -48,7 +48,7 @@ class Hearing:
         async with self._queue(event["channel"]):
             incoming = await self._incoming(body)
         team = event.get("user_team") or event.get("team") or self._workspace.me.team
-        responder = SlackResponder(self._workspace, self._pace, incoming, team)
+        responder = SlackResponder(self._workspace, self._throttle, incoming, team)
         await self._wellkept.receive(incoming, responder)
 
     async def _edited(self, body: Json) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-_INVISIBLE = "\u200b"
+from adapters.delivery.splitting import INVISIBLE
+
 _MENTION_START = re.compile(
     r"<(?=\\?(?:@|!(?!--|\[|doctype)))"  # <@U123> and <!here>, but not HTML's own <!
     r"|@(?=here|channel|everyone)"
@@ -23,7 +24,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 
 def defused(markdown: str) -> str:
     """Return Markdown that looks the same and notifies nobody."""
-    return _MENTION_START.sub(rf"\g<0>{_INVISIBLE}", markdown)
+    return _MENTION_START.sub(rf"\g<0>{INVISIBLE}", markdown)
 
 
 def decided(markdown: str) -> str:
@@ -74,7 +75,7 @@ def _list_item(item: SyntaxTreeNode) -> str:
 
 
 def _code(text: str) -> str:
-    body = escaped(text.rstrip("\n")).replace("``", f"`{_INVISIBLE}`{_INVISIBLE}")
+    body = escaped(text.rstrip("\n")).replace("``", f"`{INVISIBLE}`{INVISIBLE}")
     return f"```\n{body}\n```"
 
 
@@ -109,7 +110,7 @@ def _link(url: str, label: str) -> str:
 
 
 def _literal(text: str) -> str:
-    return _LITERAL_MARK.sub(rf"{_INVISIBLE}\g<0>{_INVISIBLE}", escaped(text))
+    return _LITERAL_MARK.sub(rf"{INVISIBLE}\g<0>{INVISIBLE}", escaped(text))
 
 
 def _words(node: SyntaxTreeNode) -> str:

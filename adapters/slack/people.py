@@ -5,8 +5,8 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 
+from adapters.delivery.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
-from adapters.slack.cache import Cache
 from adapters.slack.signing_in import Identity
 from bot.events import Speaker, SpeakerKind
 
@@ -17,7 +17,7 @@ _SLACKBOT = "USLACKBOT"
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class SlackUser:
     speaker: Speaker
     guest: bool
     """Cannot read every public channel: a guest, an outsider, or somebody unknown."""
@@ -29,15 +29,15 @@ class People:
     def __init__(self, api: Api, me: Identity) -> None:
         self._api = api
         self._me = me
-        self._members = Cache[Member](_FRESH_SECONDS)
+        self._members = Cache[SlackUser](_FRESH_SECONDS)
         self._roster = Cache[bool](_FRESH_SECONDS)
 
-    async def member(self, user: str) -> Member:
+    async def member(self, user: str) -> SlackUser:
         """Return a person. One whom Slack will not describe is a guest, and no admin."""
         try:
             return await self._known(user)
         except SlackError:
-            return Member(Speaker(user, "someone"), guest=True)
+            return SlackUser(Speaker(user, "someone"), guest=True)
 
     async def author(self, message: Json) -> Speaker:
         """Return who wrote a message."""
@@ -71,8 +71,8 @@ class People:
         self._members.clear()
         self._roster.clear()
 
-    async def _known(self, user: str) -> Member:
-        async def look_up() -> Member:
+    async def _known(self, user: str) -> SlackUser:
+        async def look_up() -> SlackUser:
             profile = (await self._api.call("users.info", user=user)).get("user", {})
             return self._described({**profile, "id": user})
 
@@ -84,7 +84,7 @@ class People:
                 self._members.put(profile["id"], self._described(profile))
         return True
 
-    def _described(self, user: Json) -> Member:
+    def _described(self, user: Json) -> SlackUser:
         profile = user.get("profile") or {}
         teams = [user.get("team_id", self._me.team)]
         teams += (user.get("enterprise_user") or {}).get("teams", [])
@@ -100,4 +100,4 @@ class People:
             zone=user.get("tz") or "",
         )
         limited = not ours or bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
-        return Member(speaker, guest=limited and not is_bot and not user.get("deleted"))
+        return SlackUser(speaker, guest=limited and not is_bot and not user.get("deleted"))

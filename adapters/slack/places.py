@@ -7,8 +7,8 @@ the message itself shows that they are out of date.
 
 from dataclasses import replace
 
+from adapters.delivery.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
-from adapters.slack.cache import Cache
 from adapters.slack.people import People
 from adapters.slack.signing_in import Identity
 from bot.events import Place, Visibility

@@ -19,7 +19,7 @@ _PAGE = 500
 
 
 @dataclass(frozen=True, slots=True)
-class History:
+class SlackReader:
     """The core's `Reader`."""
 
     workspace: Workspace

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 
-from adapters.delivery.pacing import Pace, snapshots
+from adapters.delivery.pacing import Throttle, snapshots
 from adapters.delivery.splitting import split
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.blocks import NO_PREVIEWS, mrkdwn_parts
@@ -25,7 +25,7 @@ _PARTING_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Destination:
+class ReplyAddress:
     channel: str
     thread: str
     user: str
@@ -34,7 +34,7 @@ class Destination:
 
 
 class _Message:
-    def __init__(self, api: Api, to: Destination) -> None:
+    def __init__(self, api: Api, to: ReplyAddress) -> None:
         self._api = api
         self._to = to
         self._streaming = False
@@ -125,21 +125,21 @@ class _Message:
         )
 
 
-class Reply:
+class GrowingReply:
     """One reply, from its first piece to its last."""
 
-    def __init__(self, api: Api, to: Destination) -> None:
+    def __init__(self, api: Api, to: ReplyAddress) -> None:
         self._api = api
         self._to = to
         self._messages: list[_Message] = []
         self._complete = False
         self._as_mrkdwn = False
 
-    async def deliver(self, pieces: AsyncIterator[str], pace: Pace) -> tuple[str, ...]:
+    async def deliver(self, pieces: AsyncIterator[str], throttle: Throttle) -> tuple[str, ...]:
         """Show the pieces as they come, and return the ids of the messages that they became."""
         text, key = "", (self._to.channel, self._to.thread)
         try:
-            async with aclosing(snapshots(self._noting_the_end(pieces), pace, key)) as texts:
+            async with aclosing(snapshots(self._noting_the_end(pieces), throttle, key)) as texts:
                 async for text in texts:
                     if not self._complete:
                         await self._show_progress(text)

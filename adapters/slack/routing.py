@@ -28,7 +28,7 @@ _ANYTHING = re.compile("")
 _CONVERSIONS = ("channel_convert_to_private", "channel_convert_to_public")
 
 Work = Coroutine[Any, Any, None]
-Listener = Callable[[AsyncAck, Json], Awaitable[None]]
+BoltListener = Callable[[AsyncAck, Json], Awaitable[None]]
 
 
 class Errands:
@@ -50,14 +50,14 @@ class Errands:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def after_ack(self, handle: Callable[[Json], Work]) -> Listener:
+    def after_ack(self, handle: Callable[[Json], Work]) -> BoltListener:
         async def listener(ack: AsyncAck, body: Json) -> None:
             await ack()
             self.start(handle(body))
 
         return listener
 
-    def with_verdict(self, handle: Callable[[Json, asyncio.Future[Json]], Work]) -> Listener:
+    def with_verdict(self, handle: Callable[[Json, asyncio.Future[Json]], Work]) -> BoltListener:
         async def listener(ack: AsyncAck, body: Json) -> None:
             verdict: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
             self.start(handle(body, verdict))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from slack_bolt.async_app import AsyncApp
 
+from adapters.delivery.racing import until_one_ends
 from adapters.slack import http_mode
 from adapters.slack.api import Api, SlackError, open_api
 from adapters.slack.routing import Errands, Work, bolt_app
@@ -25,7 +26,7 @@ async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], N
     """Serve until `stop`. Raises `WellkeptError` if Slack will not have the bot, now or later."""
     try:
         async with open_api(wellkept.settings.slack) as api:
-            await _until_one_ends(_stopped(stop), _run(wellkept, api, tell))
+            await until_one_ends(stop.wait(), _run(wellkept, api, tell))
     except WellkeptError as error:
         wellkept.connections.report(Finding(SUBJECT, False, str(error)))
         raise
@@ -38,9 +39,7 @@ async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Non
     app = bolt_app(wellkept, workspace, watch, errands)
     presence = _Presence(wellkept, workspace.me, watch, tell)
     try:
-        await _until_one_ends(
-            _revoked(api), watch.keep(), *_transports(api, app, errands, presence)
-        )
+        await until_one_ends(_revoked(api), watch.keep(), *_transports(api, app, errands, presence))
     finally:
         await errands.finish(_PARTING_SECONDS)
 
@@ -95,21 +94,6 @@ def _transports(api: Api, app: AsyncApp, errands: Errands, presence: _Presence) 
     return [Connection(api, app, errands, presence.changed).hold() for _ in connections]
 
 
-async def _stopped(stop: asyncio.Event) -> None:
-    await stop.wait()
-
-
 async def _revoked(api: Api) -> None:
     await api.revoked.wait()
     raise WellkeptError(f"Slack revoked the bot token: reinstall the app, and {BOT_TOKEN_CURE}")
-
-
-async def _until_one_ends(*work: Work) -> None:
-    tasks = [asyncio.create_task(one) for one in work]
-    try:
-        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
-    ended.pop().result()

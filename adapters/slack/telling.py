@@ -13,7 +13,7 @@ Route = Callable[[Json], Awaitable[object]]
 
 
 @dataclass(frozen=True, slots=True)
-class Listener:
+class Addressee:
     """A person in a channel, with the `response_url` of what they did there, if it had one."""
 
     workspace: Workspace

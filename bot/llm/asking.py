@@ -5,24 +5,24 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Seque
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
 
+from bot.llm.backend import Backend, ModelAnswer, ModelRequest, RejectedError
 from bot.llm.choosing import Choice
 from bot.llm.faults import explain, features_blamed, is_too_long, require_finished
 from bot.llm.model import Line, Meter, ModelMalformedError, Prompt, Shape, Tool, Traits
 from bot.llm.reading import read_json
-from bot.llm.service import Answer, RejectedError, Request, Service
 from bot.llm.tools import MOST_ROUNDS, run_calls
 
 _LONGEST_CHECK_SECONDS = 20
 
 
 class ServedModel:
-    """A `Model` on any `Service`, which is not connected until it is first needed."""
+    """A `Model` on any `Backend`, which is not connected until it is first needed."""
 
-    def __init__(self, choice: Choice, connect: Callable[[], Awaitable[Service]]) -> None:
+    def __init__(self, choice: Choice, connect: Callable[[], Awaitable[Backend]]) -> None:
         self._choice = choice
         self._connect = connect
         self._connecting = asyncio.Lock()
-        self._service: Service | None = None
+        self._backend: Backend | None = None
         self._unsupported: frozenset[str] = frozenset()
 
     @property
@@ -35,7 +35,7 @@ class ServedModel:
         self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = ()
     ) -> AsyncGenerator[str]:
         """Yield the reply in pieces, running tools as the model asks for them."""
-        request = Request(_fit(prompt, self.traits), tools=tools if self.traits.tools else ())
+        request = ModelRequest(_fit(prompt, self.traits), tools=tools if self.traits.tools else ())
         spoken = False
         async with aclosing(self._in_time(request, meter)) as pieces:
             async for piece in pieces:
@@ -46,27 +46,27 @@ class ServedModel:
 
     async def fill(self, prompt: Prompt, shape: type[Shape], meter: Meter) -> Shape:
         """Return the answer as a validated `shape`."""
-        request = Request(_fit(prompt, self.traits), shape)
+        request = ModelRequest(_fit(prompt, self.traits), shape)
         return read_json("".join([piece async for piece in self._in_time(request, meter)]), shape)
 
     async def check(self) -> None:
         """Prove that the server, key and model name are good, at no cost in tokens."""
-        service = await self._connected()
+        backend = await self._connected()
         with self._explained():
             async with asyncio.timeout(min(self._choice.deadline_seconds, _LONGEST_CHECK_SECONDS)):
-                await service.check()
+                await backend.check()
 
     async def close(self) -> None:
         """Release connections and memory."""
-        service, self._service = self._service, None
-        if service:
-            await service.close()
+        backend, self._backend = self._backend, None
+        if backend:
+            await backend.close()
 
-    async def _connected(self) -> Service:
+    async def _connected(self) -> Backend:
         async with self._connecting:
-            self._service = self._service or await self._connect()
-            self._choice = self._service.choice
-            return self._service
+            self._backend = self._backend or await self._connect()
+            self._choice = self._backend.choice
+            return self._backend
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -75,10 +75,10 @@ class ServedModel:
         except (RejectedError, ConnectionError, TimeoutError) as error:
             raise explain(error, self._choice) from None
 
-    async def _in_time(self, request: Request, meter: Meter) -> AsyncGenerator[str]:
-        service = await self._connected()  # A first download is not held to the deadline.
+    async def _in_time(self, request: ModelRequest, meter: Meter) -> AsyncGenerator[str]:
+        backend = await self._connected()  # A first download is not held to the deadline.
         deadline = asyncio.get_running_loop().time() + self._choice.deadline_seconds
-        async with aclosing(self._converse(service, request, meter)) as pieces:
+        async with aclosing(self._converse(backend, request, meter)) as pieces:
             while True:
                 # A timeout left open across `yield` would cancel the caller's own work.
                 with self._explained():
@@ -89,19 +89,19 @@ class ServedModel:
                 yield piece
 
     async def _converse(
-        self, service: Service, request: Request, meter: Meter
+        self, backend: Backend, request: ModelRequest, meter: Meter
     ) -> AsyncGenerator[str]:
         gap = ""
         while True:
-            answer = Answer()
-            async with aclosing(self._ask(service, request, answer, meter)) as pieces:
+            answer = ModelAnswer()
+            async with aclosing(self._ask(backend, request, answer, meter)) as pieces:
                 async for piece in pieces:
                     shown = piece if answer.text.strip() else piece.lstrip()
                     answer.text += piece
                     if shown:
                         yield gap + shown
                         gap = ""
-            require_finished(answer.ending, self._choice)
+            require_finished(answer.stop_reason, self._choice)
             if not (answer.calls and request.tools) or request.must_answer:
                 return
             await run_calls(list(answer.calls.values()), request.tools)
@@ -110,13 +110,13 @@ class ServedModel:
             request = replace(request, rounds=rounds, must_answer=len(rounds) == MOST_ROUNDS)
 
     async def _ask(
-        self, service: Service, request: Request, answer: Answer, meter: Meter
+        self, backend: Backend, request: ModelRequest, answer: ModelAnswer, meter: Meter
     ) -> AsyncGenerator[str]:
         request = replace(request, without=self._unsupported)
         try:
             while True:
                 try:
-                    async with aclosing(service.ask(request, answer)) as pieces:
+                    async with aclosing(backend.ask(request, answer)) as pieces:
                         async for piece in pieces:
                             yield piece
                     break
@@ -131,7 +131,7 @@ class ServedModel:
         self._unsupported |= request.without - {"media"}
 
 
-def _give_way(request: Request, error: RejectedError) -> Request | None:
+def _give_way(request: ModelRequest, error: RejectedError) -> ModelRequest | None:
     """Return a request that the server may accept, if there is one."""
     prompt = request.prompt
     # A reply can spare its oldest lines, but a summary of half a conversation would be wrong.

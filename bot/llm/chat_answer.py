@@ -5,17 +5,25 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
+from bot.llm.backend import (
+    Json,
+    ModelAnswer,
+    RejectedError,
+    StopReason,
+    ToolCall,
+    estimate_tokens,
+    well_formed,
+)
 from bot.llm.model import Usage
 from bot.llm.reading import ThoughtFilter
-from bot.llm.service import Answer, Call, Ending, Json, RejectedError, estimate_tokens, well_formed
 
-_ENDINGS: dict[str, Ending] = {"length": "length", "content_filter": "refusal"}
+_STOP_REASONS: dict[str, StopReason] = {"length": "length", "content_filter": "refusal"}
 _DETAIL_WORDS = {"reasoning.text": "text", "reasoning.summary": "summary"}
 _WRITTEN = ("content", "reasoning", "reasoning_content")
 
 
 async def read_chunks(
-    chunks: AsyncGenerator[Json], body: Json, answer: Answer
+    chunks: AsyncGenerator[Json], body: Json, answer: ModelAnswer
 ) -> AsyncGenerator[str]:
     """Yield the text that answers `body`, and note all else in `answer`."""
     thoughts, written = ThoughtFilter(), 0
@@ -41,15 +49,15 @@ def rejection_in(error: object) -> RejectedError:
     return RejectedError(code if isinstance(code, int) else 200, str(error))
 
 
-def _note(chunk: Json, answer: Answer) -> Json:
+def _note(chunk: Json, answer: ModelAnswer) -> Json:
     """Take a chunk's calls and ending into `answer`, and return what it adds to the message."""
     choice = (chunk.get("choices") or [{}])[0]
     delta: Json = choice.get("delta") or {}
     reason = "content_filter" if delta.get("refusal") else choice.get("finish_reason")
     if chunk.get("error") or reason == "error":
         raise rejection_in(chunk.get("error"))
-    if reason and answer.ending == "early":
-        answer.ending = _ENDINGS.get(reason, "done")
+    if reason and answer.stop_reason == "early":
+        answer.stop_reason = _STOP_REASONS.get(reason, "done")
     if (thought := delta.get("reasoning_content")) is not None:
         answer.echo["reasoning_content"] = answer.echo.get("reasoning_content", "") + thought
     for detail in delta.get("reasoning_details") or []:
@@ -69,14 +77,14 @@ def _add_detail(piece: Json, details: list[Json]) -> None:
         details.append(piece)
 
 
-def _note_calls(parts: list[Json], answer: Answer) -> None:
+def _note_calls(parts: list[Json], answer: ModelAnswer) -> None:
     for part in parts:
         function = part.get("function") or {}
         index = part.get("index") or 0
         # Some servers send every call whole, under the same index or none.
         if index in answer.calls and part.get("id") not in (None, "", answer.calls[index].id):
             index = max(answer.calls) + 1
-        call = answer.calls.setdefault(index, Call(part.get("id") or secrets.token_hex(8)))
+        call = answer.calls.setdefault(index, ToolCall(part.get("id") or secrets.token_hex(8)))
         call.name = call.name or function.get("name") or ""
         call.arguments += function.get("arguments") or ""
         if signature := part.get("extra_content"):

@@ -6,16 +6,16 @@ from base64 import b64encode
 from itertools import groupby
 from operator import attrgetter
 
+from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest
 from bot.llm.choosing import Choice
 from bot.llm.model import Line, Media, Tool
-from bot.llm.service import NO_TEXT, Answer, Json, Request
 from bot.llm.tools import schema_of
 
 # llama.cpp and its kin read these as the end of a turn even in the middle of a user's message.
 _TURN_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])")
 
 
-def chat_request(request: Request, choice: Choice) -> Json:
+def chat_request(request: ModelRequest, choice: Choice) -> Json:
     """Build the body of a request, to which the sender adds `stream`."""
     without = request.without
     body: Json = {"model": choice.name, "messages": _messages(request, choice)}
@@ -36,7 +36,7 @@ def chat_request(request: Request, choice: Choice) -> Json:
     return body
 
 
-def _messages(request: Request, choice: Choice) -> list[Json]:
+def _messages(request: ModelRequest, choice: Choice) -> list[Json]:
     system, lines = _system(request, choice), list(request.prompt.lines)
     if system and "system" in request.without:
         system, lines = "", [Line("user", system), *lines]
@@ -50,7 +50,7 @@ def _messages(request: Request, choice: Choice) -> list[Json]:
     return messages + [message for answer in request.rounds for message in _round(answer)]
 
 
-def _system(request: Request, choice: Choice) -> str:
+def _system(request: ModelRequest, choice: Choice) -> str:
     parts = list(request.prompt.system)
     # Many servers enforce a schema without showing it to the model. A small one would copy it.
     if request.shape and ("schema" in request.without or not choice.traits.small):
@@ -74,7 +74,7 @@ def _message(role: str, text: str) -> Json:
     return {"role": role, "content": _TURN_MARKER.sub(r"\g<0> ", text)}
 
 
-def _round(answer: Answer) -> list[Json]:
+def _round(answer: ModelAnswer) -> list[Json]:
     calls, results = [], []
     for call in answer.calls.values():
         function = {"name": call.name, "arguments": json.dumps(call.input)}

@@ -8,22 +8,22 @@ from typing import Any
 import anthropic
 import httpx2
 
+from bot.llm.backend import (
+    Json,
+    ModelAnswer,
+    ModelRequest,
+    RejectedError,
+    StopReason,
+    ToolCall,
+    estimate_tokens,
+    well_formed,
+)
 from bot.llm.choosing import Choice
 from bot.llm.claude_request import claude_request
 from bot.llm.connections import LIMITS, TIMEOUT
 from bot.llm.model import ModelSetupError, Usage
-from bot.llm.service import (
-    Answer,
-    Call,
-    Ending,
-    Json,
-    RejectedError,
-    Request,
-    estimate_tokens,
-    well_formed,
-)
 
-_ENDINGS: dict[str, Ending] = {
+_STOP_REASONS: dict[str, StopReason] = {
     "end_turn": "done",
     "stop_sequence": "done",
     "tool_use": "done",
@@ -40,7 +40,7 @@ _COUNTS = {
 
 
 class Claude:
-    """The `Service` for Anthropic's Messages API."""
+    """The `Backend` for Anthropic's Messages API."""
 
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
@@ -54,7 +54,7 @@ class Claude:
         # The SDK imports this on first use, which would stall the event loop.
         self._models = self._client.models
 
-    async def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
+    async def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
         """Yield the text of one answer, and note all else about it in `answer`."""
         body = claude_request(request, self.choice)
         with _plain_errors():
@@ -102,7 +102,7 @@ def _plain_errors() -> Iterator[None]:
         raise RejectedError(200, "") from None
 
 
-def _note(event: Json, answer: Answer, model: str) -> str:
+def _note(event: Json, answer: ModelAnswer, model: str) -> str:
     """Take one event into `answer`, and return its visible text."""
     match event["type"]:
         case "message_start":
@@ -110,16 +110,16 @@ def _note(event: Json, answer: Answer, model: str) -> str:
         case "content_block_start":
             block = answer.blocks[event["index"]] = event["content_block"]
             if block["type"] == "tool_use":
-                answer.calls[event["index"]] = Call(block["id"], block["name"])
+                answer.calls[event["index"]] = ToolCall(block["id"], block["name"])
         case "content_block_delta":
             return _extend(answer, event["index"], event["delta"])
         case "message_delta":
-            answer.ending = _ENDINGS.get(event["delta"].get("stop_reason"), "early")
+            answer.stop_reason = _STOP_REASONS.get(event["delta"].get("stop_reason"), "early")
             answer.usage = _counted(answer.usage or Usage(model), event.get("usage"))
     return ""
 
 
-def _extend(answer: Answer, index: int, delta: Json) -> str:
+def _extend(answer: ModelAnswer, index: int, delta: Json) -> str:
     block = answer.blocks[index]
     for part in delta.keys() & {"text", "thinking", "signature"}:
         block[part] = block.get(part, "") + delta[part]
@@ -128,9 +128,9 @@ def _extend(answer: Answer, index: int, delta: Json) -> str:
     return str(delta.get("text", ""))
 
 
-def _estimate_if_broken(answer: Answer) -> None:
+def _estimate_if_broken(answer: ModelAnswer) -> None:
     """The true count of what was written comes last, and so never if the stream breaks."""
-    if answer.usage and answer.ending == "early":
+    if answer.usage and answer.stop_reason == "early":
         written = sum(len(b.get("text") or b.get("thinking", "")) for b in answer.blocks.values())
         tokens = max(answer.usage.output_tokens, estimate_tokens(written))
         answer.usage = replace(answer.usage, output_tokens=tokens)

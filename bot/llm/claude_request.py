@@ -11,13 +11,13 @@ from operator import itemgetter
 
 from anthropic import transform_schema
 
+from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest, ToolCall
 from bot.llm.choosing import Choice
 from bot.llm.model import Media, Prompt, Tool
-from bot.llm.service import NO_TEXT, Answer, Call, Json, Request
 from bot.llm.tools import schema_of
 
 
-def claude_request(request: Request, choice: Choice) -> Json:
+def claude_request(request: ModelRequest, choice: Choice) -> Json:
     """Build the body of a streamed request."""
     body = {
         "model": choice.name,
@@ -32,7 +32,7 @@ def claude_request(request: Request, choice: Choice) -> Json:
     return {key: value for key, value in body.items() if value}
 
 
-def _system(request: Request) -> list[Json]:
+def _system(request: ModelRequest) -> list[Json]:
     blocks = [_text(part) for part in request.prompt.system]
     # The first part is the same for everyone, and stays cached when facts or chips change.
     for block in blocks[:1] + blocks[-1:]:
@@ -43,7 +43,7 @@ def _system(request: Request) -> list[Json]:
     return blocks
 
 
-def _messages(request: Request) -> list[Json]:
+def _messages(request: ModelRequest) -> list[Json]:
     blocks = [(line.role, _text(line.text)) for line in request.prompt.lines]
     # Structured answers are asked for once, so caching their lines would only cost more.
     if blocks and not request.shape:
@@ -64,7 +64,7 @@ def _for_this_turn(prompt: Prompt) -> list[Json]:
     return [*map(_file, prompt.media), *([_text(prompt.context)] if prompt.context else [])]
 
 
-def _round(answer: Answer) -> list[Json]:
+def _round(answer: ModelAnswer) -> list[Json]:
     said = [
         {**block, "input": answer.calls[index].input} if index in answer.calls else block
         for index, block in answer.blocks.items()
@@ -74,12 +74,12 @@ def _round(answer: Answer) -> list[Json]:
     return [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
 
 
-def _result(call: Call) -> Json:
+def _result(call: ToolCall) -> Json:
     block = {"type": "tool_result", "tool_use_id": call.id}
     return {**block, "content": call.result, "is_error": call.failed}
 
 
-def _output(request: Request, choice: Choice) -> Json:
+def _output(request: ModelRequest, choice: Choice) -> Json:
     output: Json = {} if "effort" in request.without else {"effort": choice.effort}
     if request.shape and "schema" not in request.without:
         output["format"] = {"type": "json_schema", "schema": transform_schema(request.shape)}

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 import httpx2
 import openai
 
+from bot.llm.backend import Json, ModelAnswer, ModelRequest, RejectedError, well_formed
 from bot.llm.chat_answer import read_chunks, rejection_in
 from bot.llm.chat_request import chat_request
 from bot.llm.choosing import OPENAI_URL, Choice
 from bot.llm.connections import LIMITS, TIMEOUT
 from bot.llm.model import ModelSetupError
-from bot.llm.service import Answer, Json, RejectedError, Request, well_formed
 
 _MODELS_TO_SUGGEST = 5
 
 
 class CompatibleServer:
-    """The `Service` for Ollama, llama.cpp, OpenRouter and their like."""
+    """The `Backend` for Ollama, llama.cpp, OpenRouter and their like."""
 
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
@@ -33,7 +33,7 @@ class CompatibleServer:
         # The SDK imports each of these on first use, which would stall the event loop.
         self._completions, self._models = self._client.chat.completions, self._client.models
 
-    def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
+    def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
         """Yield the text of one answer, and note all else about it in `answer`."""
         body = chat_request(request, self.choice)
         return read_chunks(self._chunks(body), body, answer)
@@ -46,9 +46,8 @@ class CompatibleServer:
         wanted = self.choice.name
         # llama.cpp serves its one model by any name. Ollama and OpenRouter add tags after a colon.
         by_any_name = len(listed) == 1 and listed[0].owned_by == "llamacpp"
-        if not by_any_name and not {wanted, f"{wanted}:latest", wanted.partition(":")[0]} & {
-            *names
-        }:
+        spellings = {wanted, f"{wanted}:latest", wanted.partition(":")[0]}
+        if not by_any_name and spellings.isdisjoint(names):
             raise ModelSetupError(
                 f"The model server {self.choice.server.host} has no model {wanted}: set "
                 f"{self.choice.section}.name to one that it has "

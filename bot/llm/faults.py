@@ -2,6 +2,7 @@
 
 import re
 
+from bot.llm.backend import RejectedError, StopReason
 from bot.llm.choosing import Choice
 from bot.llm.model import (
     ModelCutOffError,
@@ -10,7 +11,6 @@ from bot.llm.model import (
     ModelSetupError,
     ModelUnavailableError,
 )
-from bot.llm.service import Ending, RejectedError
 
 # What a request can do without, by the words that servers use when they lack it.
 _DISPENSABLE = {
@@ -91,10 +91,10 @@ def _passing_fault(status: int, who: str) -> ModelError:
     return ModelUnavailableError(f"{who} {fault}: try again shortly.")
 
 
-def require_finished(ending: Ending, choice: Choice) -> None:
+def require_finished(stop_reason: StopReason, choice: Choice) -> None:
     """Raise unless the model ended its answer by itself."""
     name = choice.traits.name
-    match ending:
+    match stop_reason:
         case "refusal":
             raise ModelRefusedError(f"{name} declined to answer.")
         case "length":

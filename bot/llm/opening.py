@@ -8,12 +8,12 @@ from functools import partial
 
 from bot.config.models import AnthropicSettings, ModelsSettings
 from bot.llm.asking import ServedModel
+from bot.llm.backend import Backend
 from bot.llm.choosing import Choice, choose
+from bot.llm.local.backend import LocalBackend
 from bot.llm.local.engine import Engine
-from bot.llm.local.service import LocalService
 from bot.llm.model import Models, ModelSetupError
 from bot.llm.prices import price_of
-from bot.llm.service import Service
 
 
 @asynccontextmanager
@@ -61,15 +61,15 @@ def _engines(choices: Sequence[Choice], tell: Callable[[str], None]) -> dict[str
     return engines
 
 
-async def _connect(choice: Choice, engines: dict[str, Engine]) -> Service:
+async def _connect(choice: Choice, engines: dict[str, Engine]) -> Backend:
     if choice.server.provider == "local":
         engine = engines[choice.name]
         name = (await engine.load()).stem
         loaded = replace(choice, name=name, traits=replace(choice.traits, name=name))
-        return LocalService(loaded, engine)
+        return LocalBackend(loaded, engine)
     try:
         # Importing an SDK takes about a second, which the event loop cannot spare.
-        return await asyncio.to_thread(_remote_service, choice)
+        return await asyncio.to_thread(_remote_backend, choice)
     except (ValueError, ImportError, OSError):
         raise ModelSetupError(
             f"No connection to {choice.server.host} can be set up: check the address, and the "
@@ -77,7 +77,7 @@ async def _connect(choice: Choice, engines: dict[str, Engine]) -> Service:
         ) from None
 
 
-def _remote_service(choice: Choice) -> Service:
+def _remote_backend(choice: Choice) -> Backend:
     if choice.server.provider == "claude":
         from bot.llm.claude import Claude
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pydantic import BaseModel, ValidationError
 
 from bot.errors import InputError
+from bot.llm.backend import Json, ToolCall
 from bot.llm.model import Tool
-from bot.llm.service import Call, Json
 
 MOST_ROUNDS = 5
 MOST_CALLS_A_ROUND = 8
@@ -22,7 +22,7 @@ def schema_of(arguments: type[BaseModel]) -> Json:
     return arguments.model_json_schema()
 
 
-async def run_calls(calls: Sequence[Call], tools: Sequence[Tool]) -> None:
+async def run_calls(calls: Sequence[ToolCall], tools: Sequence[Tool]) -> None:
     """Run the calls in order, and note each one's result on it."""
     for number, call in enumerate(calls):
         try:
@@ -33,7 +33,7 @@ async def run_calls(calls: Sequence[Call], tools: Sequence[Tool]) -> None:
             call.result, call.failed = str(error), True
 
 
-async def _run(call: Call, tools: Sequence[Tool]) -> str:
+async def _run(call: ToolCall, tools: Sequence[Tool]) -> str:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         raise InputError(f"No such tool. There are: {', '.join(tool.name for tool in tools)}.")

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from adapters.delivery.pacing import Pace
+from adapters.delivery.pacing import Throttle
 from adapters.slack.allowance import CALLS_A_MINUTE, Allowance
 from adapters.slack.api import SlackError
-from adapters.slack.replying import Destination, Reply
+from adapters.slack.replying import GrowingReply, ReplyAddress
 from adapters.slack.working import working_sign
 from tests.fakes.slack import ANA, GENERAL
 from tests.fakes.slack_state import TEAM
@@ -28,8 +28,8 @@ def deliver(slack, workspace):
                     await asyncio.sleep(pause)
 
         thread = slack.add_message(ANA, GENERAL, "Question").ts if threaded else ""
-        reply = Reply(workspace.api, Destination(GENERAL, thread, ANA, TEAM))
-        ids = await reply.deliver(written(), Pace(0.001))
+        reply = GrowingReply(workspace.api, ReplyAddress(GENERAL, thread, ANA, TEAM))
+        ids = await reply.deliver(written(), Throttle(0.001))
         shown = [message for message in slack.said() if message.ts in ids]
         assert len(shown) == len(ids)
         assert not any(message.streaming for message in shown)

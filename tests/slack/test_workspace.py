@@ -5,7 +5,7 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from adapters.slack.files import attachment
-from adapters.slack.reading import History
+from adapters.slack.reading import SlackReader
 from bot.events import DeliveryError, SpeakerKind, Visibility
 from tests.fakes.slack import ANA, BEN, CLEO, GENERAL, MENTION, RANDOM, FakeSlack
 
@@ -103,7 +103,7 @@ async def test_a_long_thread_is_read_to_its_end(slack, workspace):
     slack.page_size = 4
     first = slack.add_message(ANA, GENERAL, "first")
     replies = [slack.add_message(BEN, GENERAL, str(number), first) for number in range(10)]
-    history = History(workspace, await workspace.places.at(GENERAL, first.ts), ANA)
+    history = SlackReader(workspace, await workspace.places.at(GENERAL, first.ts), ANA)
     assert [post.text for post in await history.recent(3)] == ["7", "8", "9"]
     earlier = await history.thread(50, before=replies[6].ts)
     assert [post.text for post in earlier] == ["first", *"012345"]
@@ -116,7 +116,7 @@ async def test_a_linked_message_is_found_only_for_those_who_can_read_it(slack, w
     public = slack.add_message(ANA, slack.add_channel("COPEN", ANA), "public")
 
     async def readable(user):
-        history = History(workspace, await workspace.places.at(slack.dm(user)), user)
+        history = SlackReader(workspace, await workspace.places.at(slack.dm(user)), user)
         found = [await history.find(message.link) for message in (secret, private, public)]
         return [post.text for _, post in filter(None, found)]
 
@@ -127,7 +127,7 @@ async def test_a_linked_message_is_found_only_for_those_who_can_read_it(slack, w
 
 
 async def test_what_is_no_message_is_not_found(workspace):
-    history = History(workspace, await workspace.places.at(GENERAL), ANA)
+    history = SlackReader(workspace, await workspace.places.at(GENERAL), ANA)
     gone = "https://acme.slack.com/archives/CGONE/p1700000000000001"
     assert [await history.find(text) for text in ("milk", "1700000000.000001", gone)] == [None] * 3
 

@@ -14,8 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from bot.llm.backend import Json, RejectedError
 from bot.llm.model import ModelSetupError, ModelUnavailableError
-from bot.llm.service import Json, RejectedError
 
 _BATCH_TOKENS = 64
 _PROMPT_CACHE_MIB = 512
@@ -118,9 +118,9 @@ def _fetch(name: str | None, tell: Callable[[str], None]) -> Path:
     try:
         import xllamacpp  # noqa: F401 - nothing is downloaded that cannot then be run
 
-        from bot.llm.local.shelf import Shelf
+        from bot.llm.local.files import ModelFiles
 
-        return Shelf(tell).fetch(name)
+        return ModelFiles(tell).fetch(name)
     except ModuleNotFoundError:
         raise ModelSetupError(
             "No model is set up: set ANTHROPIC_API_KEY, or install the local model with "

@@ -34,7 +34,7 @@ class _NotOnHubError(ModelSetupError):
     """The hub answered, but has no such model for us."""
 
 
-class Shelf:
+class ModelFiles:
     """The model files of this user, which all of their data folders share."""
 
     def __init__(

@@ -11,7 +11,7 @@ import asyncio
 from huggingface_hub import HfApi
 
 from bot.llm.choosing import DEFAULT_LOCAL
-from bot.llm.local.shelf import FALLBACK, Shelf
+from bot.llm.local.files import FALLBACK, ModelFiles
 from bot.llm.model import ModelSetupError, ModelUnavailableError
 
 FILES = ["m-F16.gguf", "m-Q4_K_M.gguf", "a-mmproj-Q4_K_M.gguf", "README.md"]
@@ -26,8 +26,8 @@ class Hub:
         self.asked, self.told, self.folder, self.refusal = [], [], folder, 403
 
     async def fetch(self, name):
-        shelf = Shelf(self.told.append, HfApi(self.url, token=False), self.folder)
-        return await asyncio.to_thread(shelf.fetch, name)
+        model_files = ModelFiles(self.told.append, HfApi(self.url, token=False), self.folder)
+        return await asyncio.to_thread(model_files.fetch, name)
 
     async def send(self, http):
         name = "{owner}/{repo}/{file}".format(**http.match_info)

@@ -1,7 +1,7 @@
 """Look-ups that are kept for a while."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Hashable
 from time import monotonic
 from typing import Generic, TypeVar
 
@@ -14,15 +14,15 @@ class Cache(Generic[Value]):
     def __init__(self, seconds: float, size: int = 100_000) -> None:
         self._seconds = seconds
         self._size = size
-        self._kept: dict[str, tuple[float, Value]] = {}
-        self._under_way: dict[str, asyncio.Task[Value]] = {}
+        self._kept: dict[Hashable, tuple[float, Value]] = {}
+        self._under_way: dict[Hashable, asyncio.Task[Value]] = {}
 
-    def peek(self, key: str) -> Value | None:
+    def peek(self, key: Hashable) -> Value | None:
         """Return what is kept, if it is still fresh."""
         until, value = self._kept.get(key, (0, None))
         return value if until > monotonic() else None
 
-    def put(self, key: str, value: Value) -> None:
+    def put(self, key: Hashable, value: Value) -> None:
         self.drop(key)
         self._kept[key] = monotonic() + self._seconds, value
         while self._kept:
@@ -31,7 +31,7 @@ class Cache(Generic[Value]):
                 break
             del self._kept[oldest]
 
-    def drop(self, key: str) -> None:
+    def drop(self, key: Hashable) -> None:
         """Forget a value, and any look-up under way, which may have read the old state."""
         self._kept.pop(key, None)
         self._under_way.pop(key, None)
@@ -40,7 +40,9 @@ class Cache(Generic[Value]):
         self._kept.clear()
         self._under_way.clear()
 
-    async def get(self, key: str, look_up: Callable[[], Coroutine[None, None, Value]]) -> Value:
+    async def get(
+        self, key: Hashable, look_up: Callable[[], Coroutine[None, None, Value]]
+    ) -> Value:
         """Return what is kept, or else look it up."""
         if (value := self.peek(key)) is not None:
             return value
@@ -49,7 +51,7 @@ class Cache(Generic[Value]):
             task.add_done_callback(lambda done: self._keep(key, done))
         return await asyncio.shield(self._under_way[key])
 
-    def _keep(self, key: str, task: asyncio.Task[Value]) -> None:
+    def _keep(self, key: Hashable, task: asyncio.Task[Value]) -> None:
         failed = task.cancelled() or task.exception() is not None
         if self._under_way.get(key) is task:
             del self._under_way[key]

@@ -3,11 +3,11 @@
 from collections.abc import AsyncGenerator
 from typing import Any
 
+from bot.llm.backend import ModelAnswer, ModelRequest
 from bot.llm.chat_answer import read_chunks
 from bot.llm.chat_request import chat_request
 from bot.llm.choosing import Choice
 from bot.llm.local.engine import Engine
-from bot.llm.service import Answer, Request
 
 # Small models ramble when warm, and repeat themselves when cold.
 _SMALL_REPLY_SAMPLING = {"temperature": 0.2, "repeat_penalty": 1.1}
@@ -17,14 +17,14 @@ _SMALL_COPYING_SAMPLING = {"temperature": 0.1}
 _BOUNDS = {"string": ("maxLength", 800), "array": ("maxItems", 12)}
 
 
-class LocalService:
-    """The `Service` for one role on a loaded engine."""
+class LocalBackend:
+    """The `Backend` for one role on a loaded engine."""
 
     def __init__(self, choice: Choice, engine: Engine) -> None:
         self.choice = choice
         self._engine = engine
 
-    def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
+    def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
         """Yield the text of one answer, and note all else about it in `answer`."""
         body = chat_request(request, self.choice)
         if "response_format" in body:

@@ -12,13 +12,13 @@ from bot.llm.choosing import Choice
 from bot.llm.model import ModelUnavailableError, Prompt, Tool, Usage
 
 Json = dict[str, Any]
-Ending = Literal["done", "length", "refusal", "early"]
+StopReason = Literal["done", "length", "refusal", "early"]
 NO_TEXT = "(no text)"
-"""Stands where a service demands words from the user and there are none."""
+"""Stands where a server demands words from the user and there are none."""
 
 
 @dataclass(slots=True)
-class Call:
+class ToolCall:
     """The model's wish to run a tool, and then what came of it."""
 
     id: str = ""
@@ -40,27 +40,27 @@ class Call:
 
 
 @dataclass(slots=True)
-class Answer:
+class ModelAnswer:
     """Filled in as the stream arrives, so that a broken one still shows what was billed."""
 
     text: str = ""
-    calls: dict[int, Call] = field(default_factory=dict)
+    calls: dict[int, ToolCall] = field(default_factory=dict)
     blocks: dict[int, Json] = field(default_factory=dict)
     """Claude's own form of the answer, which must go back untouched with a tool's result."""
     echo: Json = field(default_factory=dict)
     """The thoughts that DeepSeek and OpenRouter want back with a tool's result."""
-    ending: Ending = "early"
+    stop_reason: StopReason = "early"
     usage: Usage | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ModelRequest:
     """A prompt, with the answers so far that called tools."""
 
     prompt: Prompt
     shape: type[BaseModel] | None = None
     tools: Sequence[Tool] = ()
-    rounds: tuple[Answer, ...] = ()
+    rounds: tuple[ModelAnswer, ...] = ()
     must_answer: bool = False
     """The model has used up its calls."""
     without: frozenset[str] = frozenset()
@@ -76,13 +76,13 @@ class RejectedError(Exception):
         self.words = words.lower()
 
 
-class Service(Protocol):
+class Backend(Protocol):
     """A way to reach a model. It raises `RejectedError`, `ConnectionError` or a `ModelError`."""
 
     choice: Choice
     """The model that really answers, which for the local default may be its stand-in."""
 
-    def ask(self, request: Request, answer: Answer) -> AsyncGenerator[str]:
+    def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
         """Yield the text of one answer, and note all else about it in `answer`."""
 
     async def check(self) -> None:

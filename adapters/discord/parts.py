@@ -1,0 +1,25 @@
+"""What the handlers of one connection share. Its caches go by a person's and a message's id."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import discord
+
+from adapters.delivery.cache import Cache
+from adapters.delivery.pacing import Throttle
+from adapters.discord.places import Places
+from bot.answers import Answer
+
+_for_a_while = partial(Cache[Any], seconds=15 * 60, size=1000)
+
+
+@dataclass(frozen=True, slots=True)
+class ClientParts:
+    client: discord.Client
+    places: Places
+    throttle: Throttle
+    targets: Cache[discord.Message] = field(default_factory=_for_a_while)
+    """Messages picked from a menu. Without Message Content, their text cannot be fetched again."""
+    whispers: Cache[Answer] = field(default_factory=_for_a_while)
+    """Private answers for people whose DMs are closed."""
