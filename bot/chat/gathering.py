@@ -7,6 +7,7 @@ from datetime import date
 from bot.chat.recollection import Attached, Recollection, passage, tail, trimmed
 from bot.chat.sequels import notes_behind, sequels_to
 from bot.chips.activation import Activation
+from bot.chips.budget import chips_budget
 from bot.clock import Clock
 from bot.events import SpeakerKind
 from bot.memory.facts import tally, within_budget
@@ -100,7 +101,9 @@ class Gatherer:
             examples=occasion.examples,
             facts=facts,
             facts_left_out=facts_left_out,
-            chips=await self._activation.active(visit.scene, now, room // 4, names.values()),
+            chips=await self._activation.active(
+                visit.scene, now, chips_budget(settings.chips, room), names.values()
+            ),
             days=days if _summaries_due(occasion) else {},
             history=history,
             earlier=earlier,
