@@ -7,6 +7,7 @@ from bot.chat.gathering import Occasion
 from bot.chat.prompt import build_prompt
 from bot.chat.recollection import Recollection
 from bot.chips.activation import ActiveChips, with_names, within_budget
+from bot.chips.budget import chips_budget
 from bot.core import Core
 from bot.events import Post
 from bot.llm.model import Line, Prompt, Traits
@@ -81,7 +82,8 @@ async def _with_fired(core: Core, scene: Scene, memory: Recollection, post: Post
         if not chip.always_on:
             named = with_names(chip, scene, memory.names.values())
             firings[chip.id] = Firing(named, keyword, post.sent_at)
-    return within_budget(list(firings.values()), scene.settings.chips.active_characters)
+    budget = chips_budget(scene.settings.chips, _ANY_MODEL.prompt_characters)
+    return within_budget(list(firings.values()), budget)
 
 
 def _taking_turns(prompt: Prompt) -> list[Line]:

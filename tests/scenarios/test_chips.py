@@ -138,6 +138,16 @@ async def test_a_trial_marks_the_words_that_fire(world):
     assert (trial.runs, trial.missed) == ([("john, ", False), ("the smith", True)], [])
 
 
+async def test_admins_are_shown_the_lower_budget_of_a_model_with_little_room(world):
+    world.model.traits = replace(world.model.traits, prompt_characters=8000)
+    added = await world.command(ADMIN, f"/chips add Tome tome {'lore ' * 500}")
+    assert "larger than the budget of 2,000 characters" in added
+    assert "lore lore" not in await world.seen_by_model(ANA, "open the tome")
+    assert "0 of 2,000 characters. The budget left out 1." in await world.command(
+        ADMIN, "/chips active"
+    )
+
+
 async def test_when_thirty_fire_and_ten_fit_a_fixed_order_decides_and_is_shown(world):
     await world.restart(chips={"active_characters": 100})
     for at in range(30):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
 from bot.chips.checking import CONTENT_LIMIT, NAME_LIMIT, ORDER_LIMIT, keywords_as_text, keywords_in
-from bot.commands.chips.naming import EDITOR, NAME, named_channels, named_chip, summary
+from bot.commands.chips.naming import EDITOR, NAME, budget_here, named_channels, named_chip, summary
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.request import Request
 from bot.records import Chip, Logic
@@ -123,7 +123,7 @@ def _fields(chip: Chip, name_parameter: str) -> tuple[Field, ...]:
 
 
 def _size_warning(chip: Chip, request: Request) -> str:
-    budget = request.scene.settings.chips.active_characters
+    budget = budget_here(request)
     if len(chip.content) <= budget:
         return ""
     return f" It is larger than the budget of {budget:,} characters, so I cannot use it."

@@ -12,6 +12,7 @@ from bot.commands.chips.naming import (
     EDITOR,
     NAME,
     actions_for,
+    budget_here,
     chips_here,
     named_chip,
     summary,
@@ -98,8 +99,8 @@ async def test(request: Request) -> Answer:
     permission=EDITOR,
 )
 async def active(request: Request) -> Answer:
-    core, budget = request.core, request.scene.settings.chips.active_characters
-    chips = await core.activation.active(request.scene, core.clock())
+    core, budget = request.core, budget_here(request)
+    chips = await core.activation.active(request.scene, core.clock(), budget)
     kept, used = {one.chip.id for one in chips.kept}, sum(len(o.chip.content) for o in chips.kept)
 
     def item(firing: Firing) -> Item:

@@ -1,9 +1,10 @@
-"""How the `/chips` commands name chips, books and channels, and how they show a chip."""
+"""What the `/chips` commands share: finding chips, books and channels, and showing a chip."""
 
 import re
 from collections.abc import Sequence
 
 from bot.answers import Action
+from bot.chips.budget import chips_budget
 from bot.chips.checking import NAME_LIMIT, keywords_as_text
 from bot.commands.declaration import Parameter, Permission
 from bot.commands.request import Request
@@ -20,6 +21,12 @@ async def chips_here(request: Request) -> list[Chip]:
     space = request.scene.space
     held = (await request.core.activation.index(space)).matcher.chips
     return [held[chip_id] for chip_id in sorted(held) if held[chip_id].space_id == space.id]
+
+
+def budget_here(request: Request) -> int:
+    """Return the characters that active chips share, with the model that replies here."""
+    model = request.core.turns.model_for(request.scene)
+    return chips_budget(request.scene.settings.chips, model.traits.prompt_characters)
 
 
 async def chip_names(request: Request, _typed: str) -> Sequence[str]:
