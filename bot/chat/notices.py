@@ -13,7 +13,7 @@ from bot.llm.model import (
     ModelSetupError,
 )
 from bot.posts import MESSAGE_LIMIT
-from bot.records import Mode
+from bot.records import Channel, Mode, Space
 from bot.scene import Scene
 from bot.spending import CapReached
 from bot.text.cleaning import listed
@@ -39,6 +39,12 @@ def not_forgotten(scene: Scene) -> Answer:
         f"{text} To choose what goes, use `/memory forget` with a word or two.",
         actions=(Action("Show my memory", "/memory show"),),
     )
+
+
+def must_announce(mode: Mode, channel: Channel, space: Space) -> bool:
+    """Tell whether a channel that is given this mode has yet to hear that all of it is kept."""
+    is_news = mode is not channel.mode or channel.unannounced
+    return mode.keeps_all and is_news and space.platform.has_dms
 
 
 def mode_notice(mode: Mode) -> str:
