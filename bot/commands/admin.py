@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.answers import Action, Answer
-from bot.chat.notices import MODE_WORDS, mode_notice
+from bot.chat.notices import MODE_WORDS, mode_notice, must_announce
 from bot.clock import zone_named
 from bot.commands.declaration import Parameter, Permission, ValueType, command
 from bot.commands.persona import known_persona, persona_names
@@ -35,13 +35,14 @@ _DURATION = re.compile(r"(\d{1,7})\s*(?:([dhms])[a-z]*)?")
 )
 async def channel(request: Request) -> Answer:
     before = request.scene.channel
+    mode, idle = Mode(request.text("mode", before.mode)), request.text("idle")
     persona = request.text("persona", before.persona)
+    announces = "mode" in request.values and must_announce(mode, before, request.scene.space)
     changed = replace(
         before,
-        mode=Mode(request.text("mode", before.mode)),
-        idle_seconds=_seconds(request.text("idle"))
-        if request.text("idle")
-        else before.idle_seconds,
+        mode=mode,
+        unannounced=before.unannounced and not announces,
+        idle_seconds=_seconds(idle) if idle else before.idle_seconds,
         persona="" if persona in ("", "default") else await known_persona(request, persona),
         flat=not request.switch("threads", not before.flat),
     )
@@ -49,17 +50,14 @@ async def channel(request: Request) -> Answer:
         await request.core.directory.configure_channel(changed)
     scene = replace(request.scene, channel=changed)
     text = (
-        f"Mode: **{changed.mode}**. {MODE_WORDS[changed.mode]} A conversation ends after "
+        f"Mode: **{mode}**. {MODE_WORDS[mode]} A conversation ends after "
         f"{_duration(scene.idle_seconds)} idle. The persona is **{excerpt(scene.persona)}**."
     )
-    announced = changed.mode.keeps_all and changed.mode is not before.mode
-    others = (mode for mode in Mode if mode is not changed.mode and not request.values)
+    others = (other for other in Mode if other is not mode and not request.values)
     return Answer(
         text,
-        actions=tuple(Action(mode.title(), f"/wellkept channel {mode}") for mode in others),
-        announcement=mode_notice(changed.mode)
-        if announced and scene.space.platform.has_dms
-        else "",
+        actions=tuple(Action(other.title(), f"/wellkept channel {other}") for other in others),
+        announcement=mode_notice(mode) if announces else "",
     )
 
 

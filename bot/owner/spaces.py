@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from bot.chat.notices import must_announce
 from bot.core import Core
 from bot.errors import InputError, NotFoundError
 from bot.events import Place, Platform, SpaceKey, Visibility
@@ -67,8 +68,7 @@ class Spaces:
         if before is None:
             raise NotFoundError(GONE)
         await self._check_persona(space, persona)
-        is_news = mode.keeps_all and (mode is not before.mode or before.unannounced)
-        unannounced = is_news and space.platform.has_dms
+        unannounced = must_announce(mode, before, space)
         changed = replace(before, mode=mode, persona=persona, unannounced=unannounced)
         await self.core.directory.configure_channel(changed)
         return changed

@@ -5,7 +5,7 @@ import re
 from bot.events import Visibility
 from bot.llm.model import ModelUnavailableError
 from bot.status import Finding
-from tests.fakes.world import ANA, GENERAL, channel, dm
+from tests.fakes.world import ADMIN, ANA, GENERAL, channel, dm
 from tests.web.steps import events_of, urls_of
 
 
@@ -19,6 +19,15 @@ async def test_a_chip_and_a_persona_made_here_work_in_the_server(world, owner):
     seen = await world.seen_by_model(ANA, "Who is John?")
     assert "Smith" in seen
     assert "Rhyme." in seen
+
+
+async def test_a_mode_set_here_and_then_by_command_is_announced_once(world, owner):
+    chat, _, space = await urls_of(world, GENERAL)
+    await owner.post(f"{space}/channels/{chat.rpartition('/')[2]}", data={"mode": "listen"})
+    assert not (await world.run(ADMIN, "/wellkept channel idle=1h")).announcement
+    assert (await world.run(ADMIN, "/wellkept channel listen")).announcement
+    assert not (await world.chatter(ANA, "hello")).said
+    assert await world.rows("SELECT text FROM messages") == [("hello",)]
 
 
 async def test_listening_is_announced_before_anything_is_kept(world, owner):
