@@ -25,7 +25,14 @@ ROOTS = {
 
 @command("/wellkept help", "List the commands.", permission=Permission.ALWAYS, default=True)
 async def show_help(request: Request) -> Answer:
-    return general.help_for(request, COMMANDS)
+    access, speaker = request.core.settings.access, request.visit.speaker
+    theirs = [one for one in COMMANDS if one.permission.is_held_by(speaker, access)]
+    how = "Mention me or send me a DM" if request.scene.space.platform.has_dms else "Write to me"
+    parts = [f"{how}, and I will remember what matters."]
+    for root, about in ROOTS.items():
+        if lines := [f"- `{one.path}` {one.description}" for one in theirs if one.root == root]:
+            parts.append("\n".join([f"**{about.removesuffix('.')}**", *lines]))
+    return Answer("\n\n".join(parts))
 
 
 COMMANDS: tuple[Command, ...] = (
@@ -38,8 +45,7 @@ COMMANDS: tuple[Command, ...] = (
     *inspecting.COMMANDS,
     *books.COMMANDS,
     show_help,
-    general.start_anew,
-    general.privacy,
+    *general.COMMANDS,
     persona.persona,
     *admin.COMMANDS,
 )

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING
 
+from bot.access import edits_chips, is_admin
 from bot.answers import Answer
+from bot.config.control import AccessSettings
 from bot.events import Attachment, Place, Reader, Speaker
 
 if TYPE_CHECKING:
@@ -18,6 +20,11 @@ class Permission(Enum):
     MEMBER = auto()
     CHIP_EDITOR = auto()
     ADMIN = auto()
+
+    def is_held_by(self, speaker: Speaker, access: AccessSettings) -> bool:
+        if self is Permission.CHIP_EDITOR:
+            return edits_chips(access, speaker)
+        return self is not Permission.ADMIN or is_admin(access, speaker)
 
 
 class ValueType(StrEnum):

@@ -8,7 +8,7 @@ from bot.commands.request import Request
 from bot.memory.whereabouts import channel_words, usable_in
 from bot.records import Change, Channel, Kind, Memory, Message
 from bot.store import memories, places
-from bot.text.cleaning import excerpt, shortened
+from bot.text.cleaning import excerpt, one_line, shortened
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +48,8 @@ class Lister:
             return f"**{item.title}**: {ended}{excerpt(item.text)}"
         if self._is_copy(item):
             return "Somebody's private note of a message of yours"
+        if one_line(item.text[:1000]).startswith(item.title.removesuffix("…")):
+            return f"Note: {excerpt(item.text)}"  # Its title would only say the same again.
         return f"Note **{excerpt(item.title, 60)}**: {excerpt(item.text, 100)}"
 
     def _is_copy(self, memory: Memory) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from difflib import get_close_matches
 
-from bot.access import admits, edits_chips, is_admin
+from bot.access import admits
 from bot.answers import Answer, Field, Form
 from bot.commands.catalogue import COMMANDS
 from bot.commands.declaration import Call, Command, Permission, ValueType
@@ -126,10 +126,8 @@ class Commands:
         access, needed = self._core.settings.access, command.permission
         if needed is not Permission.ALWAYS and not admits(access, call.place, call.speaker):
             raise NotAllowedError("The host has not opened this bot to you here.")
-        if needed is Permission.ADMIN and not is_admin(access, call.speaker):
+        if not needed.is_held_by(call.speaker, access):
             raise NotAllowedError(f"Only admins can use `{command.path}`.")
-        if needed is Permission.CHIP_EDITOR and not edits_chips(access, call.speaker):
-            raise NotAllowedError("Only admins can manage chips.")
 
 
 def _form(command: Command) -> Form | None:

@@ -28,6 +28,7 @@ async def test_members_are_refused_every_admins_command_and_not_told_of_it(world
         restricted = command.permission in (Permission.ADMIN, Permission.CHIP_EDITOR)
         assert ("Only admins" in await world.command(ANA, command.path)) is restricted
         assert (f"`{command.path}`" in help_text) is not restricted
+    assert re.findall(r"\*\*\n- `/(\w+)", help_text) == ["remember", "memory", "wellkept"]
 
 
 @pytest.mark.parametrize("junk", ["f1", "n2", "c1", "John", "\x00*@everyone'%", "9" * 30])
@@ -54,6 +55,11 @@ async def test_roots_can_be_renamed(world):
     assert "`/brain erase confirm`" in answer.text
     assert answer.actions[0].command == "/brain erase confirm"
     assert "`/brain share`" in await world.seen_by_model(ANA, "hello")
+
+
+async def test_a_note_that_is_titled_by_its_first_words_says_them_once(world):
+    await world.run(ANA, "/remember The gate code changes. Ask Ben.")
+    assert (await world.command(ANA, "/memory")).count("The gate code changes") == 1
 
 
 async def test_lists_page(world):
