@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     from bot.wellkept import Wellkept
 
 Result = TypeVar("Result")
+Project = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help='A project, whose chats share a memory. By default, "default".'
+    ),
+]
 FOR_LIBRARIES = re.compile(r"HF_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)")
 """What else in a `.env` file is passed on: the model hub's variables, proxies and certificates."""
 

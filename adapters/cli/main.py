@@ -38,14 +38,14 @@ def build_app() -> typer.Typer:
     app.command()(init.init)
     app.command()(doctor.doctor)
     app.command()(manifest.manifest)
-    app.command()(erase.erase)
-    app.command()(export.export)
     app.command()(backup.backup)
     app.command()(backup.restore)
+    app.command()(export.export)
+    app.command("import")(importing.bring_in)
+    app.command()(erase.erase)
     app.add_typer(chips.commands(), name="chips")
     app.add_typer(database.commands(), name="database")
-    app.command("import")(importing.bring_in)
-    app.add_typer(token.commands())
+    app.add_typer(token.commands(), name="token")
     return app
 
 

@@ -14,7 +14,6 @@ from adapters.terminal.files import attachment_at, save
 from adapters.terminal.keyboard import Keyboard
 from adapters.terminal.screen import Screen
 from bot.answers import Answer, Form
-from bot.clock import system_clock
 from bot.commands.declaration import Call
 from bot.errors import InputError
 from bot.events import Attachment, Delivered, Incoming, Place, Post, Speaker
@@ -84,7 +83,7 @@ class Chat:
         return next(iter(get_close_matches(word[:100].lower(), names, n=1, cutoff=0.8)), None)
 
     async def _message(self, text: str) -> None:
-        post = local_post(self._speaker, text, system_clock())
+        post = local_post(self._speaker, text, self._wellkept.core.clock())
         attached, self._attached = tuple(self._attached), []
         incoming = Incoming(self._place, post, addressed=True, attachments=attached)
         await self._wellkept.receive(incoming, self)

@@ -13,9 +13,10 @@ def backup(
         typer.Argument(help="A file, or a folder for a dated one. By default, the data folder."),
     ] = None,
 ) -> None:
-    """Write a consistent copy of the database, even while the bot runs.
+    """Copy the database, even while the bot runs.
 
-    The copy is a SQLite file on either engine. It is checked, and encrypted if database.key is set.
+    The copy shows one moment, and is a SQLite file on either engine. It is checked, and encrypted
+    if database.key is set.
     """
     import asyncio
 

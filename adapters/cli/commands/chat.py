@@ -2,19 +2,17 @@ from typing import Annotated
 
 import typer
 
-from adapters.cli.invocation import with_wellkept
+from adapters.cli.invocation import Project, with_wellkept
 
 
 def chat(
     context: typer.Context,
     user: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Who is speaking. Default: the owner.")
+        str | None, typer.Option(metavar="NAME", help="Who is speaking. By default, the owner.")
     ] = None,
-    project: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The project, whose chats share a memory.")
-    ] = None,
+    project: Project = None,
     chat: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The chat within the project.")
+        str | None, typer.Option(metavar="NAME", help='A chat of the project. By default, "main".')
     ] = None,
 ) -> None:
     """Chat in the terminal, or through a pipe.

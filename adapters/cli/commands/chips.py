@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from adapters.cli.invocation import Result, with_wellkept
+from adapters.cli.invocation import Project, Result, with_wellkept
 from bot.errors import InputError, NotFoundError
 from bot.text.cleaning import counted
 
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from bot.core import Core
     from bot.wellkept import Wellkept
 
-Project = Annotated[
-    str | None, typer.Option(metavar="NAME", help="The project. Default: the terminal's.")
-]
 Space = Annotated[
     str | None,
     typer.Option(metavar="ID", help="A Discord server's or Slack workspace's id, or an API space."),
@@ -24,7 +21,7 @@ Book = Annotated[str, typer.Option(metavar="NAME", help="The chips of this book.
 
 
 def commands() -> typer.Typer:
-    app = typer.Typer(help="Import and export lorebooks.", no_args_is_help=True)
+    app = typer.Typer(help="Import, export and manage lorebooks.", no_args_is_help=True)
     app.command("import")(import_file)
     app.command()(export)
     app.command()(books)
@@ -71,7 +68,12 @@ def export(
     book: Book = "",
     form: Annotated[
         Literal["wellkept", "sillytavern"],
-        typer.Option("--format", case_sensitive=False, help="Wellkept's own loses nothing."),
+        typer.Option(
+            "--format",
+            metavar="wellkept|sillytavern",
+            case_sensitive=False,
+            help="Wellkept's own loses nothing.",
+        ),
     ] = "wellkept",
 ) -> None:
     """Write the chips to standard output."""

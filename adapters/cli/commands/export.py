@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli.invocation import with_wellkept
+from adapters.cli.invocation import Project, with_wellkept
 
 if TYPE_CHECKING:
     from bot.wellkept import Wellkept
@@ -12,11 +12,9 @@ if TYPE_CHECKING:
 def export(
     context: typer.Context,
     to: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the project's folder goes.")
+        Path, typer.Option(metavar="DIR", help="Where the project's folder goes. By default, here.")
     ] = Path(),
-    project: Annotated[
-        str | None, typer.Option(metavar="NAME", help="By default, the terminal's.")
-    ] = None,
+    project: Project = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier export, edited or not.")
     ] = False,

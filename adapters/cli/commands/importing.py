@@ -11,17 +11,14 @@ if TYPE_CHECKING:
 
 def bring_in(
     context: typer.Context,
-    source: Annotated[
+    path: Annotated[
         Path,
-        typer.Argument(
-            metavar="PATH", help="A chatmemory database, or a folder from `wellkept export`."
-        ),
+        typer.Argument(help="A chatmemory database, or a folder from `wellkept export`."),
     ],
     keys: Annotated[
         list[str] | None,
         typer.Option(
             "--encryption-key",
-            "--key",
             metavar="KEY",
             help="Opens a chatmemory database's encrypted rows. Repeat it for several.",
         ),
@@ -41,8 +38,8 @@ def bring_in(
         from bot.notebook.importing import import_notebook
         from bot.tenants.tenant import open_tenant
 
-        if source.is_dir():
-            return await import_notebook(wellkept.core, source, project=project)
-        return await import_chatmemory(await open_tenant(wellkept.core, space), source, keys or [])
+        if path.is_dir():
+            return await import_notebook(wellkept.core, path, project=project)
+        return await import_chatmemory(await open_tenant(wellkept.core, space), path, keys or [])
 
     typer.echo(printable(str(with_wellkept(context, work))))

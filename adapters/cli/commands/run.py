@@ -21,10 +21,10 @@ def run(
         typer.Option("--key", metavar="KEY", help="In place of ANTHROPIC_API_KEY, which is safer."),
     ] = None,
 ) -> None:
-    """Start every platform that has tokens, the web interface and the API.
+    """Start the bot, the web interface and the API.
 
-    With no platform set up, in a terminal, it opens a chat there. Ctrl+C or SIGTERM lets the
-    replies under way finish.
+    It connects to every platform that has tokens. With none, in a terminal, it opens a chat there.
+    Ctrl+C or SIGTERM lets the replies under way finish.
     """
     import asyncio
 

@@ -6,7 +6,7 @@ from adapters.cli.invocation import with_wellkept
 
 
 def commands() -> typer.Typer:
-    app = typer.Typer(name="token", help="Make, list and revoke API tokens.", no_args_is_help=True)
+    app = typer.Typer(help="Make, list and revoke API tokens.", no_args_is_help=True)
     app.command()(create)
     app.command("list")(show)
     app.command()(revoke)
@@ -15,9 +15,7 @@ def commands() -> typer.Typer:
 
 def create(
     context: typer.Context,
-    name: Annotated[
-        str, typer.Argument(metavar="[NAME]", help="By default, the space's name and a number.")
-    ] = "",
+    name: Annotated[str, typer.Argument(help="By default, the space's name and a number.")] = "",
     space: Annotated[
         str, typer.Option(metavar="NAME", help="The only API space that it can reach.")
     ] = "default",
@@ -45,7 +43,9 @@ def show(context: typer.Context) -> None:
         typer.echo(f"{token.name:{names}}  {token.space:{spaces}}  {access}  {day}")
 
 
-def revoke(context: typer.Context, name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
+def revoke(
+    context: typer.Context, name: Annotated[str, typer.Argument(help="The token's name.")]
+) -> None:
     """End a token at once. Its space keeps its memory."""
     with_wellkept(context, lambda bot: bot.core.tokens.revoke(name))
     typer.echo("Revoked.")
