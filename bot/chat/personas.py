@@ -60,8 +60,11 @@ class Personas:
             await personas.save(session, space_id, name, persona)
 
     async def reset(self, space_id: int, name: str) -> None:
+        """Drop what was saved. Unless the config has one of that name, the persona is gone."""
         async with self._database.write() as session:
             await personas.delete(session, space_id, name)
+            if name not in self._configured:
+                await personas.stop_using(session, space_id, name)
 
     async def examples(self, name: str, persona: PersonaSettings) -> tuple[str, ...]:
         """Return the examples for a new conversation, calling the persona's function if any."""

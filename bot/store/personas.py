@@ -40,3 +40,13 @@ async def delete(session: Session, space_id: int, name: str) -> None:
     await session.rows(
         "DELETE FROM personas WHERE space_id = :space AND name = :name", space=space_id, name=name
     )
+
+
+async def stop_using(session: Session, space_id: int, name: str) -> None:
+    """Send the space, and each channel, that uses a persona back to its usual one."""
+    for table, space in (("spaces", "id"), ("channels", "space_id")):
+        await session.rows(
+            f"UPDATE {table} SET persona = '' WHERE {space} = :space AND persona = :name",
+            space=space_id,
+            name=name,
+        )
