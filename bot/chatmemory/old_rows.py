@@ -62,7 +62,8 @@ def opened(row: OldRow, keys: Sequence[str]) -> tuple[OldRow, bytes]:
             salt, nonce, text, tag = map(b64decode, found.groups())
             cipher = AESGCM(Scrypt(salt, 32, n=32, r=8, p=1).derive(key))
             return row._replace(value=cipher.decrypt(nonce, text + tag, None).decode()), key
-    raise UnreadableError("encrypted, and needs its key: add --encryption-key KEY")
+    wanted = "another key" if keys else "its key"
+    raise UnreadableError(f"encrypted, and needs {wanted}: add --encryption-key KEY")
 
 
 def _history(row: OldRow) -> History:

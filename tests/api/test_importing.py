@@ -53,6 +53,7 @@ async def test_rows_that_need_a_key_are_reported_and_can_follow_later(world, old
 
     assert "Could not read 3 rows:" in report
     assert 'histories row 3, of the user "ana": encrypted' in report
+    assert "needs another key" in await imported(world, old, "wrong")
     assert (
         await imported(world, old, "pä")
         == "Imported 1 message, 1 archive and 1 entity for 2 users."
