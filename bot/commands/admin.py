@@ -19,6 +19,7 @@ from bot.usage import DAYS, Totals, usage_of
 
 ADMIN = Permission.ADMIN
 LONGEST_IDLE = 30 * 86_400
+PROJECT_MODES = (Mode.MENTIONS, Mode.STORY)
 
 _UNITS = {"d": 86_400, "h": 3600, "m": 60, "s": 1}
 _DURATION = re.compile(r"(\d{1,7})\s*(?:([dhms])[a-z]*)?")
@@ -36,14 +37,16 @@ _DURATION = re.compile(r"(\d{1,7})\s*(?:([dhms])[a-z]*)?")
 async def channel(request: Request) -> Answer:
     before = request.scene.channel
     mode, idle = Mode(request.text("mode", before.mode)), request.text("idle")
-    persona = request.text("persona", before.persona)
+    modes = tuple(Mode) if request.scene.space.platform.has_dms else PROJECT_MODES
+    if "mode" in request.values and mode not in modes:
+        raise InputError("In a project I answer every message. The mode is mentions or story.")
     announces = "mode" in request.values and must_announce(mode, before, request.scene.space)
     changed = replace(
         before,
         mode=mode,
         unannounced=before.unannounced and not announces,
         idle_seconds=_seconds(idle) if idle else before.idle_seconds,
-        persona="" if persona in ("", "default") else await known_persona(request, persona),
+        persona=await _persona(request) if "persona" in request.values else before.persona,
         flat=not request.switch("threads", not before.flat),
     )
     if changed != before:
@@ -53,12 +56,17 @@ async def channel(request: Request) -> Answer:
         f"Mode: **{mode}**. {MODE_WORDS[mode]} A conversation ends after "
         f"{_duration(scene.idle_seconds)} idle. The persona is **{excerpt(scene.persona)}**."
     )
-    others = (other for other in Mode if other is not mode and not request.values)
+    others = (other for other in modes if other is not mode and not request.values)
     return Answer(
         text,
         actions=tuple(Action(other.title(), f"/wellkept channel {other}") for other in others),
         announcement=mode_notice(mode) if announces else "",
     )
+
+
+async def _persona(request: Request) -> str:
+    name = request.text("persona")
+    return "" if name in ("", "default") else await known_persona(request, name)
 
 
 def _seconds(text: str) -> int | None:

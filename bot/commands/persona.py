@@ -39,7 +39,11 @@ async def known_persona(request: Request, name: str) -> str:
         "examples", 'Lines that start with "User:" and "Bot:" in turn.', limit=EXAMPLES_LIMIT
     ),
     Parameter("use", "Make it the persona of the whole space.", ValueType.SWITCH),
-    Parameter("reset", "Drop the edits made to it here.", ValueType.SWITCH),
+    Parameter(
+        "reset",
+        "Drop the edits made to it here, or delete one that was made here.",
+        ValueType.SWITCH,
+    ),
     permission=Permission.ADMIN,
 )
 async def persona(request: Request) -> Answer:
@@ -47,7 +51,9 @@ async def persona(request: Request) -> Answer:
     name = one_line(request.text("name").replace('"', "")) or request.scene.persona
     current = await personas.get(space.id, name)
     if request.switch("reset"):
-        await personas.reset(space.id, name)
+        await personas.reset(space.id, await known_persona(request, name))
+        if name not in await persona_names(request):
+            return Answer(f"Deleted the persona **{excerpt(name)}**.")
         return Answer(f"The persona **{excerpt(name)}** is back to what the host configured.")
     said = []
     if request.values.keys() & {"instructions", "examples"}:
@@ -78,10 +84,11 @@ def _form(name: str, current: PersonaSettings) -> Answer:
         ),
     )
     fitting = tuple(field for field in fields if len(field.value) <= FORM_TEXT_LIMIT)
+    line = f'/wellkept persona name="{name}"'
     text = (
         f"The persona **{excerpt(name)}** has {counted(len(current.examples), 'example')}, and "
         f"these instructions: {excerpt(current.instructions, 600) or 'none'}\n"
-        'To change them: `/wellkept persona instructions="…"`'
+        f'To change them: `{line.replace("`", "")} instructions="…"`'
     )
-    form = Form("Edit the persona", f'/wellkept persona name="{name}"', fitting)
+    form = Form("Edit the persona", line, fitting)
     return Answer(text, form=form if fitting else None)

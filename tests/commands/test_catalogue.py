@@ -7,6 +7,7 @@ import pytest
 from bot.answers import COMMAND_LINE_LIMIT
 from bot.commands.catalogue import COMMANDS, ROOTS
 from bot.commands.declaration import Call, Permission, ValueType
+from bot.projects import local_speaker, project_place
 from tests.fakes.world import ADMIN, ANA, GENERAL
 
 
@@ -87,3 +88,11 @@ async def test_a_typed_command_is_answered_in_private_and_never_stored(world):
     exchange = await world.say(ANA, "/memory set diet vegan")
     assert "Remembered" in exchange.whispered[0].text
     assert await world.rows("SELECT * FROM messages") == []
+
+
+async def test_a_projects_chat_cannot_be_left_without_answers(world):
+    owner, chat = local_speaker(), project_place()
+    offered = (await world.run(owner, "/wellkept channel", chat)).actions
+    assert [action.label for action in offered] == ["Story"]
+    assert (await world.run(owner, "/wellkept channel off", chat)).failed
+    assert (await world.say(owner, "hello", chat)).reply

@@ -95,3 +95,24 @@ async def test_an_admin_edits_a_persona_in_a_form_and_gives_it_to_one_channel(wo
     assert "pirate" not in await world.seen_by_model(ANA, "hello")
     await world.run(ADMIN, "/wellkept persona sea dog use=yes")
     assert "pirate" in await world.seen_by_model(ANA, "hello")
+
+
+async def test_where_a_deleted_persona_was_used_the_usual_one_returns(world):
+    await world.restart(personas={"default": {"instructions": "Be a librarian."}})
+    await world.run(ADMIN, '/wellkept persona pirate instructions="Be a pirate." use=on')
+    await world.run(ADMIN, "/wellkept channel persona=pirate")
+    assert "Deleted" in await world.command(ADMIN, "/wellkept persona pirate reset=on")
+    assert "Be a librarian." in await world.seen_by_model(ANA, "hello")
+    assert "no persona named" in await world.command(ADMIN, "/wellkept persona pirate reset=on")
+
+
+async def test_a_persona_that_left_the_config_does_not_lock_its_channel(world):
+    await world.restart(personas={"pirate": {"instructions": "Be a pirate."}})
+    await world.run(ADMIN, "/wellkept channel persona=pirate")
+    await world.restart(personas={})
+    assert "Mode: **off**" in await world.command(ADMIN, "/wellkept channel off")
+
+
+async def test_without_a_form_the_hint_names_the_persona_that_was_asked_for(world):
+    hint = (await world.command(ADMIN, "/wellkept persona sea dog")).split("`")[-2]
+    assert "Saved the persona **sea dog**" in await world.command(ADMIN, hint)
