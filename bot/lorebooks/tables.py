@@ -12,9 +12,8 @@ from bot.chips.checking import keywords_in
 from bot.chips.pacing import paced
 from bot.errors import InputError
 from bot.lorebooks.book import Book, Entry, check_count, no_lorebook
-from bot.lorebooks.dialects import order_in
 from bot.lorebooks.documents import Fields
-from bot.records import Chip
+from bot.records import DEFAULT_ORDER, Chip
 from bot.text.cleaning import folded
 
 DELIMITERS = ",\t;|"
@@ -31,6 +30,9 @@ HEADINGS = {
     "disabled": ("disabled",),
     "order": ("order",),
 }
+
+# "1.200" is one number in English and another in German, so it is not guessed at.
+_WHOLE = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]00?)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +115,7 @@ def _explained(error: csv.Error, line: int) -> InputError:
 def _entry(cells: list[str], layout: Layout, line: int) -> Entry:
     row = Fields({name: cells[at] for name, at in layout.columns.items() if at < len(cells)})
     name, keywords = row.text("name").strip(), _keywords(row, "keywords")
+    order = _WHOLE.fullmatch(row.text("order").strip())
     always_on, changes = row.switch("always_on"), []
     if name and not keywords and not always_on:
         keywords = (name,)
@@ -126,7 +129,7 @@ def _entry(cells: list[str], layout: Layout, line: int) -> Entry:
         always_on=always_on,
         disabled=row.switch("disabled"),
         secondary=_keywords(row, "secondary"),
-        order=order_in(row, "order"),
+        order=int(order[1]) if order else DEFAULT_ORDER,
     )
     entry = Entry(chip, f"line {line}", changes + _unreadable(row))
     if any(map(str.strip, cells[len(layout.headings) :])):
@@ -144,6 +147,6 @@ def _unreadable(row: Fields) -> list[str]:
         for column in ("case_sensitive", "always_on", "disabled")
         if row.text(column).strip() and row.switch(column, True) != row.switch(column, False)
     ]
-    if row.text("order").strip() and row.number("order") is None:
-        changes.append("its order is not a number, and is ignored")
+    if (order := row.text("order").strip()) and not _WHOLE.fullmatch(order):
+        changes.append("its order is not a number in plain digits, and is ignored")
     return changes

@@ -272,3 +272,9 @@ def test_values_of_any_type_give_chips_or_a_sentence(junk):
     for document in (tavern(**junk), novelai(**junk), risu(**junk), ours):
         assert_usable_or_refused(document)
     assert_usable_or_refused(card(CARD_ENTRY | junk, **junk))
+
+
+@pytest.mark.parametrize(("cell", "order"), [("1200", 1200), ("7,00", 7), ("1.200", None)])
+def test_an_order_that_depends_on_the_locale_is_reported_and_not_guessed(cell, order):
+    [entry] = read_book(f"name;content;order\nInn;Beds;{cell}".encode(), "Bot").entries
+    assert (entry.chip.order, bool(entry.changes)) == (order or 100, order is None)
