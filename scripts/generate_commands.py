@@ -20,6 +20,9 @@ or curly quotes. Slack has no slash commands in threads, so there `@bot /command
 
 Admins are those with Manage Server on Discord, workspace admins and owners on Slack, those in
 [`access.admins`](settings.md#access), and the owner of the terminal or the web interface.
+Members are those whom `access` lets in, by default everybody. Anyone includes those it shuts out.
+
+An argument is explained where a table first has it.
 """
 WHO = {
     Permission.ALWAYS: "Anyone",
@@ -32,15 +35,18 @@ WHO = {
 def commands_page() -> str:
     parts = [OPENING]
     for root, about in ROOTS.items():
-        rows = [_chat_row(command) for command in COMMANDS if command.root == root]
+        explained: set[Parameter] = set()
+        rows = [_chat_row(command, explained) for command in COMMANDS if command.root == root]
         parts += [f"## /{root}\n\n{_sentence(about)}\n", table(("Command", "Who", "Does"), rows)]
     wellkept = get_command(build_app())
     parts += ["## The command line\n", _options(wellkept), *_command_line(wellkept, "wellkept")]
     return "\n".join(filter(None, parts))
 
 
-def _chat_row(command: Command) -> tuple[str, str, str]:
-    details = [f"<br>`{_term(each)}`: {_sentence(each.description)}" for each in command.parameters]
+def _chat_row(command: Command, explained: set[Parameter]) -> tuple[str, str, str]:
+    new = [each for each in command.parameters if each not in explained]
+    explained.update(new)
+    details = [f"<br>`{_term(each)}`: {_sentence(each.description)}" for each in new]
     bare = f" Bare `/{command.root}` is the same." if command.default and command.name else ""
     does = _sentence(command.description) + bare + "".join(details)
     return f"`{command.usage}`", WHO[command.permission], does
