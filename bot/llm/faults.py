@@ -54,8 +54,8 @@ def explain(error: RejectedError | ConnectionError | TimeoutError, choice: Choic
         case RejectedError():
             return _setup_fault(error, who, choice) or _passing_fault(error.status, who)
     return ModelUnavailableError(
-        f"The connection to {choice.server.host} failed: check the network and the address, "
-        "and that the server is running."
+        f"The connection to {choice.server.host} failed: check the network, the address and any "
+        "proxy, and that the server is running."
     )
 
 
