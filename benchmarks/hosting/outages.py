@@ -23,7 +23,8 @@ MODEL_TROUBLES = {
     "model answers nothing": lambda _: Answer(ending="hang"),
 }
 SERVER_TROUBLES = {"database stopped": signal.SIGINT, "database crashed": signal.SIGQUIT}
-TROUBLES = ("disk full", *SERVER_TROUBLES, *MODEL_TROUBLES)
+ON_POSTGRES = ("database's disk full", *SERVER_TROUBLES)
+TROUBLES = ("disk full", *ON_POSTGRES, *MODEL_TROUBLES)
 
 
 async def trial(trouble: str, seconds: float, cluster=None, url=None, settings=None) -> dict:
@@ -81,6 +82,9 @@ async def _outage(trouble: str, stage: Stage, bot, cluster):
             yield
         finally:
             await asyncio.to_thread(cluster.start)
+    elif trouble in ON_POSTGRES:
+        with cluster.disk_full():
+            yield
     else:
         # Every write to a file now fails, the log's too.
         limits = bot.system.rlimit(psutil.RLIMIT_FSIZE)
@@ -98,6 +102,6 @@ async def _all_at_once(seconds: int, servers: dict) -> None:
 if __name__ == "__main__":
     chosen = options(__doc__, engines=(), seconds=180)
     with ExitStack() as stack:
-        engines = {one: "postgres" if one in SERVER_TROUBLES else "sqlite" for one in TROUBLES}
+        engines = {one: "postgres" if one in ON_POSTGRES else "sqlite" for one in TROUBLES}
         servers = {one: stack.enter_context(server_for(engines[one])) for one in TROUBLES}
         asyncio.run(_all_at_once(chosen.seconds, servers))

@@ -30,6 +30,7 @@ async def trial(urls: list, people: int, workspaces: int, starts: int, replies: 
         figures |= await _compared("start-up, s", _start_up, stages, starts)
         bots = [await stage.start() for stage in stages]
         figures |= await _compared("first reply, s", _reply, stages, 1)
+        figures |= await _compared("next ten replies, s", _reply, stages, 10)
         figures["seconds of indexing after that"] = await _until_idle(bots)
         figures |= await _compared("reply, s", _reply, stages, replies)
         figures["memory, MB"] = [bot.system.memory_info().rss // 2**20 for bot in bots]

@@ -11,7 +11,7 @@ from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, joined, unit
 from bot.recall.features import IN_QUESTION
 from bot.recall.narrowing import spread, worth_scoring
 from bot.recall.query import Reading
-from bot.recall.shelf import WORD_SHIFT, Shelf, places_of
+from bot.recall.shelf import WORD_SHIFT, Shelf
 from bot.recall.vocabulary import Alike
 from bot.records import Ref
 from bot.text.words import is_pair
@@ -51,7 +51,7 @@ class Matches:
         self.links = self._places(shelf.links.table.take(self.numbers, axis=0))
         self.conversations = np.unique(self.rows["conversation"], return_inverse=True)[1]
         self.eligible = self.rows["kept"].copy()
-        self.eligible[places_of(skip, self.rows)] = False
+        self.eligible[shelf.places_of(skip, self.rows)] = False
         self.nearness = None if self.cosines is None else self.cosines[self.numbers] * self.eligible
 
         terms, rows, asked, likeness = self._occurrences(alike)

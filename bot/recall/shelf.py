@@ -70,8 +70,16 @@ class Shelf:
 
     def find(self, refs: Collection[Ref]) -> dict[Ref, int]:
         """Return the rows of those that are on this shelf."""
+        rows = self.places_of(refs, self.rows[: self.length])
+        return {self.ref(row): row for row in rows.tolist()}
+
+    def places_of(self, refs: Collection[Ref], entries: NDArray[Any]) -> Rows:
+        """Return where these stand among some of the rows. Newer ones cost no search."""
         old = [ref for ref in refs if ref.id <= self._last_ids[ref.kind]]
-        return {self.ref(row): row for row in places_of(old, self.rows[: self.length]).tolist()}
+        if not old:
+            return np.zeros(0, np.intp)
+        keys = [ref.id * len(KINDS) + KINDS.index(ref.kind) for ref in old]
+        return np.flatnonzero(np.isin(entries["id"] * len(KINDS) + entries["kind"], keys))
 
     def occurrences_in(self, entries: NDArray[Any]) -> tuple[Rows, NDArray[np.uint32]]:
         """Return every occurrence in some rows, each after the place of its row among them."""
@@ -158,11 +166,3 @@ class Shelf:
         marked = zip(words, features.words.values(), strict=True)
         self._occurrences.extend([word << WORD_SHIFT | mark for word, mark in marked])
         return vocabulary.gist(words, weights)
-
-
-def places_of(refs: Collection[Ref], entries: NDArray[Any]) -> Rows:
-    """Return where these stand among some rows of a shelf."""
-    if not refs:
-        return np.zeros(0, np.intp)
-    keys = [ref.id * len(KINDS) + KINDS.index(ref.kind) for ref in refs]
-    return np.flatnonzero(np.isin(entries["id"] * len(KINDS) + entries["kind"], keys))

@@ -74,7 +74,7 @@ class Vocabulary:
             vectors[at : at + _WIDENED_AT_ONCE].astype(np.float32)
             for at in range(0, len(vectors), _WIDENED_AT_ONCE)
         )
-        cosines = np.hstack([directions @ some.T for some in widened]) / VECTOR_SCALE
+        cosines = np.vstack([some @ directions.T for some in widened]).T / VECTOR_SCALE
         return list(map(self._like, terms, cosines))
 
     def _like(self, text: str, cosines: Floats) -> Alike:

@@ -12,11 +12,12 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 import asyncpg
+import psutil
 
 from bot.config.database import DatabaseSettings
 from bot.store.opening import open_database
@@ -70,6 +71,19 @@ class Cluster:
         """SIGINT is a fast shutdown. SIGQUIT is as a crash, with recovery at the next start."""
         self._server.send_signal(how)
         self._server.wait()
+
+    @contextmanager
+    def disk_full(self):
+        """Fail every write to a file. The server gives up, and is started again afterwards."""
+        server = psutil.Process(self._server.pid)
+        for process in (server, *server.children()):
+            with suppress(psutil.NoSuchProcess):
+                process.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+        try:
+            yield
+        finally:
+            self.stop(signal.SIGQUIT)
+            self.start()
 
     def url(self, name):
         return f"postgresql://wellkept@/{name}?host={self.folder}"
