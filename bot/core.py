@@ -15,6 +15,7 @@ from bot.chat.tools import Faculties
 from bot.chat.turn import Turns
 from bot.chips.activation import Activation
 from bot.chips.library import Chips
+from bot.chores import Chore
 from bot.clock import Clock, system_clock
 from bot.config.settings import Settings
 from bot.directory import Directory
@@ -36,7 +37,7 @@ from bot.store.database import Database
 from bot.tokens import Tokens
 from bot.traffic import Traffic
 from bot.upkeep import Upkeep
-from bot.worker import Chore, Worker
+from bot.worker import Worker
 
 
 class Core:
@@ -97,6 +98,7 @@ class Core:
             self.spending,
             self._pace,
             self.traffic,
+            self.clock,
         )
 
     def _listener(self) -> Listener:

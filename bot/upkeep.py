@@ -14,7 +14,7 @@ from bot.memory.undoing import Undoing
 from bot.posts import fit_to_keep
 from bot.records import Channel, Message, Space
 from bot.scene import identity_of
-from bot.store import conversations, jobs, messages, people, places, removal
+from bot.store import conversations, jobs, messages, people, places, removal, unkept
 from bot.store.database import Database
 from bot.store.jobs import Job
 from bot.text.terms import distinctive, telling
@@ -62,7 +62,7 @@ class Upkeep:
             stored = await messages.posted_as(sweep.session, found.id, set(post_ids))
             sweep.trail.withdraw(stored.values())
             await sweep.withdraw_posts(found.id, post_ids, self._clock())
-            await messages.never_keep(sweep.session, found.id, post_ids)
+            await unkept.add(sweep.session, found.id, post_ids)
 
     async def thread_deleted(self, space: SpaceKey, channel: str, thread: str) -> None:
         """Forget a thread, be it an open one in `channel` or a private one."""
@@ -166,7 +166,7 @@ async def _replace(sweep: Sweep, old: Message, post: Post, writer: str) -> None:
     sweep.trail.withdraw([old], telling(distinctive(old.text) - distinctive(post.text)))
     await sweep.delete()
     if conversation and post.text and not await people.paused_among(session, {writer}):
-        await messages.allow_again(session, old.channel_id, old.post_id)
+        await unkept.remove(session, old.channel_id, old.post_id)
         post = replace(post, sent_at=old.sent_at)
         new = await messages.add(session, conversation, post, old.person_id, waiting=True)
         await messages.move(session, new.id, position)

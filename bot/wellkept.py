@@ -13,7 +13,7 @@ from bot.commands.running import Commands
 from bot.core import Core
 from bot.events import DeliveryError, Incoming, Place, Responder, SpeakerKind
 from bot.faults import explained
-from bot.store import messages
+from bot.store import unkept
 
 
 class Wellkept:
@@ -77,9 +77,9 @@ class Wellkept:
         post = incoming.post
         channel = (await self.core.directory.scene(incoming.place)).channel
         async with self.core.database.write() as session:
-            if await messages.was_seen(session, channel.id, post.id):
+            if await unkept.was_seen(session, channel.id, post.id):
                 return
-            await messages.never_keep(session, channel.id, [post.id])
+            await unkept.add(session, channel.id, [post.id])
         file = incoming.attachments[0] if incoming.attachments else None
         call = Call(incoming.place, post.author, post.text, {}, file, voice.responder.reader)
         await voice.whisper(await self.commands.run(call))

@@ -6,11 +6,13 @@ An outage is retried for as long as it lasts; any other fault twelve times, over
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
+from bot.chores import Chore, meanwhile
 from bot.clock import Clock
 from bot.errors import StorageError
 from bot.faults import explained
@@ -33,15 +35,6 @@ Handler = Callable[[Job], Awaitable[datetime | None]]
 """Stores its result together with `jobs.finish`, or returns the time at which to come back."""
 
 
-@dataclass(frozen=True, slots=True)
-class Chore:
-    """Upkeep that any process may repeat at any time."""
-
-    name: str
-    every_seconds: float
-    run: Callable[[], Awaitable[object]]
-
-
 class Worker:
     def __init__(
         self,
@@ -60,7 +53,7 @@ class Worker:
     async def run(self) -> None:
         """Work until cancelled."""
         try:
-            await asyncio.gather(self._poll(), *map(_repeat, self._chores))
+            await asyncio.gather(self._poll(), *map(Chore.repeat, self._chores))
         finally:
             await self.stop()
 
@@ -122,8 +115,9 @@ class Worker:
             return [job for _ in room if (job := await jobs.claim(session, now, now + LEASE))]
 
     async def _attempt(self, job: Job) -> str | None:
+        renew = partial(self._put_off, job, LEASE)
         try:
-            async with every(LEASE.total_seconds() / 3, lambda: self._put_off(job, LEASE)):
+            async with meanwhile(Chore("renewing a lease", LEASE.total_seconds() / 3, renew)):
                 come_back = await self._handlers[job.kind](job)
         except asyncio.CancelledError:
             await self._put_off(job, timedelta())
@@ -152,25 +146,3 @@ class Worker:
         with suppress(StorageError):
             async with self._database.write() as session:
                 await jobs.reschedule(session, replace(job, run_at=self._clock() + delay))
-
-
-@asynccontextmanager
-async def every(seconds: float, action: Callable[[], Awaitable[object]]) -> AsyncIterator[None]:
-    """Repeat an action for as long as the block runs."""
-    task = asyncio.create_task(_repeat(Chore("renewing a lease", seconds, action), wait_first=True))
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
-
-
-async def _repeat(chore: Chore, *, wait_first: bool = False) -> None:
-    if wait_first:
-        await asyncio.sleep(chore.every_seconds)
-    while True:
-        try:
-            await chore.run()
-        except Exception as error:
-            explained(error, chore.name)
-        await asyncio.sleep(chore.every_seconds)

@@ -6,7 +6,7 @@ from bot.clock import Clock
 from bot.memory.passing import Passing
 from bot.records import Conversation, Ending
 from bot.scene import Scene
-from bot.store import chips, continuity, conversations
+from bot.store import active_chips, conversations
 from bot.store.database import Database, Session
 
 
@@ -20,7 +20,7 @@ class Conversations:
         """End the conversation here, so that the next starts afresh. False if none was open."""
         self._passing.drop_place(scene.channel.id, scene.thread)
         async with self._database.write() as session:
-            await chips.dismiss(session, scene.channel.id, scene.thread)
+            await active_chips.dismiss(session, scene.channel.id, scene.thread)
             current = await conversations.open_in(session, scene.channel.id, scene.thread)
             if current:
                 await conversations.end(session, [current.id], Ending.ASKED, self._clock())
@@ -38,7 +38,7 @@ async def join(
             await conversations.keep_open(session, current.id, max(idle_at, current.idle_at))
             return current
         if ending is Ending.FULL:
-            await continuity.hold_chips(session, scene.channel.id, scene.thread, idle_at)
+            await active_chips.hold(session, scene.channel.id, scene.thread, idle_at)
         await conversations.end(session, [current.id], ending, now)
     started = await conversations.start(
         session,
@@ -51,7 +51,7 @@ async def join(
         archivable=archivable,
     )
     parent_id = (scene.channel.parent_id or scene.channel.id) if scene.thread else None
-    await chips.adopt(session, scene.channel.id, scene.thread, parent_id, now)
+    await active_chips.adopt(session, scene.channel.id, scene.thread, parent_id, now)
     return started
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from bot.chat.recollection import Attached, Recollection, passage, tail, trimmed
+from bot.chat.attaching import attach_notes, attach_recalled
+from bot.chat.recollection import Attached, Recollection, tail, trimmed
 from bot.chat.sequels import notes_behind, sequels_to
 from bot.chips.activation import Activation
 from bot.chips.budget import chips_budget
@@ -15,12 +16,12 @@ from bot.memory.notes import Scored, best_for
 from bot.memory.passing import Glimpse, Passing, Seen
 from bot.memory.summaries import by_day
 from bot.memory.transcript import distinct_names
-from bot.recall.bearing import cost
 from bot.recall.search import Hit, Query, Recall
-from bot.records import Conversation, Ending, Kind, Memory, Message, Ref
+from bot.records import Conversation, Ending, Memory, Message, Ref
 from bot.scene import Visit
-from bot.store import conversations, memories, messages, people
+from bot.store import conversations, memories, messages, people, unkept
 from bot.store.database import Database, Session
+from bot.text.fitting import passage, size
 
 PEOPLE_LIMIT = 8
 EARLIER_CHARACTERS = 6000
@@ -90,9 +91,7 @@ class Gatherer:
         ]
         skip = {item.ref for item in present}
         hits = await self._recalled(occasion, text, whole, skip)
-        notes = _attach_notes(occasion, text, scored, hits)
-        sequels = await self._sequels(visit, notes, skip)
-        recalled = _attach_recalled(occasion, text, notes, [*sequels, *hits])
+        notes, recalled = await self._attached(occasion, text, scored, hits, skip)
         files = _recent_files(glimpses, whole)
         return Recollection(
             now=now.astimezone(visit.zone),
@@ -125,16 +124,27 @@ class Gatherer:
         query = Query(text, self._clock(), visit.zone, visit.person.id, previous)
         return await self._recall.bearing_on(visit.audience, query, skip)
 
-    async def _sequels(
-        self, visit: Visit, notes: Sequence[Attached], skip: Collection[Ref]
-    ) -> list[Hit]:
-        hits: list[Hit] = []
+    async def _attached(
+        self,
+        occasion: Occasion,
+        text: str,
+        scored: Sequence[Scored],
+        hits: Sequence[Hit],
+        skip: Collection[Ref],
+    ) -> tuple[list[Attached], list[Attached]]:
+        """Return the notes, and what is recalled: first their sequels, and then the hits."""
+        visit, settings = occasion.visit, occasion.visit.scene.settings
+        room = min(settings.memory.attached_characters, occasion.room // 6)
+        places = settings.memory.notes_attached if visit.person.assist else 0
+        notes = attach_notes(scored, hits, text, places, room)
+        sequels: list[Hit] = []
         for note in notes:
             if note.text:
                 async with self._database.read() as session:
                     said = await sequels_to(session, visit.audience, note.item.id, skip)
-                hits += [Hit(_brief(one, note.text), 0) for one in said]
-        return hits
+                sequels += [Hit(_brief(one, note.text), 0) for one in said]
+        room = min(room - sum(size(note.text) for note in notes), settings.recall.max_characters)
+        return notes, attach_recalled([*sequels, *hits], notes, text, room)
 
 
 def _brief(message: Message, subject: str) -> Message:
@@ -200,12 +210,12 @@ async def _surroundings(
         return [], []
     channel_id = visit.scene.channel.id
     stored = await messages.posted_as(session, channel_id, set(seen))
-    unkept = await messages.unkept_among(session, channel_id, set(seen))
+    barred = await unkept.among(session, channel_id, set(seen))
     paused = await people.paused_among(session, {one.identity for one in seen.values()})
     others = [
         one
         for post_id, one in seen.items()
-        if post_id not in stored and post_id not in unkept and one.identity not in paused
+        if post_id not in stored and post_id not in barred and one.identity not in paused
         # The bot's own posts may repeat what has since been forgotten.
         if one.post.author.kind is not SpeakerKind.SELF and one.post.text
     ]
@@ -219,8 +229,8 @@ async def _surroundings(
 def _within(nearby: Sequence[Glimpse], budget: int) -> list[Glimpse]:
     kept: list[Glimpse] = []
     for glimpse in reversed(nearby):
-        if (size := len(glimpse.post.text) + 30) <= budget:
-            budget -= size
+        if (length := len(glimpse.post.text) + 30) <= budget:
+            budget -= length
             kept.insert(0, glimpse)
     return kept
 
@@ -229,39 +239,3 @@ def _recent_files(glimpses: Sequence[Glimpse], history: Sequence[Message]) -> li
     """Return the files of the last messages that had any, so that a follow-up question works."""
     asked = {one.post_id for one in history[-2 * FILE_TURNS :] if one.person_id}
     return [one for one in glimpses if one.seen is Seen.FILES and one.post.id in asked][-2:]
-
-
-def _attached_room(occasion: Occasion) -> int:
-    """Return the one budget of the best notes and, with what they leave, recalled text."""
-    return min(occasion.visit.scene.settings.memory.attached_characters, occasion.room // 6)
-
-
-def _attach_notes(
-    occasion: Occasion, text: str, scored: Sequence[Scored], hits: Sequence[Hit]
-) -> list[Attached]:
-    visit = occasion.visit
-    places = visit.scene.settings.memory.notes_attached if visit.person.assist else 0
-    candidates: dict[Message | Memory, float] = {}
-    for one in scored:
-        candidates.setdefault(one.memory, one.score)
-    for hit in hits:
-        if hit.item.ref.kind is Kind.NOTE:
-            candidates.setdefault(hit.item, 0)
-    share = _attached_room(occasion) // max(min(places, len(candidates)), 1)
-    return [
-        Attached(note, score, passage(note.text, text, share) if rank < places else "")
-        for rank, (note, score) in enumerate(list(candidates.items())[: places and places + 3])
-    ]
-
-
-def _attach_recalled(
-    occasion: Occasion, text: str, notes: Sequence[Attached], hits: Sequence[Hit]
-) -> list[Attached]:
-    room = _attached_room(occasion) - sum(cost(one.text) for one in notes)
-    recalled = []
-    # What is found twice keeps its first place, and recall's score.
-    for hit in {hit.item.ref: hit for hit in hits}.values():
-        if hit.item.ref.kind is not Kind.NOTE and all(hit.item.text != n.text for n in notes):
-            recalled.append(Attached(hit.item, hit.score, passage(hit.item.text, text, room - 40)))
-            room -= cost(recalled[-1].text) + 40
-    return recalled

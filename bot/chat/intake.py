@@ -17,7 +17,7 @@ from bot.posts import MESSAGE_LIMIT, fit_to_keep
 from bot.records import Conversation, Mode
 from bot.scene import Scene, Visit
 from bot.spending import Spending
-from bot.store import conversations, messages
+from bot.store import conversations, messages, unkept
 from bot.store.database import Database, Session
 from bot.text.cleaning import one_line, shortened
 
@@ -90,7 +90,7 @@ class Intake:
         scene = arrival.visit.scene
         matches = await self.activation.match(scene, arrival.post.text)
         async with self.database.write() as session:
-            if await messages.was_seen(session, scene.channel.id, arrival.post.id):
+            if await unkept.was_seen(session, scene.channel.id, arrival.post.id):
                 return None
             conversation = await self._file(session, arrival)
             await self.activation.fire(session, scene, matches, self.clock())
@@ -103,7 +103,7 @@ class Intake:
         if arrival.addressed and scene.thread:
             await conversations.join_thread(session, scene.channel.id, scene.thread, visit.identity)
         if not arrival.is_kept:
-            await messages.never_keep(session, scene.channel.id, [post.id])
+            await unkept.add(session, scene.channel.id, [post.id])
             return None
         conversation = await join(session, scene, self.clock())
         await messages.add(session, conversation, post, visit.person.id, waiting=arrival.addressed)

@@ -52,7 +52,7 @@ def mode_notice(mode: Mode) -> str:
 
 
 def privacy_notice(scene: Scene, models: Models) -> str:
-    used = [models.choices.get(scene.space.model, models.reply), models.background]
+    used = [models.replying(scene.space.model), models.background]
     providers = [model.traits.provider for model in used]
     if embedder := scene.settings.recall.embedder:
         providers.append(str(embedder.url.host))

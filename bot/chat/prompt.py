@@ -11,7 +11,7 @@ from bot.chat.recollection import Recollection
 from bot.events import Platform, Visibility
 from bot.llm.model import Line, Prompt, Traits
 from bot.naming import with_roots
-from bot.records import Kind, Memory, Message
+from bot.records import Memory, Message
 from bot.scene import Scene
 from bot.text.quoting import as_json, defused, quoted
 
@@ -87,10 +87,10 @@ def day_lines(memory: Recollection) -> str:
 def dated_line(item: Message | Memory, text: str, zone: tzinfo | None) -> str:
     """Return something from the past as one line, with its date and its speaker."""
     if isinstance(item, Message):
-        when, who = item.sent_at, "you" if item.person_id is None else as_json(item.author)
+        who = "you" if item.person_id is None else as_json(item.author)
     else:
-        when, who = item.stated_at, "summary" if item.kind is Kind.SUMMARY else item.kind
-    return f"- {when.astimezone(zone):%a %Y-%m-%d} {who}: {as_json(text)}"
+        who = item.kind
+    return f"- {item.written_at.astimezone(zone):%a %Y-%m-%d} {who}: {as_json(text)}"
 
 
 def _system(scene: Scene, memory: Recollection, traits: Traits) -> Iterator[str]:

@@ -8,10 +8,8 @@ from bot.chips.activation import ActiveChips
 from bot.llm.model import Media
 from bot.memory.facts import Fact
 from bot.memory.passing import Glimpse
-from bot.recall.bearing import cost
 from bot.records import Memory, Message, Use
 from bot.text.cleaning import shortened
-from bot.text.terms import all_terms, terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,20 +76,6 @@ class Recollection:
                 for firing in (*chips.kept, *chips.left_out[:100])
             ),
         ]
-
-
-def passage(text: str, message: str, room: int) -> str:
-    """Return as much of a text as fits, preferring the lines that bear on the message."""
-    if cost(text) <= room:
-        return text
-    asked = set(terms(message))
-    lines = [line[at : at + 300] for line in text.splitlines() for at in range(0, len(line), 300)]
-    chosen = []
-    for at in sorted(range(len(lines)), key=lambda at: -len(asked & all_terms(lines[at]))):
-        if (size := cost(lines[at]) + 7) <= room:
-            room -= size
-            chosen.append(at)
-    return "\n".join(lines[at] + ("" if at + 1 in chosen else " …") for at in sorted(chosen))
 
 
 def trimmed(history: Sequence[Message], budget: int) -> Sequence[Message]:

@@ -14,7 +14,7 @@ from bot.posts import fit_to_keep
 from bot.records import Conversation, Message, Source, Use
 from bot.scene import Visit
 from bot.spending import Bill, Spending
-from bot.store import messages, provenance, removal
+from bot.store import messages, provenance, removal, unkept
 from bot.store.database import Database, Session
 from bot.text.terms import all_terms, distinctive, telling
 
@@ -59,7 +59,7 @@ class Replies:
             cost = await self._spending.enter(session, bill)
             echoed = _echoed(reply)
             if await _is_tainted(session, reply, {post.id, *(one.post_id for one in echoed)}):
-                await messages.never_keep(session, scene.channel.id, reply.delivered.ids)
+                await unkept.add(session, scene.channel.id, reply.delivered.ids)
                 return
             asked = [message.id for message in reply.asked]
             idle_at = now + timedelta(seconds=scene.idle_seconds)
@@ -79,7 +79,7 @@ class Replies:
         scene = reply.visit.scene
         async with self._database.write() as session:
             await self._spending.enter(session, bill)
-            await messages.never_keep(session, scene.channel.id, reply.delivered.ids)
+            await unkept.add(session, scene.channel.id, reply.delivered.ids)
             hold = hold and not await _is_tainted(session, reply, set())
         if hold:
             post, shown = self._post(reply), frozenset(item.ref for item in reply.shown)
@@ -113,5 +113,5 @@ async def _is_tainted(session: Session, reply: Reply, posts: set[str]) -> bool:
     return (
         not asked <= present
         or any(distinctive(item.text) & all_terms(reply.text) for item in gone)
-        or bool(await messages.unkept_among(session, reply.visit.scene.channel.id, posts))
+        or bool(await unkept.among(session, reply.visit.scene.channel.id, posts))
     )

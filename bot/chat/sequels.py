@@ -10,7 +10,7 @@ from bot.audience import Audience
 from bot.memory.notes import Scored
 from bot.memory.passing import Glimpse, Seen
 from bot.records import Kind, Message, Ref
-from bot.store import continuity, memories, messages
+from bot.store import memories, messages, provenance
 from bot.store.database import Session
 
 SEQUELS_LIMIT = 2
@@ -21,7 +21,7 @@ async def notes_behind(
 ) -> list[Scored]:
     """Return the speaker's usable notes of the posts that a message leans on, newest first."""
     posts = {one.post.id for one in glimpses if one.seen is Seen.LEANED_ON}
-    ids = await continuity.taken_from(session, audience.channel_id, posts) if posts else []
+    ids = await provenance.taken_from(session, audience.channel_id, posts) if posts else []
     found = await memories.get(session, audience, ids) if ids else []
     return [
         Scored(one, 0)
@@ -34,7 +34,7 @@ async def sequels_to(
     session: Session, audience: Audience, note_id: int, skip: Collection[Ref]
 ) -> list[Message]:
     """Return the last statements on a note's subject. Questions tell nothing new."""
-    ids = await continuity.followers(session, note_id)
+    ids = await provenance.followers(session, note_id)
     said = await messages.get(session, audience, ids) if ids else []
     stated = [one for one in said if not one.text.rstrip().endswith(("?", "？", "؟"))]
     return [one for one in stated[-SEQUELS_LIMIT:] if one.ref not in skip]

@@ -13,7 +13,6 @@ from pydantic import BaseModel, Field
 
 from bot.answers import Action, Answer
 from bot.chat.prompt import dated_line
-from bot.chat.recollection import passage
 from bot.clock import Clock
 from bot.errors import InputError
 from bot.llm.model import Tool
@@ -28,6 +27,7 @@ from bot.recall.search import Query, Recall
 from bot.records import Change, Kind, Memory, Message, Source
 from bot.scene import Visit
 from bot.text.cleaning import excerpt, shortened
+from bot.text.fitting import passage
 from bot.text.quoting import as_json, quoted
 from bot.text.terms import all_terms, terms
 

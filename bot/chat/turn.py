@@ -22,6 +22,8 @@ from bot.chat.small_prompt import build_small_prompt, shown_to_small
 from bot.chat.tools import Faculties, Toolbox
 from bot.chat.voice import Voice
 from bot.chat.wishes import claims_to_forget
+from bot.chores import Chore, meanwhile
+from bot.clock import Clock
 from bot.errors import InputError
 from bot.events import SpeakerKind
 from bot.llm.model import Model, Models, Prompt
@@ -31,7 +33,6 @@ from bot.spending import Bill, Spending
 from bot.store import conversations, messages
 from bot.store.database import Database
 from bot.traffic import Traffic
-from bot.worker import every
 
 PROXY_SECONDS = 2
 """How long a proxy bot may take to replace a message with its own."""
@@ -66,9 +67,10 @@ class Turns:
     spending: Spending
     pace: Pace
     traffic: Traffic
+    clock: Clock
 
     def model_for(self, scene: Scene) -> Model:
-        return self.models.choices.get(scene.space.model, self.models.reply)
+        return self.models.replying(scene.space.model)
 
     async def answer(self, visit: Visit, conversation: Conversation, voice: Voice) -> None:
         """Answer the speaker's stored messages, unless an earlier turn already has."""
@@ -77,11 +79,12 @@ class Turns:
         held_until = hold and asyncio.get_running_loop().time() + hold
 
         async def keep_open() -> None:
-            idle_at = self.faculties.clock() + timedelta(seconds=scene.idle_seconds)
+            idle_at = self.clock() + timedelta(seconds=scene.idle_seconds)
             async with self.database.write() as session:
                 await conversations.keep_open(session, conversation.id, idle_at)
 
-        async with every(scene.idle_seconds / 3, keep_open), self.database.exclusive(_lock(scene)):
+        keeping_open = Chore("keeping a conversation open", scene.idle_seconds / 3, keep_open)
+        async with meanwhile(keeping_open), self.database.exclusive(_lock(scene)):
             async with self.database.write() as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:

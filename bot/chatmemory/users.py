@@ -22,7 +22,7 @@ from bot.memory.summaries import summarise
 from bot.records import Kind
 from bot.scene import Visit
 from bot.spending import Bill
-from bot.store import chatmemory, messages
+from bot.store import chatmemory, unkept
 from bot.tenants.tenant import Tenant, own_channel
 
 ARCHIVES_SHOWN = 5
@@ -149,4 +149,4 @@ class User:
 
 async def _still_stand(sweep: Sweep, record: ClearRecord, ids: set[str]) -> bool:
     """Tell whether none of these histories was forgotten by another way in the meantime."""
-    return not await messages.unkept_among(sweep.session, record.channel_id, ids)
+    return not await unkept.among(sweep.session, record.channel_id, ids)

@@ -11,7 +11,7 @@ from bot.chips.macros import filled
 from bot.config.chips import ChipSettings
 from bot.records import Chip, Firing, Space
 from bot.scene import Scene
-from bot.store import chips, conversations
+from bot.store import active_chips, chips, conversations
 from bot.store.database import Database, Session
 
 
@@ -54,7 +54,7 @@ class Activation:
         held = conversation is not None and now < conversation.idle_at
         waits_until = None if held else now + timedelta(seconds=scene.idle_seconds)
         keywords = {chip.id: word for chip, word in sorted(matches, key=lambda one: one[0].order)}
-        await chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
+        await active_chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
 
     async def active(
         self, scene: Scene, now: datetime, room: int | None = None, names: Collection[str] = ()
@@ -69,7 +69,7 @@ class Activation:
         ids = index.always_on
         async with self._database.read() as session:
             always = (await chips.get(session, ids)).values() if ids else ()
-            fired = await chips.fired_in(session, scene.channel.id, scene.thread, now)
+            fired = await active_chips.fired_in(session, scene.channel.id, scene.thread, now)
         firings = [
             *map(Firing, sorted(always, key=lambda chip: (chip.order, chip.id))),
             *(firing for firing in fired if not firing.chip.always_on),

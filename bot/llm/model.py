@@ -115,6 +115,10 @@ class Models:
     choices: Mapping[str, Model] = field(default_factory=dict)
     """Others that an admin may pick for replies."""
 
+    def replying(self, choice: str) -> Model:
+        """Return the model that a space has picked, or the usual one."""
+        return self.choices.get(choice, self.reply)
+
 
 class ModelError(WellkeptError):
     """The model gave no usable answer. The message is for the host, and holds no prompt text."""

@@ -9,7 +9,7 @@ from bot.events import Post, Reader, SpeakerKind
 from bot.memory.notes import Clipping
 from bot.records import Message, Source
 from bot.scene import Scene, Visit, identity_of
-from bot.store import messages, people
+from bot.store import messages, people, unkept
 from bot.store.database import Database
 
 POSTS_LIMIT = 100
@@ -79,10 +79,10 @@ class Clipper:
             for post in posts
         }
         async with self.database.read() as session:
-            unkept = await messages.unkept_among(session, scene.channel.id, set(writers))
+            barred = await unkept.among(session, scene.channel.id, set(writers))
             paused = await people.paused_among(session, set(writers.values()))
             stored = await messages.posted_as(session, scene.channel.id, set(writers))
-        allowed = [one for one in posts if one.id not in unkept and writers[one.id] not in paused]
+        allowed = [one for one in posts if one.id not in barred and writers[one.id] not in paused]
         if not (allowed := allowed[-count:]):
             raise InputError(OFF_RECORD if posts else "There are no messages here yet.")
         # A later part of a split reply is traced by the reply's first post too.

@@ -13,7 +13,7 @@ from bot.memory.labels import Label, counted_label, model_label, score
 from bot.records import Keyword, Kind, Memory, Source
 from bot.scene import Scene, Visit
 from bot.spending import Bill, Spending
-from bot.store import jobs, memories, messages, places, provenance
+from bot.store import jobs, memories, places, provenance, unkept
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
 from bot.text.cleaning import storable
@@ -167,5 +167,5 @@ def _note_from(visit: Visit, clipping: Clipping, now: datetime) -> Memory:
 
 async def _check_sources(session: Session, sources: Sequence[Source]) -> None:
     posts = {source.post_id for source in sources}
-    if sources and await messages.unkept_among(session, sources[0].channel_id, posts):
+    if sources and await unkept.among(session, sources[0].channel_id, posts):
         raise InputError("That message was forgotten or is off the record, so it cannot be kept.")

@@ -12,7 +12,7 @@ from bot.memory.passing import Seen
 from bot.paging import Page
 from bot.records import Message
 from bot.scene import Visit
-from bot.store import browsing, messages
+from bot.store import browsing, messages, unkept
 
 PAGE_SIZE = 20
 END = 2**62
@@ -65,7 +65,7 @@ class Transcripts:
         async with core.forgetting.sweep() as sweep:
             sweep.trail.strike(question, frozenset())
             await sweep.delete()
-            await messages.allow_again(sweep.session, scene.channel.id, question.post_id)
+            await unkept.remove(sweep.session, scene.channel.id, question.post_id)
         for glimpse in seen:
             if glimpse.seen is Seen.FILES and glimpse.post.id == question.post_id:
                 core.passing.add(scene, glimpse)

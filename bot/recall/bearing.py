@@ -1,18 +1,12 @@
-"""Which of the best rows clearly bear on a message, and how much of each fits in a prompt."""
+"""Which of the best rows clearly bear on a message."""
 
 import math
 from collections.abc import Mapping
-from unicodedata import east_asian_width
 
-from bot.recall.features import LONGEST_TEXT, sentences
-from bot.recall.query import Reading
 from bot.recall.ranking import Comparison, Ranked, Weights
-from bot.text.words import fold
 
 _LEAST_ODDS = math.log(0.02)
 _WORTH_ATTACHING = math.log(1 / 2)  # Missing what was needed is worse than attaching what was not.
-_WIDE_COST = 3
-_STEM_LETTERS = 4
 
 
 def candidates(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
@@ -52,31 +46,6 @@ def bearing(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked
         return []
     odds = _weighed(bearing_signals(best, comparison), weights.bearing)
     return best if odds > _WORTH_ATTACHING else []
-
-
-def cost(text: str) -> int:
-    """Measure text in characters. A CJK one takes about as many tokens as three letters."""
-    if text.isascii():
-        return len(text)
-    return sum(_WIDE_COST if east_asian_width(character) == "W" else 1 for character in text)
-
-
-def excerpt(text: str, reading: Reading, room: int) -> str:
-    """Shorten text to fit, from the sentence that holds most of the query."""
-    if len(text) <= room and cost(text) <= room:
-        return text
-    starts = [term[:_STEM_LETTERS] for term in reading.terms]
-    best = max(
-        sentences(text[:LONGEST_TEXT]), key=lambda one: sum(map(fold(one).__contains__, starts))
-    )
-    start = text.find(best)
-    if cost(best) > room:
-        found = [at for stem in starts if (at := best.lower().find(stem)) >= 0]
-        start += max(0, min(found, default=0) - room // (2 * _WIDE_COST))
-    piece = text[start : start + room - 2]
-    while (excess := cost(piece) + 2 - room) > 0:
-        piece = piece[: -math.ceil(excess / _WIDE_COST)]
-    return "…" * (start > 0) + piece + "…" * (start + len(piece) < len(text))
 
 
 def _weighed(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:

@@ -4,13 +4,12 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
+from bot.text.fitting import LONGEST_TEXT
 from bot.text.lexicon import NUMBER_WORDS, OTHER, SELF, TIME_WORDS
 from bot.text.words import fold, keywords, split
 
 IN_QUESTION = 1
 """The bit that marks a word which a text holds only inside questions."""
-LONGEST_TEXT = 40_000
-"""Characters indexed of one text: the most that any platform lets a message hold."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _CAPITALISED_WITHIN = re.compile(r"[a-z,] [\"“]?([A-Z][a-z]+)")

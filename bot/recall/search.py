@@ -5,15 +5,15 @@ The index only proposes. Every hit is read again from the store, through the aud
 
 import logging
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bot.audience import Audience
 from bot.config.recall import RecallSettings
 from bot.recall.arrays import Floats
-from bot.recall.bearing import bearing, cost, excerpt
+from bot.recall.bearing import bearing
 from bot.recall.embedder import Embedder, EmbedderError
 from bot.recall.library import Library
-from bot.recall.query import Query, Reading, read_query
+from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Ranked, Weights
 from bot.recall.shelf import Shelf
 from bot.recall.stock import Supply
@@ -28,7 +28,6 @@ log = logging.getLogger(__name__)
 
 MOST_HITS = 1000
 _EMBEDDED_AT_ONCE = 32
-_SHORTEST_EXCERPT = 80
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,28 +55,25 @@ class Recall:
 
     async def search(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
         """Return the ranking that replies use, with no cut-off."""
-        hits, _ = await self._find(audience, query, Comparison.ranked, limit)
-        return hits
+        return await self._find(audience, query, Comparison.ranked, limit)
 
     async def matching(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
         """Return the ranking, without what has nothing in common with the query."""
-        hits, _ = await self._find(audience, query, Comparison.matching, limit)
-        return hits
+        return await self._find(audience, query, Comparison.matching, limit)
 
     async def bearing_on(
         self, audience: Audience, query: Query, skip: Collection[Ref]
     ) -> list[Hit]:
-        """Return the few that clearly bear on a message, cut to the budget. Never raises."""
+        """Return the few that clearly bear on a message. Never raises."""
         if not self._settings.enabled:
             return []
         try:
-            hits, reading = await self._find(
+            return await self._find(
                 audience, query, bearing, self._settings.max_results, skip, for_reply=True
             )
         except Exception as error:
             log.warning("Recall failed (%s), so this reply goes without it.", type(error).__name__)
             return []
-        return _fitted(hits, reading, self._settings.max_characters) if reading else []
 
     async def catch_up(self) -> None:
         """Drop from memory, now, every word of what has been deleted from the store."""
@@ -118,30 +114,30 @@ class Recall:
         skip: Collection[Ref] = (),
         *,
         for_reply: bool = False,
-    ) -> tuple[list[Hit], Reading | None]:
-        def rank(shelves: list[Shelf]) -> tuple[list[Ranked], Reading | None]:
+    ) -> list[Hit]:
+        def rank(shelves: list[Shelf]) -> list[Ranked]:
             shelves = [shelf for shelf in shelves if shelf.holds_more_than(skip)]
             if not shelves:
-                return [], None
+                return []
             speakers = [shelf.speakers for shelf in shelves]
             reading = read_query(query, speakers, self._thread.meanings)
             if reading.small_talk if for_reply else not (reading.terms or reading.spans):
-                return [], None
+                return []
             weights = self._plain if embedding is None else self._embedded
             comparison = Comparison(shelves, reading, skip, embedding)
-            return choose(comparison, weights, min(limit, MOST_HITS)), reading
+            return choose(comparison, weights, min(limit, MOST_HITS))
 
         patience = self._settings.wait_seconds if for_reply else None
         shelves = await self._library.shelves(audience, skip, patience)
         if not shelves or limit < 1:
-            return [], None
+            return []
         embedding = await self._embedding(query)
-        ranked, reading = await self._thread.run(rank, shelves)
+        ranked = await self._thread.run(rank, shelves)
         if not ranked:
-            return [], None
+            return []
         async with self._database.read() as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
-        return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items], reading
+        return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items]
 
     async def _embedding(self, query: Query) -> Floats | None:
         if self._embedder is None or not query.text.strip():
@@ -151,16 +147,3 @@ class Recall:
         except EmbedderError as error:
             log.warning("%s Searching without it.", error)
             return None
-
-
-def _fitted(hits: list[Hit], reading: Reading, budget: int) -> list[Hit]:
-    """Keep hits while there is room. No one of several takes more than a third of it."""
-    fitted, room = [], budget
-    longest = max(budget // min(3, len(hits) or 1), _SHORTEST_EXCERPT)
-    for hit in hits:
-        if room < _SHORTEST_EXCERPT:
-            break
-        text = excerpt(hit.item.text, reading, min(room, longest))
-        fitted.append(Hit(replace(hit.item, text=text), hit.score))
-        room -= cost(text)
-    return fitted

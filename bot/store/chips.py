@@ -1,11 +1,10 @@
-"""Chips, and where they are active."""
+"""Chips, as admins wrote them."""
 
 import json
-from collections.abc import Collection, Mapping
-from datetime import datetime
+from collections.abc import Collection
 
-from bot.records import Chip, Firing, Logic
-from bot.store.database import Row, Session, column, moment
+from bot.records import Chip, Logic
+from bot.store.database import Row, Session, column
 from bot.text.cleaning import folded
 
 COLUMNS = (
@@ -33,7 +32,7 @@ async def in_space(session: Session, space_id: int) -> list[Chip]:
     rows = await session.rows(
         "SELECT * FROM chips WHERE space_id = :space ORDER BY id", space=space_id
     )
-    return [_chip(row) for row in rows]
+    return [chip_from(row) for row in rows]
 
 
 async def after(session: Session, space_id: int, last_id: int, limit: int) -> list[Chip]:
@@ -44,7 +43,7 @@ async def after(session: Session, space_id: int, last_id: int, limit: int) -> li
         last=last_id,
         limit=limit,
     )
-    return [_chip(row) for row in rows]
+    return [chip_from(row) for row in rows]
 
 
 async def versions(session: Session, space_id: int, *, with_global: bool) -> dict[int, int]:
@@ -57,7 +56,7 @@ async def versions(session: Session, space_id: int, *, with_global: bool) -> dic
 
 async def get(session: Session, ids: Collection[int]) -> dict[int, Chip]:
     rows = await session.rows("SELECT * FROM chips WHERE id IN :ids", ids=set(ids))
-    return {row["id"]: _chip(row) for row in rows}
+    return {row["id"]: chip_from(row) for row in rows}
 
 
 async def named(session: Session, space_id: int, name: str) -> Chip | None:
@@ -66,7 +65,7 @@ async def named(session: Session, space_id: int, name: str) -> Chip | None:
         space=space_id,
         name=folded(name),
     )
-    return _chip(rows[0]) if rows else None
+    return chip_from(rows[0]) if rows else None
 
 
 async def names(session: Session, space_id: int) -> list[str]:
@@ -81,7 +80,7 @@ async def save(session: Session, chip: Chip) -> Chip:
     update = f"UPDATE chips SET ({NAMES}) = ({PARAMETERS}), version = version + 1 WHERE id = :id"
     (row,) = await session.rows(f"{update if chip.id else insert} RETURNING *", **values_of(chip))
     await revise(session, chip.space_id)
-    return _chip(row)
+    return chip_from(row)
 
 
 async def delete(session: Session, space_id: int, ids: Collection[int]) -> None:
@@ -109,82 +108,6 @@ async def times_fired(session: Session, space_id: int) -> dict[int, int]:
     return {row["chip_id"]: row["times"] for row in rows}
 
 
-async def fire(
-    session: Session,
-    channel_id: int,
-    thread: str,
-    keywords: Mapping[int, str],
-    now: datetime,
-    waits_until: datetime | None,
-) -> None:
-    """Make chips active, each with the keyword that fired it, and count that."""
-    place = {"channel": channel_id, "thread": thread, "now": now, "waits_until": waits_until}
-    await session.each(
-        """
-        INSERT INTO active_chips (channel_id, thread, chip_id, keyword, fired_at, waits_until)
-        SELECT :channel, :thread, id, :keyword, :now, :waits_until FROM chips WHERE id = :chip
-        ON CONFLICT (channel_id, thread, chip_id) DO UPDATE SET
-            keyword = excluded.keyword, fired_at = excluded.fired_at,
-            waits_until = excluded.waits_until
-        """,
-        ({**place, "chip": chip_id, "keyword": word} for chip_id, word in keywords.items()),
-    )
-    await session.rows(
-        """
-        INSERT INTO chip_counts (chip_id, times) SELECT id, 1 FROM chips WHERE id IN :ids
-        ON CONFLICT (chip_id) DO UPDATE SET times = chip_counts.times + 1
-        """,
-        ids=set(keywords),
-    )
-
-
-async def adopt(
-    session: Session, channel_id: int, thread: str, parent_id: int | None, now: datetime
-) -> None:
-    """Give a new conversation the chips that wait for it, and those active in a thread's parent."""
-    place = {"channel": channel_id, "thread": thread, "parent": parent_id, "now": now}
-    await session.rows(
-        "DELETE FROM active_chips WHERE channel_id = :channel AND waits_until <= :now", **place
-    )
-    await session.rows(
-        """
-        INSERT INTO active_chips (channel_id, thread, chip_id, keyword, fired_at)
-        SELECT :channel, :thread, chip_id, keyword, fired_at FROM active_chips
-        WHERE channel_id = :parent AND thread = '' AND (waits_until IS NULL OR waits_until > :now)
-        ORDER BY id ON CONFLICT DO NOTHING
-        """,
-        **place,
-    )
-    await session.rows(
-        """
-        UPDATE active_chips SET waits_until = NULL WHERE channel_id = :channel AND thread = :thread
-        """,
-        **place,
-    )
-
-
-async def dismiss(session: Session, channel_id: int, thread: str) -> None:
-    await session.rows(
-        "DELETE FROM active_chips WHERE channel_id = :channel AND thread = :thread",
-        channel=channel_id,
-        thread=thread,
-    )
-
-
-async def fired_in(session: Session, channel_id: int, thread: str, now: datetime) -> list[Firing]:
-    rows = await session.rows(
-        """
-        SELECT chips.*, a.keyword, a.fired_at FROM active_chips a JOIN chips ON chips.id = a.chip_id
-        WHERE a.channel_id = :channel AND a.thread = :thread
-        AND (a.waits_until IS NULL OR a.waits_until > :now) ORDER BY a.id
-        """,
-        channel=channel_id,
-        thread=thread,
-        now=now,
-    )
-    return [Firing(_chip(row), row["keyword"], moment(row["fired_at"])) for row in rows]
-
-
 async def revise(session: Session, space_id: int) -> None:
     """Tell every process of a change, also for Discord's DMs, which use the global chips."""
     await session.rows(
@@ -209,7 +132,7 @@ def values_of(chip: Chip) -> dict[str, object]:
     return {name: getattr(chip, name) for name in plain} | stored
 
 
-def _chip(row: Row) -> Chip:
+def chip_from(row: Row) -> Chip:
     return Chip(
         id=row["id"],
         space_id=row["space_id"],

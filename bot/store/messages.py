@@ -12,7 +12,7 @@ from bot.events import Post
 from bot.records import Conversation, Message
 from bot.store import conversations
 from bot.store.audible import AUDIBLE, heard_by
-from bot.store.database import Row, Session, column, moment
+from bot.store.database import Row, Session, moment
 
 _HEARD = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE}"
 
@@ -203,51 +203,6 @@ async def answers_to(session: Session, person_id: int) -> list[Message]:
         person=person_id,
     )
     return [message_from(row) for row in rows]
-
-
-async def unkept_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
-    rows = await session.rows(
-        "SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts",
-        channel=channel_id,
-        posts=posts,
-    )
-    return set(column(rows))
-
-
-async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
-    """Return the posts that are stored, or are known never to be."""
-    rows = await session.rows(
-        """
-        SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts
-        UNION ALL
-        SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
-        """,
-        channel=channel_id,
-        posts=posts,
-    )
-    return set(column(rows))
-
-
-async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
-    return bool(await seen_among(session, channel_id, {post_id}))
-
-
-async def never_keep(session: Session, channel_id: int, posts: Collection[str]) -> None:
-    await session.each(
-        """
-        INSERT INTO unkept_posts SELECT id, :post FROM channels WHERE id = :channel
-        ON CONFLICT DO NOTHING
-        """,
-        ({"channel": channel_id, "post": post} for post in posts),
-    )
-
-
-async def allow_again(session: Session, channel_id: int, post_id: str) -> None:
-    await session.rows(
-        "DELETE FROM unkept_posts WHERE channel_id = :channel AND post_id = :post",
-        channel=channel_id,
-        post=post_id,
-    )
 
 
 async def _insert(

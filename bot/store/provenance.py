@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable
 from datetime import datetime
 
 from bot.records import Kind, Memory, Message, Ref, Source, Use
-from bot.store.database import Session
+from bot.store.database import Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
+
+FOLLOWERS_LIMIT = 100
 
 
 async def cite(session: Session, item: Ref, sources: Iterable[Source], now: datetime) -> None:
@@ -69,6 +71,36 @@ async def uses_of(session: Session, reply_id: int) -> list[Use]:
         Use(row["kind"], row["item_id"], row["score"], row["keyword"], bool(row["left_out"]))
         for row in rows
     ]
+
+
+async def taken_from(session: Session, channel_id: int, posts: Collection[str]) -> list[int]:
+    """Return the ids of the memories that cite these posts, whoever may hear them."""
+    rows = await session.rows(
+        """
+        SELECT memory_id FROM sources
+        WHERE channel_id = :channel AND post_id IN :posts AND memory_id IS NOT NULL
+        """,
+        channel=channel_id,
+        posts=set(posts),
+    )
+    return column(rows)
+
+
+async def followers(session: Session, note_id: int) -> list[int]:
+    """Return the ids of the last messages that a note was attached to, whoever may hear them."""
+    rows = await session.rows(
+        """
+        SELECT m.id FROM (
+            SELECT reply_id FROM uses WHERE kind = 'note' AND item_id = :note AND NOT left_out
+            ORDER BY reply_id DESC LIMIT :limit
+        ) latest
+        JOIN messages reply ON reply.id = latest.reply_id
+        JOIN messages m ON m.conversation_id = reply.conversation_id AND m.answered_by = reply.id
+        """,
+        note=note_id,
+        limit=FOLLOWERS_LIMIT,
+    )
+    return column(rows)
 
 
 async def _drawn_from(session: Session, clause: str, **values: object) -> list[Message | Memory]:

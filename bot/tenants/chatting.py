@@ -15,7 +15,7 @@ from bot.llm.model import ModelError
 from bot.posts import fit_to_keep
 from bot.records import Conversation, Message
 from bot.scene import Visit
-from bot.store import conversations, messages
+from bot.store import conversations, messages, unkept
 from bot.tenants.errors import FieldError
 from bot.tenants.tenant import Tenant
 
@@ -61,7 +61,7 @@ async def _stored(
     """Return what an earlier try left behind: the message, and its reply."""
     channel_id, ids = visit.scene.channel.id, {post.id, reply_id}
     async with tenant.core.database.read() as session:
-        seen = await messages.seen_among(session, channel_id, ids)
+        seen = await unkept.seen_among(session, channel_id, ids)
         stored = await messages.posted_as(session, channel_id, ids)
     asked = stored.get(post.id)
     same = asked and (asked.person_id, asked.text) == (visit.person.id, fit_to_keep(post).text)

@@ -14,7 +14,7 @@ from bot.events import Post, SpeakerKind
 from bot.posts import fit_to_keep
 from bot.records import Conversation, Ending, Ref, Use
 from bot.scene import Scene, audience_of, identity_of
-from bot.store import conversations, history, messages, people, provenance, recall
+from bot.store import conversations, history, messages, people, provenance, recall, unkept
 from bot.store.database import Session
 from bot.tenants.tenant import Tenant
 
@@ -73,7 +73,7 @@ class Batch:
         return timedelta(seconds=self.scene.idle_seconds)
 
     async def _unseen(self, session: Session, posts: Sequence[Post]) -> list[Post]:
-        seen = await messages.seen_among(session, self.scene.channel.id, {one.id for one in posts})
+        seen = await unkept.seen_among(session, self.scene.channel.id, {one.id for one in posts})
         fresh: dict[str, Post] = {}
         for post in posts:
             if post.id not in seen:

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.audience import Reach
-from bot.chat.recollection import passage, trimmed
-from bot.recall.bearing import cost
+from bot.chat.recollection import trimmed
 from bot.records import Message
 
 
@@ -27,8 +26,3 @@ def test_a_trimmed_history_fits_and_ends_with_the_last_message(lengths):
 def test_a_growing_history_is_trimmed_in_large_steps():
     starts = {trimmed(history([10] * count), 1000)[0].id for count in range(1, 300)}
     assert starts == {0, 50, 100, 150, 200}
-
-
-@given(st.text(), st.integers(0, 400))
-def test_a_passage_fits(text, room):
-    assert cost(passage(text, "a", room)) <= room

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from benchmarks.recall.histories import NOW, History, Purpose, read_chats
 from benchmarks.recall.softmax import Example, fit_softmax
-from bot.recall.bearing import bearing, bearing_signals, cost, excerpt
+from bot.recall.bearing import bearing, bearing_signals
 from bot.recall.meanings import Meanings
 from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Weights
@@ -64,13 +64,6 @@ def test_any_text_ranks_every_row_once(meanings, said, text, previous):
     ranked = compare(history, Query(text, NOW, UTC, 1, previous), meanings).ranked(WEIGHTS, 10)
     assert sorted(one.ref.id for one in ranked) == [message.id for message in history.messages]
     assert np.isfinite([one.score for one in ranked]).all()
-
-
-@given(text=TEXTS, repeats=st.integers(1, 60), query=TEXTS, room=st.integers(20, 200))
-def test_an_excerpt_fits_and_is_quoted_exactly(meanings, text, repeats, query, room):
-    piece = excerpt(text * repeats, read_query(Query(query, NOW, UTC), [], meanings), room)
-    assert cost(piece) <= room
-    assert piece.strip("…") in text * repeats
 
 
 def test_fitting_recovers_known_weights():

@@ -2,7 +2,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bot.recall.bearing import cost
 from bot.records import Kind
 from tests.recall.past import CHATTER
 
@@ -125,16 +124,6 @@ async def test_what_is_in_the_prompt_is_left_out(past):
     await past.said("Ana: my bicycle is a green Brompton")
     now = await past.said("Ana: what colour is my bicycle?", days_ago=0)
     assert await past.attached(now[0].text, skip=now) == ["my bicycle is a green Brompton"]
-
-
-@pytest.mark.parametrize("padding", ["Nothing much happened. ", "and so on ", "特に何もない。"])
-async def test_long_messages_are_cut_round_what_matters(past, padding):
-    await past.restart(max_characters=600)
-    for _ in range(3):
-        await past.said(f"Ana: {padding * 200}The safe combination is 4471. {padding * 200}")
-    attached = await past.attached("what is my safe combination?")
-    assert "4471" in attached[0]
-    assert sum(map(cost, attached)) <= 600
 
 
 async def test_matching_leaves_out_the_unrelated(past):

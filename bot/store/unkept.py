@@ -1,0 +1,50 @@
+"""Posts that were forgotten or are off the record. Only their ids are kept, to keep them out."""
+
+from collections.abc import Collection
+
+from bot.store.database import Session, column
+
+
+async def among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
+    rows = await session.rows(
+        "SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts",
+        channel=channel_id,
+        posts=posts,
+    )
+    return set(column(rows))
+
+
+async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
+    """Return the posts that are stored, or are known never to be."""
+    rows = await session.rows(
+        """
+        SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL
+        SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
+        """,
+        channel=channel_id,
+        posts=posts,
+    )
+    return set(column(rows))
+
+
+async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
+    return bool(await seen_among(session, channel_id, {post_id}))
+
+
+async def add(session: Session, channel_id: int, posts: Collection[str]) -> None:
+    await session.each(
+        """
+        INSERT INTO unkept_posts SELECT id, :post FROM channels WHERE id = :channel
+        ON CONFLICT DO NOTHING
+        """,
+        ({"channel": channel_id, "post": post} for post in posts),
+    )
+
+
+async def remove(session: Session, channel_id: int, post_id: str) -> None:
+    await session.rows(
+        "DELETE FROM unkept_posts WHERE channel_id = :channel AND post_id = :post",
+        channel=channel_id,
+        post=post_id,
+    )

@@ -1,0 +1,50 @@
+"""Cuts a long text down to the parts that bear on a message."""
+
+import re
+from unicodedata import east_asian_width
+
+from bot.text.terms import all_terms, terms
+
+LONGEST_TEXT = 40_000
+"""Characters searched of one text: the most that any platform lets a message hold."""
+
+_WIDE_SIZE = 3
+_LONGEST_PIECE = 300
+_GAP = " … "
+
+
+def size(text: str) -> int:
+    """Measure text in characters. A CJK one takes about as many tokens as three letters."""
+    if text.isascii():
+        return len(text)
+    return sum(_WIDE_SIZE if east_asian_width(character) == "W" else 1 for character in text)
+
+
+def passage(text: str, message: str, room: int) -> str:
+    """Return what fits of a text: the sentences most like the message, then those near the best."""
+    if len(text) <= room and size(text) <= room:
+        return text
+    pieces = _pieces(text[:LONGEST_TEXT], min(_LONGEST_PIECE, max(room // (_WIDE_SIZE + 1), 1)))
+    asked = set(terms(message))
+    shared = [len(asked & all_terms(piece)) for piece in pieces]
+    best = shared.index(max(shared)) if pieces else 0
+    chosen: set[int] = set()
+    room -= len(_GAP)
+    for at in sorted(range(len(pieces)), key=lambda at: (-shared[at], abs(at - best), -at)):
+        joins = bool({at - 1, at + 1} & chosen)
+        needed = size(pieces[at]) + (0 if joins else len(_GAP))
+        if needed <= room and (shared[at] or joins or not chosen):
+            room -= needed
+            chosen.add(at)
+    marked = (
+        pieces[at] if at in chosen else _GAP
+        for at in range(len(pieces))
+        if {at, at + 1} & chosen or at == max(chosen, default=-2) + 1
+    )
+    return "".join(marked).strip()
+
+
+def _pieces(text: str, longest: int) -> list[str]:
+    """Cut after each sentence or, within a long one, at a space. No character is lost."""
+    some = f".{{0,{longest - 1}}}"
+    return re.findall(rf"(?s){some}?(?:(?<=[.!?])\s|[。！？\n]|.\Z)|{some}\s|{some}.", text)
