@@ -8,7 +8,7 @@ import asyncio
 import time
 from dataclasses import dataclass, field
 
-from benchmarks.hosting import bare
+from benchmarks import bare
 from benchmarks.hosting.launching import Bot
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage

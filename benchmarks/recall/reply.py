@@ -75,7 +75,7 @@ async def running(said: list[Message] | None) -> AsyncIterator[Side]:
         host = await stack.enter_async_context(Host(folder, slack.environment | claude.env))
         if said is None:
             process = Process()
-            script = Path(__file__).with_name("bare_bolt.py")
+            script = Path(__file__).parents[1] / "bare.py"
             await process.launch([sys.executable, "-P", script], env=host.env)
             stack.push_async_callback(process.kill)
         else:

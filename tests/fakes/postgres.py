@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -77,8 +77,8 @@ class Cluster:
         """Fail every write to a file. The server gives up, and is started again afterwards."""
         server = psutil.Process(self._server.pid)
         for process in (server, *server.children()):
-            with suppress(psutil.NoSuchProcess):
-                process.rlimit(psutil.RLIMIT_FSIZE, (0, 0))
+            limit = ["prlimit", "--fsize=0", f"--pid={process.pid}"]
+            subprocess.run(limit, user=self._user, capture_output=True, check=process is server)
         try:
             yield
         finally:

@@ -1,10 +1,10 @@
-"""The least that a Slack bot can be, on the same SDKs. It asks the model, posts, keeps nothing."""
+"""The least that a Slack bot can be, on the same SDKs and transports. It asks, and it posts."""
 
 import asyncio
 import os
 
 from aiohttp import ClientSession
-from anthropic import AsyncAnthropic
+from anthropic import AsyncAnthropic, DefaultAioHttpClient
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
@@ -15,7 +15,7 @@ def main() -> None:
 
 
 async def _serve() -> None:
-    claude = AsyncAnthropic()
+    claude = AsyncAnthropic(http_client=DefaultAioHttpClient())
     url, token = os.environ["WELLKEPT_SLACK__API_URL"], os.environ["SLACK_BOT_TOKEN"]
     slack = AsyncWebClient(token, base_url=url, session=ClientSession())
     app = AsyncApp(client=slack)
@@ -31,3 +31,7 @@ async def _serve() -> None:
         await slack.chat_postMessage(channel=event["channel"], text=text)
 
     await AsyncSocketModeHandler(app, os.environ["SLACK_APP_TOKEN"]).start_async()
+
+
+if __name__ == "__main__":
+    main()
