@@ -24,7 +24,10 @@ memory = httpx2.Client(
 
 
 def call(route: str, **body: object) -> dict:
-    response = memory.post(f"{CHANNEL}/{route}", json=body)
+    try:
+        response = memory.post(f"{CHANNEL}/{route}", json=body)
+    except httpx2.ConnectError:
+        sys.exit(f"Nothing answers at {memory.base_url}. Start it with: wellkept run")
     if response.is_error:
         sys.exit(response.json()["error"]["message"])
     return response.json()

@@ -26,7 +26,10 @@ wellkept = httpx2.Client(
 
 
 def call(method: str, path: str, **body: object) -> dict:
-    response = wellkept.request(method, f"/v1/{path}", json=body or None)
+    try:
+        response = wellkept.request(method, f"/v1/{path}", json=body or None)
+    except httpx2.ConnectError:
+        sys.exit(f"Nothing answers at {wellkept.base_url}. Start it with: wellkept run")
     if response.is_error:
         sys.exit(response.json()["error"]["message"])
     return response.json()

@@ -7,7 +7,7 @@ import re
 import signal
 import socket
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx2
 import pytest
@@ -112,6 +112,17 @@ async def test_the_chatbot_archives_on_ctrl_c_and_then_remembers(running):
     one, two = running.claude.requests[asked : asked + 2]
     assert re.search(r'"hobby": ?"bees"', one.system)
     assert "They talked of hives." in two.messages[0][1]
+
+
+@pytest.mark.parametrize("example", ["chatbot.py", "sentiment.py"])
+async def test_an_example_says_so_when_the_server_is_not_running(running, example):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        stopped = replace(running, url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        process = await stopped.python(ROOT / "examples" / example)
+        process.close_input()
+        assert await process.wait() == 1
+    assert process.err.strip().endswith("Start it with: wellkept run")
 
 
 async def test_the_classifier_shows_its_examples_and_one_text_at_a_time(running):
