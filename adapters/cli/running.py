@@ -31,6 +31,8 @@ async def run_bot(settings: Settings, *, worker_only: bool) -> bool:
         log_for_a_service(settings.logging)
     if unconnected:
         tell(NO_PLATFORM)
+    elif worker_only:
+        tell("Starting as a worker, which only archives.")
     async with open_wellkept(settings) as wellkept:
         with interruptions() as interrupted:
             async with _serving(wellkept, [] if worker_only else all_services(settings)) as running:

@@ -112,6 +112,7 @@ async def test_a_worker_archives_for_another_process_and_logs_json(host, claude,
     assert await worker.stop(signal.SIGTERM) == 0
     entries = [json.loads(line) for line in worker.err.splitlines()]
     assert {entry["level"] for entry in entries} == {"warning", "info"}
+    assert "as a worker" in entries[0]["message"]
     assert "bees" in claude.requests[1].text
     assert "bees" not in worker.err
     assert not discord.requests
