@@ -100,6 +100,7 @@ async def test_the_chatbot_archives_on_ctrl_c_and_then_remembers(running):
     first = await running.python(ROOT / "examples/chatbot.py", "Cleo")
     await first.type("I keep bees\n")
     await first.expect("How many hives?\nCleo: ")
+    await asyncio.sleep(0.5)  # `input` misses a signal that falls between its prompt and its read.
     assert await first.stop(signal.SIGINT) == 0
     assert "Conversations archived: 1" in first.out
 
