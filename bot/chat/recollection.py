@@ -102,4 +102,5 @@ def tail(messages: Sequence[Message], budget: int) -> list[Message]:
 
 
 def _cut(message: Message, limit: int) -> Message:
-    return replace(message, text=shortened(message.text, limit))
+    fits = len(message.text) <= limit
+    return message if fits else replace(message, text=shortened(message.text, limit))

@@ -1,5 +1,6 @@
 """Claude, through the anthropic SDK."""
 
+import json
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -58,10 +59,10 @@ class Claude:
         """Yield the text of one answer, and note all else about it in `answer`."""
         body = claude_request(request, self.choice)
         with _plain_errors():
-            # `messages.create` would make a typed object of each event, which is slow.
+            # `messages.create` would copy the whole history and type each event, which is slow.
             events: anthropic.AsyncStream[Any] = await self._client.post(
                 "/v1/messages",
-                body=body | {"stream": True},
+                content=json.dumps(body | {"stream": True}, ensure_ascii=False).encode(),
                 cast_to=object,
                 stream=True,
                 stream_cls=anthropic.AsyncStream[object],

@@ -14,7 +14,7 @@ import asyncpg
 from bot.store.database import Session
 from bot.store.locks import lock_number
 from bot.store.postgres.locks import AdvisoryLocks
-from bot.store.postgres.server import CONNECT_SECONDS, dial, explained, patiently, prepare
+from bot.store.postgres.server import CONNECT_SECONDS, connect, explained
 from bot.store.postgres.session import STATEMENT_SECONDS, PostgresSession
 
 BEGIN = f"""
@@ -26,9 +26,10 @@ class Postgres:
     """Connects on first use, and again whenever the server has been away."""
 
     def __init__(self, url: str, connections: int) -> None:
-        self._pool = asyncpg.create_pool(
-            url, min_size=0, max_size=connections, connect=dial, init=prepare, reset=_leave_as_it_is
-        )
+        self._url = url
+        self._idle: list[asyncpg.Connection] = []
+        """The driver's own pool costs as much as a query for each loan."""
+        self._closed = False
         self._reading = asyncio.Semaphore(connections - 1)
         self._writing = asyncio.Lock()
         self._locks = AdvisoryLocks(url)
@@ -45,10 +46,10 @@ class Postgres:
                 await connection.execute(BEGIN, timeout=STATEMENT_SECONDS)
                 yield PostgresSession(connection)
             except (TimeoutError, asyncio.CancelledError):
-                _hang_up(connection)
                 raise
             except BaseException:
-                await _roll_back(connection)
+                with suppress(Exception):  # Then the connection is ended, and its transaction too.
+                    await connection.execute("ROLLBACK", timeout=CONNECT_SECONDS)
                 raise
             await connection.execute("COMMIT", timeout=STATEMENT_SECONDS)
 
@@ -63,45 +64,40 @@ class Postgres:
 
     async def close(self) -> None:
         await self._locks.close()
-        await self._pool
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._pool.close(), CONNECT_SECONDS)
+        self._closed = True
+        while self._idle:
+            with suppress(Exception):  # It is ended all the same.
+                await self._idle.pop().close(timeout=CONNECT_SECONDS)
 
     @asynccontextmanager
     async def _connection(
         self, place: asyncio.Lock | asyncio.Semaphore
     ) -> AsyncIterator[asyncpg.Connection]:
-        """Wait for a `place` first, so that neither readers nor writers can take the whole pool."""
+        """Wait for a `place` first, so that neither readers nor writers can take every one."""
         wanted_at = time.monotonic()
         with explained():
-            async with asyncio.timeout(STATEMENT_SECONDS):
+            async with asyncio.timeout(STATEMENT_SECONDS if place.locked() else None):
                 await place.acquire()
             try:
-                pool = await self._pool
-                connection = await patiently(pool.acquire, since=wanted_at)
+                connection = self._living() or await connect(self._url, since=wanted_at)
                 try:
                     yield connection
-                except TimeoutError:
-                    _hang_up(connection)
+                except (TimeoutError, asyncio.CancelledError):
+                    connection.terminate()  # Its state is unknown.
                     raise
                 finally:
-                    await pool.release(connection, timeout=CONNECT_SECONDS)
+                    self._take_back(connection)
             finally:
                 place.release()
 
+    def _living(self) -> asyncpg.Connection | None:
+        while self._idle:
+            if not (connection := self._idle.pop()).is_closed():
+                return connection
+        return None
 
-async def _leave_as_it_is(_: asyncpg.Connection) -> None:
-    """A session leaves no state behind, so the pool's own reset would only cost a round trip."""
-
-
-async def _roll_back(connection: asyncpg.Connection) -> None:
-    try:
-        await connection.execute("ROLLBACK", timeout=CONNECT_SECONDS)
-    except Exception:
-        _hang_up(connection)
-
-
-def _hang_up(connection: asyncpg.Connection) -> None:
-    """End a connection in an unknown state, and with it any transaction."""
-    with suppress(asyncpg.InterfaceError):  # The pool has already taken a broken one back.
-        connection.terminate()
+    def _take_back(self, connection: asyncpg.Connection) -> None:
+        if self._closed or connection.is_closed() or connection.is_in_transaction():
+            connection.terminate()
+        else:
+            self._idle.append(connection)

@@ -2,16 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import asyncpg
 
 from bot.errors import InputError, StorageError
 from bot.store.locks import lock_number
-
-Connected = TypeVar("Connected")
 
 CONNECT_SECONDS = 10
 RESTART_SECONDS = 5
@@ -47,25 +44,35 @@ CURES = {
 }
 
 
-async def connect(url: str) -> asyncpg.Connection:
-    """Open a connection of one's own."""
-    connection = await patiently(lambda: dial(url))
+async def connect(url: str, since: float | None = None) -> asyncpg.Connection:
+    """Try to connect until `RESTART_SECONDS` have passed `since` the connection was wanted."""
+    deadline = (since or time.monotonic()) + RESTART_SECONDS
+    while True:
+        try:
+            return await _connected(url)
+        except AWAY:
+            if time.monotonic() >= deadline:
+                raise
+        await asyncio.sleep(0.2)
+
+
+async def _connected(url: str) -> asyncpg.Connection:
+    connection = await _dial(url)
     try:
-        await prepare(connection)
+        await _prepare(connection)
     except BaseException:
         connection.terminate()
         raise
     return connection
 
 
-async def dial(url: str, **options: object) -> asyncpg.Connection:
+async def _dial(url: str) -> asyncpg.Connection:
     try:
         return await asyncpg.connect(
             url,
             timeout=CONNECT_SECONDS,
             statement_cache_size=512,
             max_cached_statement_lifetime=0,
-            **options,
         )
     except (ValueError, IndexError, OverflowError):
         raise StorageError(
@@ -74,8 +81,7 @@ async def dial(url: str, **options: object) -> asyncpg.Connection:
         ) from None
 
 
-async def prepare(connection: asyncpg.Connection) -> None:
-    """Set a new connection up."""
+async def _prepare(connection: asyncpg.Connection) -> None:
     if connection.get_settings().server_encoding != "UTF8":
         raise StorageError("The PostgreSQL database is not UTF-8. Create it with: createdb -E UTF8")
     await connection.execute(SESSION, timeout=CONNECT_SECONDS)
@@ -86,20 +92,6 @@ async def prepare(connection: asyncpg.Connection) -> None:
         encoder=str,
         decoder=lambda text: float(text) if "." in text else int(text),
     )
-
-
-async def patiently(
-    attempt: Callable[[], Awaitable[Connected]], since: float | None = None
-) -> Connected:
-    """Try to connect until `RESTART_SECONDS` have passed `since` the connection was wanted."""
-    deadline = (since or time.monotonic()) + RESTART_SECONDS
-    while True:
-        try:
-            return await attempt()
-        except AWAY:
-            if time.monotonic() >= deadline:
-                raise
-        await asyncio.sleep(0.2)
 
 
 @contextmanager
