@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
+from http import HTTPStatus
 
 from bot.llm.backend import Backend, ModelAnswer, ModelRequest, RejectedError
 from bot.llm.choosing import Choice
@@ -12,6 +13,8 @@ from bot.llm.model import Line, Meter, ModelMalformedError, Prompt, Shape, Tool,
 from bot.llm.reading import read_json
 from bot.llm.tools import MOST_ROUNDS, run_calls
 
+_RETRY_PAUSES = (0.5, 1)
+"""The SDKs retry an overload themselves, but not one that comes inside a stream."""
 _LONGEST_CHECK_SECONDS = 20
 
 
@@ -91,16 +94,22 @@ class ServedModel:
     async def _converse(
         self, backend: Backend, request: ModelRequest, meter: Meter
     ) -> AsyncGenerator[str]:
-        gap = ""
+        gap, pauses = "", list(_RETRY_PAUSES)
         while True:
             answer = ModelAnswer()
-            async with aclosing(self._ask(backend, request, answer, meter)) as pieces:
-                async for piece in pieces:
-                    shown = piece if answer.text.strip() else piece.lstrip()
-                    answer.text += piece
-                    if shown:
-                        yield gap + shown
-                        gap = ""
+            try:
+                async with aclosing(self._ask(backend, request, answer, meter)) as pieces:
+                    async for piece in pieces:
+                        shown = piece if answer.text.strip() else piece.lstrip()
+                        answer.text += piece
+                        if shown:
+                            yield gap + shown
+                            gap = ""
+            except RejectedError as error:
+                if error.status != HTTPStatus.OK or answer.text.strip() or not pauses:
+                    raise
+                await asyncio.sleep(pauses.pop(0))
+                continue
             require_finished(answer.stop_reason, self._choice)
             if not (answer.calls and request.tools) or request.must_answer:
                 return

@@ -113,6 +113,11 @@ async def test_an_empty_answer_is_an_error(server, model):
         await say(model)
 
 
+async def test_an_overload_inside_a_stream_is_retried_while_nothing_has_been_said(server, model):
+    server.script(Answer(ending="error"), "Here now.")
+    assert await say(model) == "Here now."
+
+
 async def test_a_brief_overload_goes_unnoticed(server, model):
     server.script(Fault(529), Fault(429), "Here now.")
     assert await say(model) == "Here now."

@@ -123,8 +123,8 @@ def _fetch(name: str | None, tell: Callable[[str], None]) -> Path:
         return ModelFiles(tell).fetch(name)
     except ModuleNotFoundError:
         raise ModelSetupError(
-            "No model is set up: set ANTHROPIC_API_KEY, or install the local model with "
-            "pip install 'wellkept[local]'."
+            "No model is set up: set ANTHROPIC_API_KEY, or install Wellkept again with its "
+            "local extra, as in: pip install '.[local]'"
         ) from None
     except ImportError as error:
         raise ModelSetupError(
