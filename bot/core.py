@@ -55,7 +55,7 @@ class Core:
         self.tokens = Tokens(database, clock)
         self.personas = Personas(database, settings.personas)
         self.chips = Chips(database)
-        self.activation = Activation(database, settings.chips)
+        self.activation = Activation(database)
 
         self.passing = Passing(database, clock)
         self.recall = Recall(database, settings.recall)

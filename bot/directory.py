@@ -21,7 +21,7 @@ class Directory:
 
     async def scene(self, place: Place) -> Scene:
         """Record the place as it is now, and return it with its settings."""
-        async with self._database.read() as session:
+        async with self._database.read(brief=True) as session:
             known = await places.channel_in(session, place.space, place.channel)
             if known and _is_current(*known, place):
                 space, channel = known
@@ -34,7 +34,7 @@ class Directory:
     async def visit(self, scene: Scene, speaker: Speaker) -> Visit:
         """Record somebody who is dealing with the bot. Bystanders never come here."""
         identity = identity_of(scene.space.platform, speaker)
-        async with self._database.read() as session:
+        async with self._database.read(brief=True) as session:
             person = await people.identified_as(session, identity)
         if person is None or _has_changed(person, speaker):
             async with self._database.write() as session:

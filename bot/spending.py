@@ -46,7 +46,7 @@ class Spending:
             f"space:{space_id}": ("This space's", limits.space_daily_dollars),
             EVERYONE: ("The host's", limits.total_daily_dollars),
         }
-        async with self._database.read() as session:
+        async with self._database.read(brief=True) as session:
             today = await spending.since(session, list(caps), str(now.date()))
         for payer, (whose, cap) in caps.items():
             if cap is not None and sum(one.cost for one in today if one.payer == payer) >= cap:

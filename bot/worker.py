@@ -100,7 +100,7 @@ class Worker:
     async def _start_due(self) -> None:
         async with self._starting:
             now = self._clock()
-            async with self._database.read() as session:
+            async with self._database.read(brief=True) as session:
                 due = await conversations.idle_ids(session, now) or await jobs.any_due(session, now)
             for job in await self._claim(now) if due else ():
                 task = asyncio.create_task(self._attempt(job))

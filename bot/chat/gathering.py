@@ -66,7 +66,7 @@ class Gatherer:
         visit, room, now = occasion.visit, occasion.room, self._clock()
         settings, text = visit.scene.settings, occasion.text[:QUERY_CHARACTERS]
         glimpses = self._passing.at(visit.scene)
-        async with self._database.read() as session:
+        async with self._database.read(brief=True) as session:
             whole = await _history(session, occasion)
             history = trimmed(whole, min(settings.chat.history_characters, room // 3))
             names = distinct_names(
@@ -140,7 +140,7 @@ class Gatherer:
         sequels: list[Hit] = []
         for note in notes:
             if note.text:
-                async with self._database.read() as session:
+                async with self._database.read(brief=True) as session:
                     said = await sequels_to(session, visit.audience, note.item.id, skip)
                 sequels += [Hit(_brief(one, note.text), 0) for one in said]
         room = min(room - sum(size(note.text) for note in notes), settings.recall.max_characters)

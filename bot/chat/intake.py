@@ -89,7 +89,7 @@ class Intake:
     async def _store(self, arrival: Arrival) -> Arrival | None:
         scene = arrival.visit.scene
         matches = await self.activation.match(scene, arrival.post.text)
-        async with self.database.write() as session:
+        async with self.database.write(brief=True) as session:
             if await unkept.was_seen(session, scene.channel.id, arrival.post.id):
                 return None
             conversation = await self._file(session, arrival)

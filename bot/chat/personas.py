@@ -34,7 +34,7 @@ class Personas:
         }
 
     async def get(self, space_id: int, name: str) -> PersonaSettings:
-        async with self._database.read() as session:
+        async with self._database.read(brief=True) as session:
             saved = await personas.get(session, space_id, name)
         configured = self._configured.get(name, PersonaSettings())
         if saved and configured.examples_from and not saved.examples:

@@ -55,7 +55,7 @@ class Replies:
         scene, post, now = reply.visit.scene, self._post(reply), self._clock()
         by_replies = scene.settings.chips.fired_by_replies
         matches = await self._activation.match(scene, post.text) if by_replies else []
-        async with self._database.write() as session:
+        async with self._database.write(brief=True) as session:
             cost = await self._spending.enter(session, bill)
             echoed = _echoed(reply)
             if await _is_tainted(session, reply, {post.id, *(one.post_id for one in echoed)}):

@@ -34,7 +34,7 @@ class Surroundings:
     async def is_dialogue(self, scene: Scene, post: Post) -> bool:
         """Tell whether a thread is between the bot and this writer. Anybody else ends that."""
         writer = identity_of(scene.space.platform, post.author)
-        async with self.database.read() as session:
+        async with self.database.read(brief=True) as session:
             partner = await conversations.partner_in(session, scene.channel.id, scene.thread)
         if partner and partner != writer:
             await self._end_dialogue(scene)

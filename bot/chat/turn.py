@@ -85,7 +85,7 @@ class Turns:
 
         keeping_open = Chore("keeping a conversation open", scene.idle_seconds / 3, keep_open)
         async with meanwhile(keeping_open), self.database.exclusive(_lock(scene)):
-            async with self.database.write() as session:
+            async with self.database.write(brief=True) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
                 await self._take(Turn(visit, voice, *taken, held_until=held_until))
@@ -174,7 +174,7 @@ class Turns:
             return False
         await asyncio.sleep(turn.held_until - asyncio.get_running_loop().time())
         conversation, posts = turn.conversation, {message.post_id for message in turn.asked}
-        async with self.database.read() as session:
+        async with self.database.read(brief=True) as session:
             more = await messages.waiting_from(session, conversation.id, turn.visit.person.id)
             standing = await messages.posted_as(session, conversation.channel_id, posts)
         if more:

@@ -8,7 +8,6 @@ from math import inf
 
 from bot.chips.index import Index
 from bot.chips.macros import filled
-from bot.config.chips import ChipSettings
 from bot.records import Chip, Firing, Space
 from bot.scene import Scene
 from bot.store import active_chips, chips, conversations
@@ -23,9 +22,8 @@ class ActiveChips:
 
 
 class Activation:
-    def __init__(self, database: Database, settings: ChipSettings) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
-        self._settings = settings
         self._indexes: dict[int, Index] = defaultdict(lambda: Index(database))
 
     async def index(self, space: Space) -> Index:
@@ -57,31 +55,27 @@ class Activation:
         await active_chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
 
     async def active(
-        self, scene: Scene, now: datetime, room: int | None = None, names: Collection[str] = ()
+        self, scene: Scene, now: datetime, budget: int, names: Collection[str] = ()
     ) -> ActiveChips:
-        """Return the chips active here, as the model reads them.
-
-        `room` lowers the budget, for a model with little. `names` are those who are talking.
-        """
+        """Return the chips active here, as the model reads them. `names` are those talking."""
         index = await self.index(scene.space)
         if not index.matcher.chips:
             return ActiveChips((), ())
         ids = index.always_on
-        async with self._database.read() as session:
+        async with self._database.read(brief=True) as session:
             always = (await chips.get(session, ids)).values() if ids else ()
             fired = await active_chips.fired_in(session, scene.channel.id, scene.thread, now)
         firings = [
             *map(Firing, sorted(always, key=lambda chip: (chip.order, chip.id))),
             *(firing for firing in fired if not firing.chip.always_on),
         ]
-        budget = self._settings.active_characters
         return within_budget(
             [
                 replace(firing, chip=with_names(firing.chip, scene, names))
                 for firing in firings
                 if works_in(firing.chip, scene)
             ],
-            min(budget, room or budget),
+            budget,
         )
 
 

@@ -95,7 +95,7 @@ class Library:
         self._stocks.clear()
 
     async def _heard_by(self, audience: Audience, skip: Collection[Ref]) -> dict[Label, Contents]:
-        async with self._supply.database.read() as session:
+        async with self._supply.database.read(brief=True) as session:
             heard = await recall.latest(session, audience, skip)
             notes = await recall.usable_notes(session, audience, _MOST_NOTES)
         if heard and self._removals_read is None:

@@ -135,7 +135,7 @@ class Recall:
         ranked = await self._thread.run(rank, shelves)
         if not ranked:
             return []
-        async with self._database.read() as session:
+        async with self._database.read(brief=for_reply) as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
         return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items]
 

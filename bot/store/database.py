@@ -3,6 +3,9 @@
 SQL is plain and the same for both. Parameters are written `:name`, and `IN :name` takes a
 collection of any length. Write transactions run one at a time on either engine, so ids are in
 commit order, and a check made inside one still holds when it commits.
+
+A `brief` session promises that each statement finds few rows, and by an index, as those of a turn
+do. SQLite then runs them in place, since handing one to a thread takes longer than running it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -34,10 +37,10 @@ class Session(Protocol):
 class Database(Protocol):
     """An engine. Its faults surface as `StorageError`."""
 
-    def read(self) -> AbstractAsyncContextManager[Session]:
+    def read(self, *, brief: bool = False) -> AbstractAsyncContextManager[Session]:
         """Lend a connection that sees every commit so far. Do not nest these."""
 
-    def write(self) -> AbstractAsyncContextManager[Session]:
+    def write(self, *, brief: bool = False) -> AbstractAsyncContextManager[Session]:
         """Open a transaction. Keep it short, and never hold it across a network call."""
 
     def exclusive(self, name: str) -> AbstractAsyncContextManager[None]:

@@ -10,6 +10,7 @@ from bot.records import Change, Keyword, Kind, Memory
 from bot.store.audible import AUDIBLE_MEMORY, heard_by
 from bot.store.database import Row, Session, moment
 
+_LATEST_CONVERSATIONS = 1000
 _HEARD = f"SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE_MEMORY}"
 
 
@@ -49,12 +50,15 @@ async def facts_about(session: Session, audience: Audience, people: set[int]) ->
 
 
 async def speaker_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
-    """Return the summaries of conversations in which the speaker took part, newest first."""
+    """Return the summaries of the last conversations that the speaker was in, newest first."""
     clause = """
-        r.conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :speaker)
+        r.conversation_id IN (
+            SELECT conversation_id FROM speakers WHERE person_id = :speaker
+            ORDER BY conversation_id DESC LIMIT :latest
+        )
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit)
+    return await _heard(session, audience, clause, limit=limit, latest=_LATEST_CONVERSATIONS)
 
 
 async def channel_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:

@@ -32,7 +32,7 @@ async def test_an_entry_fires_in_any_case_with_its_names_filled_in(world):
     assert 'named after its key: "eldoria"' in answer.text
     assert "Wellkept guides " in await world.seen_by_model(ANA, "Where is Eldoria?")
     scene = await world.core.directory.scene(GENERAL)
-    (firing,) = (await world.core.activation.active(scene, world.clock(), names=["Ana"])).kept
+    (firing,) = (await world.core.activation.active(scene, world.clock(), 1000, ["Ana"])).kept
     assert firing.chip.content == "Wellkept guides Ana."
     assert "Wellkept guides the user." in await world.seen_by_model(BEN, "I wonder too")
     await world.say(ANA, "Well?")

@@ -35,12 +35,12 @@ class Postgres:
         self._locks = AdvisoryLocks(url)
 
     @asynccontextmanager
-    async def read(self) -> AsyncIterator[Session]:
+    async def read(self, *, brief: bool = False) -> AsyncIterator[Session]:
         async with self._connection(self._reading) as connection:
             yield PostgresSession(connection)
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[Session]:
+    async def write(self, *, brief: bool = False) -> AsyncIterator[Session]:
         async with self._connection(self._writing) as connection:
             try:
                 await connection.execute(BEGIN, timeout=STATEMENT_SECONDS)

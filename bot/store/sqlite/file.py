@@ -66,6 +66,7 @@ class SqliteFile:
             isolation_level=None,
             timeout=BUSY_SECONDS,
             cached_statements=512,
+            check_same_thread=False,
         )
         connection.row_factory = self.driver.Row
         if self.key:
