@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from dataclasses import replace
-from http import HTTPStatus
 
 from bot.llm.backend import Backend, ModelAnswer, ModelRequest, RejectedError
 from bot.llm.choosing import Choice
@@ -14,7 +13,6 @@ from bot.llm.reading import read_json
 from bot.llm.tools import MOST_ROUNDS, run_calls
 
 _RETRY_PAUSES = (0.5, 1)
-"""The SDKs retry an overload themselves, but not one that comes inside a stream."""
 _LONGEST_CHECK_SECONDS = 20
 
 
@@ -106,7 +104,7 @@ class ServedModel:
                             yield gap + shown
                             gap = ""
             except RejectedError as error:
-                if error.status != HTTPStatus.OK or answer.text.strip() or not pauses:
+                if not error.worth_retrying or answer.text.strip() or not pauses:
                     raise
                 await asyncio.sleep(pauses.pop(0))
                 continue

@@ -70,8 +70,10 @@ class ModelRequest:
 class RejectedError(Exception):
     """A server's error. Its words may quote the prompt or the key: never show or log them."""
 
-    def __init__(self, status: int, words: str) -> None:
+    def __init__(self, status: int, words: str, *, in_stream: bool = False) -> None:
         super().__init__(status)
+        self.worth_retrying = in_stream and (status in (200, 429) or status >= 500)
+        """The SDKs retry an overload themselves, but not one that comes inside a stream."""
         self.status = status
         self.words = words.lower()
 

@@ -46,7 +46,7 @@ async def read_chunks(
 def rejection_in(error: object) -> RejectedError:
     """Read an error that came inside a 200."""
     code = error.get("code") if isinstance(error, dict) else None
-    return RejectedError(code if isinstance(code, int) else 200, str(error))
+    return RejectedError(code if isinstance(code, int) else 200, str(error), in_stream=True)
 
 
 def _note(chunk: Json, answer: ModelAnswer) -> Json:

@@ -96,7 +96,8 @@ def _plain_errors() -> Iterator[None]:
         with well_formed():
             yield
     except anthropic.APIStatusError as error:
-        raise RejectedError(error.status_code, str(error.body)) from None
+        status = error.status_code
+        raise RejectedError(status, str(error.body), in_stream=status == 200) from None
     except (anthropic.APIConnectionError, httpx2.HTTPError):
         raise ConnectionError from None
     except anthropic.AnthropicError:
