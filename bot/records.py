@@ -120,8 +120,9 @@ class Conversation:
     """Alternately the user's and the bot's. None until the persona has been consulted."""
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(NamedTuple):
+    """A tuple, since each turn reads up to hundreds."""
+
     id: int
     conversation_id: int
     channel_id: int
@@ -130,13 +131,16 @@ class Message:
     person_id: int | None
     """None for the bot."""
     author: str
-    text: str = field(repr=False)
+    text: str
     sent_at: datetime
     link: str = ""
     replies_to: str = ""
     """The `post_id` that this answers."""
     cost: float = 0
     """Of a reply, in dollars."""
+
+    def __repr__(self) -> str:
+        return f"Message(id={self.id})"
 
     @property
     def ref(self) -> Ref:

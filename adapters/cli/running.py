@@ -60,6 +60,8 @@ async def _get_ready(wellkept: Wellkept) -> None:
     await warm_up(wellkept)
     # The SDKs are imported by now, and each full collection would spend 0.2 s walking them.
     gc.freeze()
+    # A turn makes more objects than the usual threshold, and frees them all by itself.
+    gc.set_threshold(20_000)
 
 
 @asynccontextmanager

@@ -1,7 +1,6 @@
 """A history of any length, from LoCoMo's few thousand messages."""
 
 import random
-from dataclasses import replace
 from datetime import timedelta
 from itertools import count, islice
 
@@ -20,8 +19,7 @@ def filler(histories: list[History], length: int) -> list[Message]:
     originals = [message for history in histories for message in history.messages]
     repeats = ((lap, message) for lap in count() for message in originals)
     return [
-        replace(
-            message,
+        message._replace(
             post_id=str(number),
             conversation_id=message.conversation_id + lap,
             sent_at=message.sent_at - timedelta(lap),
@@ -35,7 +33,7 @@ def buried(history: History, histories: list[History], depth: int) -> History:
     """Follow a history with that many of the others' messages, from speakers of other names."""
     others = filler([other for other in histories if other is not history], depth)
     strangers = [
-        replace(message, author="Namesake") if message.author in history.people else message
+        message._replace(author="Namesake") if message.author in history.people else message
         for message in others
     ]
     return crowded(history, History("", strangers))

@@ -10,7 +10,6 @@ import subprocess
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -105,7 +104,7 @@ async def time_replies(said: list[Message], questions: list[str]) -> None:
 
 
 async def weigh(said: list[Message], questions: list[str]) -> None:
-    async with running([*said[:-1], replace(said[-1], text="The last word is zugzwang.")]) as ours:
+    async with running([*said[:-1], said[-1]._replace(text="The last word is zugzwang.")]) as ours:
         # The last message is recalled only once all the others have been indexed.
         for attempt in count(PEOPLE):
             await ours.ask(attempt, "What did I say about zugzwang?")

@@ -1,7 +1,7 @@
 """Gathers the six kinds of memory for one reply. Every read is made for the reply's audience."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 
 from bot.chat.attaching import attach_notes, attach_recalled
@@ -148,7 +148,7 @@ class Gatherer:
 
 
 def _brief(message: Message, subject: str) -> Message:
-    return replace(message, text=passage(message.text, subject, SEQUEL_CHARACTERS))
+    return message._replace(text=passage(message.text, subject, SEQUEL_CHARACTERS))
 
 
 async def _notes(

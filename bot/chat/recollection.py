@@ -1,7 +1,7 @@
 """All that was gathered for one reply, already filtered for its audience and cut to its budgets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from bot.chips.activation import ActiveChips
@@ -48,23 +48,25 @@ class Recollection:
 
     def shown(self) -> list[Message | Memory]:
         """Return all that the model sees of the store."""
+        return [*(message for message in self.history if message.id), *self._remembered()]
+
+    def _remembered(self) -> list[Message | Memory]:
         return [
             *(statement for fact in self.facts for statement in fact.current),
             *(summary for summaries in self.days.values() for summary in summaries),
-            *(message for message in (*self.history, *self.earlier) if message.id),
+            *self.earlier,
             *(one.item for one in (*self.notes, *self.recalled) if one.text),
         ]
 
     def uses(self) -> list[Use]:
         """Return what to record with the reply, for forgetting and for `/memory why`."""
-        history = {message.ref for message in self.history}
         chips = self.chips
         return [
             *(
                 Use(*one.item.ref, score=one.score, left_out=not one.text)
                 for one in (*self.notes, *self.recalled)
             ),
-            *(Use(*item.ref) for item in self.shown() if item.ref not in history),
+            *(Use(*item.ref) for item in self._remembered()),
             *(Use(*fact.current[-1].ref, left_out=True) for fact in self.facts_left_out[:50]),
             *(
                 Use(
@@ -103,4 +105,4 @@ def tail(messages: Sequence[Message], budget: int) -> list[Message]:
 
 def _cut(message: Message, limit: int) -> Message:
     fits = len(message.text) <= limit
-    return message if fits else replace(message, text=shortened(message.text, limit))
+    return message if fits else message._replace(text=shortened(message.text, limit))

@@ -106,12 +106,11 @@ def _echoed(reply: Reply) -> list[Source]:
 
 
 async def _is_tainted(session: Session, reply: Reply, posts: set[str]) -> bool:
-    shown = reply.shown
+    shown = {item.ref: item for item in reply.shown}
     asked = {message.ref for message in reply.asked if message.id}
-    present = await removal.existing(session, {*asked, *(item.ref for item in shown)})
-    gone = [item for item in shown if item.ref not in present]
+    gone = await removal.missing(session, {*asked, *shown})
     return (
-        not asked <= present
-        or any(distinctive(item.text) & all_terms(reply.text) for item in gone)
+        not asked.isdisjoint(gone)
+        or any(distinctive(shown[ref].text) & all_terms(reply.text) for ref in gone)
         or bool(await unkept.among(session, reply.visit.scene.channel.id, posts))
     )

@@ -20,7 +20,7 @@ def transcript_of(record: ClearRecord, histories: Sequence[History]) -> Transcri
     visit = record.visit
     said = [visit.unkept(record.post(one)) for one in histories]
     return Transcript(
-        [replace(message, id=number) for number, message in enumerate(said, 1)],
+        [message._replace(id=number) for number, message in enumerate(said, 1)],
         distinct_names([(visit.person.id, visit.speaker.name)]),
         {visit.person.id: UTC},
     )

@@ -62,7 +62,7 @@ class Claude:
             # `messages.create` would copy the whole history and type each event, which is slow.
             events: anthropic.AsyncStream[Any] = await self._client.post(
                 "/v1/messages",
-                content=json.dumps(body | {"stream": True}, ensure_ascii=False).encode(),
+                content=json.dumps(body | {"stream": True}, check_circular=False).encode(),
                 cast_to=object,
                 stream=True,
                 stream_cls=anthropic.AsyncStream[object],

@@ -94,7 +94,7 @@ class Archiver:
         shown = {one.ref for fact in material.known for one in fact.current}
         shown |= {message.ref for message in said}
         async with self._database.write() as session:
-            if shown - await removal.existing(session, shown):
+            if await removal.missing(session, shown):
                 return self._clock()
             if await jobs.finish(session, job):
                 await _store_summary(session, material, summary)

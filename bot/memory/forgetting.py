@@ -226,8 +226,8 @@ def _stating(said: list[Message], facts: list[Memory]) -> dict[Item, frozenset[s
 
 
 async def _still_there(session: Session, items: Sequence[Item]) -> list[Item]:
-    present = await removal.existing(session, [item.ref for item in items])
-    return [item for item in items if item.ref in present]
+    gone = await removal.missing(session, [item.ref for item in items])
+    return [item for item in items if item.ref not in gone]
 
 
 async def _doom(sweep: Sweep, item: Item, person_id: int) -> None:

@@ -93,7 +93,7 @@ class Passing:
         drawn_on = {ref for one in glimpses for ref in one.drew_on}
         async with self._database.read(brief=True) as session:
             forgot = await people.last_forgettings(session, {one.identity for one in glimpses})
-            echoing = bool(drawn_on and drawn_on - await removal.existing(session, drawn_on))
+            echoing = bool(drawn_on and await removal.missing(session, drawn_on))
         if held := self._places.get(_key(scene)):
             held[:] = [
                 one

@@ -5,9 +5,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import Kind, Memory, Message, Ref
-from bot.store.database import Row, Session
+from bot.store.database import Row, Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
+
+_EXISTING = """
+    SELECT 'message' AS kind, id FROM messages WHERE id IN :messages
+    UNION ALL SELECT kind, id FROM memories WHERE id IN :memories
+"""
 
 
 class Dependant(NamedTuple):
@@ -90,16 +95,16 @@ async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Mes
     return [*map(message_from, messages), *map(memory_from, memories)]
 
 
-async def existing(session: Session, refs: Collection[Ref]) -> set[Ref]:
-    rows = await session.rows(
-        """
-        SELECT 'message', id FROM messages WHERE id IN :messages
-        UNION ALL SELECT kind, id FROM memories WHERE id IN :memories
-        """,
-        messages=[ref.id for ref in refs if ref.kind is Kind.MESSAGE],
-        memories=[ref.id for ref in refs if ref.kind is not Kind.MESSAGE],
-    )
-    return {Ref(Kind(row[0]), row[1]) for row in rows}
+async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
+    """Return those that have been deleted. Mostly none has, which a count tells at less cost."""
+    ids = {
+        "messages": {ref.id for ref in refs if ref.kind is Kind.MESSAGE},
+        "memories": {ref.id for ref in refs if ref.kind is not Kind.MESSAGE},
+    }
+    (count,) = column(await session.rows(f"SELECT COUNT(*) FROM ({_EXISTING}) found", **ids))
+    if count == sum(map(len, ids.values())):
+        return set()
+    return set(refs) - {Ref(Kind(row[0]), row[1]) for row in await session.rows(_EXISTING, **ids)}
 
 
 async def delete(session: Session, items: Collection[Message | Memory]) -> None:

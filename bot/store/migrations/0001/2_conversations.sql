@@ -50,7 +50,7 @@ CREATE TABLE messages (
     cost            DOUBLE PRECISION NOT NULL DEFAULT 0,
     UNIQUE (channel_id, post_id)
 );
-CREATE INDEX messages_by_conversation ON messages (conversation_id);
+CREATE INDEX messages_by_conversation ON messages (conversation_id, position);
 CREATE INDEX messages_by_person ON messages (person_id);
 CREATE INDEX messages_by_channel ON messages (channel_id, id);
 CREATE INDEX messages_by_reach ON messages (channel_id, reach, id);
