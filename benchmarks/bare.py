@@ -1,4 +1,7 @@
-"""The least that a Slack bot can be, on the same SDKs and transports. It asks, and it posts."""
+"""The least that a Slack bot can be, on the same SDKs. It asks the model, posts, keeps nothing.
+
+`plain` uses Anthropic's client as it comes, and `tuned` on the faster transport that Wellkept uses.
+"""
 
 import asyncio
 import os
@@ -10,12 +13,15 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 
-def main() -> None:
-    asyncio.run(_serve())
+def plain() -> None:
+    asyncio.run(_serve(AsyncAnthropic()))
 
 
-async def _serve() -> None:
-    claude = AsyncAnthropic(http_client=DefaultAioHttpClient())
+def tuned() -> None:
+    asyncio.run(_serve(AsyncAnthropic(http_client=DefaultAioHttpClient())))
+
+
+async def _serve(claude: AsyncAnthropic) -> None:
     url, token = os.environ["WELLKEPT_SLACK__API_URL"], os.environ["SLACK_BOT_TOKEN"]
     slack = AsyncWebClient(token, base_url=url, session=ClientSession())
     app = AsyncApp(client=slack)
@@ -34,4 +40,4 @@ async def _serve() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    plain()

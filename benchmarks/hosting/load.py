@@ -1,11 +1,12 @@
 """Many conversations at once with a model that answers instantly, beside a bot that stores nothing.
 
-The two take turns, so that whatever else the machine does weighs on both. Each person writes again
+They take turns, so that whatever else the machine does weighs on all. Each person writes again
 as soon as they are answered. `--index` is the budget of recall's index, in megabytes.
 """
 
 import asyncio
 import time
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from benchmarks import bare
@@ -13,7 +14,7 @@ from benchmarks.hosting.launching import Bot
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage
 
-BARE_SHARE = 0.2
+BARE_SHARE = 0.1
 
 
 @dataclass
@@ -24,6 +25,10 @@ class Runner:
     seconds: float = 0
     processor_seconds: float = 0
     megabytes: list[int] = field(default_factory=list)
+
+    @property
+    def rate(self) -> float:
+        return self.replies / self.seconds
 
     async def run(self, seconds: float) -> None:
         slack, started, used = self.stage.slack, time.monotonic(), self.bot.processor_seconds
@@ -43,28 +48,31 @@ async def trial(
     url: str | None, people: int, seconds: float, rounds: int, index: int = 256
 ) -> dict:
     settings = {"recall.index_megabytes": index}
-    async with Stage(url, people, settings) as stage, Stage(None, people) as bare_stage:
-        ours = Runner(stage, await stage.start())
-        theirs = Runner(bare_stage, await bare_stage.start(program=bare.main))
-        for runner in (ours, theirs):
+    async with AsyncExitStack() as stack:
+        stage = await stack.enter_async_context(Stage(url, people, settings))
+        runners = {"Wellkept": (ours := Runner(stage, await stage.start()))}
+        for program in (bare.plain, bare.tuned):
+            other = await stack.enter_async_context(Stage(None, people))
+            runners[program.__name__] = Runner(other, await other.start(program=program))
+        for runner in runners.values():
             await runner.stage.slack.converse("U1")
         for _ in range(rounds):
-            await ours.run(seconds / rounds)
-            await theirs.run(seconds / rounds * BARE_SHARE)
+            for runner in runners.values():
+                await runner.run(seconds / rounds * (1 if runner is ours else BARE_SHARE))
         await ours.bot.stop()
         audit = await stage.audit()
-        rate, bare_rate = (one.replies / one.seconds for one in (ours, theirs))
-        cost, bare_cost = (1000 * one.processor_seconds / one.replies for one in (ours, theirs))
         return {
             "replies": ours.replies,
             "errors": stage.slack.notices.total() + len(stage.complaints()),
             "crossed": stage.slack.crossed + stage.model.mixed_prompts,
             "lost": audit["answered but lost"] + audit["replies posted but not recorded"],
-            "replies a second": rate,
-            "the bare bot's": bare_rate,
-            "ratio": rate / bare_rate,
-            "processor ms a reply": cost,
-            "the bare bot's processor ms": bare_cost,
+            "replies a second": {name: round(one.rate, 1) for name, one in runners.items()},
+            "ratio to the plain bot": ours.rate / runners["plain"].rate,
+            "ratio to the tuned bot": ours.rate / runners["tuned"].rate,
+            "processor ms a reply": {
+                name: round(1000 * one.processor_seconds / one.replies, 1)
+                for name, one in runners.items()
+            },
             "megabytes after each round": ours.megabytes,
         }
 
