@@ -162,7 +162,8 @@ recall:
   #max_characters: 3000
   # How long a reply waits for a history that is still being indexed after a start.
   #wait_seconds: 1.0
-  # Past this size, the indexes searched least recently leave memory until next needed.
+  # Past this size, the indexes searched least recently leave memory until next needed. One that is
+  # over a quarter of it, and was searched within the hour, stays and is not counted.
   #index_megabytes: 256
   # A stronger embedder, to match by meaning in languages other than English.
   #embedder:

@@ -37,7 +37,10 @@ class RecallSettings(Section):
     """How long a reply waits for a history that is still being indexed after a start."""
 
     index_megabytes: int = Field(default=256, ge=1)
-    """Past this size, the indexes searched least recently leave memory until next needed."""
+    """Past this size, the indexes searched least recently leave memory until next needed.
+
+    One that is over a quarter of it, and was searched within the hour, stays and is not counted.
+    """
 
     embedder: EmbedderSettings | None = None
     """A stronger embedder, to match by meaning in languages other than English."""

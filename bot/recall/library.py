@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from bot.store.recall import Latest
 log = logging.getLogger(__name__)
 
 _MOST_NOTES = 2000
+_LARGE_SHARE = 0.25
+_IN_USE_SECONDS = 3600
 
 
 class Section(NamedTuple):
@@ -112,7 +115,7 @@ class Library:
         # A channel that is no longer public takes its rows, and its word counts, with it.
         if stock is None or not stock.contents.channels <= wanted.channels:
             stock = Stock(Shelf(self._supply.thread.meanings), self._supply)
-        self._stocks[label] = stock
+        self._stocks[label], stock.searched_at = stock, time.monotonic()
         return stock
 
     async def _fill(
@@ -125,10 +128,16 @@ class Library:
             self._make_room(keep)
 
     def _make_room(self, keep: Collection[Label]) -> None:
-        self._room = self._budget - sum(stock.shelf.size for stock in self._stocks.values())
-        for label, stock in list(self._stocks.items()):
+        counted = {label: one for label, one in self._stocks.items() if not self._is_exempt(one)}
+        self._room = self._budget - sum(stock.shelf.size for stock in counted.values())
+        for label, stock in counted.items():
             if self._room < 0 and label not in keep and not stock.filling.locked():
                 self._room += self._stocks.pop(label).shelf.size
+
+    def _is_exempt(self, stock: Stock) -> bool:
+        """A large shelf that is in use would crowd out all others, or be rebuilt for minutes."""
+        in_use = time.monotonic() - stock.searched_at < _IN_USE_SECONDS
+        return in_use and stock.shelf.size > _LARGE_SHARE * self._budget
 
     def _filled(self, fill: asyncio.Task[None]) -> None:
         self._fills.discard(fill)

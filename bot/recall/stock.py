@@ -49,6 +49,7 @@ class Stock:
         self.shelf = shelf
         self.contents = Contents()
         self.filling = asyncio.Lock()
+        self.searched_at = 0.0
         self._supply = supply
         self._unembedded: list[Ref] = []
         self._fill_began = 0.0

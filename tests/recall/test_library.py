@@ -118,14 +118,28 @@ async def test_searches_and_deletions_during_indexing_agree(past):
     assert sorted(await past.found("parcel", limit=1000)) == sorted(kept)
 
 
+async def search_many_words(past, where, count):
+    await past.said(f"Ana: {' '.join(f'w{number}' for number in range(count))}", where=where)
+    await past.found("fish", where=where)
+
+
 async def test_unused_shelves_leave_memory_and_come_back(past):
     await past.restart(index_megabytes=1)
     await past.said("Ana: quillfish", where="!first")
-    await past.said(f"Ana: {' '.join(f'w{number}' for number in range(5000))}", where="!second")
     await past.found("fish", where="!first")
-    await past.found("fish", where="!second")
+    for number in range(6):
+        await search_many_words(past, f"!other{number}", 800)
     assert "quillfish" not in strings_held_by(past.recall)
     assert await past.found("fish", where="!first") == ["quillfish"]
+
+
+async def test_a_shelf_larger_than_the_budget_neither_leaves_nor_drives_out_the_rest(past):
+    await past.restart(index_megabytes=1)
+    await past.said("Ana: quillfish", where="!first")
+    await past.found("fish", where="!first")
+    await search_many_words(past, "!large", 5000)
+    await search_many_words(past, "!small", 10)
+    assert {"quillfish", "w4999"} <= set(strings_held_by(past.recall).split())
 
 
 async def test_linked_accounts_are_one_speaker(past):
