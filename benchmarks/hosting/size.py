@@ -14,7 +14,7 @@ from benchmarks.hosting.history import PUBLIC_CHANNELS, write_history
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage, meanwhile
 from bot.config.database import DatabaseSettings
-from bot.store.backup import back_up, copy_to_postgres
+from bot.store.backup import copy_to_postgres
 from bot.store.opening import open_database
 
 TALKERS = 10
@@ -101,7 +101,10 @@ async def _upkeep(stage: Stage) -> dict:
         await slack.until(lambda: len(slack.whispered("U2")) > before, seconds=600)
 
     async def backup():
-        await back_up(DatabaseSettings(url=stage.url), stage.host.home)
+        process = await stage.host.start("backup")
+        while process.status is None:
+            await asyncio.sleep(0.1)
+        assert await process.wait() == 0
 
     for work in (backup, erase):
         async with meanwhile(talk()):

@@ -190,6 +190,7 @@ class ModelServer:
         return web.json_response(self.error_body(fault), status=fault.status, headers=headers)
 
     async def complete(self, http):
+        require(http.content_type == "application/json", "The body must be sent as JSON.", 415)
         request = self.read(await http.json(), {k.lower(): v for k, v in http.headers.items()})
         require(request.body.get("stream"), "This stand-in only streams.")
         self.requests.append(request)
