@@ -71,9 +71,10 @@ class Comparison:
 
     def ranked(self, weights: Weights, limit: int) -> list[Ranked]:
         """Return the best rows, best first. Their `odds` are logarithmic, within all shortlists."""
-        lists = [
-            self.shortlist(match, weights.broad, max(limit, SHORTLIST)) for match in self.matches
-        ]
+        length, matches = max(limit, SHORTLIST), [one for one in self.matches if one.eligible.any()]
+        if not matches:
+            return []
+        lists = [self.shortlist(match, weights.broad, length) for match in matches]
         tables = [np.array(list(one.signals.values()), np.float32) for one in lists]
         names = list(lists[0].signals)
         table = np.concatenate(tables, axis=1)

@@ -57,3 +57,14 @@ def test_a_day_is_found_with_no_word(ask):
 
 def test_what_is_in_the_prompt_is_left_out(ask):
     assert "Port Edgar" not in ask("where is the kayak moored?", skip=["Port Edgar"])
+
+
+def test_a_search_that_meets_only_forgotten_rows_finds_nothing():
+    history, meanings = History(""), Meanings()
+    for _ in range(SCORED_WHOLE + 1):
+        history.say("Ben", "late", NOW)
+    shelf = Shelf(meanings)
+    shelf.add(history.messages)
+    shelf.remove([message.ref for message in history.messages[-2000:]])
+    reading = read_query(Query("zq9", NOW, UTC), [shelf.speakers], meanings)
+    assert Comparison([shelf], reading).ranked(Weights.shipped(embedded=False), 2) == []

@@ -46,7 +46,7 @@ class Postgres:
                 await connection.execute(BEGIN, timeout=STATEMENT_SECONDS)
                 yield PostgresSession(connection)
             except (TimeoutError, asyncio.CancelledError):
-                raise
+                raise  # Hanging up ends the transaction, and a rollback might never be answered.
             except BaseException:
                 with suppress(Exception):  # Then the connection is ended, and its transaction too.
                     await connection.execute("ROLLBACK", timeout=CONNECT_SECONDS)
