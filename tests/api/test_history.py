@@ -1,3 +1,4 @@
+import asyncio
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, pairwise
 from uuid import uuid4
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bot.llm.model import ModelUnavailableError
+from tests.fakes.model import text_of
 
 MESSAGES = "/v1/channels/hive/messages"
 MAY = datetime(2023, 5, 8, 13, 56, tzinfo=UTC)
@@ -62,6 +64,13 @@ async def test_a_retry_adds_nothing(api):
 
 @pytest.mark.parametrize("batch", [1, 2, 5])
 async def test_conversations_are_cut_by_the_messages_own_times(api, world, batch):
+    async def archive_in_order(_):
+        """Jobs run side by side, and summaries are listed in the order in which they are stored."""
+        if "line 3" in text_of(world.model.background_prompts[-1]):
+            while not await world.rows("SELECT id FROM memories WHERE kind = 'summary'"):
+                await asyncio.sleep(0.01)
+
+    world.model.before_fill = archive_in_order
     history = [
         said(at, f"line {at}", minutes) for at, minutes in enumerate([0, 20, 40, 2000, 2001])
     ]
