@@ -90,10 +90,9 @@ class Upkeep:
     async def channel_rekeyed(self, space: SpaceKey, old: str, new: str) -> None:
         """Follow a channel to its new id, unless a message has already been heard under that."""
         async with self._database.write() as session:
-            found = await places.space_named(session, space)
-            channel = found and await places.channel_named(session, found.id, old)
-            if channel and not await places.channel_named(session, channel.space_id, new):
-                await places.configure_channel(session, replace(channel, key=new))
+            found = await places.channel_in(session, space, old)
+            if found and not await places.channel_in(session, space, new):
+                await places.configure_channel(session, replace(found[1], key=new))
 
     async def channels_of(self, space: SpaceKey) -> list[Channel]:
         async with self._database.read() as session:

@@ -36,10 +36,11 @@ def passage(text: str, message: str, room: int) -> str:
         if needed <= room and (shared[at] or joins or not chosen):
             room -= needed
             chosen.add(at)
+    after_last = max(chosen, default=-2) + 1
     marked = (
         pieces[at] if at in chosen else _GAP
         for at in range(len(pieces))
-        if {at, at + 1} & chosen or at == max(chosen, default=-2) + 1
+        if {at, at + 1} & chosen or at == after_last
     )
     return "".join(marked).strip()
 
