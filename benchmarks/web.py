@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.async_api import Page
 
-from bot.chat.conversations import join
+from bot.memory.conversations import join
 from bot.projects import local_post, local_speaker, project_place
 from bot.records import Chip
 from bot.store import chips, messages

@@ -3,7 +3,7 @@
 A memory enters a prompt only if everyone who can read the reply could read its source. Each
 message and memory is stamped with a `Reach` when it is written, and its channel is checked again
 when it is read; the narrower wins. An `Audience` says what a reply's readers may hear, and
-`bot.store.audible` turns that into the one filter that every read passes.
+`bot.store.audience_filter` turns that into the one filter that every read passes.
 """
 
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ def reach_of(visibility: Visibility, *, story: bool = False) -> Reach:
     return Reach.CONFINED if story and visibility is Visibility.PUBLIC else Reach(visibility)
 
 
-def heard_at_home(visibility: Visibility) -> frozenset[Reach]:
+def own_channel_reaches(visibility: Visibility) -> frozenset[Reach]:
     """Return the stamps that a channel may hear of its own past: none from before it was opened."""
     match visibility:
         case Visibility.PRIVATE:

@@ -3,41 +3,40 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bot.chat.conversations import Conversations
-from bot.chat.gathering import Gatherer
+from bot.chat.handler import MessageHandler
 from bot.chat.intake import Intake
-from bot.chat.listening import Listener
-from bot.chat.pace import Pace
-from bot.chat.personas import Personas
+from bot.chat.rate_limits import RateLimiter
 from bot.chat.replies import Replies
-from bot.chat.surroundings import Surroundings
+from bot.chat.retrieval import Retriever
+from bot.chat.thread_context import ThreadContext
 from bot.chat.tools import Faculties
 from bot.chat.turn import Turns
 from bot.chips.activation import Activation
-from bot.chips.library import Chips
-from bot.chores import Chore
+from bot.chips.catalog import Chips
 from bot.clock import Clock, system_clock
 from bot.config.settings import Settings
 from bot.directory import Directory
+from bot.jobs.periodic import PeriodicTask
+from bot.jobs.worker import Worker
 from bot.llm.model import Models
+from bot.memory.account_links import AccountLinks
 from bot.memory.archiving import Archiver
-from bot.memory.belongings import Belongings
+from bot.memory.conversations import Conversations
+from bot.memory.ephemeral import EphemeralStore
 from bot.memory.facts import Facts
 from bot.memory.forgetting import Forgetting
-from bot.memory.linking import Linking
 from bot.memory.notes import Notes
-from bot.memory.passing import Passing
+from bot.memory.personal_data import PersonalData
+from bot.memory.personas import Personas
+from bot.memory.platform_sync import PlatformSync
 from bot.memory.sharing import Sharing
-from bot.memory.undoing import Undoing
+from bot.memory.undo import UndoBuffer
+from bot.operations.tokens import Tokens
 from bot.recall.search import Recall
 from bot.spending import Spending
-from bot.status import Connections
+from bot.status import Connections, Traffic
 from bot.store import jobs
 from bot.store.database import Database
-from bot.tokens import Tokens
-from bot.traffic import Traffic
-from bot.upkeep import Upkeep
-from bot.worker import Worker
 
 
 class Core:
@@ -57,22 +56,22 @@ class Core:
         self.chips = Chips(database)
         self.activation = Activation(database)
 
-        self.passing = Passing(database, clock)
+        self.passing = EphemeralStore(database, clock)
         self.recall = Recall(database, settings.recall)
         self.facts = Facts(database, clock)
         self.notes = Notes(database, models.background, self.spending, clock)
-        self.belongings = Belongings(database)
+        self.belongings = PersonalData(database)
         self.sharing = Sharing(database)
-        self.linking = Linking(database, self.recall, clock)
-        self.undoing = Undoing(database, clock)
+        self.linking = AccountLinks(database, self.recall, clock)
+        self.undoing = UndoBuffer(database, clock)
         self.forgetting = Forgetting(database, self.recall, self.passing, self.undoing, clock)
-        self.upkeep = Upkeep(
+        self.upkeep = PlatformSync(
             database, settings, self.directory, self.forgetting, self.passing, self.undoing, clock
         )
 
-        self._pace = Pace(settings, clock)
+        self._pace = RateLimiter(settings, clock)
         self.conversations = Conversations(database, self.passing, clock)
-        self.gatherer = Gatherer(database, self.activation, self.recall, self.passing, clock)
+        self.gatherer = Retriever(database, self.activation, self.recall, self.passing, clock)
         self.turns = self._turns()
         self.listener = self._listener()
         self.worker = self._worker()
@@ -101,8 +100,8 @@ class Core:
             self.clock,
         )
 
-    def _listener(self) -> Listener:
-        around = Surroundings(self.database, self.passing)
+    def _listener(self) -> MessageHandler:
+        around = ThreadContext(self.database, self.passing)
         intake = Intake(
             self.database,
             self.directory,
@@ -112,7 +111,7 @@ class Core:
             self.spending,
             self.clock,
         )
-        return Listener(self.database, self.directory, intake, around, self._pace, self.turns)
+        return MessageHandler(self.database, self.directory, intake, around, self._pace, self.turns)
 
     def _worker(self) -> Worker:
         archiver = Archiver(
@@ -124,9 +123,9 @@ class Core:
             jobs.LEAVE: self.upkeep.leave,
         }
         chores = [
-            Chore("letting go of what was seen in passing", 30, self._expire),
-            Chore("enforcing retention", 600, self.upkeep.enforce_retention),
-            Chore("embedding new messages", 5, self._embed),
+            PeriodicTask("letting go of what was seen in passing", 30, self._expire),
+            PeriodicTask("enforcing retention", 600, self.upkeep.enforce_retention),
+            PeriodicTask("embedding new messages", 5, self._embed),
         ]
         return Worker(self.database, self.clock, handlers, chores)
 

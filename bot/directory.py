@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from bot.clock import Clock
 from bot.config.settings import Settings
+from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.events import Place, Speaker, Visibility
 from bot.records import Channel, Ending, Mode, Person, Space
-from bot.scene import Scene, Visit, identity_of
 from bot.store import conversations, people, places
 from bot.store.database import Database, Session
 
@@ -19,19 +19,21 @@ class Directory:
         self._settings = settings
         self._clock = clock
 
-    async def scene(self, place: Place) -> Scene:
+    async def scene(self, place: Place) -> ChannelContext:
         """Record the place as it is now, and return it with its settings."""
         async with self._database.read(brief=True) as session:
             known = await places.channel_in(session, place.space, place.channel)
             if known and _is_current(*known, place):
                 space, channel = known
-                return Scene(place, space, await _inherited(session, channel), self._settings)
+                return ChannelContext(
+                    place, space, await _inherited(session, channel), self._settings
+                )
         async with self._database.write() as session:
             space = await places.record_space(session, place.space, place.space_name)
             channel = await self._record_channel(session, space, place)
-            return Scene(place, space, await _inherited(session, channel), self._settings)
+            return ChannelContext(place, space, await _inherited(session, channel), self._settings)
 
-    async def visit(self, scene: Scene, speaker: Speaker) -> Visit:
+    async def visit(self, scene: ChannelContext, speaker: Speaker) -> SpeakerContext:
         """Record somebody who is dealing with the bot. Bystanders never come here."""
         identity = identity_of(scene.space.platform, speaker)
         async with self._database.read(brief=True) as session:
@@ -45,7 +47,7 @@ class Directory:
                     session, scene.space.id, scene.place, None, person.id
                 )
             scene = replace(scene, channel=owned)
-        return Visit(scene, speaker, person)
+        return SpeakerContext(scene, speaker, person)
 
     async def identities(self, person_id: int) -> list[str]:
         async with self._database.read() as session:

@@ -7,13 +7,13 @@ from contextlib import contextmanager, suppress
 
 from bot.access import admits
 from bot.answers import Answer
-from bot.chat.voice import Voice
+from bot.chat.notices import Notifier
 from bot.commands.declaration import Call
-from bot.commands.running import Commands
+from bot.commands.dispatch import Commands
 from bot.core import Core
+from bot.errors import report_error
 from bot.events import DeliveryError, Incoming, Place, Responder, SpeakerKind
-from bot.faults import explained
-from bot.store import unkept
+from bot.store import tombstones
 
 
 class Wellkept:
@@ -28,13 +28,13 @@ class Wellkept:
 
     async def receive(self, incoming: Incoming, responder: Responder) -> None:
         """Handle a message to its end. A redelivery changes nothing, and no fault escapes."""
-        voice = Voice(responder, self.settings.commands)
+        voice = Notifier(responder, self.settings.commands)
         with self.under_way(addressed=incoming.addressed):
             try:
                 await self._handle(incoming, voice)
             except Exception as error:
                 self.core.traffic.failed(error)
-                fault = Answer(explained(error, "handling a message"), failed=True)
+                fault = Answer(report_error(error, "handling a message"), failed=True)
                 if isinstance(error, DeliveryError):
                     await voice.whisper(fault)
                 elif incoming.addressed:
@@ -64,7 +64,7 @@ class Wellkept:
                 while self._under_way:
                     await asyncio.wait(self._under_way)
 
-    async def _handle(self, incoming: Incoming, voice: Voice) -> None:
+    async def _handle(self, incoming: Incoming, voice: Notifier) -> None:
         post = incoming.post
         if self.commands.is_command(post.text):
             if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
@@ -72,14 +72,14 @@ class Wellkept:
         elif admits(self.settings.access, incoming.place, post.author):
             await self.core.listener.hear(incoming, voice)
 
-    async def _run_typed(self, incoming: Incoming, voice: Voice) -> None:
+    async def _run_typed(self, incoming: Incoming, voice: Notifier) -> None:
         """Run a command that was typed as a message, which is itself never kept."""
         post = incoming.post
         channel = (await self.core.directory.scene(incoming.place)).channel
         async with self.core.database.write() as session:
-            if await unkept.was_seen(session, channel.id, post.id):
+            if await tombstones.was_seen(session, channel.id, post.id):
                 return
-            await unkept.add(session, channel.id, [post.id])
+            await tombstones.add(session, channel.id, [post.id])
         file = incoming.attachments[0] if incoming.attachments else None
         call = Call(incoming.place, post.author, post.text, {}, file, voice.responder.reader)
         await voice.whisper(await self.commands.run(call))

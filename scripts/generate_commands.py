@@ -6,8 +6,8 @@ from typing import Any
 from typer.main import get_command
 
 from adapters.cli.main import build_app
-from bot.commands.catalogue import COMMANDS, ROOTS
 from bot.commands.declaration import Command, Parameter, Permission, ValueType
+from bot.commands.registry import COMMANDS, ROOTS
 from scripts.tables import table
 
 OPENING = """\

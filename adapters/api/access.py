@@ -13,12 +13,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from adapters.api.errors import failure_from
-from bot.chatmemory.sealing import Seals
+from bot.chatmemory.encrypted import Seals
 from bot.config.web import is_loopback
 from bot.errors import NotAllowedError
-from bot.health import Health
-from bot.tenants.tenant import Tenant, open_tenant
-from bot.tokens import DEFAULT_SPACE, Grant
+from bot.monitoring.health import Health
+from bot.operations.api_space import ApiSpace, open_api_space
+from bot.operations.tokens import DEFAULT_SPACE, Grant
 from bot.wellkept import Wellkept
 
 ONLY_READS = {"x-read-only": True}
@@ -50,7 +50,7 @@ class Rates:
             )
 
 
-class Backing:
+class ApiState:
     """What the routes of one app share."""
 
     def __init__(self, wellkept: Wellkept, owner_token: str) -> None:
@@ -97,10 +97,10 @@ class TokenRoute(OpenRoute):
         grant = await self.grant_for(request)
         if grant.read_only and request.method != "GET" and self.openapi_extra != ONLY_READS:
             raise NotAllowedError("This token is read-only. Use one that may write.")
-        request.state.tenant = await open_tenant(backing_of(request).wellkept.core, grant.space)
+        request.state.tenant = await open_api_space(state_of(request).wellkept.core, grant.space)
 
     async def grant_for(self, request: Request) -> Grant:
-        return await backing_of(request).grant_of(_credentials(request, "bearer"))
+        return await state_of(request).grant_of(_credentials(request, "bearer"))
 
 
 class OwnerRoute(TokenRoute):
@@ -115,23 +115,23 @@ class ChatmemoryRoute(TokenRoute):
     """Chatmemory's client sends no header, so a token rides in its URL, as a Basic password."""
 
     async def grant_for(self, request: Request) -> Grant:
-        backing = backing_of(request)
+        backing = state_of(request)
         if backing.wellkept.settings.web.open_chatmemory and _is_local_and_tokenless(request):
             return Grant(DEFAULT_SPACE)
         return await backing.grant_of(_credentials(request, "bearer") or _password(request))
 
 
-def backing_of(request: Request) -> Backing:
-    backing: Backing = request.app.state.backing
+def state_of(request: Request) -> ApiState:
+    backing: ApiState = request.app.state.backing
     return backing
 
 
-async def _tenant_of(request: Request) -> Tenant:
-    tenant: Tenant = request.state.tenant
+async def _tenant_of(request: Request) -> ApiSpace:
+    tenant: ApiSpace = request.state.tenant
     return tenant
 
 
-InTenant = Annotated[Tenant, Depends(_tenant_of)]
+InApiSpace = Annotated[ApiSpace, Depends(_tenant_of)]
 
 
 def _credentials(request: Request, scheme: str) -> str:

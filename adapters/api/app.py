@@ -5,7 +5,7 @@ from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from adapters.api.access import Backing
+from adapters.api.access import ApiState
 from adapters.api.errors import failure_from
 from adapters.api.gate import Gate
 from adapters.api.routes import chat, chatmemory, directory, history, host, lore, memories
@@ -31,7 +31,7 @@ ROUTERS = (
 )
 
 
-def api_app(backing: Backing) -> FastAPI:
+def api_app(backing: ApiState) -> FastAPI:
     """Return the routes, and their reference at /docs."""
     app = FastAPIOffline(
         title="Wellkept",

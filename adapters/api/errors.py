@@ -9,11 +9,17 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from bot.chatmemory.sealing import WrongKeyError
-from bot.errors import InputError, NotAllowedError, NotFoundError, StorageError
-from bot.faults import explained
+from bot.chatmemory.encrypted import WrongKeyError
+from bot.errors import (
+    CapReachedError,
+    FieldError,
+    InputError,
+    NotAllowedError,
+    NotFoundError,
+    StorageError,
+    report_error,
+)
 from bot.llm.model import ModelError
-from bot.tenants.errors import CapReachedError, FieldError
 from bot.text.cleaning import one_line, shortened
 
 CODES = {
@@ -84,7 +90,7 @@ def failure_from(error: Exception) -> JSONResponse:
         case CapReachedError():
             return failure(429, str(error), headers={"Retry-After": str(error.wait_seconds)})
     status = next((status for kind, status in _STATUSES if isinstance(error, kind)), 500)
-    return failure(status, explained(error, "answering an API request"))
+    return failure(status, report_error(error, "answering an API request"))
 
 
 def _invalid(fault: Mapping[str, Any]) -> JSONResponse:

@@ -10,13 +10,13 @@ from fastapi import APIRouter, Depends, Path, Query, Security
 from fastapi.security import HTTPBearer
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from adapters.api.access import InTenant, TokenRoute
+from adapters.api.access import InApiSpace, TokenRoute
 from adapters.api.errors import documented
 from bot.memory.forgetting import Forgotten
-from bot.paging import Entry, Page
-from bot.posts import MESSAGE_LIMIT
+from bot.operations.lists import Listing
+from bot.operations.paging import Entry, Page
 from bot.records import Kind
-from bot.tenants.listing import Listing
+from bot.sanitize import MESSAGE_LIMIT
 from bot.text.cleaning import storable
 
 ID_LIMIT = 256
@@ -105,7 +105,7 @@ def paged(page: Page[Entry], show: Callable[[Entry], Shown]) -> Paged[Shown]:
 
 
 async def _listing(
-    tenant: InTenant,
+    tenant: InApiSpace,
     after: Annotated[
         str, Query(pattern=r"^[0-9]{1,15}$", description="The `next` of the page before.")
     ] = "0",

@@ -9,9 +9,9 @@ from contextlib import AsyncExitStack, suppress
 from rich.console import Console
 
 from adapters.cli.logs import tell
-from adapters.cli.showing import with_progress
-from adapters.cli.stopping import again, alongside, interruptions, unless
-from adapters.cli.warming import runs_locally, warm_up
+from adapters.cli.output import with_progress
+from adapters.cli.signals import again, alongside, interruptions, unless
+from adapters.cli.wiring import runs_locally, warm_up
 from adapters.terminal.chat import Chat
 from adapters.terminal.completion import CommandCompleter
 from adapters.terminal.editor import Editor

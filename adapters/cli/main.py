@@ -41,7 +41,7 @@ def build_app() -> typer.Typer:
     app.command()(backup.backup)
     app.command()(backup.restore)
     app.command()(export.export)
-    app.command("import")(importing.bring_in)
+    app.command("import")(importing.import_data)
     app.command()(erase.erase)
     app.add_typer(chips.commands(), name="chips")
     app.add_typer(database.commands(), name="database")

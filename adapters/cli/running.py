@@ -9,9 +9,8 @@ from adapters.cli.chatting import hold_chat
 from adapters.cli.logs import complain, log_for_a_service, tell
 from adapters.cli.process import sentence_for
 from adapters.cli.services import Service, all_services, platforms
-from adapters.cli.stopping import again, alongside, interruptions, unless
-from adapters.cli.warming import warm_up
-from adapters.cli.wiring import open_wellkept
+from adapters.cli.signals import again, alongside, interruptions, unless
+from adapters.cli.wiring import open_wellkept, warm_up
 from adapters.terminal.keyboard import someone_is_typing
 from bot.config.settings import Settings
 from bot.projects import local_speaker, project_place

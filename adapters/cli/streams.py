@@ -19,14 +19,14 @@ def _steadied(stream: TextIO) -> TextIO:
         return stream
     chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
     return io.TextIOWrapper(
-        io.BufferedWriter(Outlasting(stream.fileno(), "w", closefd=False)),
+        io.BufferedWriter(PipeSafeStream(stream.fileno(), "w", closefd=False)),
         encoding=stream.encoding if chosen else "utf-8",
         errors="replace",
         line_buffering=True,
     )
 
 
-class Outlasting(io.FileIO):
+class PipeSafeStream(io.FileIO):
     """Drops what nobody is left to read, so that a chat in a closed window is still archived."""
 
     _abandoned = False

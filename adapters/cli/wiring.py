@@ -3,10 +3,12 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from adapters.cli.logs import tell
+from adapters.cli.logs import complain, tell
 from bot.config.settings import Settings
 from bot.core import open_core
-from bot.llm.opening import open_models
+from bot.llm.factory import open_models
+from bot.llm.model import ModelError
+from bot.llm.selection import choose
 from bot.store.opening import open_database
 from bot.wellkept import Wellkept
 
@@ -20,3 +22,17 @@ async def open_wellkept(settings: Settings) -> AsyncIterator[Wellkept]:
         open_core(settings, database, models) as core,
     ):
         yield Wellkept(core)
+
+
+def runs_locally(settings: Settings) -> bool:
+    """Whether replies come from a model in this process, which may have to be downloaded."""
+    reply = choose("models.reply", settings.models.reply, settings.anthropic)
+    return reply.server.provider == "local"
+
+
+async def warm_up(wellkept: Wellkept) -> None:
+    """Load or reach the model. A fault is told, and the commands work without it."""
+    try:
+        await wellkept.core.models.reply.check()
+    except ModelError as error:
+        complain(str(error))

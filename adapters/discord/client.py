@@ -10,15 +10,15 @@ import discord
 from discord.abc import GuildChannel
 
 from adapters.delivery.pacing import Throttle
-from adapters.discord.faults import FAULTS, explain
+from adapters.discord.errors import FAULTS, explain
 from adapters.discord.interactions import Invocation
 from adapters.discord.parts import ClientParts
 from adapters.discord.places import Places, space_of
 from adapters.discord.posts import incoming_of, is_speech, own_id, post_of
 from adapters.discord.reconciling import report_deleted_channels, report_left_servers
-from adapters.discord.replying import DiscordResponder
+from adapters.discord.responder import DiscordResponder
 from adapters.discord.tree import command_tree
-from bot.faults import explained
+from bot.errors import report_error
 from bot.status import Finding
 from bot.wellkept import Wellkept
 
@@ -164,6 +164,6 @@ class Client(discord.AutoShardedClient):
         except FAULTS as error:
             log.warning("Could not finish with %s. %s", what, explain(error))
         except Exception as error:
-            explained(error, f"handling {what}")
+            report_error(error, f"handling {what}")
         finally:
             self._at_work.discard(handler)

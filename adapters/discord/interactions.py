@@ -18,17 +18,16 @@ from discord.app_commands import Choice
 
 from adapters.discord import forms
 from adapters.discord.controls import MENU_OPTIONS, pages, read_press
-from adapters.discord.faults import FAULTS
+from adapters.discord.errors import FAULTS
+from adapters.discord.history import DiscordReader
 from adapters.discord.markup import messages
 from adapters.discord.parts import ClientParts
 from adapters.discord.posts import attachment_at, speaker_of
-from adapters.discord.reading import DiscordReader
-from adapters.discord.replying import COLLECT
+from adapters.discord.responder import COLLECT
 from adapters.discord.tree import arguments_of, read_invocation
 from bot.answers import Answer
 from bot.commands.declaration import Call
-from bot.errors import WellkeptError
-from bot.faults import explained
+from bot.errors import WellkeptError, report_error
 from bot.wellkept import Wellkept
 
 PATIENCE_SECONDS = 1.5
@@ -80,7 +79,7 @@ class Invocation:
             if (guild := self._interaction.guild) and not guild.unavailable:
                 await self._parts.places.survey(guild)  # It may have named a new member role.
         except Exception as error:
-            return Answer(explained(error, "reading a command"), failed=True)
+            return Answer(report_error(error, "reading a command"), failed=True)
         return answer
 
     async def _call(self) -> Call:

@@ -11,7 +11,7 @@ from contextlib import suppress
 import discord
 from discord.abc import GuildChannel, Snowflake
 
-from adapters.discord.faults import FAULTS
+from adapters.discord.errors import FAULTS
 from adapters.discord.visibility import Survey
 from bot.events import Place, Platform, SpaceKey, Visibility
 from bot.wellkept import Wellkept
@@ -106,3 +106,23 @@ def _place(survey: Survey, channel: GuildChannel | discord.Thread) -> Place:
         channel_name=named.name,
         space_name=server,
     )
+
+
+def own_rights(channel: object) -> discord.Permissions:
+    """Return the bot's permissions in a channel or thread. In a DM it has them all."""
+    home = channel.parent if isinstance(channel, discord.Thread) else channel
+    if isinstance(home, discord.abc.GuildChannel):
+        return home.permissions_for(home.guild.me)
+    return discord.Permissions.all()
+
+
+def bar_to_writing(channel: discord.abc.Snowflake) -> str:
+    """Return why the bot may not write in a channel, with the cure, or nothing if it may."""
+    rights = own_rights(channel)
+    if not isinstance(channel, discord.Thread):
+        needed = "" if rights.send_messages else "Send Messages"
+    elif not rights.send_messages_in_threads:
+        needed = "Send Messages in Threads"
+    else:
+        needed = "Manage Threads" if channel.locked and not rights.manage_threads else ""
+    return needed and f"I may not write in <#{channel.id}>: an admin can give me {needed} there."

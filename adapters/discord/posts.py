@@ -2,9 +2,9 @@
 
 import discord
 
-from adapters.discord.faults import as_delivery_error
-from adapters.discord.rights import bar_to_writing
-from adapters.discord.wording import own_tags, text_of
+from adapters.discord.errors import as_delivery_error
+from adapters.discord.places import bar_to_writing
+from adapters.discord.plain_text import own_tags, text_of
 from bot.events import Attachment, Incoming, Place, Post, Speaker, SpeakerKind
 
 _NOTICES = (discord.MessageType.thread_starter_message, discord.MessageType.poll_result)

@@ -6,7 +6,7 @@ unavailable, a channel that the bot may not see and a request that fails are not
 
 import discord
 
-from adapters.discord.faults import FAULTS
+from adapters.discord.errors import FAULTS
 from adapters.discord.places import space_of
 from bot.events import Platform
 from bot.wellkept import Wellkept

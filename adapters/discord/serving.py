@@ -18,7 +18,7 @@ from adapters.delivery.racing import until_one_ends
 from adapters.discord import application
 from adapters.discord.application import BAD_TOKEN, NO_CONTENT, SUBJECT
 from adapters.discord.client import Client
-from adapters.discord.faults import FAULTS, explain
+from adapters.discord.errors import FAULTS, explain
 from bot.errors import WellkeptError
 from bot.status import Finding
 from bot.wellkept import Wellkept

@@ -11,9 +11,9 @@ from discord import AppCommandOptionType, AppCommandType
 
 from adapters.discord.controls import MENU_OPTIONS
 from adapters.discord.markup import clip
-from adapters.discord.wording import option_text
-from bot.commands.catalogue import COMMANDS, ROOTS
+from adapters.discord.plain_text import option_text
 from bot.commands.declaration import Command, Parameter, ValueType
+from bot.commands.registry import COMMANDS, ROOTS
 from bot.config.behaviour import CommandSettings
 
 REMEMBER_THAT = "Remember that"

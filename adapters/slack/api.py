@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from json import dumps
+from time import monotonic
 from typing import Any
 
 import aiohttp
@@ -18,7 +19,6 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from adapters.slack.allowance import Allowance
 from bot.config.slack import SlackSettings
 from bot.events import DeliveryError
 
@@ -93,7 +93,7 @@ class Api:
     def __init__(self, settings: SlackSettings, session: aiohttp.ClientSession) -> None:
         self.settings = settings
         self.session = session
-        self.allowance = Allowance()
+        self.allowance = RateLimits()
         self.revoked = asyncio.Event()
         """Set once Slack no longer takes the bot token."""
         self.client = AsyncWebClient(
@@ -168,3 +168,41 @@ async def open_api(settings: SlackSettings) -> AsyncIterator[Api]:
         timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS),
     ) as session:
         yield Api(settings, session)
+
+
+CALLS_A_MINUTE = {
+    "chat.startStream": 20,
+    "chat.appendStream": 100,
+    "chat.update": 50,
+    "conversations.info": 50,
+    "reactions.add": 20,  # Each is followed by a removal, which has this lower limit.
+}
+_STEADY_SHARE = 0.7
+_BURST_SHARE = 0.2
+
+
+class RateLimits:
+    """A token bucket for each method in `CALLS_A_MINUTE`."""
+
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
+        self._clock = clock
+        self._used: dict[str, tuple[float, float]] = {}
+
+    def spend(self, method: str) -> None:
+        """Count a call."""
+        if limit := CALLS_A_MINUTE.get(method):
+            self._used[method] = min(self._in_use(method) + 1, limit), self._clock()
+
+    def spares(self, method: str) -> bool:
+        """Return whether there is room for a call that could be left out."""
+        return self._in_use(method) + 1 <= CALLS_A_MINUTE[method] * _BURST_SHARE
+
+    async def room_for(self, method: str) -> None:
+        """Wait until a call can be spared, for work that is in no hurry."""
+        while not self.spares(method):  # noqa: ASYNC110
+            await asyncio.sleep(60 / CALLS_A_MINUTE[method])
+
+    def _in_use(self, method: str) -> float:
+        used, then = self._used.get(method, (0, self._clock()))
+        regained = (self._clock() - then) / 60 * CALLS_A_MINUTE[method] * _STEADY_SHARE
+        return max(used - regained, 0)

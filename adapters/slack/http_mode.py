@@ -9,7 +9,7 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.signature import SignatureVerifier
 
 from adapters.slack.api import Api
-from adapters.slack.signing_in import signing_secret
+from adapters.slack.auth import signing_secret
 from bot.errors import WellkeptError
 
 REQUEST_LIMIT = 2**20

@@ -3,7 +3,7 @@
 import re
 
 from adapters.slack.permissions import EVENTS, HELPFUL_SCOPES, NEEDED_SCOPES
-from bot.commands.catalogue import COMMANDS, ROOTS
+from bot.commands.registry import COMMANDS, ROOTS
 from bot.config.settings import Settings
 from bot.errors import InputError
 

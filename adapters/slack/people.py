@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from adapters.delivery.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
-from adapters.slack.signing_in import Identity
+from adapters.slack.auth import Identity
 from bot.events import Speaker, SpeakerKind
 
 _FRESH_SECONDS = 15 * 60

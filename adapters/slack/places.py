@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from adapters.delivery.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
+from adapters.slack.auth import Identity
 from adapters.slack.people import People
-from adapters.slack.signing_in import Identity
 from bot.events import Place, Visibility
 
 _FRESH_SECONDS = 30 * 60

@@ -10,15 +10,15 @@ from slack_bolt.authorization import AuthorizeResult
 
 from adapters.slack.api import Json, reveal, silent_logger
 from adapters.slack.blocks import BUTTON_PREFIX
-from adapters.slack.commanding import Commanding
 from adapters.slack.forms import FORM, INPUT
-from adapters.slack.hearing import Hearing
 from adapters.slack.home import Home
+from adapters.slack.interactions import Interactions
 from adapters.slack.manifest import SHORTCUT
+from adapters.slack.message_events import MessageEvents
 from adapters.slack.permissions import CHANNEL_CHANGES, CHANNEL_DELETIONS, REMOVALS
-from adapters.slack.watching import Watch
 from adapters.slack.workspace import Workspace
-from bot.faults import explained
+from adapters.slack.workspace_events import WorkspaceEvents
+from bot.errors import report_error
 from bot.wellkept import Wellkept
 
 ERRAND = "Slack errand"
@@ -31,7 +31,7 @@ Work = Coroutine[Any, Any, None]
 BoltListener = Callable[[AsyncAck, Json], Awaitable[None]]
 
 
-class Errands:
+class BackgroundTasks:
     """The work under way, which must not be forgotten when the bot stops."""
 
     def __init__(self) -> None:
@@ -69,13 +69,18 @@ class Errands:
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and isinstance(error := task.exception(), Exception):
-            explained(error, "handling an event from Slack")
+            report_error(error, "handling an event from Slack")
 
 
-def bolt_app(wellkept: Wellkept, workspace: Workspace, watch: Watch, errands: Errands) -> AsyncApp:
+def bolt_app(
+    wellkept: Wellkept, workspace: Workspace, watch: WorkspaceEvents, errands: BackgroundTasks
+) -> AsyncApp:
     """Return an app that routes all that Slack sends."""
     app, home = _bare_app(workspace), Home(wellkept, workspace)
-    hearing, commanding = Hearing(wellkept, workspace), Commanding(wellkept, workspace, home)
+    hearing, commanding = (
+        MessageEvents(wellkept, workspace),
+        Interactions(wellkept, workspace, home),
+    )
     after_ack = errands.after_ack
     app.event({"type": "message", "subtype": _CONVERSIONS})(after_ack(watch.channel_changed))
     for events, handle in [

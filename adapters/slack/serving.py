@@ -8,11 +8,11 @@ from slack_bolt.async_app import AsyncApp
 from adapters.delivery.racing import until_one_ends
 from adapters.slack import http_mode
 from adapters.slack.api import Api, SlackError, open_api
-from adapters.slack.routing import Errands, Work, bolt_app
-from adapters.slack.signing_in import BOT_TOKEN_CURE, Identity, sign_in
+from adapters.slack.auth import BOT_TOKEN_CURE, Identity, sign_in
+from adapters.slack.routing import BackgroundTasks, Work, bolt_app
 from adapters.slack.socket_mode import Connection
-from adapters.slack.watching import Watch
 from adapters.slack.workspace import Workspace
+from adapters.slack.workspace_events import WorkspaceEvents
 from bot.errors import WellkeptError
 from bot.status import Finding
 from bot.wellkept import Wellkept
@@ -33,9 +33,12 @@ async def serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], N
 
 
 async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> None:
-    workspace, errands = Workspace(api, await _once_reachable(wellkept, api, tell)), Errands()
+    workspace, errands = (
+        Workspace(api, await _once_reachable(wellkept, api, tell)),
+        BackgroundTasks(),
+    )
     await wellkept.upkeep.space_joined(workspace.me.space)
-    watch = Watch(wellkept, workspace)
+    watch = WorkspaceEvents(wellkept, workspace)
     app = bolt_app(wellkept, workspace, watch, errands)
     presence = _Presence(wellkept, workspace.me, watch, tell)
     try:
@@ -65,7 +68,7 @@ class _Presence:
     """Whether Slack can reach the bot, by any of its connections."""
 
     def __init__(
-        self, wellkept: Wellkept, me: Identity, watch: Watch, tell: Callable[[str], None]
+        self, wellkept: Wellkept, me: Identity, watch: WorkspaceEvents, tell: Callable[[str], None]
     ) -> None:
         self._connections = wellkept.connections
         slack = wellkept.settings.slack
@@ -87,7 +90,9 @@ class _Presence:
             self._watch.missed_events()
 
 
-def _transports(api: Api, app: AsyncApp, errands: Errands, presence: _Presence) -> list[Work]:
+def _transports(
+    api: Api, app: AsyncApp, errands: BackgroundTasks, presence: _Presence
+) -> list[Work]:
     if api.settings.over_http:
         return [http_mode.listen(api, app, lambda: presence.changed(True))]
     connections = range(api.settings.connections)

@@ -15,8 +15,8 @@ from slack_bolt.async_app import AsyncApp
 from slack_bolt.request.async_request import AsyncBoltRequest
 
 from adapters.slack.api import Api, Json, SlackError, as_slack_errors
-from adapters.slack.routing import Errands
-from adapters.slack.signing_in import socket_url
+from adapters.slack.auth import socket_url
+from adapters.slack.routing import BackgroundTasks
 from bot.errors import WellkeptError
 
 _HEARTBEAT_SECONDS = 30
@@ -29,7 +29,7 @@ class Connection:
     """Feeds envelopes to Bolt and returns its acknowledgements."""
 
     def __init__(
-        self, api: Api, app: AsyncApp, errands: Errands, changed: Callable[[bool], None]
+        self, api: Api, app: AsyncApp, errands: BackgroundTasks, changed: Callable[[bool], None]
     ) -> None:
         self._api = api
         self._app = app

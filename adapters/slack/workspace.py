@@ -4,6 +4,7 @@ import asyncio
 from datetime import UTC, datetime
 
 from adapters.slack.api import Api, Json
+from adapters.slack.auth import Identity
 from adapters.slack.people import People
 from adapters.slack.places import Places
 from adapters.slack.plain_text import (
@@ -13,7 +14,6 @@ from adapters.slack.plain_text import (
     with_channel_ids,
     without_opening_mention,
 )
-from adapters.slack.signing_in import Identity
 from bot.events import Post, Visibility
 
 _SPOKEN = frozenset({None, "bot_message", "file_share", "me_message", "thread_broadcast"})

@@ -15,8 +15,7 @@ from adapters.web.routes import chats, chips, host, login, memory, projects, set
 from adapters.web.sessions import Sessions
 from adapters.web.templating import build_templates
 from adapters.web.view import Site, View
-from bot.errors import InputError, NotFoundError, WellkeptError
-from bot.faults import explained
+from bot.errors import InputError, NotFoundError, WellkeptError, report_error
 from bot.wellkept import Wellkept
 
 
@@ -54,4 +53,4 @@ async def _fault(request: Request, error: Exception) -> Response:
     status = (
         404 if isinstance(error, NotFoundError) else 422 if isinstance(error, InputError) else 500
     )
-    return view.refusal(explained(error, "serving a page"), status)
+    return view.refusal(report_error(error, "serving a page"), status)

@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from uuid import uuid4
 
+from bot.chat.buffered_responder import BufferedResponder
+from bot.context import SpeakerContext
 from bot.events import Attachment, Delivered, Incoming, Post
-from bot.exchange import Exchange
-from bot.owner.transcripts import Transcripts
-from bot.scene import Visit
+from bot.operations.transcripts import Transcripts
 from bot.wellkept import Wellkept
 
 FRAME_SECONDS = 0.06
@@ -16,10 +16,10 @@ LINGER_SECONDS = 60
 """How long a finished exchange waits for a page that has not yet seen its end."""
 
 
-class WatchedExchange(Exchange):
+class WatchedExchange(BufferedResponder):
     """One that pages may watch, and stop."""
 
-    def __init__(self, transcripts: Transcripts, visit: Visit, post: Post) -> None:
+    def __init__(self, transcripts: Transcripts, visit: SpeakerContext, post: Post) -> None:
         super().__init__(uuid4().hex)
         self.visit = visit
         self.post = post
@@ -63,7 +63,9 @@ class Exchanges:
         self._recent: dict[str, WatchedExchange] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, visit: Visit, post: Post, files: Sequence[Attachment] = ()) -> WatchedExchange:
+    def start(
+        self, visit: SpeakerContext, post: Post, files: Sequence[Attachment] = ()
+    ) -> WatchedExchange:
         exchange = WatchedExchange(Transcripts(self._wellkept.core), visit, post)
         self._recent[exchange.reply_id] = exchange
         incoming = Incoming(visit.scene.place, post, addressed=True, attachments=tuple(files))

@@ -9,7 +9,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from adapters.web.sessions import Sessions
-from bot.tokens import is_same_token
+from bot.operations.tokens import is_same_token
 
 HEADERS = {
     "Content-Security-Policy": (

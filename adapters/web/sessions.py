@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from bot.clock import Clock
-from bot.tokens import is_same_token
+from bot.operations.tokens import is_same_token
 
 LIFETIME = timedelta(days=30)
 

@@ -6,8 +6,8 @@ from datetime import date, datetime, tzinfo
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from adapters.web.markdown import Markdown
-from bot.chat.personas import examples_as_text
-from bot.chips.checking import keywords_as_text
+from bot.chips.validation import keywords_as_text
+from bot.memory.personas import examples_as_text
 from bot.text.cleaning import counted, one_line, shortened
 
 

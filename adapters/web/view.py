@@ -11,14 +11,14 @@ from jinja2 import Environment
 from adapters.web.exchanges import Exchanges
 from adapters.web.sessions import Sessions
 from bot.clock import first_zone
+from bot.context import ChannelContext, SpeakerContext
 from bot.core import Core
 from bot.events import Platform
-from bot.owner.projects import Projects
-from bot.owner.spaces import Spaces
-from bot.owner.transcripts import END, Transcripts
+from bot.operations.projects import Projects
+from bot.operations.spaces import Spaces
+from bot.operations.transcripts import END, Transcripts
 from bot.projects import local_speaker
 from bot.records import Space
-from bot.scene import Scene, Visit
 from bot.text.cleaning import shortened
 from bot.wellkept import Wellkept
 
@@ -43,10 +43,10 @@ class View:
         self.spaces = Spaces(self.core)
         self.transcripts = Transcripts(self.core)
 
-    async def in_chat(self, chat_id: int) -> Visit:
+    async def in_chat(self, chat_id: int) -> SpeakerContext:
         return await self._visit(await self.projects.chat(chat_id))
 
-    async def in_project(self, project_id: int) -> Visit:
+    async def in_project(self, project_id: int) -> SpeakerContext:
         return await self._visit(self.spaces.anywhere_in(await self.projects.get(project_id)))
 
     def render(self, template: str, /, **values: object) -> str:
@@ -84,7 +84,7 @@ class View:
         headers = {"HX-Reswap": "none", **_events(refused=sentence)}
         return Response(status_code=200 if status < 500 else status, headers=headers)
 
-    async def _visit(self, scene: Scene) -> Visit:
+    async def _visit(self, scene: ChannelContext) -> SpeakerContext:
         reported = self.request.cookies.get("wellkept_zone", "")[:64]
         zone = reported if first_zone(reported).key == reported else ""
         return await self.core.directory.visit(scene, replace(local_speaker(), zone=zone))

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.facts.chats import read_chats
-from benchmarks.facts.scoring import Outcome, current_facts, judge
+from benchmarks.facts.scoring import Outcome, facts_learned, judge
 from bot.config.loading import find_sources
 from bot.errors import WellkeptError
+from bot.llm.factory import open_models
 from bot.llm.model import ModelCutOffError, ModelMalformedError, ModelRefusedError, Usage
-from bot.llm.opening import open_models
 
 
 async def measure(chats: str, config: Path | None) -> None:
@@ -23,7 +23,7 @@ async def measure(chats: str, config: Path | None) -> None:
         await models.background.check()
         for chat in read_chats(chats):
             try:
-                stored = await current_facts(models.background, chat, usages.append)
+                stored = await facts_learned(models.background, chat, usages.append)
             except (ModelCutOffError, ModelMalformedError, ModelRefusedError) as error:
                 print(f"No answer for {chat.title}: {error}")
                 stored = []

@@ -10,7 +10,7 @@ from benchmarks.facts.chats import Chat, Label
 from bot.audience import Reach
 from bot.llm.model import Meter, Model
 from bot.memory.extraction import extract
-from bot.memory.facts import tally
+from bot.memory.facts import current_facts
 from bot.memory.transcript import Transcript
 from bot.records import Kind, Memory, Message
 from bot.text.words import fold
@@ -57,7 +57,7 @@ class Outcome:
     missed: list[Label]
 
 
-async def current_facts(model: Model, chat: Chat, meter: Meter) -> list[Stored]:
+async def facts_learned(model: Model, chat: Chat, meter: Meter) -> list[Stored]:
     """Archive each of a chat's conversations in turn, and return what is then held true."""
     speakers = dict.fromkeys(who for said in chat.conversations for who, _ in said if who != "bot")
     ids = {speaker: number for number, speaker in enumerate(speakers, 1)}
@@ -71,7 +71,7 @@ async def current_facts(model: Model, chat: Chat, meter: Meter) -> list[Stored]:
             for who, text in said
         ]
         transcript = Transcript(messages, names, dict.fromkeys(names, UTC))
-        known = [fact for fact in tally(statements) if fact.current]
+        known = [fact for fact in current_facts(statements) if fact.current]
         for one in await extract(model, transcript, known, meter):
             subject = one.source.person_id
             statements.append(
@@ -79,7 +79,7 @@ async def current_facts(model: Model, chat: Chat, meter: Meter) -> list[Stored]:
             )
     return [
         Stored(names[fact.person_id], fact.key, one.text)
-        for fact in tally(statements)
+        for fact in current_facts(statements)
         for one in fact.current
     ]
 

@@ -23,13 +23,13 @@ from benchmarks.recall.histories import (
 )
 from benchmarks.recall.softmax import Example, fit_softmax
 from bot.config.recall import RecallSettings
-from bot.recall.bearing import bearing_signals, candidates
 from bot.recall.embedder import Embedder
-from bot.recall.meanings import Meanings
+from bot.recall.index.segment import Segment
 from bot.recall.query import read_query
 from bot.recall.ranking import SHORTLIST, Comparison, Weights
-from bot.recall.shelf import Shelf
+from bot.recall.relevance import candidates, relevance_signals
 from bot.recall.signals import broad_signals
+from bot.recall.word_vectors import WordVectors
 
 # Every LoCoMo question has an answer, and few real messages do: chats decide what is attached.
 _LOCOMO_IN_BEARING = 0.1
@@ -52,7 +52,7 @@ async def lessons_from(locomo: list[History], settings: RecallSettings) -> list[
     """Use LoCoMo as it is and in bursts, and the chats alone and among LoCoMo's messages."""
     chats = read_chats()
     chats += [crowded(chat, locomo[at % len(locomo)]) for at, chat in enumerate(chats)]
-    meanings, lessons = Meanings(), []
+    meanings, lessons = WordVectors(), []
     embedder = Embedder(settings.embedder) if settings.embedder else None
     for from_chats, histories in ((False, [*locomo, *map(in_bursts, locomo)]), (True, chats)):
         for history in histories:
@@ -78,8 +78,8 @@ def fit(lessons: Sequence[Lesson]) -> Weights:
         return Weights(broad, close, fit_softmax(choices, penalty=0.1))
 
 
-async def _shelved(history: History, meanings: Meanings, embedder: Embedder | None) -> Shelf:
-    shelf = Shelf(meanings)
+async def _shelved(history: History, meanings: WordVectors, embedder: Embedder | None) -> Segment:
+    shelf = Segment(meanings)
     shelf.add(history.messages)
     for start in range(0, len(history.messages) if embedder else 0, 32):
         batch = history.messages[start : start + 32]
@@ -106,7 +106,7 @@ def _choices(lesson: Lesson, ranking: Weights) -> list[Example]:
         return []
     right = any(found.ref.id in lesson.question.evidence for found in best)
     wanted = np.array([right, not right]) * (1 if lesson.from_chats else _LOCOMO_IN_BEARING)
-    signals = bearing_signals(best, lesson.comparison)
+    signals = relevance_signals(best, lesson.comparison)
     return [Example({name: [value, 0] for name, value in signals.items()}, wanted)]
 
 

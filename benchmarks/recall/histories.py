@@ -11,7 +11,7 @@ from itertools import groupby
 from pathlib import Path
 
 from bot.audience import Reach
-from bot.recall.features import sentences
+from bot.recall.index.features import sentences
 from bot.recall.query import Query
 from bot.records import Message
 from bot.text.words import fold, keywords, split

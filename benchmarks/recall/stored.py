@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.recall.histories import History
-from bot.audience import Audience, heard_at_home, reach_of
+from bot.audience import Audience, own_channel_reaches, reach_of
 from bot.config.database import DatabaseSettings
 from bot.events import Place, Platform, Post, SpaceKey, Speaker, Visibility
 from bot.recall.query import Query
@@ -44,7 +44,7 @@ async def store(database: Database, place: Place, said: Sequence[Message]) -> Au
             time, reach = posts[0].sent_at, reach_of(place.visibility)
             conversation_id = await start_ended(session, channel.id, reach, time, archivable=False)
             await append(session, conversation_id, posts, person_ids, time)
-    return Audience(channel.id, heard_at_home(place.visibility), space.id, None, None)
+    return Audience(channel.id, own_channel_reaches(place.visibility), space.id, None, None)
 
 
 def private(name: str) -> Place:

@@ -3,30 +3,30 @@
 from dataclasses import dataclass, replace
 
 from bot.answers import Answer
-from bot.chat.conversations import join
+from bot.chat.forget_intent import asks_to_forget
 from bot.chat.notices import TOO_FAST, TOO_LONG, cap_notice
-from bot.chat.pace import Pace
-from bot.chat.surroundings import Surroundings
-from bot.chat.wishes import asks_to_forget
+from bot.chat.rate_limits import RateLimiter
+from bot.chat.thread_context import ThreadContext
 from bot.chips.activation import Activation
 from bot.clock import Clock
+from bot.context import ChannelContext, SpeakerContext
 from bot.directory import Directory
 from bot.events import Incoming, Post
-from bot.memory.passing import Seen
-from bot.posts import MESSAGE_LIMIT, fit_to_keep
+from bot.memory.conversations import join
+from bot.memory.ephemeral import EphemeralKind
 from bot.records import Conversation, Mode
-from bot.scene import Scene, Visit
+from bot.sanitize import MESSAGE_LIMIT, sanitize_post
 from bot.spending import Spending
-from bot.store import conversations, messages, unkept
+from bot.store import conversations, messages, tombstones
 from bot.store.database import Database, Session
 from bot.text.cleaning import one_line, shortened
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class ReceivedMessage:
     """A new message that is meant for the bot, or that it listens to."""
 
-    visit: Visit
+    visit: SpeakerContext
     post: Post
     addressed: bool
     refusal: Answer | None = None
@@ -44,24 +44,24 @@ class Intake:
     database: Database
     directory: Directory
     activation: Activation
-    surroundings: Surroundings
-    pace: Pace
+    surroundings: ThreadContext
+    pace: RateLimiter
     spending: Spending
     clock: Clock
 
-    async def take_in(self, scene: Scene, incoming: Incoming) -> Arrival | None:
+    async def take_in(self, scene: ChannelContext, incoming: Incoming) -> ReceivedMessage | None:
         """Return None for a bystander's message, and for one that was delivered before."""
-        post = _with_file_names(fit_to_keep(incoming.post), incoming)
+        post = _with_file_names(sanitize_post(incoming.post), incoming)
         may_speak = self.pace.lets_speak(scene, post)
         if await self._is_addressed(scene, incoming) and may_speak:
             return await self._store(await self._addressed(scene, incoming, post))
         if scene.channel.mode in (Mode.LISTEN, Mode.STORY) and not scene.channel.unannounced:
             visit = await self.directory.visit(scene, post.author)
-            return await self._store(Arrival(visit, post, addressed=False))
+            return await self._store(ReceivedMessage(visit, post, addressed=False))
         await self._overhear(scene, post)
         return None
 
-    async def _is_addressed(self, scene: Scene, incoming: Incoming) -> bool:
+    async def _is_addressed(self, scene: ChannelContext, incoming: Incoming) -> bool:
         """Add channel modes, and threads that are a dialogue, to the adapter's word."""
         if incoming.addressed:
             return True
@@ -70,15 +70,19 @@ class Intake:
         says_something = bool(incoming.post.text.strip() or incoming.attachments)
         return invited and says_something and not incoming.addresses_others
 
-    async def _addressed(self, scene: Scene, incoming: Incoming, post: Post) -> Arrival:
+    async def _addressed(
+        self, scene: ChannelContext, incoming: Incoming, post: Post
+    ) -> ReceivedMessage:
         if incoming.new_thread and not (scene.channel.flat or scene.story):
             scene = scene.in_thread(incoming.new_thread)
         visit = await self.directory.visit(scene, post.author)
         # In a story, "Forget the dragon, run!" is a line of dialogue.
         wants_forgetting = not scene.story and asks_to_forget(post.text)
-        return Arrival(visit, post, True, await self._refusal(visit, incoming), wants_forgetting)
+        return ReceivedMessage(
+            visit, post, True, await self._refusal(visit, incoming), wants_forgetting
+        )
 
-    async def _refusal(self, visit: Visit, incoming: Incoming) -> Answer | None:
+    async def _refusal(self, visit: SpeakerContext, incoming: Incoming) -> Answer | None:
         if len(incoming.post.text) > MESSAGE_LIMIT:
             return TOO_LONG
         if self.pace.too_fast(visit):
@@ -86,11 +90,11 @@ class Intake:
         cap = await self.spending.cap_reached(visit.scene.space.id, visit.person.id)
         return cap_notice(cap, visit.zone) if cap else None
 
-    async def _store(self, arrival: Arrival) -> Arrival | None:
+    async def _store(self, arrival: ReceivedMessage) -> ReceivedMessage | None:
         scene = arrival.visit.scene
         matches = await self.activation.match(scene, arrival.post.text)
         async with self.database.write(brief=True) as session:
-            if await unkept.was_seen(session, scene.channel.id, arrival.post.id):
+            if await tombstones.was_seen(session, scene.channel.id, arrival.post.id):
                 return None
             conversation = await self._file(session, arrival)
             await self.activation.fire(session, scene, matches, self.clock())
@@ -98,20 +102,20 @@ class Intake:
             self.pace.count(arrival.visit)
         return replace(arrival, conversation=conversation)
 
-    async def _file(self, session: Session, arrival: Arrival) -> Conversation | None:
+    async def _file(self, session: Session, arrival: ReceivedMessage) -> Conversation | None:
         visit, scene, post = arrival.visit, arrival.visit.scene, arrival.post
         if arrival.addressed and scene.thread:
             await conversations.join_thread(session, scene.channel.id, scene.thread, visit.identity)
         if not arrival.is_kept:
-            await unkept.add(session, scene.channel.id, [post.id])
+            await tombstones.add(session, scene.channel.id, [post.id])
             return None
         conversation = await join(session, scene, self.clock())
         await messages.add(session, conversation, post, visit.person.id, waiting=arrival.addressed)
         return conversation
 
-    async def _overhear(self, scene: Scene, post: Post) -> None:
+    async def _overhear(self, scene: ChannelContext, post: Post) -> None:
         if scene.settings.chat.bystander_messages:
-            self.surroundings.notice(scene, Seen.NEARBY, post)
+            self.surroundings.notice(scene, EphemeralKind.NEARBY, post)
         if matches := await self.activation.match(scene, post.text):
             async with self.database.write() as session:
                 await self.activation.fire(session, scene, matches, self.clock())

@@ -1,10 +1,15 @@
 """What the bot tells people about itself, and about its troubles."""
 
+from collections.abc import Awaitable
+from dataclasses import dataclass
 from datetime import tzinfo
 
 from bot.answers import Action, Answer
-from bot.events import Platform
-from bot.faults import explained
+from bot.command_names import renamed
+from bot.config.behaviour import CommandSettings
+from bot.context import ChannelContext
+from bot.errors import report_error
+from bot.events import DeliveryError, Platform, Responder
 from bot.llm.model import (
     ModelCutOffError,
     ModelError,
@@ -12,9 +17,8 @@ from bot.llm.model import (
     Models,
     ModelSetupError,
 )
-from bot.posts import MESSAGE_LIMIT
 from bot.records import Channel, Mode, Space
-from bot.scene import Scene
+from bot.sanitize import MESSAGE_LIMIT
 from bot.spending import CapReached
 from bot.text.cleaning import listed
 
@@ -31,7 +35,7 @@ MODE_WORDS = {
 }
 
 
-def not_forgotten(scene: Scene) -> Answer:
+def not_forgotten(scene: ChannelContext) -> Answer:
     text = "I have not forgotten anything, though this request itself is not kept."
     if scene.space.platform is Platform.API:
         return Answer(text)
@@ -51,7 +55,7 @@ def mode_notice(mode: Mode) -> str:
     return f"From now on: {MODE_WORDS[mode]} `/memory pause` keeps yours out."
 
 
-def privacy_notice(scene: Scene, models: Models) -> str:
+def privacy_notice(scene: ChannelContext, models: Models) -> str:
     used = [models.replying(scene.space.model), models.background]
     providers = [model.traits.provider for model in used]
     if embedder := scene.settings.recall.embedder:
@@ -81,9 +85,9 @@ def cap_notice(cap: CapReached, zone: tzinfo) -> Answer:
     return Answer(f"{cap.whose} daily spending cap is reached. It resets at {reset}.", failed=True)
 
 
-def failure_notice(error: Exception, scene: Scene, *, kept: bool) -> Answer:
+def failure_notice(error: Exception, scene: ChannelContext, *, kept: bool) -> Answer:
     """Say briefly why there is no whole reply. Only the host is given the details."""
-    text = explained(error, "replying")
+    text = report_error(error, "replying")
     if isinstance(error, ModelRefusedError):
         text = "The model declined to answer that."
     elif isinstance(error, ModelCutOffError):
@@ -93,3 +97,25 @@ def failure_notice(error: Exception, scene: Scene, *, kept: bool) -> Answer:
     elif isinstance(error, ModelError) and scene.space.platform.has_dms:
         text = "I cannot get an answer from my model just now. Try again in a moment."
     return Answer(f"{text} Your message is kept." if kept else text, failed=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Notifier:
+    responder: Responder
+    roots: CommandSettings
+
+    async def say(self, thread: str, answer: Answer) -> bool:
+        """Return whether it was posted."""
+        return await _attempt(self.responder.say(thread, renamed(answer, self.roots)))
+
+    async def whisper(self, answer: Answer) -> None:
+        await _attempt(self.responder.whisper(renamed(answer, self.roots)))
+
+
+async def _attempt(sending: Awaitable[None]) -> bool:
+    try:
+        await sending
+    except DeliveryError as error:
+        report_error(error, "sending a notice")
+        return False
+    return True

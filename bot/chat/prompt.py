@@ -7,13 +7,13 @@ turn alone goes last, and is never stored.
 from collections.abc import Iterator, Sequence
 from datetime import tzinfo
 
-from bot.chat.recollection import Recollection
+from bot.chat.prompt_inputs import PromptInputs
+from bot.command_names import with_roots
+from bot.context import ChannelContext
 from bot.events import Platform, Visibility
 from bot.llm.model import Line, Prompt, Traits
-from bot.naming import with_roots
 from bot.records import Memory, Message
-from bot.scene import Scene
-from bot.text.quoting import as_json, defused, quoted
+from bot.text.quoting import as_json, escape_tags, quoted
 
 RULES = """\
 You are {name}, a chat bot with a long memory. Answer in the language that you are addressed in, \
@@ -51,7 +51,7 @@ _PLACES = {
 }
 
 
-def build_prompt(scene: Scene, memory: Recollection, traits: Traits) -> Prompt:
+def build_prompt(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Prompt:
     return Prompt(
         system=tuple(_system(scene, memory, traits)),
         lines=(*example_lines(memory), *_summaries(memory), *history_lines(memory)),
@@ -60,24 +60,24 @@ def build_prompt(scene: Scene, memory: Recollection, traits: Traits) -> Prompt:
     )
 
 
-def example_lines(memory: Recollection) -> list[Line]:
+def example_lines(memory: PromptInputs) -> list[Line]:
     return [Line("assistant" if at % 2 else "user", one) for at, one in enumerate(memory.examples)]
 
 
-def history_lines(memory: Recollection) -> Iterator[Line]:
+def history_lines(memory: PromptInputs) -> Iterator[Line]:
     """Yield the conversation, with each writer named once there is more than one."""
     for message in memory.history:
         if message.person_id is None:
-            yield Line("assistant", defused(message.text))
+            yield Line("assistant", escape_tags(message.text))
             continue
-        name = defused(memory.names[message.person_id])
+        name = escape_tags(memory.names[message.person_id])
         writer = f"<from>{name}</from> " if len(memory.names) > 1 else ""
         yield Line(
-            "user", writer + (defused(message.text) or "(no text: they want your attention)")
+            "user", writer + (escape_tags(message.text) or "(no text: they want your attention)")
         )
 
 
-def day_lines(memory: Recollection) -> str:
+def day_lines(memory: PromptInputs) -> str:
     return "\n".join(
         f"- {day}: {' '.join(summary.text for summary in summaries)}"
         for day, summaries in memory.days.items()
@@ -93,7 +93,7 @@ def dated_line(item: Message | Memory, text: str, zone: tzinfo | None) -> str:
     return f"- {item.written_at.astimezone(zone):%a %Y-%m-%d} {who}: {as_json(text)}"
 
 
-def _system(scene: Scene, memory: Recollection, traits: Traits) -> Iterator[str]:
+def _system(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Iterator[str]:
     platform = scene.space.platform
     rules = [
         RULES.format(name=scene.settings.chat.name),
@@ -116,21 +116,25 @@ def _system(scene: Scene, memory: Recollection, traits: Traits) -> Iterator[str]
         yield "\n".join([CHIPS, *chips])
 
 
-def _setting(scene: Scene, names: Sequence[str]) -> str:
+def _setting(scene: ChannelContext, names: Sequence[str]) -> str:
     platform = scene.space.platform
     where = "a chat"
     if platform in (Platform.DISCORD, Platform.SLACK):
         where = f"{_PLACES[scene.channel.visibility]} on {platform.title()}"
-    who = defused(as_json(names[0])) if len(names) == 1 else "several people, each named in <from>"
+    who = (
+        escape_tags(as_json(names[0]))
+        if len(names) == 1
+        else "several people, each named in <from>"
+    )
     return f"This is {where}, with {who}. {STORY if scene.story else ''}".strip()
 
 
-def _summaries(memory: Recollection) -> Iterator[Line]:
+def _summaries(memory: PromptInputs) -> Iterator[Line]:
     if memory.days:
         yield Line("user", f"{SUMMARIES}\n{quoted('summaries', day_lines(memory))}")
 
 
-def _context(memory: Recollection) -> Iterator[str]:
+def _context(memory: PromptInputs) -> Iterator[str]:
     zone = memory.now.tzinfo
     yield f"Now: {memory.now:%A %Y-%m-%d %H:%M} ({zone})"
     if memory.earlier:

@@ -4,26 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.chat.recollection import Recollection
+from bot.chat.prompt_inputs import PromptInputs
 from bot.chips.activation import Activation
 from bot.clock import Clock
+from bot.context import SpeakerContext
 from bot.events import Delivered, Post, Speaker, SpeakerKind
-from bot.memory.passing import Glimpse, Passing, Seen
-from bot.memory.trail import Item
-from bot.posts import fit_to_keep
+from bot.memory.cascade import Item
+from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
 from bot.records import Conversation, Message, Source, Use
-from bot.scene import Visit
+from bot.sanitize import sanitize_post
 from bot.spending import Bill, Spending
-from bot.store import messages, provenance, removal, unkept
+from bot.store import messages, provenance, removal, tombstones
 from bot.store.database import Database, Session
-from bot.text.terms import all_terms, distinctive, telling
+from bot.text.terms import all_terms, distinctive, uncommon
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    visit: Visit
+    visit: SpeakerContext
     asked: Sequence[Message]
-    recollection: Recollection
+    recollection: PromptInputs
     looked_up: Sequence[Item]
     """What tools showed the model."""
     text: str
@@ -41,7 +41,7 @@ class Replies:
         database: Database,
         spending: Spending,
         activation: Activation,
-        passing: Passing,
+        passing: EphemeralStore,
         clock: Clock,
     ) -> None:
         self._database = database
@@ -59,7 +59,7 @@ class Replies:
             cost = await self._spending.enter(session, bill)
             echoed = _echoed(reply)
             if await _is_tainted(session, reply, {post.id, *(one.post_id for one in echoed)}):
-                await unkept.add(session, scene.channel.id, reply.delivered.ids)
+                await tombstones.add(session, scene.channel.id, reply.delivered.ids)
                 return
             asked = [message.id for message in reply.asked]
             idle_at = now + timedelta(seconds=scene.idle_seconds)
@@ -79,18 +79,22 @@ class Replies:
         scene = reply.visit.scene
         async with self._database.write() as session:
             await self._spending.enter(session, bill)
-            await unkept.add(session, scene.channel.id, reply.delivered.ids)
+            await tombstones.add(session, scene.channel.id, reply.delivered.ids)
             hold = hold and not await _is_tainted(session, reply, set())
         if hold:
             post, shown = self._post(reply), frozenset(item.ref for item in reply.shown)
-            glimpse = Glimpse(Seen.OFF_RECORD, post, reply.visit.identity, drew_on=shown)
+            glimpse = EphemeralPost(
+                EphemeralKind.OFF_RECORD, post, reply.visit.identity, drew_on=shown
+            )
             self._passing.add(scene, glimpse)
 
     def _post(self, reply: Reply) -> Post:
         asked, delivered = reply.asked[-1].post_id, reply.delivered
         author = Speaker("", reply.visit.scene.settings.chat.name, SpeakerKind.SELF)
         post_id = delivered.ids[0] if delivered.ids else f"reply-to-{asked}"
-        return fit_to_keep(Post(post_id, author, reply.text, self._clock(), delivered.link, asked))
+        return sanitize_post(
+            Post(post_id, author, reply.text, self._clock(), delivered.link, asked)
+        )
 
 
 def _echoed(reply: Reply) -> list[Source]:
@@ -101,7 +105,7 @@ def _echoed(reply: Reply) -> list[Source]:
     return [
         Source(reply.visit.scene.channel.id, one.post.id, one.identity)
         for one in reply.recollection.nearby
-        if words & telling(distinctive(one.post.text))
+        if words & uncommon(distinctive(one.post.text))
     ]
 
 
@@ -112,5 +116,5 @@ async def _is_tainted(session: Session, reply: Reply, posts: set[str]) -> bool:
     return (
         not asked.isdisjoint(gone)
         or any(distinctive(shown[ref].text) & all_terms(reply.text) for ref in gone)
-        or bool(await unkept.among(session, reply.visit.scene.channel.id, posts))
+        or bool(await tombstones.among(session, reply.visit.scene.channel.id, posts))
     )

@@ -14,20 +14,20 @@ from pydantic import BaseModel, Field
 from bot.answers import Action, Answer
 from bot.chat.prompt import dated_line
 from bot.clock import Clock
+from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.llm.model import Tool
-from bot.memory.belongings import Belongings
+from bot.memory.cascade import Item
 from bot.memory.facts import Facts
 from bot.memory.forgetting import Forgetting
-from bot.memory.notes import Clipping, Notes
-from bot.memory.trail import Item
-from bot.memory.undoing import UNDO_MINUTES, Undoing
-from bot.memory.whereabouts import usable_in
+from bot.memory.notes import NoteDraft, Notes
+from bot.memory.personal_data import PersonalData
+from bot.memory.sharing import usable_in
+from bot.memory.undo import UNDO_MINUTES, UndoBuffer
 from bot.recall.search import Query, Recall
 from bot.records import Change, Kind, Memory, Message, Source
-from bot.scene import Visit
 from bot.text.cleaning import excerpt, shortened
-from bot.text.fitting import passage
+from bot.text.passages import passage
 from bot.text.quoting import as_json, quoted
 from bot.text.terms import all_terms, terms
 
@@ -63,9 +63,9 @@ class Faculties:
 
     facts: Facts
     notes: Notes
-    belongings: Belongings
+    belongings: PersonalData
     forgetting: Forgetting
-    undoing: Undoing
+    undoing: UndoBuffer
     recall: Recall
     clock: Clock
 
@@ -75,7 +75,7 @@ class Toolbox:
     """The tools of one turn, and what came of them."""
 
     memory: Faculties
-    visit: Visit
+    visit: SpeakerContext
     asked: Sequence[Message]
     wants_forgetting: bool
     """The message reads as a request to forget, so the model need not have that confirmed."""
@@ -112,7 +112,7 @@ class Toolbox:
 
     async def _keep_note(self, note: NoteToKeep) -> str:
         await self._check_write(note.text)
-        clipping = Clipping(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
+        clipping = NoteDraft(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
         kept = await self.memory.notes.keep(self.visit, clipping, wait=timedelta())
         return self._receipt(f"Kept a note: {excerpt(kept.memory.text, 80)}", kept.memory)
 

@@ -10,29 +10,28 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from bot.answers import Answer
-from bot.chat.draft import Draft
-from bot.chat.gathering import Gatherer, Occasion
-from bot.chat.notices import failure_notice, not_forgotten
-from bot.chat.pace import Pace
-from bot.chat.personas import Personas
+from bot.chat.forget_intent import claims_to_forget
+from bot.chat.notices import Notifier, failure_notice, not_forgotten
 from bot.chat.prompt import build_prompt
-from bot.chat.recollection import Recollection
+from bot.chat.prompt_inputs import PromptInputs
+from bot.chat.rate_limits import RateLimiter
 from bot.chat.replies import Replies, Reply
-from bot.chat.small_prompt import build_small_prompt, shown_to_small
+from bot.chat.retrieval import RetrievalRequest, Retriever
+from bot.chat.small_model.prompt import build_small_prompt, shown_to_small
+from bot.chat.stream_buffer import StreamBuffer
 from bot.chat.tools import Faculties, Toolbox
-from bot.chat.voice import Voice
-from bot.chat.wishes import claims_to_forget
-from bot.chores import Chore, meanwhile
 from bot.clock import Clock
+from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError
 from bot.events import SpeakerKind
+from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.llm.model import Model, Models, Prompt
+from bot.memory.personas import Personas
 from bot.records import Conversation, Message
-from bot.scene import Scene, Visit
 from bot.spending import Bill, Spending
+from bot.status import Traffic
 from bot.store import conversations, messages
 from bot.store.database import Database
-from bot.traffic import Traffic
 
 PROXY_SECONDS = 2
 """How long a proxy bot may take to replace a message with its own."""
@@ -40,8 +39,8 @@ PROXY_SECONDS = 2
 
 @dataclass(slots=True)
 class Turn:
-    visit: Visit
-    voice: Voice
+    visit: SpeakerContext
+    voice: Notifier
     conversation: Conversation | None
     asked: Sequence[Message]
     unkept: Sequence[Message] = ()
@@ -61,18 +60,20 @@ class Turns:
     database: Database
     models: Models
     personas: Personas
-    gatherer: Gatherer
+    gatherer: Retriever
     faculties: Faculties
     replies: Replies
     spending: Spending
-    pace: Pace
+    pace: RateLimiter
     traffic: Traffic
     clock: Clock
 
-    def model_for(self, scene: Scene) -> Model:
+    def model_for(self, scene: ChannelContext) -> Model:
         return self.models.replying(scene.space.model)
 
-    async def answer(self, visit: Visit, conversation: Conversation, voice: Voice) -> None:
+    async def answer(
+        self, visit: SpeakerContext, conversation: Conversation, voice: Notifier
+    ) -> None:
         """Answer the speaker's stored messages, unless an earlier turn already has."""
         scene = visit.scene
         hold = _hold_seconds(visit)
@@ -83,15 +84,21 @@ class Turns:
             async with self.database.write() as session:
                 await conversations.keep_open(session, conversation.id, idle_at)
 
-        keeping_open = Chore("keeping a conversation open", scene.idle_seconds / 3, keep_open)
-        async with meanwhile(keeping_open), self.database.exclusive(_lock(scene)):
+        keeping_open = PeriodicTask(
+            "keeping a conversation open", scene.idle_seconds / 3, keep_open
+        )
+        async with running_periodically(keeping_open), self.database.exclusive(_lock(scene)):
             async with self.database.write(brief=True) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
                 await self._take(Turn(visit, voice, *taken, held_until=held_until))
 
     async def answer_unkept(
-        self, visit: Visit, exchange: Sequence[Message], voice: Voice, wants_forgetting: bool
+        self,
+        visit: SpeakerContext,
+        exchange: Sequence[Message],
+        voice: Notifier,
+        wants_forgetting: bool,
     ) -> None:
         """Answer the last line of an exchange of which nothing is stored."""
         scene = visit.scene
@@ -112,7 +119,7 @@ class Turns:
         tools = toolbox.tools() if model.traits.tools else ()
         stream = model.stream(prompt, bill.meter, tools)
         try:
-            async with Draft(stream) as draft:
+            async with StreamBuffer(stream) as draft:
                 pieces = self._pieces(turn, draft, toolbox)
                 delivered = await turn.voice.responder.deliver(scene.thread, pieces)
         except BaseException:
@@ -127,7 +134,7 @@ class Turns:
             for remark in _remarks(turn, toolbox, draft.error):
                 await turn.voice.say(scene.thread, remark)
 
-    async def _gather(self, turn: Turn, model: Model) -> Recollection:
+    async def _gather(self, turn: Turn, model: Model) -> PromptInputs:
         scene, conversation = turn.visit.scene, turn.conversation
         persona = await self.personas.get(scene.space.id, scene.persona)
         examples = conversation.examples if conversation else None
@@ -141,7 +148,7 @@ class Turns:
                 async with self.database.write() as session:
                     await conversations.seed(session, conversation.id, examples)
         return await self.gatherer.gather(
-            Occasion(
+            RetrievalRequest(
                 turn.visit,
                 conversation,
                 turn.text,
@@ -152,7 +159,9 @@ class Turns:
             )
         )
 
-    async def _pieces(self, turn: Turn, draft: Draft, toolbox: Toolbox) -> AsyncIterator[str]:
+    async def _pieces(
+        self, turn: Turn, draft: StreamBuffer, toolbox: Toolbox
+    ) -> AsyncIterator[str]:
         if await self._gives_way(turn):
             return
         toolbox.going_ahead.set()
@@ -194,7 +203,9 @@ class Turns:
             await self.replies.let_pass(reply, bill, hold=not about_forgetting)
 
 
-def _prompt_for(scene: Scene, gathered: Recollection, model: Model) -> tuple[Prompt, Recollection]:
+def _prompt_for(
+    scene: ChannelContext, gathered: PromptInputs, model: Model
+) -> tuple[Prompt, PromptInputs]:
     """Return the prompt, and the part of what was gathered that it draws on."""
     if model.traits.small:
         return build_small_prompt(scene, gathered), shown_to_small(scene, gathered)
@@ -212,7 +223,7 @@ def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answ
     return remarks
 
 
-def _hold_seconds(visit: Visit) -> float:
+def _hold_seconds(visit: SpeakerContext) -> float:
     settings = visit.scene.settings
     if not visit.scene.space.platform.has_dms:
         return 0
@@ -220,5 +231,5 @@ def _hold_seconds(visit: Visit) -> float:
     return max(settings.chat.burst_seconds, PROXY_SECONDS if proxied else 0)
 
 
-def _lock(scene: Scene) -> str:
+def _lock(scene: ChannelContext) -> str:
     return f"turn:{scene.channel.id}:{scene.thread}"

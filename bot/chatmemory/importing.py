@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bot.chatmemory.encrypted import Seals, WrongKeyError
 from bot.chatmemory.old_rows import Bundle, UnreadableError, opened
-from bot.chatmemory.sealing import Seals, WrongKeyError
 from bot.chatmemory.users import User
+from bot.operations.api_space import ApiSpace
 from bot.store.chatmemory_file import OldRow, read_rows
-from bot.tenants.tenant import Tenant
 from bot.text.cleaning import counted, listed, one_line, shortened
 
 ROWS_NAMED = 50
@@ -39,7 +39,7 @@ class Imported:
         return "\n".join(lines)
 
 
-async def import_chatmemory(tenant: Tenant, path: Path, keys: Sequence[str]) -> Imported:
+async def import_chatmemory(tenant: ApiSpace, path: Path, keys: Sequence[str]) -> Imported:
     """Import every row that can be read, and report the rest. What was encrypted stays so."""
     report, seals = Imported(), Seals()
     bundles = await asyncio.to_thread(_bundles, path, keys, report)

@@ -19,7 +19,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from bot.chatmemory.values import ROLES, Entities, History, fit_entities, fit_text
-from bot.posts import MESSAGE_LIMIT
+from bot.sanitize import MESSAGE_LIMIT
 from bot.store.chatmemory_file import OldRow
 
 _SIXTEEN_BYTES = r"([A-Za-z0-9+/]{22}==)"

@@ -11,26 +11,25 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from uuid import uuid4
 
-from bot.chatmemory.clear import ClearRecord
-from bot.chatmemory.distilling import changed_entities, transcript_of
-from bot.chatmemory.sealed import SealedRecord, label_of
-from bot.chatmemory.sealing import Seals
+from bot.chatmemory.encrypted import SealedRecord, Seals, label_of
+from bot.chatmemory.extraction import changed_entities, transcript_of
+from bot.chatmemory.plaintext import ClearRecord
 from bot.chatmemory.values import Days, Entities, History, Role, fit_entities, fit_text
+from bot.context import SpeakerContext
 from bot.llm.model import Meter
-from bot.memory.forgetting import Sweep
+from bot.memory.forgetting import Deletion
 from bot.memory.summaries import summarise
+from bot.operations.api_space import ApiSpace, own_channel
 from bot.records import Kind
-from bot.scene import Visit
 from bot.spending import Bill
-from bot.store import chatmemory, unkept
-from bot.tenants.tenant import Tenant, own_channel
+from bot.store import chatmemory, tombstones
 
 ARCHIVES_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)
 class User:
-    tenant: Tenant
+    tenant: ApiSpace
     seals: Seals
     id: str
     key: bytes = field(default=b"", repr=False)
@@ -118,7 +117,7 @@ class User:
         visit = await self.tenant.glance(own_channel(self.id), self.id)
         return await self._record(visit, writing=False)
 
-    async def _record(self, visit: Visit, *, writing: bool) -> ClearRecord:
+    async def _record(self, visit: SpeakerContext, *, writing: bool) -> ClearRecord:
         core, bot = self.tenant.core, self.tenant.bot()
         async with core.database.read() as session:
             row = await chatmemory.any_box(session, visit.scene.channel.id) if self.key else None
@@ -147,6 +146,6 @@ class User:
             await self.tenant.core.spending.settle(bill)
 
 
-async def _still_stand(sweep: Sweep, record: ClearRecord, ids: set[str]) -> bool:
+async def _still_stand(sweep: Deletion, record: ClearRecord, ids: set[str]) -> bool:
     """Tell whether none of these histories was forgotten by another way in the meantime."""
-    return not await unkept.among(sweep.session, record.channel_id, ids)
+    return not await tombstones.among(sweep.session, record.channel_id, ids)

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import JsonValue
 
-from bot.posts import MESSAGE_LIMIT
+from bot.sanitize import MESSAGE_LIMIT
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
 

@@ -1,5 +1,6 @@
 """Which chips are active where, and which of them fit in the prompt."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -7,9 +8,9 @@ from datetime import datetime, timedelta
 from math import inf
 
 from bot.chips.index import Index
-from bot.chips.macros import filled
+from bot.config.chips import ChipSettings
+from bot.context import ChannelContext
 from bot.records import Chip, Firing, Space
-from bot.scene import Scene
 from bot.store import active_chips, chips, conversations
 from bot.store.database import Database, Session
 
@@ -36,14 +37,18 @@ class Activation:
         """Take in a large change now, so that no reply waits for it."""
         await self._indexes[space.id].prepare(space)
 
-    async def match(self, scene: Scene, text: str) -> list[tuple[Chip, str]]:
+    async def match(self, scene: ChannelContext, text: str) -> list[tuple[Chip, str]]:
         """Return the chips that a text would fire here, each with its keyword."""
         matcher = (await self.index(scene.space)).matcher
         found = matcher.match(text) if matcher.chips else []
         return [(chip, word) for chip, word in found if works_in(chip, scene)]
 
     async def fire(
-        self, session: Session, scene: Scene, matches: list[tuple[Chip, str]], now: datetime
+        self,
+        session: Session,
+        scene: ChannelContext,
+        matches: list[tuple[Chip, str]],
+        now: datetime,
     ) -> None:
         """Make chips active. With no conversation open, they wait one idle time for one."""
         if not matches:
@@ -55,7 +60,7 @@ class Activation:
         await active_chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
 
     async def active(
-        self, scene: Scene, now: datetime, budget: int, names: Collection[str] = ()
+        self, scene: ChannelContext, now: datetime, budget: int, names: Collection[str] = ()
     ) -> ActiveChips:
         """Return the chips active here, as the model reads them. `names` are those talking."""
         index = await self.index(scene.space)
@@ -79,11 +84,11 @@ class Activation:
         )
 
 
-def works_in(chip: Chip, scene: Scene) -> bool:
+def works_in(chip: Chip, scene: ChannelContext) -> bool:
     return not obstacle(chip, scene)
 
 
-def obstacle(chip: Chip, scene: Scene) -> str:
+def obstacle(chip: Chip, scene: ChannelContext) -> str:
     """Say why a chip may not be used here. Guests and outsiders hear only those meant for them."""
     if chip.disabled:
         return "it is disabled"
@@ -97,7 +102,7 @@ def obstacle(chip: Chip, scene: Scene) -> str:
     return ""
 
 
-def with_names(chip: Chip, scene: Scene, names: Collection[str]) -> Chip:
+def with_names(chip: Chip, scene: ChannelContext, names: Collection[str]) -> Chip:
     """Fill in `{{char}}` and `{{user}}`. A group is not named, lest each turn change the prompt."""
     char = scene.settings.chat.name if scene.persona == "default" else scene.persona
     user = next(iter(names)) if len(names) == 1 else "the user"
@@ -121,3 +126,18 @@ def _claim(firing: Firing) -> tuple[float, int, int]:
     chip = firing.chip
     priority = chip.order if chip.priority is None else chip.priority
     return firing.at.timestamp() if firing.at else inf, priority, chip.order
+
+
+_MACRO = re.compile(r"\{\{ ?(char|user) ?\}\}", re.IGNORECASE)
+
+
+def filled(text: str, *, char: str = "{{char}}", user: str = "{{user}}") -> str:
+    """Put names in the place of the placeholders."""
+    if "{{" not in text:
+        return text
+    return _MACRO.sub(lambda found: char if found[1].lower() == "char" else user, text)
+
+
+def chips_budget(settings: ChipSettings, room: int) -> int:
+    """Return the characters that chips share, where the model takes `room` in all."""
+    return min(settings.active_characters, room // 4)

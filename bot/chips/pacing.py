@@ -16,7 +16,7 @@ WORK_SECONDS = 0.0003
 REST_SECONDS = 0.00002
 
 
-class Breaks:
+class GilYielder:
     """Rests between the steps of a worker thread. Never for the event loop."""
 
     def __init__(self) -> None:
@@ -31,4 +31,4 @@ class Breaks:
 
 
 def paced(items: Iterable[Item]) -> Iterator[Item]:
-    return map(Breaks().step, items)
+    return map(GilYielder().step, items)

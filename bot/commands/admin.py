@@ -8,14 +8,14 @@ from bot.answers import Action, Answer
 from bot.chat.notices import MODE_WORDS, mode_notice, must_announce
 from bot.clock import zone_named
 from bot.commands.declaration import Parameter, Permission, ValueType, command
+from bot.commands.memory.preferences import zone_names
 from bot.commands.persona import known_persona, persona_names
 from bot.commands.request import Request
-from bot.commands.switches import zone_names
 from bot.errors import InputError
 from bot.events import Platform
+from bot.monitoring.usage import DAYS, Totals, usage_of
 from bot.records import Mode
 from bot.text.cleaning import counted, excerpt, listed
-from bot.usage import DAYS, Totals, usage_of
 
 ADMIN = Permission.ADMIN
 LONGEST_IDLE = 30 * 86_400

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
-from bot.chat.personas import NAME_LIMIT, examples_as_text, examples_from_text
 from bot.commands.declaration import Parameter, Permission, ValueType, command
 from bot.commands.request import Request
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, PersonaSettings
 from bot.errors import InputError
-from bot.memory.whereabouts import space_word
+from bot.memory.personas import NAME_LIMIT, examples_as_text, examples_from_text
+from bot.memory.sharing import space_word
 from bot.text.cleaning import counted, excerpt, listed, one_line
 
 

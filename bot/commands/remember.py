@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
-from bot.commands.changing import afterthoughts
 from bot.commands.declaration import Parameter, ValueType, command
+from bot.commands.memory.edit import follow_up_actions
 from bot.commands.request import Request
-from bot.memory.clipping import POSTS_LIMIT, Clipper
-from bot.memory.notes import NOTE_LIMIT, Clipping, Note
-from bot.memory.whereabouts import usable_in
+from bot.memory.note_sources import POSTS_LIMIT, NoteSourceReader
+from bot.memory.notes import NOTE_LIMIT, Note, NoteDraft
+from bot.memory.sharing import usable_in
 from bot.text.cleaning import excerpt
 from bot.text.secrets import MASK
 
@@ -37,22 +37,22 @@ async def remember(request: Request) -> Answer:
     return _confirmation(request, note, clipping, first=not had_notes)
 
 
-async def _clipping(request: Request) -> Clipping:
+async def _clipping(request: Request) -> NoteDraft:
     core, text, reference = request.core, request.text("text"), request.text("message")
-    clipper = Clipper(core.database, core.directory, request.visit, request.call.reader)
+    clipper = NoteSourceReader(core.database, core.directory, request.visit, request.call.reader)
     if not reference and request.call.reader and _MESSAGE_LINK.fullmatch(text):
         reference, text = text.strip("<>"), ""
     if reference:
         clipping = await clipper.message(reference)
         return replace(clipping, text=text or clipping.text)
     if text:
-        return Clipping(request.scene, text)
+        return NoteDraft(request.scene, text)
     if request.switch("thread") or request.number("last"):
         return await clipper.last(request.number("last", POSTS_LIMIT))
     return await clipper.last_reply()
 
 
-def _trimming_form(clipping: Clipping) -> Answer:
+def _trimming_form(clipping: NoteDraft) -> Answer:
     text = Field("text", "Trim it to what matters", clipping.text, multiline=True)
     if len(clipping.text) > FORM_TEXT_LIMIT:
         text = replace(
@@ -63,7 +63,7 @@ def _trimming_form(clipping: Clipping) -> Answer:
     return Answer(f"To keep it all, use `{line}`.", form=Form("Remember that", line, (text, whose)))
 
 
-def _confirmation(request: Request, note: Note, clipping: Clipping, *, first: bool) -> Answer:
+def _confirmation(request: Request, note: Note, clipping: NoteDraft, *, first: bool) -> Answer:
     memory, scene = note.memory, request.scene
     keywords = ", ".join(f"{excerpt(word)} ({weight})" for word, weight in note.keywords)
     whose = "anybody's" if memory.for_everyone else "your"
@@ -77,4 +77,4 @@ def _confirmation(request: Request, note: Note, clipping: Clipping, *, first: bo
         lines.append("It held something shaped like a credential, which I masked.")
     if first and request.visit.person.assist:
         lines.append("Memory Assist is now on. `/memory assist off` turns it off.")
-    return Answer("\n".join(lines), actions=afterthoughts(request, memory))
+    return Answer("\n".join(lines), actions=follow_up_actions(request, memory))

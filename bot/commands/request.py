@@ -10,9 +10,9 @@ from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
 from bot.audience import Audience
 from bot.commands.declaration import Call, Parameter, ValueType
 from bot.commands.parsing import Value
+from bot.context import ChannelContext, SpeakerContext
 from bot.core import Core
 from bot.errors import InputError
-from bot.scene import Scene, Visit
 
 Entry = TypeVar("Entry")
 
@@ -26,12 +26,12 @@ _MENTION = re.compile(r"<(?:#|@&?|!subteam\^)(\w+)(?:\|[^>]*)?>")
 @dataclass(frozen=True, slots=True)
 class Request:
     core: Core
-    visit: Visit
+    visit: SpeakerContext
     call: Call
     values: Mapping[str, Value]
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> ChannelContext:
         return self.visit.scene
 
     @property

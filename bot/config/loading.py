@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from bot.config.settings import Settings, default_home
 from bot.config.sources.documents import read_document
 from bot.config.sources.entries import Entry, located, merge
-from bot.config.sources.faults import explained, refuse_unknown_keys
+from bot.config.sources.errors import explained, refuse_unknown_keys
 from bot.config.sources.variables import Variables, read_dotenv
 
 CONFIG_NAMES = ("config.yaml", "config.yml")

@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+import httpx2
 from pydantic import BaseModel
 
-from bot.llm.choosing import Choice
 from bot.llm.model import ModelUnavailableError, Prompt, Tool, Usage
+from bot.llm.selection import Choice
 
 Json = dict[str, Any]
 StopReason = Literal["done", "length", "refusal", "early"]
@@ -108,3 +109,9 @@ def well_formed() -> Iterator[None]:
 def estimate_tokens(characters: int) -> int:
     """Guess at what was billed, for an answer whose count never came."""
     return -(-characters // 4)
+
+
+TIMEOUT = httpx2.Timeout(None, connect=10)
+"""The caller keeps the deadline of the whole answer."""
+LIMITS = httpx2.Limits(max_connections=1000, keepalive_expiry=60)
+"""With the default of five seconds, nearly every turn of a chat would wait for a TLS handshake."""

@@ -15,7 +15,7 @@ from bot.llm.backend import (
     well_formed,
 )
 from bot.llm.model import Usage
-from bot.llm.reading import ThoughtFilter
+from bot.llm.output_parsing import ThoughtFilter
 
 _STOP_REASONS: dict[str, StopReason] = {"length": "length", "content_filter": "refusal"}
 _DETAIL_WORDS = {"reasoning.text": "text", "reasoning.summary": "summary"}

@@ -7,8 +7,8 @@ from itertools import groupby
 from operator import attrgetter
 
 from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest
-from bot.llm.choosing import Choice
 from bot.llm.model import Line, Media, Tool
+from bot.llm.selection import Choice
 from bot.llm.tools import schema_of
 
 # llama.cpp and its kin read these as the end of a turn even in the middle of a user's message.

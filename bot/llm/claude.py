@@ -10,6 +10,8 @@ import anthropic
 import httpx2
 
 from bot.llm.backend import (
+    LIMITS,
+    TIMEOUT,
     Json,
     ModelAnswer,
     ModelRequest,
@@ -19,10 +21,9 @@ from bot.llm.backend import (
     estimate_tokens,
     well_formed,
 )
-from bot.llm.choosing import Choice
 from bot.llm.claude_request import claude_request
-from bot.llm.connections import LIMITS, TIMEOUT
 from bot.llm.model import ModelSetupError, Usage
+from bot.llm.selection import Choice
 
 _STOP_REASONS: dict[str, StopReason] = {
     "end_turn": "done",

@@ -12,8 +12,8 @@ from operator import itemgetter
 from anthropic import transform_schema
 
 from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest, ToolCall
-from bot.llm.choosing import Choice
 from bot.llm.model import Media, Prompt, Tool
+from bot.llm.selection import Choice
 from bot.llm.tools import schema_of
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from bot.chat.personas import NAME_LIMIT
-from bot.chips.macros import filled
+from bot.chips.activation import filled
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT
 from bot.lorebooks.book import Character
-from bot.lorebooks.tidying import with_plain_macros
+from bot.lorebooks.normalize import with_plain_macros
+from bot.memory.personas import NAME_LIMIT
 from bot.text.cleaning import counted, one_line, shortened
 
 READ_LIMIT = 200_000

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from bot.chips.library import Chips
+from bot.chips.catalog import Chips
 from bot.chips.pacing import paced
-from bot.lorebooks import ours
-from bot.lorebooks.dialects import LOGICS
+from bot.lorebooks import native_format
+from bot.lorebooks.foreign_formats import LOGICS
 from bot.records import Chip
 from bot.text.cleaning import counted
 
@@ -39,7 +39,7 @@ async def export_chips(
 
 
 def written(chips: Sequence[Chip], form: Format) -> Export:
-    document = ours.document_of(chips) if form is Format.WELLKEPT else _world_info(chips)
+    document = native_format.document_of(chips) if form is Format.WELLKEPT else _world_info(chips)
     pieces = json.JSONEncoder(ensure_ascii=False, indent=2).iterencode(document)
     limited = sum(bool(chip.channels) for chip in chips) if form is Format.SILLYTAVERN else 0
     warning = (

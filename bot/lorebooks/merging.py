@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.chips.checking import NAME_LIMIT
 from bot.chips.pacing import paced
+from bot.chips.validation import NAME_LIMIT
 from bot.errors import InputError
 from bot.lorebooks.book import ENTRIES_LIMIT, Book, Entry
 from bot.lorebooks.report import ImportReport

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.chips.checking import NAME_LIMIT
 from bot.chips.pacing import paced
+from bot.chips.validation import NAME_LIMIT
 from bot.errors import InputError
-from bot.lorebooks import dialects, ours
+from bot.lorebooks import foreign_formats, native_format
 from bot.lorebooks.book import (
     BYTES_LIMIT,
     KEYWORDS_LIMIT,
@@ -18,14 +18,14 @@ from bot.lorebooks.book import (
     no_lorebook,
     too_large,
 )
-from bot.lorebooks.documents import Fields, parsed
+from bot.lorebooks.json_fields import Fields, parsed
+from bot.lorebooks.normalize import tidy
 from bot.lorebooks.tables import read_table
-from bot.lorebooks.tidying import tidy
 from bot.lorebooks.unpacking import unpacked
 from bot.text.cleaning import one_line
 from bot.text.decoding import decode
 
-Dialect = Callable[[Fields], dialects.Reading]
+Dialect = Callable[[Fields], foreign_formats.Reading]
 
 _JSON = re.compile(r'\s*+(\{|\[\s*+([\[\]{"\d]|\Z))')
 
@@ -45,7 +45,7 @@ def read_book(data: bytes, bot_name: str) -> Book:
         raise InputError(f"The file has more than {KEYWORDS_LIMIT:,} keys. Split it.")
     for entry in paced(book.entries):
         if book.is_ours:
-            ours.vet(entry)
+            native_format.vet(entry)
         else:
             tidy(entry, book.character.name if book.character else "", bot_name)
     return book
@@ -53,19 +53,19 @@ def read_book(data: bytes, bot_name: str) -> Book:
 
 def _recognised(document: object) -> Book:
     top = Fields.of({"entries": document} if isinstance(document, list) else document)
-    if top.has(ours.MARK):
-        ours.check_version(top)
-        return replace(_book("Wellkept", top, ours.read_chip, "chips"), is_ours=True)
+    if top.has(native_format.MARK):
+        native_format.check_version(top)
+        return replace(_book("Wellkept", top, native_format.read_chip, "chips"), is_ours=True)
     if top.text("spec").startswith("chara_card"):
         return _card(top.part("data"))
     if top.text("spec") == "lorebook_v3":
-        return _book("character book", top.part("data"), dialects.card)
+        return _book("character book", top.part("data"), foreign_formats.card)
     if top.has("lorebookVersion"):
-        return _book("NovelAI", top, dialects.novelai)
+        return _book("NovelAI", top, foreign_formats.novelai)
     if top.text("kind") == "memory":
-        return _book("Agnai", top, dialects.agnai)
+        return _book("Agnai", top, foreign_formats.agnai)
     if top.text("type") == "risu":
-        return _book("RisuAI", top, dialects.risu, "data")
+        return _book("RisuAI", top, foreign_formats.risu, "data")
     if top.has("first_mes", "mes_example", "character_book"):
         return _card(top)
     return _unmarked(top)
@@ -75,11 +75,11 @@ def _unmarked(top: Fields) -> Book:
     """World Info and a bare character book have no mark but the fields of their entries."""
     sample = [Fields.of(one) for one in _listed(top, "entries")[:100]]
     if any(one.has("keys") and one.has("content") for one in sample):
-        return _book("character book", top, dialects.card)
+        return _book("character book", top, foreign_formats.card)
     if any(one.has("key", "uid") and one.has("content") for one in sample) or (
         top.has("entries") and not sample
     ):
-        return _book("SillyTavern World Info", top, dialects.world_info)
+        return _book("SillyTavern World Info", top, foreign_formats.world_info)
     raise no_lorebook("it is JSON of another kind")
 
 
@@ -94,7 +94,7 @@ def _card(card: Fields) -> Book:
         dialogue=card.text("mes_example"),
         greeting=card.text("first_mes"),
     )
-    book = _book("character card", card.part("character_book"), dialects.card)
+    book = _book("character card", card.part("character_book"), foreign_formats.card)
     return replace(book, name=book.name or character.name, character=character)
 
 

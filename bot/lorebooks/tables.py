@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from bot.chips.checking import keywords_in
 from bot.chips.pacing import paced
+from bot.chips.validation import keywords_in
 from bot.errors import InputError
 from bot.lorebooks.book import Book, Entry, check_count, no_lorebook
-from bot.lorebooks.documents import Fields
+from bot.lorebooks.json_fields import Fields
 from bot.records import DEFAULT_ORDER, Chip
 from bot.text.cleaning import folded
 

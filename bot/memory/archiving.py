@@ -10,18 +10,18 @@ from datetime import datetime
 from bot.audience import reach_of
 from bot.clock import Clock
 from bot.config.settings import Settings
+from bot.context import audience_of, zone_of
 from bot.llm.model import Model
 from bot.memory.extraction import Extracted, extract
-from bot.memory.facts import Fact, tally, within_budget
+from bot.memory.facts import Fact, current_facts, within_budget
 from bot.memory.summaries import summarise
 from bot.memory.transcript import Transcript, distinct_names
 from bot.records import Change, Conversation, Kind, Memory, Source
-from bot.scene import audience_of, zone_of
 from bot.spending import Bill, Spending
 from bot.store import conversations, jobs, memories, messages, people, places, provenance, removal
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
-from bot.text.terms import holds
+from bot.text.terms import contains_terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +72,7 @@ class Archiver:
         # What the channel may hear now is no guide to a conversation from before it changed.
         unchanged = conversation.reach is reach_of(channel.visibility)
         known, _ = within_budget(
-            tally(statements if unchanged else ()),
+            current_facts(statements if unchanged else ()),
             " ".join(message.text[:1000] for message in said if message.person_id),
             self._model.traits.prompt_characters // 8,
         )
@@ -113,7 +113,7 @@ class Archiver:
             isinstance(one, Memory)
             and (one.kind, one.change is Change.DROP) == (Kind.FACT, finding.change is Change.DROP)
             and one.stated_at != message.sent_at
-            and holds(finding.value, one.text)
+            and contains_terms(finding.value, one.text)
             for one in cited
         ):
             return

@@ -16,14 +16,14 @@ from pydantic import BaseModel, Field
 
 from bot.llm.model import Line, Meter, Model, Prompt
 from bot.memory.facts import VALUE_LIMIT, Fact, key_from, value_from
-from bot.memory.stated.reading import read_statements
-from bot.memory.stated.sincerity import own_text
+from bot.memory.small_model.assertions import own_text
+from bot.memory.small_model.extract import read_statements
 from bot.memory.transcript import Transcript, batches
 from bot.records import Change, Message
 from bot.text.cleaning import shortened
 from bot.text.quoting import as_json, quoted
 from bot.text.secrets import MASK
-from bot.text.terms import all_terms, distinctive, holds
+from bot.text.terms import all_terms, contains_terms, distinctive
 
 INSTRUCTIONS = """\
 You extract lasting facts that people state about themselves in a chat: what to call them, where \
@@ -147,12 +147,14 @@ def _checked(
     text = own_text(source.text)
     if claim.about.strip().casefold() != transcript.speaker(source).casefold():
         return
-    if not holds(text, claim.value) and not holds(text, claim.quote):
+    if not contains_terms(text, claim.value) and not contains_terms(text, claim.quote):
         return
     if claim.change == "drop":
         own = (fact for fact in known if (fact.person_id, fact.key) == (source.person_id, key))
-        ended = [one.text for fact in own for one in fact.current if holds(one.text, value)]
-        if not ended and holds(text, value):
+        ended = [
+            one.text for fact in own for one in fact.current if contains_terms(one.text, value)
+        ]
+        if not ended and contains_terms(text, value):
             ended = [value]
         yield from (Extracted(source, key, old, Change.DROP) for old in ended)
     elif not _borrows(value, source, transcript, known):

@@ -14,9 +14,9 @@ import regex
 
 from bot.audience import Audience
 from bot.clock import Clock
+from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.records import Change, Kind, Memory, Source
-from bot.scene import Visit
 from bot.store import memories, provenance
 from bot.store.database import Database
 from bot.text.cleaning import one_line
@@ -51,7 +51,7 @@ class Fact:
         return len(self.key) + sum(len(statement.text) + 4 for statement in self.current) + 4
 
 
-def tally(statements: Iterable[Memory]) -> list[Fact]:
+def current_facts(statements: Iterable[Memory]) -> list[Fact]:
     """Fold statements, oldest first, into facts, in the order of their keys."""
     facts: dict[tuple[int, str], Fact] = {}
     for statement in statements:
@@ -114,7 +114,7 @@ class Facts:
 
     async def about(self, audience: Audience, person_id: int) -> list[Fact]:
         async with self._database.read() as session:
-            return tally(await memories.facts_about(session, audience, {person_id}))
+            return current_facts(await memories.facts_about(session, audience, {person_id}))
 
     async def matching(self, audience: Audience, person_id: int, words: str) -> list[Memory]:
         """Return the person's current facts that share a word with these."""
@@ -124,7 +124,7 @@ class Facts:
 
     async def state(
         self,
-        visit: Visit,
+        visit: SpeakerContext,
         key: str,
         value: str,
         change: Change = Change.SET,

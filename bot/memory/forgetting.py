@@ -10,9 +10,9 @@ from datetime import datetime
 from bot.audience import Audience
 from bot.clock import Clock
 from bot.errors import NotFoundError
-from bot.memory.passing import Passing
-from bot.memory.trail import Item, Trail, giveaways
-from bot.memory.undoing import Undoing
+from bot.memory.cascade import DeletionCascade, Item, distinctive_words
+from bot.memory.ephemeral import EphemeralStore
+from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
 from bot.records import Change, Kind, Memory, Message
 from bot.store import (
@@ -52,11 +52,11 @@ class Forgotten:
 
 
 @dataclass(frozen=True, slots=True)
-class Sweep:
+class Deletion:
     """One act of forgetting. Put things on the trail; `forgotten` is filled when it ends."""
 
     session: Session
-    trail: Trail
+    trail: DeletionCascade
     forgotten: Forgotten
 
     async def delete(self) -> None:
@@ -80,7 +80,12 @@ class Sweep:
 
 class Forgetting:
     def __init__(
-        self, database: Database, recall: Recall, passing: Passing, undoing: Undoing, clock: Clock
+        self,
+        database: Database,
+        recall: Recall,
+        passing: EphemeralStore,
+        undoing: UndoBuffer,
+        clock: Clock,
     ) -> None:
         self._database = database
         self._recall = recall
@@ -89,10 +94,10 @@ class Forgetting:
         self._clock = clock
 
     @asynccontextmanager
-    async def sweep(self, *, thorough: bool = False) -> AsyncIterator[Sweep]:
+    async def sweep(self, *, thorough: bool = False) -> AsyncIterator[Deletion]:
         """Open the transaction in which to forget, and afterwards clear caches and files."""
         async with self._database.write() as session:
-            sweep = Sweep(session, Trail(session), Forgotten())
+            sweep = Deletion(session, DeletionCascade(session), Forgotten())
             yield sweep
             await sweep.delete()
             gone = [item for item in sweep.forgotten.items if isinstance(item, Message)]
@@ -142,7 +147,9 @@ class Forgetting:
             session = sweep.session
             identities = await people.identities(session, person_id)
             for message in await messages.written_by(session, person_id):
-                sweep.trail.withdraw([message], distinctive(message.author) | giveaways(message))
+                sweep.trail.withdraw(
+                    [message], distinctive(message.author) | distinctive_words(message)
+                )
             theirs = await memories.belonging_to(session, person_id)
             sweep.trail.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
             sweep.trail.withdraw(await provenance.drawn_from_authors(session, identities))
@@ -173,7 +180,7 @@ class Forgetting:
             async with self.sweep() as sweep:
                 await chatmemory.expire_sealed(sweep.session, cutoff)
                 for item in await removal.older_than(sweep.session, cutoff, EXPIRY_BATCH):
-                    sweep.trail.strike(item, giveaways(item))
+                    sweep.trail.strike(item, distinctive_words(item))
             if not sweep.forgotten:
                 return
 
@@ -230,7 +237,7 @@ async def _still_there(session: Session, items: Sequence[Item]) -> list[Item]:
     return [item for item in items if item.ref not in gone]
 
 
-async def _doom(sweep: Sweep, item: Item, person_id: int) -> None:
+async def _doom(sweep: Deletion, item: Item, person_id: int) -> None:
     """Put a thing on the trail, with the person's own messages behind it."""
     sweep.trail.withdraw([item])
     if isinstance(item, Message):
@@ -240,4 +247,4 @@ async def _doom(sweep: Sweep, item: Item, person_id: int) -> None:
         sweep.trail.withdraw(message for message in said if message.person_id == person_id)
     for message in await provenance.source_messages(sweep.session, [item.id]):
         if message.person_id in (person_id, None):
-            sweep.trail.strike(message, giveaways(item))
+            sweep.trail.strike(message, distinctive_words(item))

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 
 from bot.audience import Audience
 from bot.clock import Clock
+from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError, NotFoundError
 from bot.llm.model import Model, ModelError
-from bot.memory.labels import Label, counted_label, model_label, score
+from bot.memory.note_keywords import Label, counted_label, model_label, score
 from bot.records import Keyword, Kind, Memory, Source
-from bot.scene import Scene, Visit
 from bot.spending import Bill, Spending
-from bot.store import jobs, memories, places, provenance, unkept
+from bot.store import jobs, memories, places, provenance, tombstones
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
 from bot.text.cleaning import storable
@@ -27,10 +27,10 @@ SCANNED_CHARACTERS = 8000
 
 
 @dataclass(frozen=True, slots=True)
-class Clipping:
+class NoteDraft:
     """Text to keep. It has the audience of the scene that it comes from."""
 
-    scene: Scene
+    scene: ChannelContext
     text: str
     sources: Sequence[Source] = ()
     written_at: datetime | None = None
@@ -58,8 +58,8 @@ class Notes:
 
     async def keep(
         self,
-        visit: Visit,
-        clipping: Clipping,
+        visit: SpeakerContext,
+        clipping: NoteDraft,
         *,
         for_everyone: bool = False,
         wait: timedelta = LABEL_WAIT,
@@ -148,7 +148,7 @@ async def store_label(session: Session, note_id: int, label: Label) -> None:
     await memories.label(session, note_id, label.title, heads)
 
 
-def _note_from(visit: Visit, clipping: Clipping, now: datetime) -> Memory:
+def _note_from(visit: SpeakerContext, clipping: NoteDraft, now: datetime) -> Memory:
     if len(clipping.text) > NOTE_LIMIT:
         raise InputError(f"A note may hold {NOTE_LIMIT:,} characters: keep a shorter part.")
     if not (text := masked(storable(clipping.text))):
@@ -167,5 +167,5 @@ def _note_from(visit: Visit, clipping: Clipping, now: datetime) -> Memory:
 
 async def _check_sources(session: Session, sources: Sequence[Source]) -> None:
     posts = {source.post_id for source in sources}
-    if sources and await unkept.among(session, sources[0].channel_id, posts):
+    if sources and await tombstones.among(session, sources[0].channel_id, posts):
         raise InputError("That message was forgotten or is off the record, so it cannot be kept.")

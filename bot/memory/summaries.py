@@ -6,7 +6,7 @@ from datetime import date, tzinfo
 from pydantic import BaseModel
 
 from bot.llm.model import Line, Meter, Model, Prompt
-from bot.memory.digest import digest
+from bot.memory.small_model.summary import digest
 from bot.memory.transcript import Transcript, batches
 from bot.records import Memory
 from bot.text.cleaning import one_line, shortened

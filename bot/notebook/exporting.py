@@ -15,7 +15,7 @@ from bot.notebook.names import FileNames, inside
 from bot.notebook.reading import read_notebook
 from bot.projects import local_speaker
 from bot.records import Space
-from bot.store import browsing, memories, people, places
+from bot.store import lists, memories, people, places
 from bot.text.cleaning import counted
 
 
@@ -23,7 +23,7 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
     """Return a project's notes, each with the path that its file takes."""
     async with core.database.read() as session:
         chats = await places.channels_of(session, project.id)
-        notes = await browsing.every_note_in(session, project.id)
+        notes = await lists.every_note_in(session, project.id)
         keywords = await memories.keywords_of(session, [note.id for note in notes])
         keepers = await people.get(session, {note.person_id or 0 for note in notes})
     top = FileNames(INDEX)

@@ -5,17 +5,17 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
+from bot.context import SpeakerContext
 from bot.core import Core
-from bot.memory.forgetting import Sweep
-from bot.memory.labels import Label, counted_label, tidy
+from bot.memory.forgetting import Deletion
+from bot.memory.note_editing import rewrite
+from bot.memory.note_keywords import Label, counted_label, tidy
 from bot.memory.notes import NOTES_LIMIT, store_label
-from bot.memory.rewriting import rewrite
 from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.exporting import notebook_of
 from bot.notebook.reading import project_folders, read_notebook
 from bot.projects import local_speaker, project_place
 from bot.records import Kind, Memory
-from bot.scene import Visit
 from bot.store import jobs, memories, places
 from bot.text.cleaning import counted
 
@@ -61,7 +61,9 @@ async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
     return done
 
 
-async def _visits(core: Core, notebook: Notebook, project: str) -> dict[tuple[str, str], Visit]:
+async def _visits(
+    core: Core, notebook: Notebook, project: str
+) -> dict[tuple[str, str], SpeakerContext]:
     """Record each chat, and each user in it, once all their names have passed."""
     wanted = [(chat, "") for chat in notebook.chats.values()]
     wanted += [(entry.chat, entry.user) for entry in notebook.entries]
@@ -90,7 +92,7 @@ def _counterparts(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> di
 
 
 async def _store(
-    core: Core, sweep: Sweep, visit: Visit, entry: NoteFile, old: NoteFile | None
+    core: Core, sweep: Deletion, visit: SpeakerContext, entry: NoteFile, old: NoteFile | None
 ) -> str:
     note = await memories.unfiltered(sweep.session, old.id) if old else None
     if old is None or note is None:
@@ -106,7 +108,7 @@ async def _store(
     return "changed"
 
 
-async def _add(core: Core, sweep: Sweep, visit: Visit, entry: NoteFile) -> None:
+async def _add(core: Core, sweep: Deletion, visit: SpeakerContext, entry: NoteFile) -> None:
     note = Memory(
         Kind.NOTE,
         visit.scene.channel.id,

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from xml.etree.ElementTree import Element, ParseError, SubElement, fromstring, indent, tostring
 
 from bot.errors import InputError
-from bot.memory.labels import HEAVIEST
+from bot.memory.note_keywords import HEAVIEST
 from bot.notebook.contents import Notebook, NoteFile
 from bot.projects import DEFAULT_CHAT
 from bot.records import Keyword

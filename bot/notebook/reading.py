@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.errors import InputError
+from bot.memory.note_editing import note_text
 from bot.memory.notes import NOTE_LIMIT, NOTES_LIMIT
-from bot.memory.rewriting import note_text
 from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.index import INDEX, read_index
 from bot.notebook.names import comparable, inside

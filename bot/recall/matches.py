@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, joined, unit
-from bot.recall.features import IN_QUESTION
-from bot.recall.narrowing import spread, worth_scoring
+from bot.recall.candidates import spread, worth_scoring
+from bot.recall.index.features import IN_QUESTION
+from bot.recall.index.postings import Alike
+from bot.recall.index.segment import WORD_SHIFT, Segment
 from bot.recall.query import Reading
-from bot.recall.shelf import WORD_SHIFT, Shelf
-from bot.recall.vocabulary import Alike
 from bot.records import Ref
 from bot.text.words import is_pair
 
@@ -40,7 +40,7 @@ class Matches:
     """
 
     def __init__(
-        self, shelf: Shelf, reading: Reading, skip: Collection[Ref], embedding: Floats | None
+        self, shelf: Segment, reading: Reading, skip: Collection[Ref], embedding: Floats | None
     ) -> None:
         self.shelf = shelf
         self.cosines = None if embedding is None else _cosines(shelf, embedding)
@@ -145,7 +145,7 @@ def _usual_nearness(matches: Sequence[Matches]) -> tuple[float, float]:
     return float(cosines.mean()), float(cosines.std()) + _TINY
 
 
-def _cosines(shelf: Shelf, embedding: Floats) -> Floats:
+def _cosines(shelf: Segment, embedding: Floats) -> Floats:
     cosines = np.zeros(shelf.length, np.float32)
     if shelf.embeddings.shape[1] == len(embedding):
         stored = shelf.embeddings[: shelf.length]

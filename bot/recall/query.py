@@ -10,8 +10,8 @@ import numpy as np
 
 from bot.recall.arrays import Floats, unit
 from bot.recall.dates import Span, read_dates
-from bot.recall.meanings import DIMENSIONS, Meanings
-from bot.recall.speakers import BOT, Speakers
+from bot.recall.index.speakers import BOT, Speakers
+from bot.recall.word_vectors import DIMENSIONS, WordVectors
 from bot.text import lexicon
 from bot.text.words import fold, keywords, split
 
@@ -86,7 +86,7 @@ class Reading:
     asks_several: bool
 
 
-def read_query(query: Query, speakers: Sequence[Speakers], meanings: Meanings) -> Reading:
+def read_query(query: Query, speakers: Sequence[Speakers], meanings: WordVectors) -> Reading:
     """Work out what a query asks of these speakers' messages."""
     text = _edges(query.text)
     spans, folded = read_dates(fold(text), query.now.astimezone(query.zone))
@@ -130,7 +130,7 @@ def _edges(text: str) -> str:
 
 
 def _named(
-    text: str, words: list[str], speakers: Sequence[Speakers], meanings: Meanings
+    text: str, words: list[str], speakers: Sequence[Speakers], meanings: WordVectors
 ) -> dict[str, set[int]]:
     """Find speakers' names. Nicknames make one of any word, so it must also be written as one."""
     within = {fold(match.group()) for match in _CAPITALISED.finditer(text, 1)}
@@ -179,7 +179,7 @@ def _implied_subjects(folded: str, words: list[str], asker_id: int | None) -> li
     return [{asker_id}] if asker_id is not None and of_asker else []
 
 
-def _weigh(shares: dict[str, float], meanings: Meanings) -> tuple[list[str], Floats, Floats]:
+def _weigh(shares: dict[str, float], meanings: WordVectors) -> tuple[list[str], Floats, Floats]:
     """Keep the most telling terms, one of each stem, in their order."""
     terms = list({meanings.stem(term): term for term in shares}.values())
     vectors = np.zeros((len(terms), DIMENSIONS), np.float32)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bot.recall.arrays import Floats, Rows
+from bot.recall.index.segment import Segment
 from bot.recall.matches import Matches, Scale
 from bot.recall.query import Reading
-from bot.recall.shelf import Shelf
 from bot.recall.signals import Signals, broad_signals, close_signals, reweighted
 from bot.records import Ref
 
@@ -50,7 +50,7 @@ class Ranked(NamedTuple):
 class Shortlist:
     """The rows of one shelf that may answer a query, with all of their signals."""
 
-    shelf: Shelf
+    shelf: Segment
     rows: Rows
     signals: Signals
 
@@ -60,7 +60,7 @@ class Comparison:
 
     def __init__(
         self,
-        shelves: Sequence[Shelf],
+        shelves: Sequence[Segment],
         reading: Reading,
         skip: Collection[Ref] = (),
         embedding: Floats | None = None,
@@ -85,7 +85,7 @@ class Comparison:
         order = np.argsort(scores, kind="stable")[::-1][:limit]
         return [
             Ranked(
-                Shelf.ref(*places[at]),
+                Segment.ref(*places[at]),
                 float(scores[at]),
                 dict(zip(names, table[:, at].tolist(), strict=True), odds=float(odds[at])),
             )

@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from bot.audience import Audience
 from bot.config.recall import RecallSettings
 from bot.recall.arrays import Floats
-from bot.recall.bearing import bearing
 from bot.recall.embedder import Embedder, EmbedderError
-from bot.recall.library import Library
+from bot.recall.index.cache import SegmentCache
+from bot.recall.index.loader import IndexResources, IndexThread
+from bot.recall.index.segment import Segment
 from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Ranked, Weights
-from bot.recall.shelf import Shelf
-from bot.recall.stock import Supply
-from bot.recall.thread import IndexThread
+from bot.recall.relevance import relevant
 from bot.records import Memory, Message, Ref
 from bot.store import recall, recall_vectors
 from bot.store.database import Database
@@ -50,8 +49,10 @@ class Recall:
         self._embedded = weights or Weights.shipped(embedded=True)
         self._embedder = Embedder(settings.embedder) if settings.embedder else None
         self._thread = IndexThread()
-        supply = Supply(database, self._thread, self._embedder.model if self._embedder else None)
-        self._library = Library(supply, settings.index_megabytes * 2**20)
+        supply = IndexResources(
+            database, self._thread, self._embedder.model if self._embedder else None
+        )
+        self._library = SegmentCache(supply, settings.index_megabytes * 2**20)
 
     async def search(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
         """Return the ranking that replies use, with no cut-off."""
@@ -69,7 +70,7 @@ class Recall:
             return []
         try:
             return await self._find(
-                audience, query, bearing, self._settings.max_results, skip, for_reply=True
+                audience, query, relevant, self._settings.max_results, skip, for_reply=True
             )
         except Exception as error:
             log.warning("Recall failed (%s), so this reply goes without it.", type(error).__name__)
@@ -115,7 +116,7 @@ class Recall:
         *,
         for_reply: bool = False,
     ) -> list[Hit]:
-        def rank(shelves: list[Shelf]) -> list[Ranked]:
+        def rank(shelves: list[Segment]) -> list[Ranked]:
             shelves = [shelf for shelf in shelves if shelf.holds_more_than(skip)]
             if not shelves:
                 return []

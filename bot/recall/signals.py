@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 
 from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, unit
 from bot.recall.dates import seconds_since
-from bot.recall.links import AFTER, BEFORE, OWN_AFTER, OWN_BEFORE, PROMPT, REACH, RESPONSE
+from bot.recall.index.reply_links import (
+    AFTER,
+    BEFORE,
+    OWN_AFTER,
+    OWN_BEFORE,
+    PROMPT,
+    REACH,
+    RESPONSE,
+)
 from bot.recall.matches import Matches, Scale
 from bot.recall.query import Reading
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from bot.records import Firing
 from bot.store.chips import chip_from
-from bot.store.database import Session, moment
+from bot.store.database import Session, from_timestamp
 
 
 async def fire(
@@ -94,4 +94,4 @@ async def fired_in(session: Session, channel_id: int, thread: str, now: datetime
         thread=thread,
         now=now,
     )
-    return [Firing(chip_from(row), row["keyword"], moment(row["fired_at"])) for row in rows]
+    return [Firing(chip_from(row), row["keyword"], from_timestamp(row["fired_at"])) for row in rows]

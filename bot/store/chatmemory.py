@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import Kind, Memory, Message
-from bot.store.database import Row, Session, column, moment
+from bot.store.database import Row, Session, column, from_timestamp
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
 
@@ -128,4 +128,6 @@ async def expire_sealed(session: Session, cutoff: datetime) -> None:
 
 
 def _sealed(row: Row) -> SealedRow:
-    return SealedRow(Kind(row["kind"]), row["name"], moment(row["written_at"]), bytes(row["box"]))
+    return SealedRow(
+        Kind(row["kind"]), row["name"], from_timestamp(row["written_at"]), bytes(row["box"])
+    )

@@ -7,8 +7,8 @@ from datetime import datetime
 from bot.audience import Audience, Reach
 from bot.records import Conversation, Ending
 from bot.store import jobs
-from bot.store.audible import AUDIBLE, heard_by
-from bot.store.database import Row, Session, column, moment
+from bot.store.audience_filter import IN_AUDIENCE, filter_values
+from bot.store.database import Row, Session, column, from_timestamp
 
 
 async def get(session: Session, conversation_id: int) -> Conversation | None:
@@ -163,10 +163,10 @@ async def unarchived(session: Session, audience: Audience) -> list[int]:
             ORDER BY conversation_id DESC LIMIT 20
         ) latest
         JOIN conversations r ON r.id = latest.conversation_id JOIN channels c ON c.id = r.channel_id
-        WHERE r.ending IS NOT NULL AND r.archiving = 'due' AND r.mined_to = 0 AND {AUDIBLE}
+        WHERE r.ending IS NOT NULL AND r.archiving = 'due' AND r.mined_to = 0 AND {IN_AUDIENCE}
         ORDER BY r.id DESC LIMIT 2
         """,
-        **heard_by(audience),
+        **filter_values(audience),
     )
     return column(rows)
 
@@ -245,8 +245,8 @@ def _conversation(row: Row) -> Conversation:
         thread=row["thread"],
         reach=Reach(row["reach"]),
         story=bool(row["story"]),
-        started_at=moment(row["started_at"]),
-        idle_at=moment(row["idle_at"]),
+        started_at=from_timestamp(row["started_at"]),
+        idle_at=from_timestamp(row["idle_at"]),
         ending=row["ending"] and Ending(row["ending"]),
         archivable=row["archiving"] != "never",
         mined_to=row["mined_to"],

@@ -52,7 +52,7 @@ class Database(Protocol):
     async def close(self) -> None: ...
 
 
-def moment(seconds: float) -> datetime:
+def from_timestamp(seconds: float) -> datetime:
     """Read a stored time."""
     return datetime.fromtimestamp(seconds, UTC)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
-from bot.store.database import Row, Session, moment
+from bot.store.database import Row, Session, from_timestamp
 
 ARCHIVE = "archive"
 LABEL = "label"
@@ -99,7 +99,7 @@ def _job(row: Row) -> Job:
         id=row["id"],
         kind=row["kind"],
         subject=row["subject"],
-        run_at=moment(row["run_at"]),
+        run_at=from_timestamp(row["run_at"]),
         claim=row["claim"],
         failures=row["failures"],
         error=row["error"],

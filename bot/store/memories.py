@@ -7,11 +7,13 @@ from dataclasses import asdict
 from bot.audience import Audience, Reach
 from bot.errors import InputError
 from bot.records import Change, Keyword, Kind, Memory
-from bot.store.audible import AUDIBLE_MEMORY, heard_by
-from bot.store.database import Row, Session, moment
+from bot.store.audience_filter import MEMORY_IN_AUDIENCE, filter_values
+from bot.store.database import Row, Session, from_timestamp
 
 _LATEST_CONVERSATIONS = 1000
-_HEARD = f"SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE_MEMORY}"
+_HEARD = (
+    f"SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id WHERE {MEMORY_IN_AUDIENCE}"
+)
 
 
 async def add(session: Session, memory: Memory) -> Memory:
@@ -178,7 +180,7 @@ async def shared_with(session: Session, ids: Collection[int]) -> Mapping[int, li
 async def _heard(
     session: Session, audience: Audience, clause: str, **values: object
 ) -> list[Memory]:
-    rows = await session.rows(f"{_HEARD} AND {clause}", **heard_by(audience), **values)
+    rows = await session.rows(f"{_HEARD} AND {clause}", **filter_values(audience), **values)
     return [memory_from(row) for row in rows]
 
 
@@ -196,5 +198,5 @@ def memory_from(row: Row) -> Memory:
         own_words=bool(row["own_words"]),
         for_everyone=bool(row["for_everyone"]),
         link=row["link"],
-        stated_at=moment(row["stated_at"]),
+        stated_at=from_timestamp(row["stated_at"]),
     )

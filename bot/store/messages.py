@@ -11,10 +11,10 @@ from bot.audience import Audience, Reach
 from bot.events import Post
 from bot.records import Conversation, Message
 from bot.store import conversations
-from bot.store.audible import AUDIBLE, heard_by
-from bot.store.database import Row, Session, moment
+from bot.store.audience_filter import IN_AUDIENCE, filter_values
+from bot.store.database import Row, Session, from_timestamp
 
-_HEARD = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE}"
+_HEARD = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}"
 
 
 async def add(
@@ -111,7 +111,7 @@ async def history(session: Session, audience: Audience, conversation_id: int) ->
         {_HEARD} AND r.conversation_id = :conversation AND r.position IS NOT NULL
         ORDER BY r.position, r.id
         """,
-        **heard_by(audience),
+        **filter_values(audience),
         conversation=conversation_id,
     )
     return [message_from(row) for row in rows]
@@ -131,7 +131,7 @@ async def whole(session: Session, conversation_id: int) -> list[Message]:
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Message]:
     rows = await session.rows(
-        f"{_HEARD} AND r.id IN :ids ORDER BY r.id", **heard_by(audience), ids=set(ids)
+        f"{_HEARD} AND r.id IN :ids ORDER BY r.id", **filter_values(audience), ids=set(ids)
     )
     return [message_from(row) for row in rows]
 
@@ -146,7 +146,7 @@ async def latest(session: Session, audience: Audience, thread: str, limit: int) 
         )
         ORDER BY r.conversation_id DESC, r.position DESC NULLS FIRST, r.id DESC LIMIT :limit
         """,
-        **heard_by(audience),
+        **filter_values(audience),
         thread=thread,
         limit=limit,
     )
@@ -164,7 +164,7 @@ async def last_reply(session: Session, audience: Audience, thread: str | None) -
         )
         ORDER BY r.id DESC LIMIT 1
         """,
-        **heard_by(audience),
+        **filter_values(audience),
         thread=thread,
     )
     return message_from(rows[0]) if rows else None
@@ -247,7 +247,7 @@ def message_from(row: Row) -> Message:
         person_id=row["person_id"],
         author=row["author"],
         text=row["text"],
-        sent_at=moment(row["sent_at"]),
+        sent_at=from_timestamp(row["sent_at"]),
         link=row["link"],
         replies_to=row["replies_to"],
         cost=row["cost"],

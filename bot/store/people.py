@@ -5,7 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from bot.records import Person
-from bot.store.database import Row, Session, column, moment
+from bot.store.database import Row, Session, column, from_timestamp
 
 
 async def identified_as(session: Session, identity: str) -> Person | None:
@@ -86,7 +86,7 @@ async def last_forgettings(session: Session, candidates: Collection[str]) -> dic
         """,
         candidates=candidates,
     )
-    return {row[0]: moment(row[1]) for row in rows}
+    return {row[0]: from_timestamp(row[1]) for row in rows}
 
 
 async def blank(session: Session, person_id: int) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bot.audience import Audience, Reach
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import memories, messages
-from bot.store.audible import AUDIBLE, AUDIBLE_MEMORY, heard_by
+from bot.store.audience_filter import IN_AUDIENCE, MEMORY_IN_AUDIENCE, filter_values
 from bot.store.database import Session, column
 
 _WITHIN = "channel_id IN :channels AND reach IN :reaches AND id > :after AND id <= :until"
@@ -59,9 +59,9 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
             UNION SELECT id, 'dm' FROM channels WHERE owner_id = :confidant
             UNION SELECT id, 'public' FROM channels
             WHERE space_id = :open_space AND visibility = 'public'
-        ) r JOIN channels c ON c.id = r.channel_id WHERE {AUDIBLE}
+        ) r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}
         """,
-        **heard_by(audience),
+        **filter_values(audience),
         messages=[ref.id for ref in skip if ref.kind is Kind.MESSAGE],
         summaries=[ref.id for ref in skip if ref.kind is Kind.SUMMARY],
     )
@@ -105,9 +105,9 @@ async def usable_notes(session: Session, audience: Audience, limit: int) -> set[
             UNION SELECT n.id FROM channels h JOIN memories n ON n.channel_id = h.id
             WHERE n.kind = 'note' AND h.space_id = :open_space AND h.visibility = 'public'
             UNION SELECT memory_id FROM shares WHERE space_id = :open_space
-        ) AND r.kind = 'note' AND {AUDIBLE_MEMORY} ORDER BY r.id DESC LIMIT :limit
+        ) AND r.kind = 'note' AND {MEMORY_IN_AUDIENCE} ORDER BY r.id DESC LIMIT :limit
         """,
-        **heard_by(audience),
+        **filter_values(audience),
         limit=limit,
     )
     return {Ref(Kind.NOTE, row[0]) for row in rows}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.store.database import Row, Session, moment
+from bot.store.database import Row, Session, from_timestamp
 
 _WITH_SPACE = "SELECT t.*, s.key FROM api_tokens t JOIN spaces s ON s.id = t.space_id"
 
@@ -45,4 +45,4 @@ async def delete(session: Session, name: str) -> bool:
 
 
 def _token(row: Row) -> Token:
-    return Token(row["name"], row["key"], bool(row["read_only"]), moment(row["created_at"]))
+    return Token(row["name"], row["key"], bool(row["read_only"]), from_timestamp(row["created_at"]))

@@ -20,14 +20,14 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"
 
 
-def literal(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Escape text so that Markdown shows it as it is."""
     return _MARKUP.sub(r"\\\g<0>", text)
 
 
 def excerpt(text: str, limit: int = 160) -> str:
     """Return the start of somebody's text as one line of Markdown."""
-    return literal(shortened(one_line(text), limit))
+    return escape_markdown(shortened(one_line(text), limit))
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

@@ -21,14 +21,14 @@ Tag = Literal[
 _OUR_TAG = re.compile(rf"<(?=\s{{0,9}}/?\s{{0,9}}(?:{'|'.join(get_args(Tag))})\b)", re.IGNORECASE)
 
 
-def defused(text: str) -> str:
+def escape_tags(text: str) -> str:
     """Disarm our own tags and nothing else, so that code and markup reach the model as written."""
     return _OUR_TAG.sub("&lt;", text)
 
 
 def quoted(tag: Tag, text: str, **attributes: str) -> str:
     named = "".join(f" {name}={as_json(value)}" for name, value in attributes.items())
-    return f"<{tag}{defused(named)}>\n{defused(text)}\n</{tag}>"
+    return f"<{tag}{escape_tags(named)}>\n{escape_tags(text)}\n</{tag}>"
 
 
 def as_json(value: object) -> str:

@@ -34,7 +34,7 @@ def distinctive(text: str) -> frozenset[str]:
     return frozenset(telling or found)
 
 
-def telling(words: frozenset[str]) -> frozenset[str]:
+def uncommon(words: frozenset[str]) -> frozenset[str]:
     """Leave out words that any two sentences may share by chance, unless there are no others."""
     return words - _everyday() or words
 
@@ -44,7 +44,7 @@ def _everyday() -> frozenset[str]:
     return frozenset(_stems(_EVERYDAY.split()))
 
 
-def holds(text: str, wanted: str) -> bool:
+def contains_terms(text: str, wanted: str) -> bool:
     """Tell whether a text has all the terms of `wanted`."""
     sought = terms(wanted)
     return bool(sought) and all_terms(text).issuperset(sought)

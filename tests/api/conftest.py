@@ -4,7 +4,7 @@ import httpx2
 import pytest
 from starlette.responses import PlainTextResponse
 
-from adapters.api.access import Backing
+from adapters.api.access import ApiState
 from adapters.api.app import api_app, server_app
 
 OWNER = "the-owners-token"
@@ -67,7 +67,7 @@ class Server:
         return self.caller(secret)
 
     def _build(self):
-        self._routes.state.backing = Backing(self.world.bot, OWNER)
+        self._routes.state.backing = ApiState(self.world.bot, OWNER)
         self.app = server_app(
             self._routes, PlainTextResponse("a page"), self.world.bot.settings.web
         )

@@ -2,7 +2,7 @@ import pytest
 
 from bot.chatmemory.importing import import_chatmemory
 from bot.errors import InputError
-from bot.tenants.tenant import open_tenant
+from bot.operations.api_space import open_api_space
 from tests.api.old_database import NOW, encrypted, old_database
 
 KEY = {"encryption-key": "pä".encode()}
@@ -24,7 +24,7 @@ def old(tmp_path):
 
 
 async def imported(world, path, *keys):
-    return str(await import_chatmemory(await open_tenant(world.core, "default"), path, keys))
+    return str(await import_chatmemory(await open_api_space(world.core, "default"), path, keys))
 
 
 async def test_a_database_comes_over_whole_and_only_once(api, world, old):

@@ -1,10 +1,10 @@
 import pytest
 
-from adapters.cli.http import with_flags
+from adapters.cli.services import with_flags
 from bot.config.settings import Settings
 from bot.errors import InputError, NotFoundError, StorageError
+from bot.operations.tokens import Grant, owner_token
 from bot.text.secrets import MASK, masked
-from bot.tokens import Grant, owner_token
 
 
 async def test_tokens_are_named_in_turn_and_grant_their_own_space(server):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.audience import Reach
-from bot.chat.recollection import trimmed
+from bot.chat.prompt_inputs import trimmed
 from bot.records import Message
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.chat.rehearsal import CANNOT_CHANGE, NOT_TOLD
+from bot.chat.small_model.fact_answers import CANNOT_CHANGE, NOT_TOLD
 from tests.fakes.world import ANA, BEN
 
 

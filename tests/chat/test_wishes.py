@@ -1,6 +1,6 @@
 import pytest
 
-from bot.chat.wishes import asks_to_forget
+from bot.chat.forget_intent import asks_to_forget
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.chips.checking import check
+from bot.chips.validation import check
 from bot.config.personas import PersonaSettings
 from bot.errors import InputError
 from bot.lorebooks.book import BYTES_LIMIT, ENTRIES_LIMIT

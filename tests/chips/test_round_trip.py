@@ -3,7 +3,7 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.chips.checking import keywords_as_text, keywords_in
+from bot.chips.validation import keywords_as_text, keywords_in
 from bot.lorebooks.exporting import Format, written
 from bot.lorebooks.merging import Destination, ImportOptions, Merge
 from bot.lorebooks.reading import read_book

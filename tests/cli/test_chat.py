@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from adapters.cli.stopping import ECHO_SECONDS
+from adapters.cli.signals import ECHO_SECONDS
 from tests.fakes.model_server import Answer, Fault
 from tests.fakes.process import until
 

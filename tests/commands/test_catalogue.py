@@ -5,8 +5,8 @@ import re
 import pytest
 
 from bot.answers import COMMAND_LINE_LIMIT
-from bot.commands.catalogue import COMMANDS, ROOTS
 from bot.commands.declaration import Call, Permission, ValueType
+from bot.commands.registry import COMMANDS, ROOTS
 from bot.projects import local_speaker, project_place
 from tests.fakes.world import ADMIN, ANA, GENERAL
 

@@ -1,6 +1,6 @@
 import pytest
 
-from adapters.discord.checking import check
+from adapters.discord.doctor import check
 from bot.config.settings import Settings
 from tests.fakes.discord import FakeDiscord
 from tests.fakes.discord_payloads import APP

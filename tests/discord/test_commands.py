@@ -1,4 +1,4 @@
-from bot.commands.catalogue import COMMANDS
+from bot.commands.registry import COMMANDS
 from tests.discord.server import controls, said
 from tests.fakes.model import Calls
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.commands.catalogue import COMMANDS
+from bot.commands.registry import COMMANDS
 from bot.errors import WellkeptError
 from bot.llm.model import Prompt
 from tests.fakes.discord_payloads import BEN, BOT, BOT_ROLE, GUILD

@@ -1,9 +1,9 @@
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from bot.health import Health
 from bot.llm.model import ModelUnavailableError
-from bot.metrics import exposition
+from bot.monitoring.health import Health
+from bot.monitoring.metrics import exposition
 from bot.status import Finding
 from tests.fakes.world import ANA, dm
 

@@ -3,8 +3,8 @@
 from pydantic import BaseModel, Field
 
 from bot.config.models import AnthropicSettings, ModelsSettings
+from bot.llm.factory import open_models
 from bot.llm.model import Line, Prompt
-from bot.llm.opening import open_models
 from tests.fakes.claude import FakeClaude
 
 HELLO = Prompt(("Be kind.",), (Line("user", "Hello, I keep bees."),))

@@ -115,7 +115,7 @@ def test_opening_imports_no_sdk():
     script = """
 import asyncio, sys
 from bot.config.models import AnthropicSettings, ModelsSettings
-from bot.llm.opening import open_models
+from bot.llm.factory import open_models
 
 async def main():
     settings = ModelsSettings(background={"provider": "local"})

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.llm.model import ModelCutOffError, ModelMalformedError
-from bot.llm.reading import ThoughtFilter, read_json
+from bot.llm.output_parsing import ThoughtFilter, read_json
 from tests.llm.asked import Facts
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=60)

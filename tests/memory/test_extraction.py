@@ -1,14 +1,14 @@
 """The checks on what a large model claims."""
 
 from benchmarks.facts.chats import Chat
-from benchmarks.facts.scoring import current_facts
+from benchmarks.facts.scoring import facts_learned
 from tests.fakes.model import ScriptedModel
 
 
 async def values(claim, *said):
     model = ScriptedModel()
     model.learns(*claim)
-    facts = await current_facts(model, Chat("", "", [list(said)]), lambda usage: None)
+    facts = await facts_learned(model, Chat("", "", [list(said)]), lambda usage: None)
     return [fact.value for fact in facts]
 
 

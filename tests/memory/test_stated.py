@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.facts.chats import Chat
-from benchmarks.facts.scoring import current_facts
-from bot.memory.stated.phrases import plain, read_phrases
-from bot.memory.stated.reading import MOST_QUESTIONS
-from bot.memory.stated.sincerity import asserted_clauses
+from benchmarks.facts.scoring import facts_learned
+from bot.memory.small_model.assertions import asserted_clauses
+from bot.memory.small_model.extract import MOST_QUESTIONS
+from bot.memory.small_model.patterns import plain, read_phrases
 from tests.fakes.model import ScriptedModel
 
 STATEMENTS = {
@@ -64,7 +64,7 @@ def model():
 async def learnt(model, *conversations):
     """Return the current facts. A conversation is Ana's one message, or (speaker, text) pairs."""
     said = [[("Ana", one)] if isinstance(one, str) else one for one in conversations]
-    facts = await current_facts(model, Chat("", "", said), lambda usage: None)
+    facts = await facts_learned(model, Chat("", "", said), lambda usage: None)
     return [(fact.key, fact.value) for fact in facts]
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.memory.labels import counted_label
+from bot.memory.note_keywords import counted_label
 from bot.memory.summaries import DIGEST_LIMIT
 from tests.fakes.model import text_of
 from tests.fakes.world import ANA, BEN

@@ -5,7 +5,7 @@ import pytest
 from bot.errors import InputError
 from bot.notebook.exporting import notebook_of, write_notebook
 from bot.notebook.importing import import_notebook
-from bot.owner.projects import Projects
+from bot.operations.projects import Projects
 from bot.projects import local_speaker, project_place
 from tests.fakes.process import Host
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from bot.audience import Audience, heard_at_home, reach_of
+from bot.audience import Audience, own_channel_reaches, reach_of
 from bot.config.recall import RecallSettings
 from bot.events import Place, Platform, Post, SpaceKey, Speaker, Visibility
 from bot.recall.search import Query, Recall
@@ -77,7 +77,7 @@ class Past:
         channel = await self.channel(where)
         async with self.database.write() as session:
             asker = await _person(session, by)
-        home = heard_at_home(channel.visibility)
+        home = own_channel_reaches(channel.visibility)
         audience = Audience(channel.id, home, channel.space_id, channel.owner_id, asker)
         return audience, Query(text, NOW, zone, asker, previous)
 

@@ -5,11 +5,11 @@ from datetime import UTC, timedelta
 import pytest
 
 from benchmarks.recall.histories import NOW, History
-from bot.recall.meanings import Meanings
-from bot.recall.narrowing import SCORED_WHOLE
+from bot.recall.candidates import SCORED_WHOLE
+from bot.recall.index.segment import Segment
 from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Weights
-from bot.recall.shelf import Shelf
+from bot.recall.word_vectors import WordVectors
 
 LONG_AGO = NOW - timedelta(days=300)
 EARLY = (
@@ -22,13 +22,13 @@ EARLY = (
 
 @pytest.fixture(scope="module")
 def ask():
-    history, meanings = History(""), Meanings()
+    history, meanings = History(""), WordVectors()
     for day, author, text in EARLY:
         history.say(author, text, LONG_AGO + timedelta(days=day))
     for number in range(2 * SCORED_WHOLE):
         time = NOW - timedelta(hours=(2 * SCORED_WHOLE - number) // 10)
         history.say(f"Commuter{number % 7}", "my train was late again", time)
-    shelf = Shelf(meanings)
+    shelf = Segment(meanings)
     shelf.add(history.messages)
 
     def ask(text, skip=()):
@@ -60,10 +60,10 @@ def test_what_is_in_the_prompt_is_left_out(ask):
 
 
 def test_a_search_that_meets_only_forgotten_rows_finds_nothing():
-    history, meanings = History(""), Meanings()
+    history, meanings = History(""), WordVectors()
     for _ in range(SCORED_WHOLE + 1):
         history.say("Ben", "late", NOW)
-    shelf = Shelf(meanings)
+    shelf = Segment(meanings)
     shelf.add(history.messages)
     shelf.remove([message.ref for message in history.messages[-2000:]])
     reading = read_query(Query("zq9", NOW, UTC), [shelf.speakers], meanings)

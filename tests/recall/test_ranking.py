@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from benchmarks.recall.histories import NOW, History, Purpose, read_chats
 from benchmarks.recall.softmax import Example, fit_softmax
-from bot.recall.bearing import bearing, bearing_signals
-from bot.recall.meanings import Meanings
+from bot.recall.index.segment import Segment
 from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Weights
-from bot.recall.shelf import Shelf
+from bot.recall.relevance import relevance_signals, relevant
+from bot.recall.word_vectors import WordVectors
 
 WEIGHTS = Weights.shipped(embedded=False)
 CUES = "I Ana dog when ? May 8 東京 . it"
@@ -20,11 +20,11 @@ TEXTS = st.text() | st.lists(st.sampled_from(CUES.split())).map(" ".join)
 
 @pytest.fixture(scope="module")
 def meanings():
-    return Meanings()
+    return WordVectors()
 
 
 def compare(history, query, meanings):
-    shelf = Shelf(meanings)
+    shelf = Segment(meanings)
     shelf.add(history.messages)
     return Comparison([shelf], read_query(query, [shelf.speakers], meanings))
 
@@ -41,13 +41,13 @@ def asked(meanings):
 def test_the_shipped_weights_were_fitted_on_these_signals(asked):
     firsts = [(comparison.ranked(WEIGHTS, 1), comparison) for _, comparison in asked]
     assert {name for best, _ in firsts for name in best[0].signals} == {*WEIGHTS.close, "odds"}
-    assert set(bearing_signals(*firsts[0])) == set(WEIGHTS.bearing)
+    assert set(relevance_signals(*firsts[0])) == set(WEIGHTS.bearing)
 
 
 def test_chats_get_their_evidence_and_small_talk_nothing(asked):
     found, bothered = [], []
     for question, comparison in asked:
-        attached = {one.ref.id for one in bearing(comparison, WEIGHTS, 6)}
+        attached = {one.ref.id for one in relevant(comparison, WEIGHTS, 6)}
         if question.purpose is Purpose.SMALL_TALK:
             bothered.append(bool(attached) and not comparison.reading.small_talk)
         elif question.evidence:

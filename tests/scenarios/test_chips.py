@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.chips.trying import try_text
+from bot.chips.dry_run import try_text
 from bot.events import Visibility
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL, channel
 

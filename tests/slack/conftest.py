@@ -1,7 +1,7 @@
 import pytest
 
 from adapters.slack.api import open_api
-from adapters.slack.signing_in import sign_in
+from adapters.slack.auth import sign_in
 from adapters.slack.workspace import Workspace
 from bot.config.slack import SlackSettings
 from tests.fakes.slack import FakeSlack

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from adapters.slack.checking import check
+from adapters.slack.doctor import check
 from bot.config.settings import Settings
 from bot.config.slack import SlackSettings
 

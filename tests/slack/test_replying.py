@@ -6,10 +6,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from adapters.delivery.pacing import Throttle
-from adapters.slack.allowance import CALLS_A_MINUTE, Allowance
-from adapters.slack.api import SlackError
-from adapters.slack.replying import GrowingReply, ReplyAddress
-from adapters.slack.working import working_sign
+from adapters.slack.api import CALLS_A_MINUTE, RateLimits, SlackError
+from adapters.slack.responder import working_sign
+from adapters.slack.streaming import GrowingReply, ReplyAddress
 from tests.fakes.slack import ANA, GENERAL
 from tests.fakes.slack_state import TEAM
 
@@ -123,7 +122,7 @@ async def test_many_replies_at_once_stay_within_the_rate_limits(slack, deliver):
 @pytest.mark.parametrize(("method", "limit"), CALLS_A_MINUTE.items())
 def test_spare_calls_never_reach_a_limit(method, limit):
     now, made = 0, []
-    allowance = Allowance(lambda: now)
+    allowance = RateLimits(lambda: now)
     for tenth in range(3000):
         now = tenth / 10
         if allowance.spares(method):

@@ -5,7 +5,7 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from adapters.slack.files import attachment
-from adapters.slack.reading import SlackReader
+from adapters.slack.history import SlackReader
 from bot.events import DeliveryError, SpeakerKind, Visibility
 from tests.fakes.slack import ANA, BEN, CLEO, GENERAL, MENTION, RANDOM, FakeSlack
 

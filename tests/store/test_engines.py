@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.config.database import DatabaseSettings
-from bot.store.database import column, moment
+from bot.store.database import column, from_timestamp
 from bot.store.opening import open_database
 from tests.fakes.process import ROOT
 
@@ -60,7 +60,7 @@ async def test_times_and_sums_come_back_alike(database):
     async with database.write() as session:
         await session.each("INSERT INTO probes VALUES (:id, :now)", [{"id": 7, "now": now}])
         (row,) = await session.rows("SELECT SUM(id), MAX(written_at) FROM probes")
-    assert (type(row[0]), row[0], moment(row[1])) == (int, 7, now)
+    assert (type(row[0]), row[0], from_timestamp(row[1])) == (int, 7, now)
 
 
 async def test_a_failed_or_cancelled_transaction_leaves_nothing(database):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.text.fitting import passage, size
+from bot.text.passages import passage, size
 
 WORDS = st.lists(st.sampled_from(["safe", " ", ". ", "\n", "東京", "。", "x" * 90])).map("".join)
 

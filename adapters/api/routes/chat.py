@@ -10,12 +10,12 @@ from fastapi import Request
 from fastapi.responses import StreamingResponse
 from pydantic import Field, StrictBool
 
-from adapters.api.access import ONLY_READS, InTenant, backing_of
+from adapters.api.access import ONLY_READS, InApiSpace, state_of
 from adapters.api.errors import failure_from
 from adapters.api.shapes import Body, ChannelName, Id, Result, Text, v1_router
-from bot.exchange import Exchange
-from bot.tenants.chatting import Question, chat
-from bot.tenants.context import context_for
+from bot.chat.api_context import context_for
+from bot.chat.api_replies import Question, chat
+from bot.chat.buffered_responder import BufferedResponder
 
 router = v1_router("Chat")
 
@@ -52,7 +52,7 @@ class Reply(Result):
     """Wellkept's own words: what a tool did, or why the reply is cut short."""
 
     @classmethod
-    def of(cls, exchange: Exchange) -> Self:
+    def of(cls, exchange: BufferedResponder) -> Self:
         notices = [notice.text for notice in exchange.notices]
         return cls(id=exchange.reply_id, text=exchange.reply, notices=notices)
 
@@ -71,7 +71,7 @@ class Prompt(Result):
 
 
 @router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
-async def context(tenant: InTenant, channel: ChannelName, body: ContextRequest) -> Prompt:
+async def context(tenant: InApiSpace, channel: ChannelName, body: ContextRequest) -> Prompt:
     """Return the prompt with which to answer a message yourself. The message is not stored."""
     visit = await tenant.glance(channel, body.person or body.author, body.author)
     found = await context_for(tenant, visit, body.text, body.persona)
@@ -89,7 +89,7 @@ async def context(tenant: InTenant, channel: ChannelName, body: ContextRequest) 
     responses={200: {"content": {EVENTS: {"example": STREAM_EXAMPLE}}}},
 )
 async def answer(
-    request: Request, tenant: InTenant, channel: ChannelName, body: ChatRequest
+    request: Request, tenant: InApiSpace, channel: ChannelName, body: ChatRequest
 ) -> Reply | StreamingResponse:
     """Store a message, and answer it. A `persona` becomes the channel's, in a new conversation.
 
@@ -98,8 +98,8 @@ async def answer(
     question = Question(body.id, body.person or body.author, body.author, body.text, body.persona)
     pieces: asyncio.Queue[str | None] = asyncio.Queue()
 
-    async def take_turn() -> Exchange:
-        with backing_of(request).wellkept.under_way():
+    async def take_turn() -> BufferedResponder:
+        with state_of(request).wellkept.under_way():
             return await chat(tenant, channel, question, pieces.put_nowait)
 
     if not body.stream:
@@ -114,7 +114,7 @@ async def answer(
 
 
 async def _events(
-    piece: str | None, pieces: asyncio.Queue[str | None], turn: asyncio.Task[Exchange]
+    piece: str | None, pieces: asyncio.Queue[str | None], turn: asyncio.Task[BufferedResponder]
 ) -> AsyncIterator[str]:
     try:
         while piece is not None:

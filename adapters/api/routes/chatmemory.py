@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Header, Path, Query, Request
 from pydantic import BeforeValidator, Field, JsonValue, field_validator
 
-from adapters.api.access import ChatmemoryRoute, InTenant, backing_of
+from adapters.api.access import ChatmemoryRoute, InApiSpace, state_of
 from adapters.api.errors import Failure
 from adapters.api.shapes import BATCH_LIMIT, BEARER, FAILURES, Id, Result, Text
 from bot.chatmemory.users import User
@@ -93,13 +93,13 @@ class Done(Result):
 
 async def _user(
     request: Request,
-    tenant: InTenant,
+    tenant: InApiSpace,
     user_id: Annotated[Id, Path(examples=["ana"])],
     encryption_key: Annotated[
         str, Header(max_length=1024, description="Encrypts what is stored, and opens it again.")
     ] = "",
 ) -> User:
-    return User(tenant, backing_of(request).seals, user_id, _key_from(encryption_key))
+    return User(tenant, state_of(request).seals, user_id, _key_from(encryption_key))
 
 
 def _key_from(header: str) -> bytes:

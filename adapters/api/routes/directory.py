@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from fastapi import Path
 from pydantic import Field
 
-from adapters.api.access import InTenant
+from adapters.api.access import InApiSpace
 from adapters.api.shapes import (
     Body,
     ChannelName,
@@ -18,8 +18,8 @@ from adapters.api.shapes import (
     v1_router,
 )
 from bot.events import Visibility
+from bot.operations.forget import erase_person, export_person, forget_channel
 from bot.records import Channel
-from bot.tenants.parting import erase_person, export_person, forget_channel
 
 router = v1_router("Channels and people")
 
@@ -66,7 +66,7 @@ async def list_channels(listing: InListing) -> Paged[StoredChannel]:
 
 @router.patch("/channels/{channel}")
 async def change_channel(
-    tenant: InTenant, channel: ChannelName, body: ChannelChanges
+    tenant: InApiSpace, channel: ChannelName, body: ChannelChanges
 ) -> StoredChannel:
     """Change a channel, or make it. A change ends its conversation."""
     visibility = Visibility(body.visibility) if body.visibility else None
@@ -74,7 +74,7 @@ async def change_channel(
 
 
 @router.delete("/channels/{channel}")
-async def delete_channel(tenant: InTenant, channel: ChannelName) -> Removed:
+async def delete_channel(tenant: InApiSpace, channel: ChannelName) -> Removed:
     """Forget a channel, and all that was learned in it."""
     return Removed.of(await forget_channel(tenant, channel))
 
@@ -89,12 +89,12 @@ async def list_people(listing: InListing) -> Paged[StoredPerson]:
     "/people/{person:path}/export",
     responses={200: {"content": {"application/json": {"example": EXPORT_EXAMPLE}}}},
 )
-async def export(tenant: InTenant, person: PersonId) -> dict[str, Any]:
+async def export(tenant: InApiSpace, person: PersonId) -> dict[str, Any]:
     """Return a person's messages, the replies to them, and their facts, notes and summaries."""
     return await export_person(tenant, person)
 
 
 @router.delete("/people/{person:path}")
-async def erase(tenant: InTenant, person: PersonId) -> Removed:
+async def erase(tenant: InApiSpace, person: PersonId) -> Removed:
     """Erase all that a person wrote, and all that is known of them, in every channel."""
     return Removed.of(await erase_person(tenant, person))

@@ -7,7 +7,7 @@ from uuid import uuid4
 from fastapi import Path
 from pydantic import ConfigDict, Field, StrictBool
 
-from adapters.api.access import ONLY_READS, InTenant
+from adapters.api.access import ONLY_READS, InApiSpace
 from adapters.api.shapes import (
     BATCH_LIMIT,
     Body,
@@ -22,14 +22,13 @@ from adapters.api.shapes import (
     paged,
     v1_router,
 )
+from bot.errors import FieldError
 from bot.events import Post
+from bot.operations.api_memories import Found, recall_in
+from bot.operations.api_space import ApiSpace
+from bot.operations.forget import forget_message
+from bot.operations.history import add_history, archive_now
 from bot.records import Kind, Message, Ref
-from bot.tenants.archiving import archive_now
-from bot.tenants.errors import FieldError
-from bot.tenants.history import add_history
-from bot.tenants.parting import forget_message
-from bot.tenants.recalling import Found, recall_in
-from bot.tenants.tenant import Tenant
 
 router = v1_router("History")
 
@@ -142,7 +141,7 @@ class Archived(Result):
 
 
 @router.post("/channels/{channel}/messages")
-async def add_messages(tenant: InTenant, channel: ChannelName, body: NewMessages) -> Added:
+async def add_messages(tenant: InApiSpace, channel: ChannelName, body: NewMessages) -> Added:
     """Store up to 1,000 messages, all or none. They are searchable when the call returns."""
     _check(body.messages)
     now = tenant.core.clock()
@@ -160,7 +159,7 @@ async def list_messages(listing: InListing, channel: ChannelName) -> Paged[Store
 
 @router.delete("/channels/{channel}/messages/{message:path}")
 async def delete_message(
-    tenant: InTenant, channel: ChannelName, message: Annotated[Id, Path(examples=["m1"])]
+    tenant: InApiSpace, channel: ChannelName, message: Annotated[Id, Path(examples=["m1"])]
 ) -> Removed:
     """Forget a message, the reply to it, and all that was drawn from it."""
     return Removed.of(await forget_message(tenant, channel, message))
@@ -169,14 +168,14 @@ async def delete_message(
 @router.post(
     "/channels/{channel}/recall", openapi_extra=ONLY_READS, response_model_exclude_none=True
 )
-async def recall(tenant: InTenant, channel: ChannelName, body: Search) -> Matches:
+async def recall(tenant: InApiSpace, channel: ChannelName, body: Search) -> Matches:
     """Rank what this channel may hear, as replies do but with no cut-off. No model is called."""
     found = await recall_in(tenant, channel, body.query, body.limit, body.person or "")
     return Matches(results=[Match.of(one) for one in found])
 
 
 @router.post("/channels/{channel}/archive")
-async def archive(tenant: InTenant, channel: ChannelName) -> Archived:
+async def archive(tenant: InApiSpace, channel: ChannelName) -> Archived:
     """End the conversation now, and wait for its summary and its facts."""
     return Archived(**(await archive_now(tenant, channel, ARCHIVE_WAIT_SECONDS))._asdict())
 
@@ -190,7 +189,7 @@ def _check(messages: list[NewMessage]) -> None:
             raise FieldError(f"messages.{at}.id", "another message in this batch has the same")
 
 
-def _post(tenant: Tenant, message: NewMessage, now: datetime) -> Post:
+def _post(tenant: ApiSpace, message: NewMessage, now: datetime) -> Post:
     name = message.author or ""
     is_user = message.role == "user"
     author = tenant.speaker(message.person or name, name) if is_user else tenant.bot(name)

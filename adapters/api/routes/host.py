@@ -3,10 +3,10 @@
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from adapters.api.access import OpenRoute, OwnerRoute, backing_of
+from adapters.api.access import OpenRoute, OwnerRoute, state_of
 from adapters.api.errors import documented
 from adapters.api.shapes import BEARER, Result
-from bot.metrics import CONTENT_TYPE, exposition
+from bot.monitoring.metrics import CONTENT_TYPE, exposition
 
 for_anyone = APIRouter(tags=["Host"], route_class=OpenRoute, responses=documented(400))
 for_the_owner = APIRouter(
@@ -26,7 +26,7 @@ class State(Result):
 @for_anyone.get("/healthz", responses={503: {"model": State, "description": "A part is down"}})
 async def health(request: Request, response: Response) -> State:
     """Tell whether the bot can do its work. This takes no token."""
-    report = await backing_of(request).health.report()
+    report = await state_of(request).health.report()
     response.status_code = 200 if report.ok else 503
     return State(ok=report.ok, parts={one.subject: one.ok for one in report.findings})
 
@@ -36,7 +36,7 @@ async def health(request: Request, response: Response) -> State:
 )
 async def metrics(request: Request) -> Response:
     """Return figures for Prometheus. This takes the owner's token."""
-    backing = backing_of(request)
+    backing = state_of(request)
     return Response(
         await exposition(backing.wellkept.core, backing.health), media_type=CONTENT_TYPE
     )

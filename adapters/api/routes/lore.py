@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 from fastapi import Path
 from pydantic import Field, StrictBool, field_validator
 
-from adapters.api.access import InTenant
+from adapters.api.access import InApiSpace
 from adapters.api.shapes import Body, Cleaned, Id, InListing, Paged, Result, paged, v1_router
-from bot.chat.personas import NAME_LIMIT as PERSONA_NAME_LIMIT
-from bot.chips.checking import CONTENT_LIMIT, KEYWORD_LIMIT, KEYWORDS_BY_HAND, NAME_LIMIT
+from bot.chips.validation import CONTENT_LIMIT, KEYWORD_LIMIT, KEYWORDS_BY_HAND, NAME_LIMIT
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, checked_examples
+from bot.memory.personas import NAME_LIMIT as PERSONA_NAME_LIMIT
+from bot.operations.api_memories import chip_named, persona_named, put_chip
+from bot.operations.api_space import ApiSpace
 from bot.records import Chip
-from bot.tenants.keeping import chip_named, persona_named, put_chip
-from bot.tenants.tenant import Tenant
 
 router = v1_router("Chips and personas")
 
@@ -83,13 +83,13 @@ async def list_chips(listing: InListing) -> Paged[StoredChip]:
 
 
 @router.get("/chips/{name:path}")
-async def get_chip(tenant: InTenant, name: ChipName) -> StoredChip:
+async def get_chip(tenant: InApiSpace, name: ChipName) -> StoredChip:
     """Return one chip."""
     return StoredChip.of(await chip_named(tenant, name))
 
 
 @router.put("/chips/{name:path}")
-async def save_chip(tenant: InTenant, name: ChipName, body: NewChip) -> StoredChip:
+async def save_chip(tenant: InApiSpace, name: ChipName, body: NewChip) -> StoredChip:
     """Add a chip, or replace the one of that name."""
     keywords, channels = tuple(dict.fromkeys(body.keywords)), tuple(body.channels)
     switches = body.model_dump(include={"ignore_case", "always_on", "disabled"})
@@ -98,7 +98,7 @@ async def save_chip(tenant: InTenant, name: ChipName, body: NewChip) -> StoredCh
 
 
 @router.delete("/chips/{name:path}", status_code=204)
-async def delete_chip(tenant: InTenant, name: ChipName) -> None:
+async def delete_chip(tenant: InApiSpace, name: ChipName) -> None:
     """Delete a chip."""
     await tenant.core.chips.delete(await chip_named(tenant, name))
 
@@ -112,26 +112,26 @@ async def list_personas(listing: InListing) -> Paged[StoredPersona]:
 
 
 @router.get("/personas/{name}")
-async def get_persona(tenant: InTenant, name: PersonaName) -> StoredPersona:
+async def get_persona(tenant: InApiSpace, name: PersonaName) -> StoredPersona:
     """Return one persona."""
     return await _persona(tenant, name)
 
 
 @router.put("/personas/{name}")
-async def save_persona(tenant: InTenant, name: PersonaName, body: NewPersona) -> StoredPersona:
+async def save_persona(tenant: InApiSpace, name: PersonaName, body: NewPersona) -> StoredPersona:
     """Add a persona, or replace the one of that name for this space."""
     await tenant.core.personas.save(tenant.space.id, name, **body.model_dump())
     return await _persona(tenant, name)
 
 
 @router.delete("/personas/{name}", status_code=204)
-async def delete_persona(tenant: InTenant, name: PersonaName) -> None:
+async def delete_persona(tenant: InApiSpace, name: PersonaName) -> None:
     """Delete a persona of the space's own. Any of that name in the host's settings returns."""
     await persona_named(tenant, name)
     await tenant.core.personas.reset(tenant.space.id, name)
 
 
-async def _persona(tenant: Tenant, name: str) -> StoredPersona:
+async def _persona(tenant: ApiSpace, name: str) -> StoredPersona:
     persona = await persona_named(tenant, name)
     examples = [
         Example(role="assistant" if at % 2 else "user", content=text)

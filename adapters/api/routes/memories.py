@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from fastapi import Path, Query
 from pydantic import Field, StrictBool
 
-from adapters.api.access import InTenant
+from adapters.api.access import InApiSpace
 from adapters.api.shapes import (
     Body,
     ChannelName,
@@ -21,9 +21,9 @@ from adapters.api.shapes import (
 )
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note
+from bot.operations.api_memories import keep_note, state_fact
+from bot.operations.forget import forget_memory
 from bot.records import Change, Memory
-from bot.tenants.keeping import keep_note, state_fact
-from bot.tenants.parting import forget_memory
 
 router = v1_router("Memories")
 
@@ -98,7 +98,7 @@ async def list_facts(
 
 
 @router.post("/channels/{channel}/facts")
-async def add_fact(tenant: InTenant, channel: ChannelName, body: NewFact) -> StoredFact:
+async def add_fact(tenant: InApiSpace, channel: ChannelName, body: NewFact) -> StoredFact:
     """State a fact. If it is already known here, that one is returned."""
     visit = await tenant.visit(channel, body.person)
     return StoredFact.of(await state_fact(tenant, visit, body.key, body.value, Change(body.change)))
@@ -119,7 +119,7 @@ async def list_notes(
 
 
 @router.post("/channels/{channel}/notes")
-async def add_note(tenant: InTenant, channel: ChannelName, body: NewNote) -> StoredNote:
+async def add_note(tenant: InApiSpace, channel: ChannelName, body: NewNote) -> StoredNote:
     """Keep a note, which the model titles. If it is already kept here, that one is returned."""
     visit = await tenant.visit(channel, body.person)
     return StoredNote.of(await keep_note(tenant, visit, body.text, for_everyone=body.for_everyone))
@@ -127,7 +127,7 @@ async def add_note(tenant: InTenant, channel: ChannelName, body: NewNote) -> Sto
 
 @router.delete("/memories/{memory}")
 async def delete_memory(
-    tenant: InTenant, memory: Annotated[str, Path(pattern=r"^[fns][0-9]{1,15}$", examples=["f1"])]
+    tenant: InApiSpace, memory: Annotated[str, Path(pattern=r"^[fns][0-9]{1,15}$", examples=["f1"])]
 ) -> Removed:
     """Forget a summary, a note, or a fact with its history and the messages that stated it."""
     return Removed.of(await forget_memory(tenant, memory))

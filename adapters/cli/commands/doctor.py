@@ -18,7 +18,7 @@ def doctor(
     """
     import asyncio
 
-    from adapters.cli.examining import report, retry_jobs
+    from adapters.cli.diagnostics import report, retry_jobs
 
     if retry:
         with_wellkept(context, retry_jobs)

@@ -21,7 +21,7 @@ def export(
 ) -> None:
     """Write a project's notes as text files, with an XML index."""
     from bot.notebook.exporting import notebook_of, write_notebook
-    from bot.owner.projects import Projects
+    from bot.operations.projects import Projects
     from bot.projects import DEFAULT_PROJECT
     from bot.text.cleaning import counted
 

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from bot.wellkept import Wellkept
 
 
-def bring_in(
+def import_data(
     context: typer.Context,
     path: Annotated[
         Path,
@@ -36,10 +36,10 @@ def bring_in(
     async def work(wellkept: "Wellkept") -> object:
         from bot.chatmemory.importing import import_chatmemory
         from bot.notebook.importing import import_notebook
-        from bot.tenants.tenant import open_tenant
+        from bot.operations.api_space import open_api_space
 
         if path.is_dir():
             return await import_notebook(wellkept.core, path, project=project)
-        return await import_chatmemory(await open_tenant(wellkept.core, space), path, keys or [])
+        return await import_chatmemory(await open_api_space(wellkept.core, space), path, keys or [])
 
     typer.echo(printable(str(with_wellkept(context, work))))

@@ -11,6 +11,6 @@ def init(context: typer.Context) -> None:
     """
     import asyncio
 
-    from adapters.cli.setting_up import set_up
+    from adapters.cli.init_wizard import set_up
 
     asyncio.run(set_up(sources_of(context)))

@@ -28,8 +28,8 @@ def run(
     """
     import asyncio
 
-    from adapters.cli.http import with_flags
     from adapters.cli.running import run_bot
+    from adapters.cli.services import with_flags
 
     settings = with_flags(settings_of(context), key, host, port)
     if not asyncio.run(run_bot(settings, worker_only=worker_only)):

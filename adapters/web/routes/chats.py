@@ -11,16 +11,16 @@ from fastapi.responses import StreamingResponse
 from adapters.web.exchanges import WatchedExchange
 from adapters.web.files import attachments_in
 from adapters.web.view import Id, Offset, View, Viewing
+from bot.command_names import with_roots
 from bot.commands.declaration import Call
+from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.events import Attachment
-from bot.naming import with_roots
-from bot.owner.memory import ProjectMemory
-from bot.owner.transcripts import Said
-from bot.paging import Page
-from bot.posts import MESSAGE_LIMIT
+from bot.operations.paging import Page
+from bot.operations.project_memory import ProjectMemory
+from bot.operations.transcripts import TranscriptEntry
 from bot.projects import local_post
-from bot.scene import Visit
+from bot.sanitize import MESSAGE_LIMIT
 from bot.text.cleaning import storable
 
 router = APIRouter(prefix="/chats/{chat_id}")
@@ -114,7 +114,9 @@ def _event(name: str, html: str) -> str:
     return f"event: {name}\ndata: {json.dumps(html)}\n\n"
 
 
-async def _settled(view: View, visit: Visit, under_way: Sequence[WatchedExchange]) -> Page[Said]:
+async def _settled(
+    view: View, visit: SpeakerContext, under_way: Sequence[WatchedExchange]
+) -> Page[TranscriptEntry]:
     """Return the last page, without the messages that an exchange under way will show."""
     live = {post_id for one in under_way for post_id in (one.post.id, one.reply_id)}
     page = await view.transcripts.page(visit)
@@ -122,7 +124,11 @@ async def _settled(view: View, visit: Visit, under_way: Sequence[WatchedExchange
 
 
 async def _answer(
-    view: View, visit: Visit, line: str, arguments: dict[str, str], files: Sequence[Attachment]
+    view: View,
+    visit: SpeakerContext,
+    line: str,
+    arguments: dict[str, str],
+    files: Sequence[Attachment],
 ) -> Response:
     call = Call(visit.scene.place, visit.speaker, line, arguments, next(iter(files), None))
     answer = await view.site.wellkept.commands.run(call)

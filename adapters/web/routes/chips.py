@@ -8,14 +8,14 @@ from pydantic import BaseModel, Field
 
 from adapters.web.files import attachments_in, download
 from adapters.web.view import Id, Offset, View, Viewing, Words, done
-from bot.chips.checking import keywords_in
-from bot.chips.trying import try_text
+from bot.chips.dry_run import try_text
+from bot.chips.validation import keywords_in
 from bot.errors import InputError
 from bot.lorebooks.exporting import export_chips
 from bot.lorebooks.importing import import_lorebook
 from bot.lorebooks.merging import ImportOptions
-from bot.owner.chips import chip_in, chips_page
-from bot.owner.transcripts import END
+from bot.operations.chips import chip_in, chips_page
+from bot.operations.transcripts import END
 from bot.records import Chip, Logic
 from bot.text.cleaning import counted, one_line, storable
 

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Form, Response
 
 from adapters.web.view import Id, Text, Viewing, done
 from bot.errors import NotFoundError
-from bot.tokens import DEFAULT_SPACE
-from bot.usage import usage_of
+from bot.monitoring.usage import usage_of
+from bot.operations.tokens import DEFAULT_SPACE
 
 router = APIRouter(prefix="/host")
 

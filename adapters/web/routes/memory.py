@@ -6,9 +6,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from adapters.web.view import Id, Offset, Text, View, Viewing, Words, done
-from bot.memory.labels import HEAVIEST, KEYWORDS_LIMIT, tidy
+from bot.memory.note_keywords import HEAVIEST, KEYWORDS_LIMIT, tidy
 from bot.memory.notes import Note
-from bot.owner.memory import ProjectMemory
+from bot.operations.project_memory import ProjectMemory
 from bot.records import Keyword, Kind, Ref
 
 router = APIRouter()

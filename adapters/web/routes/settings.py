@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from adapters.web.view import Id, Text, Viewing, done, go_to
-from bot.chat.personas import examples_from_text
-from bot.owner.chips import chips_page
+from bot.memory.personas import examples_from_text
+from bot.operations.chips import chips_page
 from bot.text.cleaning import one_line
 
 router = APIRouter()

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Form, Response
 
 from adapters.web.view import Id, Text, Viewing, done
 from bot.chat.notices import MODE_WORDS
-from bot.owner.chips import chips_page
+from bot.monitoring.usage import usage_of
+from bot.operations.chips import chips_page
 from bot.records import Mode
-from bot.usage import usage_of
 
 router = APIRouter(prefix="/spaces/{space_id}")
 

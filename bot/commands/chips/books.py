@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.access import is_admin
 from bot.answers import Action, Answer, Field, File, Form, Item
 from bot.chat.attachments import fetch
-from bot.commands.chips.naming import BOOK, EDITOR
+from bot.commands.chips.lookup import BOOK, EDITOR
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.request import PAGE, Request
 from bot.errors import NotAllowedError
@@ -15,7 +15,7 @@ from bot.lorebooks.exporting import Format, export_chips
 from bot.lorebooks.importing import import_lorebook
 from bot.lorebooks.merging import ImportOptions
 from bot.lorebooks.report import ImportReport
-from bot.text.cleaning import counted, excerpt, literal, shortened
+from bot.text.cleaning import counted, escape_markdown, excerpt, shortened
 
 REMARKS_SHOWN = 5
 REMARK_LIMIT = 280
@@ -122,7 +122,9 @@ def _import_form(request: Request) -> Form:
 def _reported(report: ImportReport) -> Answer:
     details = report.details()
     shown = [shortened(line, REMARK_LIMIT) for line in details[:REMARKS_SHOWN]]
-    text = "\n".join([literal(str(report)), *(f"- {literal(line)}" for line in shown)])
+    text = "\n".join(
+        [escape_markdown(str(report)), *(f"- {escape_markdown(line)}" for line in shown)]
+    )
     actions: tuple[Action, ...] = ()
     if report.persona and not report.dry_run:
         actions = (Action("Use the persona", f'/wellkept persona "{report.persona}" use=on'),)

@@ -3,8 +3,14 @@
 from dataclasses import replace
 
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
-from bot.chips.checking import CONTENT_LIMIT, NAME_LIMIT, ORDER_LIMIT, keywords_as_text, keywords_in
-from bot.commands.chips.naming import EDITOR, NAME, budget_here, named_channels, named_chip, summary
+from bot.chips.validation import (
+    CONTENT_LIMIT,
+    NAME_LIMIT,
+    ORDER_LIMIT,
+    keywords_as_text,
+    keywords_in,
+)
+from bot.commands.chips.lookup import EDITOR, NAME, budget_here, named_channels, named_chip, summary
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.request import Request
 from bot.records import Chip, Logic

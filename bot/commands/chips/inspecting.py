@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterator, Sequence
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, File, Item
-from bot.chips.checking import CONTENT_LIMIT, keywords_as_text
-from bot.chips.library import search
-from bot.chips.trying import try_text
-from bot.commands.chips.naming import (
+from bot.chips.catalog import search
+from bot.chips.dry_run import try_text
+from bot.chips.validation import CONTENT_LIMIT, keywords_as_text
+from bot.commands.chips.lookup import (
     BOOK,
     EDITOR,
     NAME,
@@ -20,7 +20,7 @@ from bot.commands.chips.naming import (
 from bot.commands.declaration import Parameter, command
 from bot.commands.request import PAGE, Request
 from bot.records import DEFAULT_ORDER, Chip, Firing
-from bot.text.cleaning import counted, excerpt, literal, shortened
+from bot.text.cleaning import counted, escape_markdown, excerpt, shortened
 
 LINES_SHOWN = 40
 NEAR_MISSES_SHOWN = 10
@@ -68,8 +68,9 @@ async def show(request: Request) -> Answer:
     names = {one.key: one.name for one in await request.core.chips.channels(chip.space_id)}
     facts = "\n".join(_particulars(chip, [names.get(key) or key for key in chip.channels]))
     whole = f"{facts}\n\n{chip.content}".strip()
+    shown = escape_markdown(shortened(whole, CONTENT_LIMIT))
     return Answer(
-        f"{summary(chip)}, {_fired(chip, times)}\n{literal(shortened(whole, CONTENT_LIMIT))}",
+        f"{summary(chip)}, {_fired(chip, times)}\n{shown}",
         actions=actions_for(chip),
         file=File("chip.txt", whole.encode()) if len(whole) > CONTENT_LIMIT else None,
     )

@@ -11,8 +11,7 @@ from pathlib import Path
 
 import yaml
 
-from bot.config.sources.entries import Entry
-from bot.config.sources.files import read_text
+from bot.config.sources.entries import Entry, read_text
 from bot.config.sources.keys import KeyPath
 from bot.errors import InputError
 

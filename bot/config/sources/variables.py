@@ -9,8 +9,7 @@ from pathlib import Path
 from dotenv.parser import parse_stream
 
 from bot.config.sources.documents import Document
-from bot.config.sources.entries import Entry
-from bot.config.sources.files import FILE_BYTES, read_text
+from bot.config.sources.entries import FILE_BYTES, Entry, read_text
 from bot.config.sources.keys import KeyPath, deepest, nearest
 from bot.errors import InputError
 

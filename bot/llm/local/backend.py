@@ -6,8 +6,8 @@ from typing import Any
 from bot.llm.backend import ModelAnswer, ModelRequest
 from bot.llm.chat_answer import read_chunks
 from bot.llm.chat_request import chat_request
-from bot.llm.choosing import Choice
 from bot.llm.local.engine import Engine
+from bot.llm.selection import Choice
 
 # Small models ramble when warm, and repeat themselves when cold.
 _SMALL_REPLY_SAMPLING = {"temperature": 0.2, "repeat_penalty": 1.1}

@@ -18,8 +18,8 @@ from huggingface_hub import DryRunFileInfo, HfApi, constants
 from huggingface_hub.errors import HfHubHTTPError, LocalEntryNotFoundError, OfflineModeIsEnabled
 from platformdirs import user_cache_path
 
-from bot.llm.choosing import DEFAULT_LOCAL
 from bot.llm.model import ModelSetupError, ModelUnavailableError
+from bot.llm.selection import DEFAULT_LOCAL
 
 FALLBACK = "HuggingFaceTB/SmolLM2-360M-Instruct"
 

@@ -10,9 +10,9 @@ import asyncio
 
 from huggingface_hub import HfApi
 
-from bot.llm.choosing import DEFAULT_LOCAL
 from bot.llm.local.files import FALLBACK, ModelFiles
 from bot.llm.model import ModelSetupError, ModelUnavailableError
+from bot.llm.selection import DEFAULT_LOCAL
 
 FILES = ["m-F16.gguf", "m-Q4_K_M.gguf", "a-mmproj-Q4_K_M.gguf", "README.md"]
 FILES += [f"big/m-Q8_0-0000{part}-of-00002.gguf" for part in (1, 2)]

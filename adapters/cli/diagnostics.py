@@ -1,0 +1,105 @@
+"""The checks of `wellkept doctor`. A fault in one part does not hide the state of another."""
+
+import asyncio
+import os
+import stat
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable
+
+from adapters.cli.logs import tell
+from adapters.cli.output import faults_among, show_findings, with_progress
+from adapters.cli.process import sentence_for
+from adapters.cli.services import all_services, platforms
+from bot.config.loading import Sources
+from bot.config.settings import Settings
+from bot.core import open_core
+from bot.llm.factory import open_models
+from bot.llm.model import Model
+from bot.status import Finding
+from bot.store.database import Database
+from bot.store.opening import open_database
+from bot.text.cleaning import counted
+from bot.wellkept import Wellkept
+
+
+async def report(sources: Sources, settings: Settings) -> bool:
+    """Print the findings as they come. Return whether all is well."""
+    faults = 0
+    async for findings in _examine(sources, settings):
+        show_findings(findings)
+        faults += len(faults_among(findings))
+    print(f"\n{counted(faults, 'fault')} to mend." if faults else "\nAll is well.")  # noqa: T201
+    return not faults
+
+
+async def _examine(sources: Sources, settings: Settings) -> AsyncIterator[list[Finding]]:
+    yield _files(sources)
+    yield await findings_of("Database", _storage(settings))
+    yield await findings_of("Models", check_models(settings))
+    for service in all_services(settings):
+        yield await findings_of(service.name, service.check(settings))
+    if not platforms(settings):
+        cure = "Neither Discord nor Slack has a token. To connect one, run: wellkept init"
+        yield [Finding("Platforms", ok=False, detail=cure, advisory=True)]
+
+
+async def findings_of(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
+    """Return a check's findings, or its failure as one."""
+    try:
+        return await check
+    except Exception as error:
+        return [Finding(subject, ok=False, detail=sentence_for(error))]
+
+
+async def check_models(settings: Settings) -> list[Finding]:
+    """Prove every configured model's server, key and name, at no cost in tokens."""
+    async with open_models(settings.models, settings.anthropic, tell) as models:
+        roles = {"Reply model": models.reply, "Background model": models.background}
+        roles |= {f"Model {name}": model for name, model in models.choices.items()}
+        checks = (findings_of(role, _model(role, model)) for role, model in roles.items())
+        return [finding for findings in await asyncio.gather(*checks) for finding in findings]
+
+
+async def _model(role: str, model: Model) -> list[Finding]:
+    await model.check()
+    return [Finding(role, ok=True, detail=f"{model.traits.name}, run by {model.traits.provider}.")]
+
+
+def _files(sources: Sources) -> list[Finding]:
+    read = ", ".join([*map(str, sources.files), "the environment"])
+    findings = [Finding("Settings", ok=True, detail=f"Read from {read}.")]
+    for path in sources.files:
+        if os.name == "posix" and path.name == ".env" and path.stat().st_mode & stat.S_IROTH:
+            cure = f"Every user of this machine can read {path}. Run: chmod 600 {path}"
+            findings.append(Finding("Secrets", ok=False, detail=cure, advisory=True))
+    return findings
+
+
+async def _storage(settings: Settings) -> list[Finding]:
+    async with open_database(settings.database, settings.home) as database:
+        opened = Finding("Database", ok=True, detail=f"Open. The data folder is {settings.home}.")
+        return [opened, *await findings_of("Start-up", _jobs(settings, database))]
+
+
+async def _jobs(settings: Settings, database: Database) -> list[Finding]:
+    async with (
+        open_models(settings.models, settings.anthropic, lambda _: None) as models,
+        open_core(settings, database, models) as core,
+    ):
+        troubles = Counter((job.error, job.given_up) for job in await core.worker.troubles())
+    findings = [_trouble(count, error, given_up) for (error, given_up), count in troubles.items()]
+    return findings or [Finding("Jobs", ok=True, detail="None has failed.")]
+
+
+def _trouble(count: int, error: str, given_up: bool) -> Finding:
+    state = "given up" if given_up else "to be tried again"
+    cure = " To try again, run: wellkept doctor --retry" if given_up else ""
+    detail = f"{counted(count, 'job')} failed, {state}. {error}{cure}"
+    return Finding("Jobs", ok=False, detail=detail, advisory=not given_up)
+
+
+async def retry_jobs(wellkept: Wellkept) -> None:
+    """Run every failed job again, now."""
+    for job in await wellkept.worker.troubles():
+        await wellkept.worker.retry(job)
+    await with_progress("Running the failed jobs…", wellkept.worker.drain())

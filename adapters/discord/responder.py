@@ -1,0 +1,126 @@
+"""The way back to whoever wrote a message."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from typing import Any
+
+import discord
+
+from adapters.delivery.pacing import snapshots
+from adapters.discord.controls import pages, unwatched
+from adapters.discord.errors import FAULTS, as_delivery_error
+from adapters.discord.history import DiscordReader
+from adapters.discord.markup import messages
+from adapters.discord.parts import ClientParts
+from adapters.discord.places import bar_to_writing, own_rights
+from bot.answers import Answer
+from bot.events import Delivered, DeliveryError, Post
+
+TYPING_SECONDS = 8
+"""The sign lasts ten."""
+COLLECT = "collect:"
+DMS_CLOSED = "I have a private note for you, but your DMs are closed. Only you can open it."
+
+
+class DiscordResponder:
+    """Answers where the message was written. Discord opens no threads, so `thread` is unused."""
+
+    def __init__(self, message: discord.Message, parts: ClientParts) -> None:
+        self._message = message
+        self._channel = message.channel
+        self._parts = parts
+        self.reader = DiscordReader(parts, message.author, message.channel, before=message)
+
+    async def earlier(self, limit: int) -> Sequence[Post]:
+        """Return the thread so far, or the reply chain, oldest first."""
+        return await self.reader.earlier(self._message, limit)
+
+    async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
+        """Show typing until the first words, then keep the reply's messages up with the text."""
+        posted: list[tuple[discord.Message, str]] = []
+        await self._type()
+        typing = asyncio.create_task(self._keep_typing())
+        try:
+            async with aclosing(snapshots(pieces, self._parts.throttle, self._channel.id)) as texts:
+                async for text in texts:
+                    typing.cancel()
+                    with as_delivery_error():
+                        await self._show(messages(text), posted)
+        finally:
+            typing.cancel()
+        ids = tuple(str(message.id) for message, _ in posted)
+        return Delivered(ids, posted[0][0].jump_url if posted else "")
+
+    async def say(self, thread: str, answer: Answer) -> None:
+        """Reply in the bot's own words."""
+        await self._post(pages(answer))
+        await self._announce(answer)
+
+    async def whisper(self, answer: Answer) -> None:
+        """Send a DM, since only an interaction can be answered privately in a server."""
+        if isinstance(self._channel, discord.DMChannel):
+            await self._post(pages(answer))
+        elif not self._message.author.bot:
+            with as_delivery_error():
+                await self._send_dm(answer)
+        await self._announce(answer)
+
+    async def _send_dm(self, answer: Answer) -> None:
+        author = self._message.author
+        headed = replace(answer, text=f"-# About {self._message.jump_url}\n{answer.text}")
+        try:
+            # A button would run its command in the DM, not in the place that it is about.
+            for page in pages(headed, controls=False):
+                await author.send(**page)
+        except discord.Forbidden:
+            unannounced = replace(answer, announcement="")
+            self._parts.whispers.put((author.id, self._message.id), unannounced)
+            view = unwatched(
+                discord.ui.Button(label="Open", custom_id=f"{COLLECT}{self._message.id}")
+            )
+            await self._post([{"content": DMS_CLOSED, "view": view}])
+
+    async def _announce(self, answer: Answer) -> None:
+        await self._post([{"content": content} for content in messages(answer.announcement)])
+
+    async def _post(self, sends: list[dict[str, Any]]) -> None:
+        for number, page in enumerate(sends):
+            if bar := bar_to_writing(self._channel):
+                raise DeliveryError(bar)
+            with as_delivery_error():
+                await self._send(page, as_reply=number == 0)
+
+    async def _show(self, contents: list[str], posted: list[tuple[discord.Message, str]]) -> None:
+        shown = [content for _, content in posted]
+        stale = [at for at, content in enumerate(contents) if shown[at : at + 1] != [content]]
+        for at in stale:
+            if at != stale[0]:  # The snapshot came with one turn.
+                await self._parts.throttle.turn(self._channel.id)
+            if at < len(posted):
+                posted[at] = (
+                    await posted[at][0].edit(content=contents[at], suppress=True),
+                    contents[at],
+                )
+            else:
+                # Discord would fetch a link to preview it, and the model may have been told to
+                # put somebody's secret in that link.
+                page = {"content": contents[at], "suppress_embeds": True}
+                posted.append((await self._send(page, as_reply=at == 0), contents[at]))
+        while len(posted) > len(contents):  # A table can take less room once it is whole.
+            await posted.pop()[0].delete()
+
+    async def _send(self, page: dict[str, Any], *, as_reply: bool) -> discord.Message:
+        if as_reply and own_rights(self._channel).read_message_history:
+            page = page | {"reference": self._message.to_reference(fail_if_not_exists=False)}
+        return await self._channel.send(**page)
+
+    async def _type(self) -> None:
+        with suppress(*FAULTS):
+            await self._channel.typing()
+
+    async def _keep_typing(self) -> None:
+        while True:
+            await asyncio.sleep(TYPING_SECONDS)
+            await self._type()

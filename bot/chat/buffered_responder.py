@@ -1,0 +1,40 @@
+"""A responder for callers that have no platform to post on: the web interface and the API."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+
+from bot.answers import Answer
+from bot.events import Delivered, Post
+
+
+class BufferedResponder:
+    """Collects all that comes back for one message."""
+
+    reader = None
+
+    def __init__(self, reply_id: str, on_piece: Callable[[str], None] = lambda _: None) -> None:
+        self.reply_id = reply_id
+        self.reply = ""
+        self.notices: list[Answer] = []
+        self._on_piece = on_piece
+
+    @property
+    def delivered(self) -> Delivered:
+        return Delivered((self.reply_id,) if self.reply else ())
+
+    def add(self, piece: str) -> None:
+        self.reply += piece
+        self._on_piece(piece)
+
+    async def earlier(self, limit: int) -> Sequence[Post]:
+        return ()
+
+    async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
+        async for piece in pieces:
+            self.add(piece)
+        return self.delivered
+
+    async def say(self, thread: str, answer: Answer) -> None:
+        self.notices.append(answer)
+
+    async def whisper(self, answer: Answer) -> None:
+        self.notices.append(answer)

@@ -1,0 +1,108 @@
+"""All that was gathered for one reply, already filtered for its audience and cut to its budgets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from bot.chips.activation import ActiveChips
+from bot.llm.model import Media
+from bot.memory.ephemeral import EphemeralPost
+from bot.memory.facts import Fact
+from bot.records import Memory, Message, Use
+from bot.text.cleaning import shortened
+
+
+@dataclass(frozen=True, slots=True)
+class Attached:
+    """A note or a recalled item, and as much of its text as there was room for, if any."""
+
+    item: Message | Memory
+    score: float
+    text: str = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class PromptInputs:
+    now: datetime
+    """On the speaker's clock."""
+    names: Mapping[int, str]
+    instructions: str
+    examples: Sequence[str]
+    facts: Sequence[Fact]
+    facts_left_out: Sequence[Fact]
+    chips: ActiveChips
+    days: Mapping[date, Sequence[Memory]]
+    history: Sequence[Message]
+    earlier: Sequence[Message]
+    """From conversations that have ended: not yet archived, or the ones that this continues."""
+    nearby: Sequence[EphemeralPost]
+    notes: Sequence[Attached]
+    recalled: Sequence[Attached]
+    documents: Sequence[tuple[str, str]]
+    media: Sequence[Media]
+
+    def recalled_in_order(self) -> list[Attached]:
+        """Return what there was room for, oldest first, so that a correction has the last word."""
+        fitting = (one for one in self.recalled if one.text)
+        return sorted(fitting, key=lambda one: one.item.written_at)
+
+    def shown(self) -> list[Message | Memory]:
+        """Return all that the model sees of the store."""
+        return [*(message for message in self.history if message.id), *self._remembered()]
+
+    def _remembered(self) -> list[Message | Memory]:
+        return [
+            *(statement for fact in self.facts for statement in fact.current),
+            *(summary for summaries in self.days.values() for summary in summaries),
+            *self.earlier,
+            *(one.item for one in (*self.notes, *self.recalled) if one.text),
+        ]
+
+    def uses(self) -> list[Use]:
+        """Return what to record with the reply, for forgetting and for `/memory why`."""
+        chips = self.chips
+        return [
+            *(
+                Use(*one.item.ref, score=one.score, left_out=not one.text)
+                for one in (*self.notes, *self.recalled)
+            ),
+            *(Use(*item.ref) for item in self._remembered()),
+            *(Use(*fact.current[-1].ref, left_out=True) for fact in self.facts_left_out[:50]),
+            *(
+                Use(
+                    "chip",
+                    firing.chip.id,
+                    keyword=firing.keyword,
+                    left_out=firing in chips.left_out,
+                )
+                for firing in (*chips.kept, *chips.left_out[:100])
+            ),
+        ]
+
+
+def trimmed(history: Sequence[Message], budget: int) -> Sequence[Message]:
+    """Drop the oldest messages, half a budget at a time, so that the prefix rarely changes."""
+    sizes = [min(len(message.text), budget) for message in history]
+    step = max(budget // 2, 1)
+    to_drop = -(-(sum(sizes) - budget) // step) * step
+    start = 0
+    while to_drop > 0 and start < len(history) - 1:
+        to_drop -= sizes[start]
+        start += 1
+    return [_cut(message, budget) for message in history[start:]]
+
+
+def tail(messages: Sequence[Message], budget: int) -> list[Message]:
+    """Return the last messages that fit."""
+    kept: list[Message] = []
+    for message in [_cut(one, budget // 3) for one in reversed(messages)]:
+        budget -= len(message.text) + 30
+        if budget < 0:
+            break
+        kept.insert(0, message)
+    return kept
+
+
+def _cut(message: Message, limit: int) -> Message:
+    fits = len(message.text) <= limit
+    return message if fits else message._replace(text=shortened(message.text, limit))

@@ -1,0 +1,252 @@
+"""Gathers the six kinds of memory for one reply. Every read is made for the reply's audience."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from bot.chat.note_selection import attach_notes, attach_recalled, follow_ups_to, notes_behind
+from bot.chat.prompt_inputs import Attached, PromptInputs, tail, trimmed
+from bot.chips.activation import Activation, chips_budget
+from bot.clock import Clock
+from bot.context import SpeakerContext
+from bot.events import SpeakerKind
+from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
+from bot.memory.facts import current_facts, within_budget
+from bot.memory.notes import Scored, best_for
+from bot.memory.summaries import by_day
+from bot.memory.transcript import distinct_names
+from bot.recall.search import Hit, Query, Recall
+from bot.records import Conversation, Ending, Memory, Message, Ref
+from bot.store import conversations, memories, messages, people, tombstones
+from bot.store.database import Database, Session
+from bot.text.passages import passage, size
+
+PEOPLE_LIMIT = 8
+EARLIER_CHARACTERS = 6000
+CARRY_OVER_TURNS = 6
+FILE_TURNS = 4
+QUERY_CHARACTERS = 8000
+FOLLOW_UP_CHARACTERS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class RetrievalRequest:
+    """What a reply is for."""
+
+    visit: SpeakerContext
+    conversation: Conversation | None
+    text: str
+    """What the speaker has just said."""
+    unkept: Sequence[Message]
+    """Lines to follow the stored history, when the message is not in it."""
+    instructions: str
+    examples: Sequence[str]
+    room: int
+    """How many characters the model can take."""
+
+
+class Retriever:
+    def __init__(
+        self,
+        database: Database,
+        activation: Activation,
+        recall: Recall,
+        passing: EphemeralStore,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._activation = activation
+        self._recall = recall
+        self._passing = passing
+        self._clock = clock
+
+    async def gather(self, occasion: RetrievalRequest) -> PromptInputs:
+        visit, room, now = occasion.visit, occasion.room, self._clock()
+        settings, text = visit.scene.settings, occasion.text[:QUERY_CHARACTERS]
+        glimpses = self._passing.at(visit.scene)
+        async with self._database.read(brief=True) as session:
+            whole = await _history(session, occasion)
+            history = trimmed(whole, min(settings.chat.history_characters, room // 3))
+            names = distinct_names(
+                [
+                    *((one.person_id, one.author) for one in whole),
+                    (visit.person.id, visit.speaker.name),
+                ]
+            )
+            statements = await memories.facts_about(session, visit.audience, _present(visit, whole))
+            days = await _days(session, visit)
+            stored, nearby = await _surroundings(session, visit, glimpses, whole)
+            ended = {*stored, *await _unfinished(session, occasion)}
+            scored = await _notes(session, visit, text, glimpses)
+        facts, facts_left_out = within_budget(
+            current_facts(statements), text, min(settings.memory.fact_characters, room // 8)
+        )
+        earlier = tail(sorted(ended, key=lambda one: one.id), min(EARLIER_CHARACTERS, room // 10))
+        present: list[Message | Memory] = [
+            *history,
+            *earlier,
+            *(one for day in days.values() for one in day),
+        ]
+        skip = {item.ref for item in present}
+        hits = await self._recalled(occasion, text, whole, skip)
+        notes, recalled = await self._attached(occasion, text, scored, hits, skip)
+        files = _recent_files(glimpses, whole)
+        return PromptInputs(
+            now=now.astimezone(visit.zone),
+            names=names,
+            instructions=occasion.instructions,
+            examples=occasion.examples,
+            facts=facts,
+            facts_left_out=facts_left_out,
+            chips=await self._activation.active(
+                visit.scene, now, chips_budget(settings.chips, room), names.values()
+            ),
+            days=days if _summaries_due(occasion) else {},
+            history=history,
+            earlier=earlier,
+            nearby=_within(nearby, min(EARLIER_CHARACTERS * 2, room // 10)),
+            notes=notes,
+            recalled=recalled,
+            documents=[document for one in files for document in one.documents],
+            media=[medium for one in files for medium in one.media],
+        )
+
+    async def _recalled(
+        self,
+        occasion: RetrievalRequest,
+        text: str,
+        history: Sequence[Message],
+        skip: Collection[Ref],
+    ) -> list[Hit]:
+        visit = occasion.visit
+        before = [
+            one.text for one in history[-4:] if one.person_id and one.text not in occasion.text
+        ]
+        previous = before[-1][:QUERY_CHARACTERS] if before else ""
+        query = Query(text, self._clock(), visit.zone, visit.person.id, previous)
+        return await self._recall.bearing_on(visit.audience, query, skip)
+
+    async def _attached(
+        self,
+        occasion: RetrievalRequest,
+        text: str,
+        scored: Sequence[Scored],
+        hits: Sequence[Hit],
+        skip: Collection[Ref],
+    ) -> tuple[list[Attached], list[Attached]]:
+        """Return the notes, and what is recalled: first their sequels, and then the hits."""
+        visit, settings = occasion.visit, occasion.visit.scene.settings
+        room = min(settings.memory.attached_characters, occasion.room // 6)
+        places = settings.memory.notes_attached if visit.person.assist else 0
+        notes = attach_notes(scored, hits, text, places, room)
+        sequels: list[Hit] = []
+        for note in notes:
+            if note.text:
+                async with self._database.read(brief=True) as session:
+                    said = await follow_ups_to(session, visit.audience, note.item.id, skip)
+                sequels += [Hit(_brief(one, note.text), 0) for one in said]
+        room = min(room - sum(size(note.text) for note in notes), settings.recall.max_characters)
+        return notes, attach_recalled([*sequels, *hits], notes, text, room)
+
+
+def _brief(message: Message, subject: str) -> Message:
+    return message._replace(text=passage(message.text, subject, FOLLOW_UP_CHARACTERS))
+
+
+async def _notes(
+    session: Session, visit: SpeakerContext, text: str, glimpses: Sequence[EphemeralPost]
+) -> list[Scored]:
+    if not visit.person.assist:
+        return []
+    scored = await best_for(session, visit.audience, text)
+    return [*scored, *await notes_behind(session, visit.audience, glimpses)]
+
+
+async def _history(session: Session, occasion: RetrievalRequest) -> list[Message]:
+    conversation, audience = occasion.conversation, occasion.visit.audience
+    stored = await messages.history(session, audience, conversation.id) if conversation else []
+    return [*stored, *occasion.unkept]
+
+
+def _present(visit: SpeakerContext, history: Sequence[Message]) -> set[int]:
+    """Return the people whose facts matter: the speaker, and the last few others."""
+    latest = dict.fromkeys([visit.person.id, *(one.person_id for one in reversed(history))])
+    return set([person_id for person_id in latest if person_id][:PEOPLE_LIMIT])
+
+
+def _summaries_due(occasion: RetrievalRequest) -> bool:
+    scene = occasion.visit.scene
+    stored_turns = occasion.conversation.turns if occasion.conversation else 0
+    turn = 1 + stored_turns + sum(line.person_id is None for line in occasion.unkept)
+    return scene.story or turn >= scene.settings.memory.summaries_from_turn
+
+
+async def _days(session: Session, visit: SpeakerContext) -> dict[date, list[Memory]]:
+    """Return the speaker's last days or, in a story, the channel's."""
+    days = visit.scene.settings.memory.summary_days
+    read = memories.channel_summaries if visit.scene.story else memories.speaker_summaries
+    return by_day(await read(session, visit.audience, days * 40), visit.zone, days)
+
+
+async def _unfinished(session: Session, occasion: RetrievalRequest) -> list[Message]:
+    """Return conversations that have no summary yet, and one that this merely continues."""
+    audience, conversation = occasion.visit.audience, occasion.conversation
+    ids = set(await conversations.unarchived(session, audience))
+    if conversation and conversation.turns < CARRY_OVER_TURNS:
+        last = await conversations.before(session, conversation)
+        resumed = last and last.story and conversation.story and last.ending is Ending.IDLE
+        if last and (resumed or last.ending is Ending.FULL):
+            ids.add(last.id)
+    return [message for one in ids for message in await messages.history(session, audience, one)]
+
+
+async def _surroundings(
+    session: Session,
+    visit: SpeakerContext,
+    glimpses: Sequence[EphemeralPost],
+    history: Sequence[Message],
+) -> tuple[list[Message], list[EphemeralPost]]:
+    """Sort what was seen in passing into stored messages, and other posts that may be shown."""
+    limit = visit.scene.settings.chat.bystander_messages
+    bystanders = (
+        [one for one in glimpses if one.seen is EphemeralKind.NEARBY][-limit:] if limit else []
+    )
+    leaned_on = [one for one in glimpses if one.seen is EphemeralKind.LEANED_ON]
+    seen = {one.post.id: one for one in (*leaned_on, *bystanders)}
+    if not seen:
+        return [], []
+    channel_id = visit.scene.channel.id
+    stored = await messages.posted_as(session, channel_id, set(seen))
+    barred = await tombstones.among(session, channel_id, set(seen))
+    paused = await people.paused_among(session, {one.identity for one in seen.values()})
+    others = [
+        one
+        for post_id, one in seen.items()
+        if post_id not in stored and post_id not in barred and one.identity not in paused
+        # The bot's own posts may repeat what has since been forgotten.
+        if one.post.author.kind is not SpeakerKind.SELF and one.post.text
+    ]
+    ids = {one.id for one in stored.values()} - {one.id for one in history}
+    return (
+        await messages.get(session, visit.audience, ids),
+        sorted(others, key=lambda one: one.post.sent_at),
+    )
+
+
+def _within(nearby: Sequence[EphemeralPost], budget: int) -> list[EphemeralPost]:
+    kept: list[EphemeralPost] = []
+    for glimpse in reversed(nearby):
+        if (length := len(glimpse.post.text) + 30) <= budget:
+            budget -= length
+            kept.insert(0, glimpse)
+    return kept
+
+
+def _recent_files(
+    glimpses: Sequence[EphemeralPost], history: Sequence[Message]
+) -> list[EphemeralPost]:
+    """Return the files of the last messages that had any, so that a follow-up question works."""
+    asked = {one.post_id for one in history[-2 * FILE_TURNS :] if one.person_id}
+    return [one for one in glimpses if one.seen is EphemeralKind.FILES and one.post.id in asked][
+        -2:
+    ]

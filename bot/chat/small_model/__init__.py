@@ -1,0 +1,1 @@
+"""The prompt for a small model, which follows examples better than rules."""

@@ -1,0 +1,130 @@
+"""One user's histories, archives and entities, in the clear.
+
+They are ordinary messages, summaries and facts, which recall finds and forgetting follows.
+"""
+
+import json
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from pydantic import JsonValue
+
+from bot.chatmemory.values import Days, Entities, History, noon_of
+from bot.context import SpeakerContext
+from bot.events import Post, Speaker
+from bot.memory.facts import current_facts
+from bot.memory.forgetting import Deletion
+from bot.operations.history import Batch
+from bot.records import Kind, Memory, Message, Source
+from bot.store import chatmemory, memories, provenance, removal
+from bot.store.database import Session
+
+
+@dataclass(frozen=True)
+class ClearRecord:
+    visit: SpeakerContext
+    bot: Speaker
+    now: datetime
+
+    @property
+    def channel_id(self) -> int:
+        return self.visit.scene.channel.id
+
+    def post(self, history: History) -> Post:
+        author = self.visit.speaker if history.role == "user" else self.bot
+        return Post(history.id, author, history.content or "", history.written_at)
+
+    async def histories(self, session: Session, days: Days) -> list[History]:
+        found = await chatmemory.messages_between(session, self.channel_id, *days.bounds)
+        return [
+            History(
+                one.post_id,
+                "user" if one.person_id else "assistant",
+                None if is_null else one.text,
+                one.sent_at,
+            )
+            for one, is_null in found
+        ]
+
+    async def archives(self, session: Session) -> dict[date, str]:
+        archives: dict[date, str] = {}
+        for one in await chatmemory.memories_in(session, self.channel_id, Kind.SUMMARY):
+            day = one.stated_at.date()
+            archives[day] = f"{archives[day]} {one.text}" if day in archives else one.text
+        return archives
+
+    async def entities(self, session: Session) -> Entities:
+        stated = await chatmemory.memories_in(session, self.channel_id, Kind.FACT)
+        as_json = await chatmemory.json_among(session, [one.id for one in stated])
+        entities: Entities = {}
+        for fact in current_facts(stated):
+            values = [
+                json.loads(one.text) if one.id in as_json else one.text for one in fact.current
+            ]
+            if values:
+                entities[fact.key] = values[0] if len(values) == 1 else values
+        return entities
+
+    async def add_histories(self, session: Session, histories: Sequence[History]) -> int:
+        """Store those that are new, and count them. They are archived only on request."""
+        batch = Batch(self.visit.scene, self.now, archivable=False)
+        fresh = {post.id for post in await batch.store(session, [*map(self.post, histories)])}
+        nulls = fresh & {one.id for one in histories if one.content is None}
+        await chatmemory.mark_null(session, self.channel_id, nulls)
+        return len(fresh)
+
+    async def put_archive(
+        self, sweep: Deletion, day: date, text: str, ids: Collection[str]
+    ) -> None:
+        """Store a day's archive in place of any other. `ids` are the histories that it sums up."""
+        summaries = await chatmemory.memories_in(sweep.session, self.channel_id, Kind.SUMMARY)
+        await _delete_alone(sweep, [one for one in summaries if one.stated_at.date() == day])
+        await self._remember(sweep.session, Kind.SUMMARY, "", text, noon_of(day), ids)
+
+    async def merge_entities(
+        self, sweep: Deletion, entities: Entities, stated_in: Mapping[str, Collection[str]]
+    ) -> None:
+        """Set these keys. `stated_in` names the histories that each was taken from."""
+        for key, value in entities.items():
+            fact = await self._remember(
+                sweep.session, Kind.FACT, key, text_of(value), self.now, stated_in.get(key, ())
+            )
+            if not isinstance(value, str):
+                await chatmemory.mark_json(sweep.session, fact.id)
+
+    async def delete(self, sweep: Deletion, kinds: Collection[Kind]) -> None:
+        """Delete whole kinds, sealed or not. By the protocol, what came of them stays."""
+        everything = await removal.contents_of_channels(sweep.session, {self.channel_id})
+        # A summary that Wellkept wrote unasked cannot outlast its conversation.
+        gone = [
+            one
+            for one in everything
+            if one.ref.kind in kinds or (Kind.MESSAGE in kinds and one.conversation_id)
+        ]
+        await _delete_alone(sweep, gone)
+        await chatmemory.delete_sealed(sweep.session, self.channel_id, kinds)
+
+    async def _remember(
+        self, session: Session, kind: Kind, key: str, text: str, at: datetime, ids: Collection[str]
+    ) -> Memory:
+        visit = self.visit
+        memory = Memory(
+            kind, self.channel_id, visit.scene.reach, text, at, key, visit.person.id, own_words=True
+        )
+        memory = await memories.add(session, memory)
+        # Erasing a person finds an archive by its sources, and an imported one has no histories.
+        sources = [Source(self.channel_id, one, visit.identity) for one in ids or [""]]
+        await provenance.cite(session, memory.ref, sources, self.now)
+        return memory
+
+
+def text_of(value: JsonValue) -> str:
+    """Return an entity's value as a fact holds it."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+async def _delete_alone(sweep: Deletion, items: Sequence[Message | Memory]) -> None:
+    """Delete these without following their trail."""
+    await removal.delete(sweep.session, items)
+    sweep.forgotten.items += items

@@ -1,0 +1,96 @@
+"""What the `/chips` commands share: finding chips, books and channels, and showing a chip."""
+
+import re
+from collections.abc import Sequence
+
+from bot.answers import Action
+from bot.chips.activation import chips_budget
+from bot.chips.validation import NAME_LIMIT, keywords_as_text
+from bot.commands.declaration import Parameter, Permission
+from bot.commands.request import Request
+from bot.errors import InputError
+from bot.records import Channel, Chip
+from bot.text.cleaning import counted, excerpt, folded
+
+EDITOR = Permission.CHIP_EDITOR
+EVERYWHERE = "all"
+
+
+async def chips_here(request: Request) -> list[Chip]:
+    """Return the space's own chips from memory, which is quick however many there are."""
+    space = request.scene.space
+    held = (await request.core.activation.index(space)).matcher.chips
+    return [held[chip_id] for chip_id in sorted(held) if held[chip_id].space_id == space.id]
+
+
+def budget_here(request: Request) -> int:
+    """Return the characters that active chips share, with the model that replies here."""
+    model = request.core.turns.model_for(request.scene)
+    return chips_budget(request.scene.settings.chips, model.traits.prompt_characters)
+
+
+async def chip_names(request: Request, _typed: str) -> Sequence[str]:
+    return [chip.name for chip in await chips_here(request)]
+
+
+async def book_names(request: Request, _typed: str) -> Sequence[str]:
+    return list(await request.core.chips.books(request.scene.space.id))
+
+
+NAME = Parameter(
+    "name",
+    "The chip's name.",
+    required=True,
+    positional=True,
+    limit=NAME_LIMIT,
+    suggest=chip_names,
+)
+BOOK = Parameter("book", "Only the chips of this lorebook.", suggest=book_names)
+
+
+async def named_chip(request: Request) -> Chip:
+    return await request.core.chips.find(request.scene.space.id, request.text("name"))
+
+
+async def named_channels(request: Request, chip: Chip) -> tuple[str, ...]:
+    """Return the keys of the channels given by mention, name or key."""
+    known = await request.core.chips.channels(request.scene.space.id)
+    mentioned = re.findall(r"<#(\w+)", request.text("channels"))
+    certain = {*mentioned, *chip.channels, request.scene.channel.key}
+    typed = [name for one in request.ids("channels") for name in re.split(r"\s+#", one)]
+    if typed == [EVERYWHERE] and "#" not in request.text("channels"):
+        return ()
+    return tuple(dict.fromkeys(name if name in certain else _key(name, known) for name in typed))
+
+
+def _key(name: str, known: Sequence[Channel]) -> str:
+    keys = [one.key for one in known if one.key == name]
+    keys = keys or [one.key for one in known if folded(one.name) == folded(name)]
+    if len(keys) == 1:
+        return keys[0]
+    if keys:
+        raise InputError(f'Several channels are named "{name}". Pick one as a # mention.')
+    raise InputError(
+        f'I know no channel named "{name}". Pick it as a # mention, or write something there first.'
+    )
+
+
+def summary(chip: Chip) -> str:
+    """Return a chip's name, keywords and options, as one line."""
+    options = {
+        "any case": chip.ignore_case,
+        "always on": chip.always_on,
+        "disabled": chip.disabled,
+        "global": chip.is_global,
+        counted(len(chip.secondary), "secondary keyword"): bool(chip.secondary),
+        f"in {counted(len(chip.channels), 'channel')}": bool(chip.channels),
+    }
+    notes = [excerpt(keywords_as_text(chip.keywords)), *(one for one in options if options[one])]
+    return f"**{excerpt(chip.name)}** ({'; '.join(filter(None, notes))})"
+
+
+def actions_for(chip: Chip) -> tuple[Action, ...]:
+    return (
+        Action("Edit", f"/chips edit c{chip.id}"),
+        Action("Delete", f"/chips delete c{chip.id}", danger=True),
+    )

@@ -1,0 +1,144 @@
+"""Finds the command that a line names, checks who is asking, and runs it."""
+
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+
+from bot.access import admits
+from bot.answers import Answer, Field, Form
+from bot.command_names import renamed
+from bot.commands.declaration import Call, Command, Permission, ValueType
+from bot.commands.parsing import read_arguments, typed_values
+from bot.commands.registry import COMMANDS
+from bot.commands.request import Request
+from bot.core import Core
+from bot.errors import InputError, NotAllowedError, report_error
+from bot.sanitize import sanitize_speaker
+from bot.text.cleaning import escape_markdown, listed
+
+LINE_LIMIT = 100_000
+SUGGESTIONS_LIMIT = 25
+
+_LINE = re.compile(r"\s*/([\w-]+)(?:\s+|\Z)(.*)", re.DOTALL)
+_COMMAND_IN_CODE = re.compile(r"(`/[\w =…\[\]-]+`)")
+
+
+class Commands:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self.all = COMMANDS
+        names = dict(core.settings.commands)
+        # Buttons made before a root was renamed still work.
+        self._roots = {root: root for root in names} | {name: root for root, name in names.items()}
+
+    def root_name(self, root: str) -> str:
+        name: str = getattr(self._core.settings.commands, root)
+        return name
+
+    def is_command(self, line: str) -> bool:
+        found = _LINE.match(line[:100])
+        return found is not None and found[1].lower() in self._roots
+
+    def file_named(self, line: str) -> str | None:
+        """Return the path that a typed line gives for a file, for an adapter that can open it."""
+        try:
+            command, rest = self._find(line)
+            given = read_arguments(rest, command.parameters)
+        except InputError:
+            return None
+        return next(
+            (given.get(p.name) for p in command.parameters if p.type is ValueType.FILE), None
+        )
+
+    async def run(self, call: Call) -> Answer:
+        """Run a command. Any fault comes back as an answer."""
+        try:
+            answer = await self._run(call)
+        except Exception as error:
+            answer = Answer(_as_markdown(report_error(error, "running a command")), failed=True)
+        return renamed(answer, self._core.settings.commands)
+
+    async def suggest(self, call: Call, parameter: str, typed: str) -> list[str]:
+        """Return what could be meant by the start of a value."""
+        try:
+            command, _ = self._find(call.line)
+            self._check(command, call)
+            declared = next(one for one in command.parameters if one.name == parameter)
+            offered = declared.choices
+            if declared.suggest:
+                offered = tuple(await declared.suggest(await self._request(call), typed))
+        except Exception as error:
+            report_error(error, "suggesting values")
+            return []
+        wanted = typed.strip().casefold()
+        fitting = [one for one in offered if wanted in one.casefold() and len(one) <= 100]
+        fitting.sort(key=lambda one: not one.casefold().startswith(wanted))
+        return fitting[:SUGGESTIONS_LIMIT]
+
+    async def _run(self, call: Call) -> Answer:
+        command, rest = self._find(call.line)
+        self._check(command, call)
+        try:
+            given = read_arguments(rest, command.parameters) | dict(call.arguments)
+            values = typed_values(given, command.parameters)
+        except InputError as error:
+            text = _as_markdown(f"{error} It goes: `{command.usage}`")
+            return Answer(
+                text, failed=True, form=None if rest or call.arguments else _form(command)
+            )
+        request = replace(await self._request(call), values=values)
+        answer = await command.run(request)
+        if answer.form or not call.place.space.platform.has_dms:
+            return answer
+        notice = await self._core.listener.first_notice(request.visit)
+        if notice not in answer.text:
+            parts = (notice, answer.text) if answer.items else (answer.text, notice)
+            answer = replace(answer, text="\n\n".join(parts))
+        return answer
+
+    async def _request(self, call: Call) -> Request:
+        scene = await self._core.directory.scene(call.place)
+        visit = await self._core.directory.visit(scene, sanitize_speaker(call.speaker))
+        return Request(self._core, visit, call, {})
+
+    def _find(self, line: str) -> tuple[Command, str]:
+        """Return a line's command, and the text of its arguments."""
+        if len(line) > LINE_LIMIT:
+            raise InputError(f"A command may have {LINE_LIMIT:,} characters.")
+        found = _LINE.match(line)
+        if found is None or found[1].lower() not in self._roots:
+            raise InputError("I have no such command. See `/wellkept help`.")
+        root, rest = self._roots[found[1].lower()], found[2].strip()
+        family = {one.name: one for one in self.all if one.root == root}
+        if "" in family:
+            return family[""], rest
+        name, *arguments = rest.split(maxsplit=1) or [next(n for n in family if family[n].default)]
+        if name.lower() in family:
+            return family[name.lower()], "".join(arguments)
+        nearest = get_close_matches(name[:40].lower(), family, n=1)
+        hint = (
+            f"Did you mean `/{root} {nearest[0]}`?" if nearest else f"It has {listed([*family])}."
+        )
+        raise InputError(f'`/{root}` has no "{name[:40]}". {hint}')
+
+    def _check(self, command: Command, call: Call) -> None:
+        access, needed = self._core.settings.access, command.permission
+        if needed is not Permission.ALWAYS and not admits(access, call.place, call.speaker):
+            raise NotAllowedError("The host has not opened this bot to you here.")
+        if not needed.is_held_by(call.speaker, access):
+            raise NotAllowedError(f"Only admins can use `{command.path}`.")
+
+
+def _form(command: Command) -> Form | None:
+    """Ask for what a bare command lacks. On Slack only a form can suggest values."""
+    needed = (one for one in command.parameters if one.required)
+    fields = tuple(
+        Field(one.name, one.name.capitalize(), file=one.type is ValueType.FILE) for one in needed
+    )
+    return Form(command.path, command.path, fields) if fields else None
+
+
+def _as_markdown(sentence: str) -> str:
+    """Escape an error, which may quote what was typed, but for the commands that it names."""
+    parts = _COMMAND_IN_CODE.split(sentence)
+    return "".join(part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))

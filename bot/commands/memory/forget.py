@@ -1,0 +1,92 @@
+"""`/memory forget`, `undo` and `erase`."""
+
+import re
+
+from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
+from bot.commands.declaration import Parameter, Permission, ValueType, command
+from bot.commands.memory.edit import NOTHING_MATCHED, own_memories
+from bot.commands.memory.listing import Lister
+from bot.commands.memory.show import fact_keys
+from bot.commands.request import PAGE, Request
+from bot.memory.forgetting import Forgotten
+from bot.text.cleaning import counted
+
+BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are beyond my reach."
+
+
+@command(
+    "/memory forget",
+    "Forget a key or an id at once, or list what matches some words.",
+    Parameter(
+        "what",
+        "A fact's key, ids, or words.",
+        required=True,
+        positional=True,
+        limit=1000,
+        suggest=fact_keys,
+    ),
+    Parameter("all", "Forget everything that the words match.", ValueType.SWITCH),
+    PAGE,
+    permission=Permission.ALWAYS,
+)
+async def forget(request: Request) -> Answer:
+    what = request.text("what")
+    holdings = await request.core.belongings.of(request.person_id, request.scope)
+    named = holdings.named(what)
+    found = named or await holdings.matching(what)
+    if not found:
+        return Answer(NOTHING_MATCHED)
+    if named or request.switch("all"):
+        return _report(
+            await request.core.forgetting.forget(request.person_id, found, request.scope)
+        )
+    lister = await Lister.of(request, found)
+    line = f"/memory forget {' '.join(re.findall(r'[^ =]+', ' '.join(what.split())))}"
+    everything = Action("Forget all of these", f"{line} all=yes", danger=True)
+    return request.paged(
+        f"{counted(len(found), 'match', 'matches')}. Nothing is forgotten until you choose.",
+        found,
+        lister.item,
+        line,
+        (everything,) if len(everything.command) <= COMMAND_LINE_LIMIT else (),
+    )
+
+
+@command(
+    "/memory undo",
+    "Take back a fact or note; bare, bring back what I just forgot when asked.",
+    Parameter("what", "The id of what was just kept.", positional=True),
+    permission=Permission.ALWAYS,
+)
+async def undo(request: Request) -> Answer:
+    if request.text("what"):
+        forgotten = await request.core.forgetting.discard((await own_memories(request))[-1])
+        return Answer(f"Undone. I removed {forgotten}.")
+    if restored := await request.core.undoing.restore(request.person_id):
+        return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
+    return Answer("There is nothing to bring back. What is forgotten is gone.")
+
+
+@command(
+    "/memory erase",
+    "Erase everything that I keep about you, everywhere.",
+    Parameter("confirm", 'The word "confirm".', positional=True, choices=("confirm",)),
+    permission=Permission.ALWAYS,
+)
+async def erase(request: Request) -> Answer:
+    if request.text("confirm"):
+        return _report(await request.core.forgetting.erase(request.person_id))
+    return Answer(
+        "This erases all your messages, facts and notes, everywhere, and cannot be undone. "
+        "`/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
+        actions=(Action("Erase everything", "/memory erase confirm", danger=True),),
+    )
+
+
+def _report(forgotten: Forgotten) -> Answer:
+    return Answer(
+        f"Forgot {forgotten}. {BEYOND_REACH}" if forgotten else "I kept nothing to forget."
+    )
+
+
+COMMANDS = (forget, undo, erase)

@@ -1,0 +1,65 @@
+"""Shows messages and memories as entries of a list."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bot.answers import Action, Item
+from bot.commands.request import Request
+from bot.memory.sharing import channel_words, usable_in
+from bot.records import Change, Channel, Kind, Memory, Message
+from bot.store import memories, places
+from bot.text.cleaning import excerpt, one_line, shortened
+
+
+@dataclass(frozen=True, slots=True)
+class Lister:
+    request: Request
+    channels: Mapping[int, Channel]
+    shared: Mapping[int, list[str]]
+
+    @classmethod
+    async def of(cls, request: Request, items: Sequence[Message | Memory]) -> "Lister":
+        async with request.core.database.read() as session:
+            channels = await places.channels(session, {item.channel_id for item in items})
+            ids = [item.id for item in items if isinstance(item, Memory)]
+            return cls(request, channels, await memories.shared_with(session, ids))
+
+    def item(self, item: Message | Memory, remark: str = "", *, actions: bool = True) -> Item:
+        """Return one line: its id, what it says, and when and where that was said."""
+        source = channel_words(self.channels[item.channel_id])
+        source = f"[{source}](<{item.link}>)" if item.link else source
+        details = [f"{self.request.day(item.written_at)} in {source}", remark]
+        text = f"`{item.ref}` {self._gist(item)} ({'; '.join(filter(None, details))})"
+        title = item.title if isinstance(item, Memory) and not self._is_copy(item) else ""
+        label = shortened(f"{item.ref} {title}".strip(), 60)
+        return Item(label, text, self._actions(item) if actions else ())
+
+    def reach_of(self, memory: Memory) -> str:
+        channel, space = self.channels[memory.channel_id], self.request.scene.space
+        return f"used in {usable_in(memory, channel, space, self.shared[memory.id])}"
+
+    def _gist(self, item: Message | Memory) -> str:
+        if isinstance(item, Message):
+            return f"**{excerpt(item.author, 40)}**: {excerpt(item.text)}"
+        if item.kind is Kind.SUMMARY:
+            return f"Summary: {excerpt(item.text, 200)}"
+        if item.kind is Kind.FACT:
+            ended = "no longer " if item.change is Change.DROP else ""
+            return f"**{item.title}**: {ended}{excerpt(item.text)}"
+        if self._is_copy(item):
+            return "Somebody's private note of a message of yours"
+        if one_line(item.text[:1000]).startswith(item.title.removesuffix("…")):
+            return f"Note: {excerpt(item.text)}"  # Its title would only say the same again.
+        return f"Note **{excerpt(item.title, 60)}**: {excerpt(item.text, 100)}"
+
+    def _is_copy(self, memory: Memory) -> bool:
+        return not memory.for_everyone and memory.person_id != self.request.person_id
+
+    def _actions(self, item: Message | Memory) -> tuple[Action, ...]:
+        forget = Action("Forget", f"/memory forget {item.ref}", danger=True)
+        if isinstance(item, Message) or item.person_id != self.request.person_id:
+            return (forget,)
+        edit = Action("Edit", f"/memory edit {item.ref}")
+        if item.own_words and self.request.scene.space.platform.has_dms:
+            return edit, Action("Share", f"/memory share {item.ref}"), forget
+        return edit, forget

@@ -1,0 +1,114 @@
+"""`/memory assist`, `pause`, `resume`, `timezone`, `link` and `settings`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from zoneinfo import available_timezones
+
+from bot.answers import Action, Answer, Field, Form
+from bot.clock import zone_named
+from bot.commands.declaration import Parameter, Permission, command
+from bot.commands.request import Request
+from bot.errors import InputError
+from bot.memory.account_links import CODE_MINUTES
+
+NO_NOTES = "Memory Assist becomes available with your first note. Keep one with `/remember`."
+
+
+async def zone_names(_request: Request, _typed: str) -> Sequence[str]:
+    return sorted(available_timezones())
+
+
+@command(
+    "/memory assist",
+    "Whether your best-matching notes are attached to your messages.",
+    Parameter("state", "On or off.", positional=True, choices=("on", "off")),
+)
+async def assist(request: Request) -> Answer:
+    if not await _has_notes(request):
+        return Answer(NO_NOTES)
+    person = request.visit.person
+    if state := request.text("state"):
+        person = replace(person, assist=state == "on")
+        await request.core.directory.configure_person(person)
+    effect = "the notes that best match a message are" if person.assist else "no notes are"
+    return Answer(f"Memory Assist is {'on' if person.assist else 'off'}: {effect} attached.")
+
+
+@command(
+    "/memory pause", "Go off the record: I answer, but keep nothing.", permission=Permission.ALWAYS
+)
+async def pause(request: Request) -> Answer:
+    await request.core.directory.configure_person(replace(request.visit.person, paused=True))
+    return Answer(
+        "You are off the record, everywhere. I still answer, but keep nothing that you say. "
+        "What I already know stays until you have me forget it.",
+        actions=(Action("Resume", "/memory resume"),),
+    )
+
+
+@command("/memory resume", "Go back on the record.", permission=Permission.ALWAYS)
+async def resume(request: Request) -> Answer:
+    request.core.passing.drop_author(await request.core.directory.identities(request.person_id))
+    await request.core.directory.configure_person(replace(request.visit.person, paused=False))
+    return Answer("You are back on the record. What you said meanwhile is not kept.")
+
+
+@command(
+    "/memory timezone",
+    "Set the time zone that your dates are in.",
+    Parameter("zone", 'Such as Europe/Lisbon, or "default".', positional=True, suggest=zone_names),
+)
+async def timezone(request: Request) -> Answer:
+    visit = request.visit
+    if not (name := request.text("zone")):
+        field = Field("zone", "Your time zone, such as Europe/Lisbon", str(visit.zone))
+        text = f"Your time zone is {visit.zone}. To change it: `/memory timezone ZONE`"
+        return Answer(text, form=Form("Time zone", "/memory timezone", (field,)))
+    person = replace(visit.person, zone="" if name.lower() == "default" else zone_named(name))
+    await request.core.directory.configure_person(person)
+    now = request.core.clock().astimezone(replace(visit, person=person).zone)
+    return Answer(f"Your time zone is now {now.tzinfo}, where it is {now:%H:%M}.")
+
+
+@command(
+    "/memory link",
+    "Join your Discord and Slack accounts, with a one-time code.",
+    Parameter("code", "The code from the other platform.", positional=True, limit=40),
+)
+async def link(request: Request) -> Answer:
+    if not request.scene.space.platform.has_dms:
+        raise InputError("Linking joins a Discord account and a Slack account. Use it on those.")
+    if code := request.text("code"):
+        await request.core.linking.redeem(request.person_id, code)
+        return Answer("Linked. Your DMs on both platforms now share what I know about you.")
+    code = await request.core.linking.offer(request.person_id)
+    return Answer(
+        f"On the other platform, use `/memory link {code}` within {CODE_MINUTES} minutes. "
+        "Give the code to nobody: whoever enters it gets your memory."
+    )
+
+
+@command("/memory settings", "Your switches.", permission=Permission.ALWAYS)
+async def settings(request: Request) -> Answer:
+    person, has_notes = request.visit.person, await _has_notes(request)
+    state, other = ("on", "off") if person.assist else ("off", "on")
+    lines = [
+        f"- You are **{'off' if person.paused else 'on'} the record**.",
+        f"- Memory Assist is **{state}**." if has_notes else f"- {NO_NOTES}",
+        f"- Your time zone is **{request.visit.zone}**.",
+    ]
+    actions = [
+        Action("Resume", "/memory resume") if person.paused else Action("Pause", "/memory pause"),
+        *([Action(f"Turn Assist {other}", f"/memory assist {other}")] if has_notes else []),
+        Action("Time zone", "/memory timezone"),
+        Action("Export", "/memory export"),
+        Action("Erase everything", "/memory erase", danger=True),
+    ]
+    return Answer("\n".join(lines), actions=tuple(actions))
+
+
+async def _has_notes(request: Request) -> bool:
+    return bool(await request.core.notes.usable(request.visit.private_audience, 1))
+
+
+COMMANDS = (assist, pause, resume, timezone, link, settings)

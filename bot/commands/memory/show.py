@@ -1,0 +1,134 @@
+"""`/memory show`, `search`, `why` and `export`."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Sequence
+
+from bot.answers import Answer, File, Item
+from bot.commands.declaration import Parameter, Permission, command
+from bot.commands.memory.listing import Lister
+from bot.commands.request import PAGE, Request
+from bot.memory.facts import Fact, current_facts
+from bot.memory.note_sources import last_reply_to
+from bot.memory.personal_data import everything_about
+from bot.memory.reply_sources import UsedMemory, memories_used_by
+from bot.recall.query import Query
+from bot.records import Kind, Memory
+from bot.text.cleaning import counted, excerpt, listed
+
+SEARCH_RESULTS = 8
+LARGEST_PLAIN_EXPORT = 4 * 1024 * 1024
+
+
+@command(
+    "/memory show",
+    "What I know about you, with dates and sources.",
+    PAGE,
+    permission=Permission.ALWAYS,
+    default=True,
+)
+async def show(request: Request) -> Answer:
+    holdings = await request.core.belongings.of(request.person_id, request.scope)
+    facts = current_facts(one for one in holdings.memories if one.kind is Kind.FACT)
+    notes, summaries = (
+        [one for one in reversed(holdings.memories) if one.kind is kind]
+        for kind in (Kind.NOTE, Kind.SUMMARY)
+    )
+    lister = await Lister.of(request, [*holdings.memories, *holdings.copies])
+    stated = [entry for fact in facts for entry in _fact_entries(request, lister, fact)]
+    entries = [
+        *stated,
+        *((note, lister.reach_of(note)) for note in notes),
+        *((one, "") for one in (*holdings.copies, *summaries)),
+    ]
+    counts = {
+        ("fact", ""): len(stated),
+        ("note", ""): len(notes),
+        ("summary", "summaries"): len(summaries),
+        ("message", ""): len(holdings.messages),
+    }
+    kept = listed([counted(count, *names) for names, count in counts.items() if count])
+    text = f"I keep {kept} of yours." if kept else "I keep nothing of yours yet."
+    if not facts:
+        text += " I learn facts when a conversation ends, or at once with `/memory set`."
+    if request.visit.person.paused:
+        text += " You are off the record."
+    return request.paged(text, entries, lambda entry: lister.item(*entry), "/memory show")
+
+
+def _fact_entries(request: Request, lister: Lister, fact: Fact) -> Iterator[tuple[Memory, str]]:
+    past = [f"{excerpt(one.text, 40)} from {request.day(one.stated_at)}" for one in fact.past[-3:]]
+    before = f"; earlier {listed(past)}" if past else ""
+    for statement in fact.current:
+        yield (
+            statement,
+            lister.reach_of(statement) + (before if statement is fact.current[-1] else ""),
+        )
+    if fact.past and not fact.current:
+        yield fact.past[-1], "no longer so"
+
+
+@command(
+    "/memory search",
+    "Look up what was said.",
+    Parameter("words", "What to look for.", required=True, positional=True, limit=100_000),
+)
+async def search(request: Request) -> Answer:
+    core, visit, words = request.core, request.visit, request.text("words")
+    query = Query(words, core.clock(), visit.zone, visit.person.id)
+    hits = await core.recall.matching(visit.private_audience, query, SEARCH_RESULTS)
+    facts = await core.facts.matching(visit.private_audience, visit.person.id, words)
+    found = [*facts[:3], *(hit.item for hit in hits)][:SEARCH_RESULTS]
+    if not found:
+        return Answer("Nothing matched. Try other words.")
+    lister = await Lister.of(request, found)
+    return Answer("The best matches:", tuple(lister.item(one, actions=False) for one in found))
+
+
+@command("/memory why", "What my last reply here drew on, and why.", PAGE)
+async def why(request: Request) -> Answer:
+    reply = await last_reply_to(request.core.database, request.visit)
+    if reply is None:
+        return Answer("I have no reply here to explain.")
+    influences = await memories_used_by(request.core.database, request.visit, reply)
+    seen = [one.item for one in influences if one.item]
+    lister = await Lister.of(request, seen)
+    shown = [one for one in influences if one.item or one.chip]
+    text = f'My reply "{excerpt(reply.text, 60)}" drew on the conversation'
+    text += ", and on these." if shown else " alone." if not influences else "."
+    if hidden := len(influences) - len(shown):
+        text += f" It also had {counted(hidden, 'memory', 'memories')} that I cannot show you."
+    if reply.cost:
+        text += f" It cost ${reply.cost:,.4f}."
+    return request.paged(text, shown, lambda one: _influence(lister, one), "/memory why")
+
+
+def _influence(lister: Lister, influence: UsedMemory) -> Item:
+    if influence.item:
+        return lister.item(influence.item, influence.reason, actions=False)
+    text = f"Chip **{excerpt(influence.chip)}** ({excerpt(influence.reason)})"
+    return Item(influence.chip[:60], text)
+
+
+@command(
+    "/memory export", "A file with everything that I keep about you.", permission=Permission.ALWAYS
+)
+async def export(request: Request) -> Answer:
+    everything = await everything_about(request.core.database, request.person_id)
+    file = File(
+        "wellkept-memory.json", json.dumps(everything, ensure_ascii=False, indent=2).encode()
+    )
+    if len(file.data) > LARGEST_PLAIN_EXPORT:
+        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(file.name, file.data)
+        file = File("wellkept-memory.zip", packed.getvalue())
+    return Answer("Here is everything that I keep about you.", file=file)
+
+
+async def fact_keys(request: Request, _typed: str) -> Sequence[str]:
+    facts = await request.core.facts.about(request.visit.private_audience, request.person_id)
+    return [fact.key for fact in facts]
+
+
+COMMANDS = (show, search, why, export)

@@ -1,0 +1,43 @@
+"""Every command, in the order in which help lists them."""
+
+from bot.answers import Answer
+from bot.commands import admin, general, persona, remember
+from bot.commands.chips import books, editing, inspecting
+from bot.commands.declaration import Command, Permission, command
+from bot.commands.memory import edit, forget, preferences, show
+from bot.commands.request import Request
+
+ROOTS = {
+    "remember": "Keep some text, a message or a stretch of conversation.",
+    "memory": "See, correct and erase what I know about you.",
+    "chips": "Manage the lore that I bring in on a keyword.",
+    "wellkept": "Help, privacy and settings.",
+}
+
+
+@command("/wellkept help", "List the commands.", permission=Permission.ALWAYS, default=True)
+async def show_help(request: Request) -> Answer:
+    access, speaker = request.core.settings.access, request.visit.speaker
+    theirs = [one for one in COMMANDS if one.permission.is_held_by(speaker, access)]
+    how = "Mention me or send me a DM" if request.scene.space.platform.has_dms else "Write to me"
+    parts = [f"{how}, and I will remember what matters."]
+    for root, about in ROOTS.items():
+        if lines := [f"- `{one.path}` {one.description}" for one in theirs if one.root == root]:
+            parts.append("\n".join([f"**{about.removesuffix('.')}**", *lines]))
+    return Answer("\n\n".join(parts))
+
+
+COMMANDS: tuple[Command, ...] = (
+    remember.remember,
+    *show.COMMANDS,
+    *edit.COMMANDS,
+    *forget.COMMANDS,
+    *preferences.COMMANDS,
+    *editing.COMMANDS,
+    *inspecting.COMMANDS,
+    *books.COMMANDS,
+    show_help,
+    *general.COMMANDS,
+    persona.persona,
+    *admin.COMMANDS,
+)

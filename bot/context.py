@@ -1,0 +1,103 @@
+"""Where something is happening and to whom, once the store has been consulted."""
+
+from dataclasses import dataclass, replace
+from zoneinfo import ZoneInfo
+
+from bot.audience import Audience, Reach, own_channel_reaches, reach_of
+from bot.clock import first_zone
+from bot.config.settings import Settings
+from bot.events import Place, Platform, Post, Speaker, SpeakerKind, Visibility
+from bot.records import Channel, Message, Mode, Person, Space
+
+
+def identity_of(platform: Platform, speaker: Speaker) -> str:
+    return f"{platform}:{speaker.key}"
+
+
+def audience_of(channel: Channel, speaker_id: int | None) -> Audience:
+    """Return the audience of a reply in this channel, as it is now."""
+    inside = channel.visibility is not Visibility.EXTERNAL and not channel.guests
+    return Audience(
+        channel_id=channel.id,
+        home_reaches=own_channel_reaches(channel.visibility),
+        open_space_id=channel.space_id if inside else None,
+        confidant_id=channel.owner_id if channel.visibility is Visibility.DM else None,
+        speaker_id=speaker_id,
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class ChannelContext:
+    """A place, with its settings."""
+
+    place: Place
+    space: Space
+    channel: Channel
+    settings: Settings
+
+    @property
+    def thread(self) -> str:
+        return self.place.thread
+
+    @property
+    def story(self) -> bool:
+        return self.channel.mode is Mode.STORY
+
+    @property
+    def reach(self) -> Reach:
+        """The stamp for what is written here now."""
+        return reach_of(self.channel.visibility, story=self.story)
+
+    @property
+    def hears_space(self) -> bool:
+        return audience_of(self.channel, None).open_space_id is not None
+
+    @property
+    def idle_seconds(self) -> int:
+        return self.channel.idle_seconds or self.settings.memory.idle_seconds
+
+    @property
+    def persona(self) -> str:
+        return self.channel.persona or self.space.persona or "default"
+
+    def in_thread(self, thread: str) -> "ChannelContext":
+        return replace(self, place=replace(self.place, thread=thread))
+
+
+@dataclass(frozen=True, slots=True)
+class SpeakerContext:
+    """A person in a scene."""
+
+    scene: ChannelContext
+    speaker: Speaker
+    person: Person
+
+    @property
+    def identity(self) -> str:
+        return identity_of(self.scene.space.platform, self.speaker)
+
+    @property
+    def audience(self) -> Audience:
+        """Of a reply to them, which the whole channel can read."""
+        return audience_of(self.scene.channel, self.person.id)
+
+    @property
+    def private_audience(self) -> Audience:
+        """Of an answer for their eyes alone. Projects and API spaces stay apart even so."""
+        return self.audience.alone() if self.scene.space.platform.has_dms else self.audience
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.person, self.scene.space, self.scene.settings)
+
+    def unkept(self, post: Post) -> Message:
+        """Return their post, or the bot's to them, as a message that is not stored: its id is 0."""
+        person_id = None if post.author.kind is SpeakerKind.SELF else self.person.id
+        channel_id, reach = self.scene.channel.id, self.scene.reach
+        return Message(
+            0, 0, channel_id, reach, post.id, person_id, post.author.name, post.text, post.sent_at
+        )
+
+
+def zone_of(person: Person, space: Space, settings: Settings) -> ZoneInfo:
+    return first_zone(person.zone, person.profile_zone, space.zone, settings.chat.timezone)

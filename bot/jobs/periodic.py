@@ -1,0 +1,37 @@
+"""Work that is repeated, and whose faults are logged and outlived."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.errors import report_error
+
+
+@dataclass(frozen=True, slots=True)
+class PeriodicTask:
+    name: str
+    every_seconds: float
+    run: Callable[[], Awaitable[object]]
+
+    async def repeat(self, *, wait_first: bool = False) -> None:
+        """Run until cancelled."""
+        if wait_first:
+            await asyncio.sleep(self.every_seconds)
+        while True:
+            try:
+                await self.run()
+            except Exception as error:
+                report_error(error, self.name)
+            await asyncio.sleep(self.every_seconds)
+
+
+@asynccontextmanager
+async def running_periodically(chore: PeriodicTask) -> AsyncIterator[None]:
+    """Repeat a chore for as long as the block runs, if that is long enough to need it."""
+    task = asyncio.create_task(chore.repeat(wait_first=True))
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

@@ -1,0 +1,149 @@
+"""Ends idle conversations and runs jobs.
+
+A job is held by a short lease that is renewed while it runs, so a crash delays it by seconds.
+An outage is retried for as long as it lasts; any other fault twelve times, over about an hour.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+
+from bot.clock import Clock
+from bot.errors import StorageError, report_error
+from bot.jobs.periodic import PeriodicTask, running_periodically
+from bot.llm.model import ModelSetupError, ModelUnavailableError
+from bot.records import Ending
+from bot.store import conversations, jobs
+from bot.store.database import Database
+from bot.store.jobs import Job
+
+log = logging.getLogger(__name__)
+
+LEASE = timedelta(seconds=15)
+POLL_SECONDS = 0.25
+JOBS_AT_ONCE = 4
+TRIES = 12
+OUTAGE_BACK_OFF_SECONDS = 300
+OUTAGES = (ModelUnavailableError, ModelSetupError, StorageError)
+
+Handler = Callable[[Job], Awaitable[datetime | None]]
+"""Stores its result together with `jobs.finish`, or returns the time at which to come back."""
+
+
+class Worker:
+    def __init__(
+        self,
+        database: Database,
+        clock: Clock,
+        handlers: Mapping[str, Handler],
+        chores: Sequence[PeriodicTask],
+    ) -> None:
+        self._database = database
+        self._clock = clock
+        self._handlers = handlers
+        self._chores = chores
+        self._running: set[asyncio.Task[str | None]] = set()
+        self._starting = asyncio.Lock()
+
+    async def run(self) -> None:
+        """Work until cancelled."""
+        try:
+            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self._chores))
+        finally:
+            await self.stop()
+
+    async def drain(self) -> list[str]:
+        """Work until nothing is due, or until something fails. Return what failed."""
+        errors: list[str] = []
+        while not errors:
+            await self._start_due()
+            if not self._running:
+                break
+            done, _ = await asyncio.wait(self._running)
+            errors = [error for task in done if not task.cancelled() and (error := task.result())]
+        return list(dict.fromkeys(errors))
+
+    async def stop(self) -> None:
+        """Hand back the jobs in flight."""
+        for task in self._running:
+            task.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+    async def troubles(self) -> list[Job]:
+        """Return the jobs that have failed, whether or not they are still being tried."""
+        async with self._database.read() as session:
+            return await jobs.failing(session)
+
+    async def retry(self, job: Job) -> None:
+        async with self._database.write() as session:
+            await jobs.enqueue(session, job.kind, [job.subject], self._clock())
+
+    async def _poll(self) -> None:
+        while True:
+            try:
+                await self._start_due()
+            except Exception as error:
+                report_error(error, "looking for work")
+                await asyncio.sleep(2)
+            if self._running:
+                await asyncio.wait(
+                    self._running, timeout=POLL_SECONDS, return_when="FIRST_COMPLETED"
+                )
+            else:
+                await asyncio.sleep(POLL_SECONDS)
+
+    async def _start_due(self) -> None:
+        async with self._starting:
+            now = self._clock()
+            async with self._database.read(brief=True) as session:
+                due = await conversations.idle_ids(session, now) or await jobs.any_due(session, now)
+            for job in await self._claim(now) if due else ():
+                task = asyncio.create_task(self._attempt(job))
+                self._running.add(task)
+                task.add_done_callback(self._running.discard)
+
+    async def _claim(self, now: datetime) -> list[Job]:
+        async with self._database.write() as session:
+            if idle := await conversations.idle_ids(session, now):
+                await conversations.end(session, idle, Ending.IDLE, now)
+            room = range(JOBS_AT_ONCE - len(self._running))
+            return [job for _ in room if (job := await jobs.claim(session, now, now + LEASE))]
+
+    async def _attempt(self, job: Job) -> str | None:
+        renew = partial(self._put_off, job, LEASE)
+        try:
+            async with running_periodically(
+                PeriodicTask("renewing a lease", LEASE.total_seconds() / 3, renew)
+            ):
+                come_back = await self._handlers[job.kind](job)
+        except asyncio.CancelledError:
+            await self._put_off(job, timedelta())
+            raise
+        except Exception as error:
+            return await self._fail(job, error)
+        if come_back:
+            await self._put_off(job, come_back - self._clock())
+        return None
+
+    async def _fail(self, job: Job, error: Exception) -> str:
+        reason = report_error(error, f"running the {job.kind} job {job.id}")
+        failures = job.failures + 1
+        back_off, outage = 2 ** min(failures, TRIES), isinstance(error, OUTAGES)
+        given_up = failures >= TRIES and not outage
+        if given_up:
+            log.error("Gave up on the %s job %d after %d tries.", job.kind, job.id, failures)
+        await self._put_off(
+            replace(job, failures=failures, error=reason, given_up=given_up),
+            timedelta(seconds=min(back_off, OUTAGE_BACK_OFF_SECONDS) if outage else back_off),
+        )
+        return reason
+
+    async def _put_off(self, job: Job, delay: timedelta) -> None:
+        # If this cannot be written, the lease runs out and the job comes back all the same.
+        with suppress(StorageError):
+            async with self._database.write() as session:
+                await jobs.reschedule(session, replace(job, run_at=self._clock() + delay))

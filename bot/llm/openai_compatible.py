@@ -1,0 +1,95 @@
+"""Any OpenAI-compatible server, through the openai SDK."""
+
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import contextmanager
+
+import httpx2
+import openai
+
+from bot.llm.backend import (
+    LIMITS,
+    TIMEOUT,
+    Json,
+    ModelAnswer,
+    ModelRequest,
+    RejectedError,
+    well_formed,
+)
+from bot.llm.chat_answer import read_chunks, rejection_in
+from bot.llm.chat_request import chat_request
+from bot.llm.model import ModelSetupError
+from bot.llm.selection import OPENAI_URL, Choice
+
+_MODELS_TO_SUGGEST = 5
+
+
+class CompatibleServer:
+    """The `Backend` for Ollama, llama.cpp, OpenRouter and their like."""
+
+    def __init__(self, choice: Choice) -> None:
+        self.choice = choice
+        self._client = openai.AsyncOpenAI(
+            api_key=choice.server.secret,
+            base_url=choice.server.url,
+            timeout=TIMEOUT,
+            http_client=openai.DefaultAioHttpClient(limits=LIMITS),
+        )
+        if choice.server.url != OPENAI_URL:
+            # The SDK took these from the environment, where they are meant for OpenAI alone.
+            self._client.organization = self._client.project = self._client.admin_api_key = None
+        # The SDK imports each of these on first use, which would stall the event loop.
+        self._completions, self._models = self._client.chat.completions, self._client.models
+
+    def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
+        """Yield the text of one answer, and note all else about it in `answer`."""
+        body = chat_request(request, self.choice)
+        return read_chunks(self._chunks(body), body, answer)
+
+    async def check(self) -> None:
+        """Prove that the server takes the key and lists the model."""
+        with _plain_errors():
+            listed = (await self._models.list()).data or []
+            names = sorted(model.id.removeprefix("models/") for model in listed)
+        wanted = self.choice.name
+        # llama.cpp serves its one model by any name. Ollama and OpenRouter add tags after a colon.
+        by_any_name = len(listed) == 1 and listed[0].owned_by == "llamacpp"
+        spellings = {wanted, f"{wanted}:latest", wanted.partition(":")[0]}
+        if not by_any_name and spellings.isdisjoint(names):
+            raise ModelSetupError(
+                f"The model server {self.choice.server.host} has no model {wanted}: set "
+                f"{self.choice.section}.name to one that it has "
+                f"({', '.join(names[:_MODELS_TO_SUGGEST]) or 'it lists none'})."
+            )
+
+    async def close(self) -> None:
+        """Release the connections."""
+        await self._client.close()
+
+    async def _chunks(self, body: Json) -> AsyncGenerator[Json]:
+        with _plain_errors():
+            async with await self._completions.create(stream=True, **body) as chunks:
+                if "application/json" in chunks.response.headers.get("content-type", ""):
+                    await chunks.response.aread()
+                    yield _as_one_chunk(chunks.response.json())
+                    return
+                async for chunk in chunks:
+                    yield chunk.to_dict(warnings=False)
+
+
+def _as_one_chunk(whole: Json) -> Json:
+    """Read an answer, or an error, from a server that did not stream it."""
+    choices = [{**choice, "delta": choice["message"]} for choice in whole.get("choices") or []]
+    return {**whole, "choices": choices}
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        with well_formed():
+            yield
+    except openai.APIStatusError as error:
+        raise RejectedError(error.status_code, str(error.body)) from None
+    except (openai.APIConnectionError, httpx2.HTTPError):
+        raise ConnectionError from None
+    except openai.APIError as error:
+        raise rejection_in(error.body) from None

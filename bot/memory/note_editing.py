@@ -1,0 +1,29 @@
+"""Changes a note's words. Stored text never changes, so the note is replaced by another."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from bot.errors import InputError
+from bot.memory.forgetting import Deletion
+from bot.memory.notes import NOTE_LIMIT
+from bot.records import Memory
+from bot.store import memories, provenance
+from bot.text.cleaning import storable
+from bot.text.secrets import masked
+
+
+def note_text(text: str) -> str:
+    """Return text as a note would hold it."""
+    text = storable(text)
+    if not 0 < len(text) <= NOTE_LIMIT:
+        raise InputError(f"A note needs 1 to {NOTE_LIMIT:,} characters of text.")
+    return masked(text)
+
+
+async def rewrite(sweep: Deletion, old: Memory, text: str, now: datetime) -> Memory:
+    """Return the note's successor, still unlabelled. It can be forgotten by the same sources."""
+    new = await memories.add(sweep.session, replace(old, text=text))
+    sources = await provenance.sources_of(sweep.session, [old.id])
+    await provenance.cite(sweep.session, new.ref, sources, now)
+    sweep.trail.strike(old, frozenset())
+    return new

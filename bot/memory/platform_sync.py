@@ -1,0 +1,171 @@
+"""Keeps memory true to the platform: edits, deletions, and channels that change or go."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from bot.clock import Clock
+from bot.config.settings import Settings
+from bot.context import identity_of
+from bot.directory import Directory
+from bot.events import Place, Platform, Post, SpaceKey
+from bot.memory.ephemeral import EphemeralStore
+from bot.memory.forgetting import Deletion, Forgetting
+from bot.memory.undo import UndoBuffer
+from bot.records import Channel, Message, Space
+from bot.sanitize import sanitize_post
+from bot.store import conversations, jobs, messages, people, places, removal, tombstones
+from bot.store.database import Database
+from bot.store.jobs import Job
+from bot.text.terms import distinctive, uncommon
+
+
+class PlatformSync:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        directory: Directory,
+        forgetting: Forgetting,
+        passing: EphemeralStore,
+        undoing: UndoBuffer,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._settings = settings
+        self._directory = directory
+        self._forgetting = forgetting
+        self._passing = passing
+        self._undoing = undoing
+        self._clock = clock
+
+    async def post_edited(self, place: Place, post: Post, edited_at: datetime) -> None:
+        """Forget a post's old words and all that came of them. Keep the new, if the old were."""
+        channel = await self._channel(place.space, place.channel)
+        if channel is None:
+            return
+        post = sanitize_post(post)
+        self._let_go(channel.id, [post.id])
+        async with self._forgetting.sweep() as sweep:
+            old = (await messages.posted_as(sweep.session, channel.id, {post.id})).get(post.id)
+            if old is None:
+                await sweep.withdraw_posts(channel.id, [post.id], edited_at)
+            elif old.text != post.text and old.person_id is not None:
+                await _replace(sweep, old, post, identity_of(place.space.platform, post.author))
+
+    async def posts_deleted(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
+        found = await self._channel(space, channel)
+        if found is None:
+            return
+        self._let_go(found.id, post_ids)
+        async with self._forgetting.sweep() as sweep:
+            stored = await messages.posted_as(sweep.session, found.id, set(post_ids))
+            sweep.trail.withdraw(stored.values())
+            await sweep.withdraw_posts(found.id, post_ids, self._clock())
+            await tombstones.add(sweep.session, found.id, post_ids)
+
+    async def thread_deleted(self, space: SpaceKey, channel: str, thread: str) -> None:
+        """Forget a thread, be it an open one in `channel` or a private one."""
+        await self.channel_deleted(space, thread)
+        if found := await self._channel(space, channel):
+            self._passing.drop_place(found.id, thread)
+            async with self._forgetting.sweep() as sweep:
+                sweep.trail.withdraw(
+                    await removal.contents_of_thread(sweep.session, found.id, thread)
+                )
+
+    async def channel_deleted(self, space: SpaceKey, channel: str) -> None:
+        if found := await self._channel(space, channel):
+            self._passing.drop_place(found.id)
+            async with self._forgetting.sweep() as sweep:
+                everything = await places.channels_of(sweep.session, found.space_id)
+                threads = {one.id for one in everything if one.parent_id == found.id}
+                await sweep.delete_channels({found.id, *threads})
+
+    async def channel_changed(self, place: Place) -> None:
+        """Take note of a channel's new visibility or name, if it is one that the bot knows."""
+        if await self._channel(place.space, place.channel):
+            await self._directory.scene(place)
+
+    async def channel_rekeyed(self, space: SpaceKey, old: str, new: str) -> None:
+        """Follow a channel to its new id, unless a message has already been heard under that."""
+        async with self._database.write() as session:
+            found = await places.channel_in(session, space, old)
+            if found and not await places.channel_in(session, space, new):
+                await places.configure_channel(session, replace(found[1], key=new))
+
+    async def channels_of(self, space: SpaceKey) -> list[Channel]:
+        async with self._database.read() as session:
+            found = await places.space_named(session, space)
+            return await places.channels_of(session, found.id) if found else []
+
+    async def threads_of(self, space: SpaceKey) -> list[tuple[str, str]]:
+        """Return the channel and key of each open thread of which something is stored."""
+        async with self._database.read() as session:
+            found = await places.space_named(session, space)
+            return await conversations.threads_in(session, found.id) if found else []
+
+    async def spaces_on(self, platform: Platform) -> list[Space]:
+        async with self._database.read() as session:
+            return await places.spaces_on(session, platform)
+
+    async def member_role(self, space: SpaceKey) -> str:
+        """Return the id of the role that an admin has named as that of full members, if any."""
+        async with self._database.read() as session:
+            found = await places.space_named(session, space)
+        return found.member_role if found else ""
+
+    async def space_left(self, space: SpaceKey) -> None:
+        """Start the grace period, unless it is already running."""
+        due = self._clock() + timedelta(days=self._settings.memory.leave_grace_days)
+        async with self._database.write() as session:
+            found = await places.space_named(session, space)
+            if found and not await jobs.find(session, jobs.LEAVE, found.id):
+                await jobs.enqueue(session, jobs.LEAVE, [found.id], due)
+
+    async def space_joined(self, space: SpaceKey) -> None:
+        async with self._database.write() as session:
+            if found := await places.space_named(session, space):
+                await jobs.cancel(session, jobs.LEAVE, found.id)
+
+    async def leave(self, job: Job) -> None:
+        """Forget a space whose grace period has ended."""
+        async with self._forgetting.sweep(thorough=True) as sweep:
+            if await jobs.finish(sweep.session, job):
+                await self._delete_space(sweep, job.subject)
+
+    async def delete_space(self, space_id: int) -> None:
+        """Forget a space now."""
+        async with self._forgetting.sweep(thorough=True) as sweep:
+            await self._delete_space(sweep, space_id)
+
+    async def enforce_retention(self) -> None:
+        if days := self._settings.memory.retention_days:
+            await self._forgetting.expire(self._clock() - timedelta(days=days))
+
+    async def _delete_space(self, sweep: Deletion, space_id: int) -> None:
+        channels = await places.channels_of(sweep.session, space_id)
+        await sweep.delete_channels({channel.id for channel in channels})
+        await places.delete_space(sweep.session, space_id)
+
+    async def _channel(self, space: SpaceKey, key: str) -> Channel | None:
+        async with self._database.read() as session:
+            found = await places.channel_in(session, space, key)
+        return found[1] if found else None
+
+    def _let_go(self, channel_id: int, post_ids: Sequence[str]) -> None:
+        self._passing.drop_posts({(channel_id, post) for post in post_ids})
+        self._undoing.drop_citing(channel_id, post_ids)
+
+
+async def _replace(sweep: Deletion, old: Message, post: Post, writer: str) -> None:
+    session = sweep.session
+    position = await messages.position_of(session, old.id)
+    conversation = await conversations.get(session, old.conversation_id)
+    sweep.trail.withdraw([old], uncommon(distinctive(old.text) - distinctive(post.text)))
+    await sweep.delete()
+    if conversation and post.text and not await people.paused_among(session, {writer}):
+        await tombstones.remove(session, old.channel_id, old.post_id)
+        post = replace(post, sent_at=old.sent_at)
+        new = await messages.add(session, conversation, post, old.person_id, waiting=True)
+        await messages.move(session, new.id, position)

@@ -1,0 +1,60 @@
+"""What a reply drew on and why, as far as the one who asks may see it."""
+
+from dataclasses import dataclass
+
+from bot.context import SpeakerContext
+from bot.records import Kind, Memory, Message, Use
+from bot.store import chips, memories, messages, provenance
+from bot.store.database import Database
+
+_ORDER = (Kind.FACT, "chip", Kind.NOTE, Kind.SUMMARY, Kind.MESSAGE)
+
+
+@dataclass(frozen=True, slots=True)
+class UsedMemory:
+    """It has an `item`, or a `chip`'s name, or neither if it is not the asker's to see."""
+
+    use: Use
+    item: Message | Memory | None
+    chip: str
+
+    @property
+    def reason(self) -> str:
+        use = self.use
+        if use.kind == "chip":
+            reason = f'fired by "{use.keyword}"' if use.keyword else "always on"
+        elif use.score is None:
+            reason = {"fact": "known", "summary": "a recent day"}.get(use.kind, "said just before")
+        elif use.score == 0:
+            reason = "found as related"
+        else:
+            reason = (
+                f"score {use.score:g}"
+                if use.kind == Kind.NOTE
+                else f"recalled, score {use.score:.1f}"
+            )
+        return f"{reason}, but left out by the budget" if use.left_out else reason
+
+
+async def memories_used_by(
+    database: Database, visit: SpeakerContext, reply: Message
+) -> list[UsedMemory]:
+    audience = visit.private_audience
+    async with database.read() as session:
+        uses = await provenance.uses_of(session, reply.id)
+        ids = {kind: [use.item_id for use in uses if use.kind == kind] for kind in _ORDER}
+        named = await chips.get(session, ids["chip"])
+        kept = await memories.get(session, audience, ids["fact"] + ids["note"] + ids["summary"])
+        said = await messages.get(session, audience, ids["message"])
+    # Other people's facts were fit for the reply, but are not laid out for anyone to browse.
+    own = [one for one in kept if one.kind is not Kind.FACT or one.person_id == visit.person.id]
+    items: dict[tuple[str, int], Message | Memory] = {one.ref: one for one in own}
+    items |= {one.ref: one for one in said}
+    return [
+        UsedMemory(
+            use,
+            items.get((use.kind, use.item_id)),
+            named[use.item_id].name if use.kind == "chip" and use.item_id in named else "",
+        )
+        for use in sorted(uses, key=lambda use: (use.left_out, _ORDER.index(use.kind)))
+    ]

@@ -1,0 +1,91 @@
+"""A short chance to take back what a model forgot on somebody's behalf.
+
+A model can mistake what was meant. So the facts and notes that it had deleted wait here, in this
+process's memory alone, for ten minutes. The messages behind them do not come back.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from bot.clock import Clock
+from bot.memory.note_keywords import Label
+from bot.memory.notes import store_label
+from bot.records import Kind, Memory, Source
+from bot.store import memories, people, places, provenance
+from bot.store.database import Database
+from bot.text.terms import all_terms
+
+UNDO_MINUTES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    memory: Memory
+    label: Label
+    sources: Sequence[Source]
+
+
+class UndoBuffer:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+        self._held: dict[int, tuple[datetime, Sequence[Copy]]] = {}
+
+    async def copy(self, originals: Sequence[Memory]) -> list[Copy]:
+        async with self._database.read() as session:
+            keywords = await memories.keywords_of(session, [one.id for one in originals])
+            return [
+                Copy(
+                    one,
+                    Label(one.title, keywords[one.id]),
+                    await provenance.sources_of(session, [one.id]),
+                )
+                for one in originals
+            ]
+
+    def hold(self, person_id: int, copies: Sequence[Copy]) -> None:
+        self._held[person_id] = (self._clock(), copies)
+
+    def take(self, person_id: int) -> Sequence[Copy]:
+        self.expire()
+        return self._held.pop(person_id)[1] if person_id in self._held else ()
+
+    async def restore(self, person_id: int) -> list[Memory]:
+        """Bring back the person's copies, unless they have had more forgotten since, anywhere."""
+        restored = []
+        async with self._database.write() as session:
+            identities = await people.identities(session, person_id)
+            forgot = await people.last_forgettings(session, identities)
+            if (held := self._held.get(person_id)) and any(at > held[0] for at in forgot.values()):
+                del self._held[person_id]
+            for copy in self.take(person_id):
+                if await places.channel(session, copy.memory.channel_id):
+                    memory = await memories.add(session, copy.memory)
+                    await provenance.cite(session, memory.ref, copy.sources, self._clock())
+                    if memory.kind is Kind.NOTE:
+                        await store_label(session, memory.id, copy.label)
+                    restored.append(memory)
+        return restored
+
+    def drop_holding(self, words: frozenset[str]) -> None:
+        """Let go of copies that something else has since caused to be forgotten."""
+        self._held = {
+            person_id: (since, [one for one in copies if not words & all_terms(one.memory.text)])
+            for person_id, (since, copies) in self._held.items()
+        }
+
+    def drop_citing(self, channel_id: int, post_ids: Sequence[str]) -> None:
+        def spared(copy: Copy) -> bool:
+            return not any(
+                s.channel_id == channel_id and s.post_id in post_ids for s in copy.sources
+            )
+
+        self._held = {
+            person_id: (since, list(filter(spared, copies)))
+            for person_id, (since, copies) in self._held.items()
+        }
+
+    def expire(self) -> None:
+        oldest = self._clock() - timedelta(minutes=UNDO_MINUTES)
+        self._held = {person: held for person, held in self._held.items() if held[0] > oldest}

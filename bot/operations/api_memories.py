@@ -1,0 +1,101 @@
+"""What a caller states outright. Saying the same thing again adds nothing."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.config.personas import PersonaSettings
+from bot.context import SpeakerContext
+from bot.errors import FieldError, NotFoundError
+from bot.memory.facts import key_from, value_from
+from bot.memory.notes import Note, NoteDraft
+from bot.operations.api_space import ApiSpace
+from bot.recall.query import Query
+from bot.records import Change, Chip, Memory, Message
+from bot.store import lists, places
+from bot.text.cleaning import folded, storable
+from bot.text.secrets import masked
+
+FROM_A_BOOK = ("book", "entry", "secondary", "logic", "order", "priority")
+
+
+async def state_fact(
+    tenant: ApiSpace, visit: SpeakerContext, key: str, value: str, change: Change
+) -> Memory:
+    """Store a fact for the channel's audience, unless it is already what that audience knows."""
+    core, key = tenant.core, key_from(key)
+    if not key:
+        raise FieldError("key", "it needs a letter or a digit, as in favourite_tea")
+    text = value_from(value, key, core.clock().astimezone(visit.zone).date())
+    async with core.database.exclusive(f"keep:{visit.person.id}"):
+        facts = await core.facts.about(visit.audience, visit.person.id)
+        current = [one for fact in facts if fact.key == key for one in fact.current]
+        same = [one for one in current if (one.text, one.channel_id) == (text, _here(visit))]
+        if same and (change is Change.ADD or len(current) == 1):
+            return same[0]
+        return await core.facts.state(visit, key, value, change)
+
+
+async def keep_note(
+    tenant: ApiSpace, visit: SpeakerContext, text: str, *, for_everyone: bool
+) -> Note:
+    """Store a note, unless the person has already kept that text here."""
+    core, text = tenant.core, masked(storable(text))
+    async with core.database.exclusive(f"keep:{visit.person.id}"):
+        async with core.database.read() as session:
+            kept = await lists.note_saying(
+                session, _here(visit), visit.person.id, text, for_everyone=for_everyone
+            )
+        if kept:
+            return await core.notes.get(kept)
+        return await core.notes.keep(visit, NoteDraft(visit.scene, text), for_everyone=for_everyone)
+
+
+async def chip_named(tenant: ApiSpace, name: str) -> Chip:
+    """Return the chip of that name. In the API, "c12" is a name like any other."""
+    chip = await tenant.core.chips.find(tenant.space.id, name)
+    if folded(chip.name) != folded(name):
+        raise NotFoundError("There is no chip of that name. GET /v1/chips lists them.")
+    return chip
+
+
+async def put_chip(tenant: ApiSpace, chip: Chip) -> Chip:
+    """Add a chip, or replace its namesake, which keeps what only a lorebook can set."""
+    if not chip.keywords and not chip.always_on:
+        raise FieldError("keywords", "a chip needs at least one, unless it is always on")
+    async with tenant.core.database.exclusive(f"chips:{tenant.space.id}"):
+        with suppress(NotFoundError):
+            old = await chip_named(tenant, chip.name)
+            chip = replace(chip, id=old.id, **{name: getattr(old, name) for name in FROM_A_BOOK})
+        return await tenant.core.chips.save(chip)
+
+
+async def persona_named(tenant: ApiSpace, name: str) -> PersonaSettings:
+    if name not in await tenant.core.personas.names(tenant.space.id):
+        raise NotFoundError("There is no persona of that name. GET /v1/personas lists them.")
+    return await tenant.core.personas.get(tenant.space.id, name)
+
+
+def _here(visit: SpeakerContext) -> int:
+    return visit.scene.channel.id
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    item: Message | Memory
+    score: float
+    elsewhere: str | None
+    """The public channel that it comes from, if that is not the one that was searched."""
+
+
+async def recall_in(
+    tenant: ApiSpace, channel: str, text: str, limit: int, asker: str
+) -> list[Found]:
+    """Return the best matches, with no cut-off. The `asker`, if any, is who "I" means."""
+    core, visit = tenant.core, await tenant.glance(channel, asker)
+    query = Query(text, core.clock(), visit.zone, visit.person.id or None)
+    hits = await core.recall.search(visit.audience, query, limit)
+    keys: dict[int, str] = {}
+    if others := {hit.item.channel_id for hit in hits} - {visit.scene.channel.id}:
+        async with core.database.read() as session:
+            keys = {one.id: one.key for one in (await places.channels(session, others)).values()}
+    return [Found(hit.item, hit.score, keys.get(hit.item.channel_id)) for hit in hits]

@@ -1,0 +1,127 @@
+"""One API space, and all that a token can name inside it.
+
+Every channel is looked up by the space's id, and every person by a key that begins with the
+space's name, which holds no slash. So no name that a caller picks can reach outside the space.
+"""
+
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, replace
+
+from bot.chat.notices import cap_notice
+from bot.clock import first_zone
+from bot.context import ChannelContext, SpeakerContext, identity_of
+from bot.core import Core
+from bot.errors import CapReachedError, FieldError, NotFoundError
+from bot.events import Place, Platform, SpaceKey, Speaker, SpeakerKind, Visibility
+from bot.operations.tokens import api_space
+from bot.records import Person, Space
+from bot.sanitize import sanitize_speaker
+from bot.store import people, places
+
+
+@dataclass(frozen=True, slots=True)
+class ApiSpace:
+    core: Core
+    space: Space
+
+    @property
+    def key(self) -> SpaceKey:
+        return SpaceKey(Platform.API, self.space.key)
+
+    def speaker(self, person: str, name: str = "") -> Speaker:
+        """Return the speaker whom the caller knows as `person`."""
+        return sanitize_speaker(Speaker(f"{self.space.key}/{person}", name or person))
+
+    def bot(self, name: str = "") -> Speaker:
+        """Return the caller's own bot, as a speaker."""
+        return sanitize_speaker(Speaker("", name or self.core.settings.chat.name, SpeakerKind.SELF))
+
+    def identity(self, person: str) -> str:
+        return identity_of(Platform.API, self.speaker(person))
+
+    def turn_of(self, person: str) -> AbstractAsyncContextManager[None]:
+        """Keep out every other change to a person's `own_channel`, in any process."""
+        return self.core.database.exclusive(f"person:{self.identity(person)}")
+
+    async def find_person(self, person: str) -> Person | None:
+        async with self.core.database.read() as session:
+            return await people.identified_as(session, self.identity(person))
+
+    async def known_person(self, person: str) -> Person:
+        """Return somebody who has been heard of, and not erased since."""
+        found = await self.find_person(person)
+        if found is None or not found.name:
+            raise NotFoundError("Nothing is kept about that person. GET /v1/people lists them.")
+        return found
+
+    async def look(self, channel: str) -> ChannelContext:
+        """Return a channel without recording it. One that is unknown is empty, and has the id 0."""
+        async with self.core.database.read() as session:
+            found = await places.channel_named(session, self.space.id, channel)
+        found = found or places.unrecorded_channel(self.space.id, channel, Visibility.PRIVATE)
+        place = Place(self.key, channel, found.visibility, channel_name=channel)
+        return ChannelContext(place, self.space, found, self.core.settings)
+
+    async def enter(self, channel: str) -> ChannelContext:
+        """Return a channel, recording it as a private one if it is new."""
+        scene = await self.look(channel)
+        return scene if scene.channel.id else await self.core.directory.scene(scene.place)
+
+    async def known_channel(self, channel: str) -> ChannelContext:
+        scene = await self.look(channel)
+        if not scene.channel.id:
+            raise NotFoundError("There is no such channel. GET /v1/channels lists them.")
+        return scene
+
+    async def visit(self, channel: str, person: str, name: str = "") -> SpeakerContext:
+        """Record somebody in a channel. Without a `name`, they keep the one that they have."""
+        known = await self.find_person(person)
+        speaker = self.speaker(person, name or (known.name if known else ""))
+        return await self.core.directory.visit(await self.enter(channel), speaker)
+
+    async def glance(self, channel: str, person: str, name: str = "") -> SpeakerContext:
+        """Return somebody in a channel, and record neither. A stranger has the id 0."""
+        known = await self.find_person(person) or Person(0, "", "", "", True, False, False)
+        return SpeakerContext(
+            await self.look(channel), self.speaker(person, name or known.name), known
+        )
+
+    async def configure(
+        self, channel: str, visibility: Visibility | None = None, persona: str | None = None
+    ) -> ChannelContext:
+        """Change a channel. Either change ends its conversation, which has one of each."""
+        await self.check_persona(persona)
+        scene = await self.enter(channel)
+        if visibility not in (None, scene.channel.visibility):
+            scene = await self.core.directory.scene(replace(scene.place, visibility=visibility))
+        if persona is not None and persona != scene.persona:
+            scene = replace(scene, channel=replace(scene.channel, persona=persona))
+            await self.core.directory.configure_channel(scene.channel)
+            await self.core.conversations.end(scene)
+        return scene
+
+    async def check_persona(self, name: str | None) -> None:
+        if name is not None and name not in await self.core.personas.names(self.space.id):
+            raise FieldError("persona", "there is none of that name. GET /v1/personas lists them.")
+
+    async def check_spending(self, person_id: int | None = None) -> None:
+        """Refuse work that needs the model once a daily cap is reached."""
+        if cap := await self.core.spending.cap_reached(self.space.id, person_id):
+            wait = int((cap.resets_at - self.core.clock()).total_seconds()) + 1
+            raise CapReachedError(cap_notice(cap, first_zone()).text, wait)
+
+
+def own_channel(person: str) -> str:
+    """Name the private channel in which the chatmemory routes keep a person's record."""
+    return f"chatmemory:{person}"
+
+
+async def open_api_space(core: Core, name: str) -> ApiSpace:
+    """Return the API space with this name, which is recorded on first use."""
+    key = api_space(name)
+    async with core.database.read() as session:
+        space = await places.space_named(session, key)
+    if space is None:
+        async with core.database.write() as session:
+            space = await places.record_space(session, key, key.key)
+    return ApiSpace(core, space)

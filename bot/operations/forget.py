@@ -1,0 +1,56 @@
+"""Forgetting, export and erasure, each confined to one API space."""
+
+from bot.errors import NotFoundError
+from bot.memory.forgetting import Forgotten
+from bot.memory.personal_data import everything_about
+from bot.operations.api_space import ApiSpace, own_channel
+from bot.records import Kind, Ref
+from bot.store import lists, messages, people
+
+
+async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
+    """Forget a fact or a note with the messages that stated it, or a summary by itself."""
+    core, ref = tenant.core, Ref.parse(memory_id)
+    async with core.database.read() as session:
+        memory = ref and await lists.memory_in(session, tenant.space.id, ref)
+    if not memory:
+        raise NotFoundError("No fact, summary or note has that id.")
+    if memory.kind is Kind.SUMMARY or memory.person_id is None:
+        return await core.forgetting.discard(memory)
+    return await core.forgetting.forget(memory.person_id, [memory])
+
+
+async def forget_message(tenant: ApiSpace, channel: str, post_id: str) -> Forgotten:
+    """Forget a message and all that came of it. Its id is never stored again."""
+    channel_id = (await tenant.known_channel(channel)).channel.id
+    async with tenant.core.forgetting.sweep() as sweep:
+        found = await messages.posted_as(sweep.session, channel_id, {post_id})
+        sweep.trail.withdraw(found.values())
+    if not found:
+        raise NotFoundError("No message in that channel has that id.")
+    return sweep.forgotten
+
+
+async def forget_channel(tenant: ApiSpace, channel: str) -> Forgotten:
+    channel_id = (await tenant.known_channel(channel)).channel.id
+    async with tenant.core.forgetting.sweep() as sweep:
+        await sweep.delete_channels({channel_id})
+    return sweep.forgotten
+
+
+async def export_person(tenant: ApiSpace, person: str) -> dict[str, object]:
+    return await everything_about(tenant.core.database, (await tenant.known_person(person)).id)
+
+
+async def erase_person(tenant: ApiSpace, person: str) -> Forgotten:
+    """Erase somebody, with all that the chatmemory routes hold under the same id."""
+    person_id = (await tenant.known_person(person)).id
+    async with tenant.turn_of(person):
+        channel_id = (await tenant.look(own_channel(person))).channel.id
+        erased = await tenant.core.forgetting.erase(person_id)
+        async with tenant.core.forgetting.sweep() as sweep:
+            await sweep.delete_channels({channel_id})
+            # Here an identity is often the person's very name.
+            await people.drop_identity(sweep.session, tenant.identity(person))
+    await tenant.core.database.scrub()
+    return Forgotten([*erased.items, *sweep.forgotten.items])

@@ -1,0 +1,76 @@
+"""An API space's lists. A page ends with the id after which the next one starts."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from bot.memory.notes import Note, with_keywords
+from bot.operations.api_space import ApiSpace
+from bot.operations.paging import Entry, Page
+from bot.records import Channel, Chip, Kind, Memory, Message
+from bot.store import chips, lists, places
+from bot.store.lists import Member
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    tenant: ApiSpace
+    after: int
+    limit: int
+
+    async def channels(self) -> Page[Channel]:
+        async with self.tenant.core.database.read() as session:
+            found = await places.channels_after(session, self.tenant.space.id, *self._window)
+        return self._page(found, lambda one: one.id)
+
+    async def people(self) -> Page[Member]:
+        async with self.tenant.core.database.read() as session:
+            found = await lists.members_after(session, self.tenant.identity(""), *self._window)
+        return self._page(found, lambda one: one.id)
+
+    async def messages(self, channel: str) -> Page[Message]:
+        audience = (await self.tenant.glance(channel, "")).audience
+        async with self.tenant.core.database.read() as session:
+            found = await lists.messages_after(session, audience, *self._window)
+        return self._page(found, lambda one: one.id)
+
+    async def facts(self, channel: str, person: str) -> Page[Memory]:
+        """List what is now true of a person, as far as the channel has heard."""
+        visit = await self.tenant.glance(channel, person)
+        facts = await self.tenant.core.facts.about(visit.audience, visit.person.id)
+        return self._page((one for fact in facts for one in fact.current), lambda one: one.id)
+
+    async def summaries(self, channel: str) -> Page[Memory]:
+        return await self._memories(Kind.SUMMARY, channel, "")
+
+    async def notes(self, channel: str, person: str) -> Page[Note]:
+        """List the notes for everyone, and a person's own if one is named."""
+        page = await self._memories(Kind.NOTE, channel, person)
+        async with self.tenant.core.database.read() as session:
+            return Page(await with_keywords(session, page.entries), page.next)
+
+    async def chips(self) -> Page[Chip]:
+        async with self.tenant.core.database.read() as session:
+            found = await chips.after(session, self.tenant.space.id, *self._window)
+        return self._page(found, lambda one: one.id)
+
+    async def personas(self) -> Page[str]:
+        """Personas have no ids, so their places in the alphabet serve."""
+        names = await self.tenant.core.personas.names(self.tenant.space.id)
+        page = self._page(enumerate(names, 1), lambda one: one[0])
+        return Page([name for _, name in page.entries], page.next)
+
+    async def _memories(self, kind: Kind, channel: str, person: str) -> Page[Memory]:
+        audience = (await self.tenant.glance(channel, person)).audience
+        async with self.tenant.core.database.read() as session:
+            found = await lists.memories_after(session, audience, kind, *self._window)
+        return self._page(found, lambda one: one.id)
+
+    @property
+    def _window(self) -> tuple[int, int]:
+        """One more than a page is read, to learn whether another follows."""
+        return self.after, self.limit + 1
+
+    def _page(self, items: Iterable[Entry], id_of: Callable[[Entry], int]) -> Page[Entry]:
+        later = sorted((one for one in items if id_of(one) > self.after), key=id_of)
+        more = len(later) > self.limit
+        return Page(later[: self.limit], id_of(later[self.limit - 1]) if more else None)

@@ -1,0 +1,108 @@
+"""What was said in a project's chats, and what each reply drew on."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from bot.chat.notices import cap_notice
+from bot.context import SpeakerContext
+from bot.core import Core
+from bot.errors import InputError
+from bot.events import Post, Speaker, SpeakerKind
+from bot.memory.ephemeral import EphemeralKind
+from bot.memory.reply_sources import UsedMemory, memories_used_by
+from bot.operations.paging import Page
+from bot.records import Message
+from bot.store import lists, messages, tombstones
+
+PAGE_SIZE = 20
+END = 2**62
+"""Later than any message."""
+
+
+@dataclass(frozen=True, slots=True)
+class TranscriptEntry:
+    message: Message
+    influences: Sequence[UsedMemory] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Transcripts:
+    core: Core
+
+    async def page(self, visit: SpeakerContext, before: int = END) -> Page[TranscriptEntry]:
+        """Return the last messages before one, oldest first. The next page is the earlier one."""
+        found = await self._last(visit, PAGE_SIZE + 1, before)
+        shown = found[-PAGE_SIZE:]
+        earlier = shown[0].id if len(found) > PAGE_SIZE else None
+        return Page(await self._explained(visit, shown), earlier)
+
+    async def stored(
+        self, visit: SpeakerContext, post_ids: Collection[str]
+    ) -> dict[str, TranscriptEntry]:
+        """Return those of these posts that were kept."""
+        async with self.core.database.read() as session:
+            found = await messages.posted_as(session, visit.scene.channel.id, set(post_ids))
+        explained = await self._explained(visit, list(found.values()))
+        return {said.message.post_id: said for said in explained}
+
+    async def last_words(self, visit: SpeakerContext) -> dict[int, Message]:
+        """Return the last message of each chat in the project, by the chat's id."""
+        async with self.core.database.read() as session:
+            ids = await lists.last_message_ids(session, visit.scene.space.id)
+            found = await messages.get(session, visit.audience, ids)
+        return {message.channel_id: message for message in found}
+
+    async def earlier(self, visit: SpeakerContext, post: Post, limit: int) -> list[Post]:
+        """Return what came before a post, for a chat that is taken up again."""
+        return [_post(one) for one in await self._last(visit, limit) if one.post_id != post.id]
+
+    async def take_back(self, visit: SpeakerContext) -> Post:
+        """Remove the last question and its reply, and return the question, to be asked again.
+
+        Notes that were kept from the reply stay, and so do the question's files.
+        """
+        core, scene = self.core, visit.scene
+        question = await self._last_question(visit)
+        seen = core.passing.at(scene)
+        async with core.forgetting.sweep() as sweep:
+            sweep.trail.strike(question, frozenset())
+            await sweep.delete()
+            await tombstones.remove(sweep.session, scene.channel.id, question.post_id)
+        for glimpse in seen:
+            if glimpse.seen is EphemeralKind.FILES and glimpse.post.id == question.post_id:
+                core.passing.add(scene, glimpse)
+        return Post(question.post_id, visit.speaker, question.text, core.clock())
+
+    async def _last_question(self, visit: SpeakerContext) -> Message:
+        """Return the question to retry, if asking it again would store it again."""
+        if visit.person.paused:
+            raise InputError("You are off the record. Use `/memory resume`, then retry.")
+        if cap := await self.core.spending.cap_reached(visit.scene.space.id, visit.person.id):
+            raise InputError(cap_notice(cap, visit.zone).text)
+        questions = [one for one in await self._last(visit, 2) if one.person_id is not None]
+        if not questions or questions[-1].person_id != visit.person.id:
+            raise InputError("There is no message of yours to retry. Write a new one.")
+        return questions[-1]
+
+    async def _last(self, visit: SpeakerContext, limit: int, before: int = END) -> list[Message]:
+        async with self.core.database.read() as session:
+            ids = await lists.message_ids(session, visit.scene.channel.id, before, limit)
+            return await messages.get(session, visit.audience, ids)
+
+    async def _explained(
+        self, visit: SpeakerContext, found: Sequence[Message]
+    ) -> list[TranscriptEntry]:
+        async with self.core.database.read() as session:
+            influenced = await lists.influenced_among(session, [one.id for one in found])
+        return [
+            TranscriptEntry(one, await memories_used_by(self.core.database, visit, one))
+            if one.id in influenced
+            else TranscriptEntry(one)
+            for one in found
+        ]
+
+
+def _post(message: Message) -> Post:
+    kind = SpeakerKind.SELF if message.person_id is None else SpeakerKind.HUMAN
+    author = Speaker(message.author.casefold(), message.author, kind)
+    return Post(message.post_id, author, message.text, message.sent_at)

@@ -1,1 +1,0 @@
-"""What the owner sees and changes on a screen: projects, their memory, and other spaces."""

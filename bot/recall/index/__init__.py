@@ -1,0 +1,1 @@
+"""The in-memory search index, with one segment for each audience."""

@@ -1,0 +1,20 @@
+"""What a post goes through before anything else sees it."""
+
+from dataclasses import replace
+
+from bot.events import Post, Speaker
+from bot.text.cleaning import one_line, shortened, storable
+from bot.text.secrets import masked
+
+MESSAGE_LIMIT = 200_000
+NAME_LIMIT = 100
+
+
+def sanitize_post(post: Post) -> Post:
+    """Return the post without credentials, and without characters that cannot be stored."""
+    text = masked(storable(post.text[:MESSAGE_LIMIT]))
+    return replace(post, author=sanitize_speaker(post.author), text=text)
+
+
+def sanitize_speaker(speaker: Speaker) -> Speaker:
+    return replace(speaker, name=shortened(one_line(speaker.name), NAME_LIMIT))

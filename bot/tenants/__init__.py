@@ -1,1 +1,0 @@
-"""API spaces: the memory that other people's bots keep here."""
