@@ -56,62 +56,70 @@ class Core:
         self.chips = Chips(database)
         self.activation = Activation(database)
 
-        self.passing = EphemeralStore(database, clock)
+        self.ephemeral = EphemeralStore(database, clock)
         self.recall = Recall(database, settings.recall)
         self.facts = Facts(database, clock)
         self.notes = Notes(database, models.background, self.spending, clock)
-        self.belongings = PersonalData(database)
+        self.personal_data = PersonalData(database)
         self.sharing = Sharing(database)
-        self.linking = AccountLinks(database, self.recall, clock)
-        self.undoing = UndoBuffer(database, clock)
-        self.forgetting = Forgetting(database, self.recall, self.passing, self.undoing, clock)
-        self.upkeep = PlatformSync(
-            database, settings, self.directory, self.forgetting, self.passing, self.undoing, clock
+        self.account_links = AccountLinks(database, self.recall, clock)
+        self.undo_buffer = UndoBuffer(database, clock)
+        self.forgetting = Forgetting(database, self.recall, self.ephemeral, self.undo_buffer, clock)
+        self.platform_sync = PlatformSync(
+            database,
+            settings,
+            self.directory,
+            self.forgetting,
+            self.ephemeral,
+            self.undo_buffer,
+            clock,
         )
 
-        self._pace = RateLimiter(settings, clock)
-        self.conversations = Conversations(database, self.passing, clock)
-        self.gatherer = Retriever(database, self.activation, self.recall, self.passing, clock)
+        self._rate_limiter = RateLimiter(settings, clock)
+        self.conversations = Conversations(database, self.ephemeral, clock)
+        self.retriever = Retriever(database, self.activation, self.recall, self.ephemeral, clock)
         self.turns = self._turns()
-        self.listener = self._listener()
+        self.handler = self._handler()
         self.worker = self._worker()
 
     def _turns(self) -> Turns:
         faculties = Faculties(
             self.facts,
             self.notes,
-            self.belongings,
+            self.personal_data,
             self.forgetting,
-            self.undoing,
+            self.undo_buffer,
             self.recall,
             self.clock,
         )
-        replies = Replies(self.database, self.spending, self.activation, self.passing, self.clock)
+        replies = Replies(self.database, self.spending, self.activation, self.ephemeral, self.clock)
         return Turns(
             self.database,
             self.models,
             self.personas,
-            self.gatherer,
+            self.retriever,
             faculties,
             replies,
             self.spending,
-            self._pace,
+            self._rate_limiter,
             self.traffic,
             self.clock,
         )
 
-    def _listener(self) -> MessageHandler:
-        around = ThreadContext(self.database, self.passing)
+    def _handler(self) -> MessageHandler:
+        around = ThreadContext(self.database, self.ephemeral)
         intake = Intake(
             self.database,
             self.directory,
             self.activation,
             around,
-            self._pace,
+            self._rate_limiter,
             self.spending,
             self.clock,
         )
-        return MessageHandler(self.database, self.directory, intake, around, self._pace, self.turns)
+        return MessageHandler(
+            self.database, self.directory, intake, around, self._rate_limiter, self.turns
+        )
 
     def _worker(self) -> Worker:
         archiver = Archiver(
@@ -120,19 +128,19 @@ class Core:
         handlers = {
             jobs.ARCHIVE: archiver.archive,
             jobs.LABEL: self.notes.label,
-            jobs.LEAVE: self.upkeep.leave,
+            jobs.LEAVE: self.platform_sync.leave,
         }
-        chores = [
+        tasks = [
             PeriodicTask("letting go of what was seen in passing", 30, self._expire),
-            PeriodicTask("enforcing retention", 600, self.upkeep.enforce_retention),
+            PeriodicTask("enforcing retention", 600, self.platform_sync.enforce_retention),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
-        return Worker(self.database, self.clock, handlers, chores)
+        return Worker(self.database, self.clock, handlers, tasks)
 
     async def _expire(self) -> None:
-        self.passing.expire()
-        self.undoing.expire()
-        self._pace.expire()
+        self.ephemeral.expire()
+        self.undo_buffer.expire()
+        self._rate_limiter.expire()
         await self.recall.catch_up()
 
     async def _embed(self) -> None:

@@ -22,23 +22,23 @@ class Wellkept:
         self.settings = core.settings
         self.connections = core.connections
         self.commands = Commands(core)
-        self.upkeep = core.upkeep
+        self.platform_sync = core.platform_sync
         self.worker = core.worker
         self._under_way: set[asyncio.Future[None]] = set()
 
     async def receive(self, incoming: Incoming, responder: Responder) -> None:
         """Handle a message to its end. A redelivery changes nothing, and no fault escapes."""
-        voice = Notifier(responder, self.settings.commands)
+        notifier = Notifier(responder, self.settings.commands)
         with self.under_way(addressed=incoming.addressed):
             try:
-                await self._handle(incoming, voice)
+                await self._handle(incoming, notifier)
             except Exception as error:
                 self.core.traffic.failed(error)
                 fault = Answer(report_error(error, "handling a message"), failed=True)
                 if isinstance(error, DeliveryError):
-                    await voice.whisper(fault)
+                    await notifier.whisper(fault)
                 elif incoming.addressed:
-                    await voice.say(incoming.place.thread, fault)
+                    await notifier.say(incoming.place.thread, fault)
 
     @contextmanager
     def under_way(self, *, addressed: bool = True) -> Iterator[None]:
@@ -64,15 +64,15 @@ class Wellkept:
                 while self._under_way:
                     await asyncio.wait(self._under_way)
 
-    async def _handle(self, incoming: Incoming, voice: Notifier) -> None:
+    async def _handle(self, incoming: Incoming, notifier: Notifier) -> None:
         post = incoming.post
         if self.commands.is_command(post.text):
             if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
-                await self._run_typed(incoming, voice)
+                await self._run_typed(incoming, notifier)
         elif admits(self.settings.access, incoming.place, post.author):
-            await self.core.listener.hear(incoming, voice)
+            await self.core.handler.hear(incoming, notifier)
 
-    async def _run_typed(self, incoming: Incoming, voice: Notifier) -> None:
+    async def _run_typed(self, incoming: Incoming, notifier: Notifier) -> None:
         """Run a command that was typed as a message, which is itself never kept."""
         post = incoming.post
         channel = (await self.core.directory.scene(incoming.place)).channel
@@ -81,5 +81,5 @@ class Wellkept:
                 return
             await tombstones.add(session, channel.id, [post.id])
         file = incoming.attachments[0] if incoming.attachments else None
-        call = Call(incoming.place, post.author, post.text, {}, file, voice.responder.reader)
-        await voice.whisper(await self.commands.run(call))
+        call = Call(incoming.place, post.author, post.text, {}, file, notifier.responder.reader)
+        await notifier.whisper(await self.commands.run(call))

@@ -115,15 +115,15 @@ class ChatmemoryRoute(TokenRoute):
     """Chatmemory's client sends no header, so a token rides in its URL, as a Basic password."""
 
     async def grant_for(self, request: Request) -> Grant:
-        backing = state_of(request)
-        if backing.wellkept.settings.web.open_chatmemory and _is_local_and_tokenless(request):
+        state = state_of(request)
+        if state.wellkept.settings.web.open_chatmemory and _is_local_and_tokenless(request):
             return Grant(DEFAULT_SPACE)
-        return await backing.grant_of(_credentials(request, "bearer") or _password(request))
+        return await state.grant_of(_credentials(request, "bearer") or _password(request))
 
 
 def state_of(request: Request) -> ApiState:
-    backing: ApiState = request.app.state.backing
-    return backing
+    state: ApiState = request.app.state.state
+    return state
 
 
 async def _tenant_of(request: Request) -> ApiSpace:

@@ -31,7 +31,7 @@ ROUTERS = (
 )
 
 
-def api_app(backing: ApiState) -> FastAPI:
+def api_app(state: ApiState) -> FastAPI:
     """Return the routes, and their reference at /docs."""
     app = FastAPIOffline(
         title="Wellkept",
@@ -43,7 +43,7 @@ def api_app(backing: ApiState) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: _no_such_route},
     )
-    app.state.backing = backing
+    app.state.state = state
     for router in ROUTERS:
         app.include_router(router)
     return app

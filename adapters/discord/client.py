@@ -84,7 +84,7 @@ class Client(discord.AutoShardedClient):
             return
         async with self._handling("an edit"):
             place = await self._places.of_message(message)
-            await self._wellkept.upkeep.post_edited(place, post_of(message, self), edited)
+            await self._wellkept.platform_sync.post_edited(place, post_of(message, self), edited)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._deleted(event.guild_id, event.channel_id, [event.message_id])
@@ -94,17 +94,19 @@ class Client(discord.AutoShardedClient):
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         space, thread = space_of(event.guild_id), str(event.thread_id)
-        upkeep = self._wellkept.upkeep
+        platform_sync = self._wellkept.platform_sync
         async with self._handling("a deleted thread"):
             if event.thread_type is discord.ChannelType.private_thread:
-                await upkeep.channel_deleted(space, thread)
+                await platform_sync.channel_deleted(space, thread)
             else:
-                await upkeep.thread_deleted(space, str(event.parent_id), thread)
+                await platform_sync.thread_deleted(space, str(event.parent_id), thread)
 
     async def on_guild_channel_delete(self, channel: GuildChannel) -> None:
         self._places.outdate(channel.guild)
         async with self._handling("a deleted channel"):
-            await self._wellkept.upkeep.channel_deleted(space_of(channel.guild.id), str(channel.id))
+            await self._wellkept.platform_sync.channel_deleted(
+                space_of(channel.guild.id), str(channel.id)
+            )
 
     async def on_guild_channel_create(self, channel: GuildChannel) -> None:
         await self._changed(channel.guild)
@@ -124,7 +126,7 @@ class Client(discord.AutoShardedClient):
     async def on_guild_available(self, guild: discord.Guild) -> None:
         await self._changed(guild)
         async with self._handling("a server"):
-            await self._wellkept.upkeep.space_joined(space_of(guild.id))
+            await self._wellkept.platform_sync.space_joined(space_of(guild.id))
             await report_deleted_channels(guild, self._wellkept)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
@@ -133,7 +135,7 @@ class Client(discord.AutoShardedClient):
     async def on_guild_remove(self, guild: discord.Guild) -> None:
         self._places.outdate(guild)
         async with self._handling("a removal from a server"):
-            await self._wellkept.upkeep.space_left(space_of(guild.id))
+            await self._wellkept.platform_sync.space_left(space_of(guild.id))
 
     async def on_shard_ready(self, shard: int) -> None:
         async with self._handling("the list of servers"):
@@ -153,7 +155,7 @@ class Client(discord.AutoShardedClient):
         async with self._handling("a deletion"):
             place = await self._places.of(guild_id, discord.Object(channel_id))
             posts = [str(key) for key in ids]
-            await self._wellkept.upkeep.posts_deleted(place.space, place.channel, posts)
+            await self._wellkept.platform_sync.posts_deleted(place.space, place.channel, posts)
 
     @asynccontextmanager
     async def _handling(self, what: str) -> AsyncIterator[None]:

@@ -27,7 +27,7 @@ def space_of(guild_id: int | None) -> SpaceKey:
 class Places:
     def __init__(self, client: discord.Client, wellkept: Wellkept) -> None:
         self._client = client
-        self._upkeep = wellkept.upkeep
+        self._platform_sync = wellkept.platform_sync
         self._surveys: dict[int, Survey] = {}
         # Waiters go in order, which also keeps a server's messages in theirs.
         self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -55,7 +55,7 @@ class Places:
     async def survey(self, guild: discord.Guild) -> Survey:
         """Return how a server's channels stand, having told the core of any change."""
         async with self._locks[guild.id]:
-            member_role = await self._upkeep.member_role(space_of(guild.id))
+            member_role = await self._platform_sync.member_role(space_of(guild.id))
             survey = self._surveys.get(guild.id)
             # A new gateway session makes new guild objects.
             if not survey or survey.guild is not guild or survey.member_role != member_role:
@@ -68,12 +68,12 @@ class Places:
             return survey
 
     async def _report(self, survey: Survey) -> None:
-        for known in await self._upkeep.channels_of(space_of(survey.guild.id)):
+        for known in await self._platform_sync.channels_of(space_of(survey.guild.id)):
             if channel := survey.guild.get_channel_or_thread(int(known.key)):
                 place = _place(survey, channel)
                 now = (place.visibility, place.guests, place.channel_name)
                 if now != (known.visibility, known.guests, known.name):
-                    await self._upkeep.channel_changed(place)
+                    await self._platform_sync.channel_changed(place)
 
 
 async def _resolve(

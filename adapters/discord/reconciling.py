@@ -16,7 +16,7 @@ UNKNOWN_CHANNEL = 10003
 
 async def report_left_servers(client: discord.Client, wellkept: Wellkept, shard: int) -> None:
     """Tell the core which of this shard's servers the bot is no longer in."""
-    spaces = await wellkept.upkeep.spaces_on(Platform.DISCORD)
+    spaces = await wellkept.platform_sync.spaces_on(Platform.DISCORD)
     known = {int(space.key) for space in spaces if space.key.isdecimal()}
     ours = {guild_id for guild_id in known if (guild_id >> 22) % (client.shard_count or 1) == shard}
     if not ours:
@@ -25,21 +25,21 @@ async def report_left_servers(client: discord.Client, wellkept: Wellkept, shard:
     joined = {guild.id async for guild in client.fetch_guilds(limit=None, with_counts=False)}
     unavailable = {guild.id for guild in client.guilds if guild.unavailable}
     for guild_id in ours - joined - unavailable:
-        await wellkept.upkeep.space_left(space_of(guild_id))
+        await wellkept.platform_sync.space_left(space_of(guild_id))
 
 
 async def report_deleted_channels(guild: discord.Guild, wellkept: Wellkept) -> None:
     """Tell the core which of the channels and threads that it knows are gone."""
-    space, upkeep = space_of(guild.id), wellkept.upkeep
-    for channel in await upkeep.channels_of(space):
+    space, platform_sync = space_of(guild.id), wellkept.platform_sync
+    for channel in await platform_sync.channels_of(space):
         if await _is_deleted(guild, channel.key):
-            await upkeep.channel_deleted(space, channel.key)
-    for key, thread in await upkeep.threads_of(space):
+            await platform_sync.channel_deleted(space, channel.key)
+    for key, thread in await platform_sync.threads_of(space):
         parent = guild.get_channel(int(key))
         # Refusals count towards a ban, so threads that the bot cannot see are not asked for.
         visible = parent is not None and parent.permissions_for(guild.me).view_channel
         if visible and await _is_deleted(guild, thread):
-            await upkeep.thread_deleted(space, key, thread)
+            await platform_sync.thread_deleted(space, key, thread)
 
 
 async def _is_deleted(guild: discord.Guild, key: str) -> bool:

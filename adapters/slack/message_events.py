@@ -57,11 +57,13 @@ class MessageEvents:
             place = await self._workspace.places.of_event(body, thread_of(message))
             post = await self._workspace.post(place.channel, message)
         edited_at = moment(message.get("edited", event)["ts"])
-        await self._wellkept.upkeep.post_edited(place, post, edited_at)
+        await self._wellkept.platform_sync.post_edited(place, post, edited_at)
 
     async def _deleted(self, channel: str, ts: str) -> None:
         async with self._queue(channel):
-            await self._wellkept.upkeep.posts_deleted(self._workspace.me.space, channel, [ts])
+            await self._wellkept.platform_sync.posts_deleted(
+                self._workspace.me.space, channel, [ts]
+            )
 
     async def _incoming(self, body: Json) -> Incoming:
         event, workspace = body["event"], self._workspace

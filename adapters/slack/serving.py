@@ -37,7 +37,7 @@ async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Non
         Workspace(api, await _once_reachable(wellkept, api, tell)),
         BackgroundTasks(),
     )
-    await wellkept.upkeep.space_joined(workspace.me.space)
+    await wellkept.platform_sync.space_joined(workspace.me.space)
     watch = WorkspaceEvents(wellkept, workspace)
     app = bolt_app(wellkept, workspace, watch, errands)
     presence = _Presence(wellkept, workspace.me, watch, tell)

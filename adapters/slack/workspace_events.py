@@ -20,7 +20,7 @@ class WorkspaceEvents:
     """Tells the core of changes to channels, to people and to the app's installation."""
 
     def __init__(self, wellkept: Wellkept, workspace: Workspace) -> None:
-        self._upkeep = wellkept.upkeep
+        self._platform_sync = wellkept.platform_sync
         self._workspace = workspace
         self._space = workspace.me.space
         self._in_doubt = asyncio.Event()
@@ -32,13 +32,13 @@ class WorkspaceEvents:
     async def channel_rekeyed(self, body: Json) -> None:
         """Follow a private channel to the new id that sharing it has given it."""
         old, new = body["event"]["old_channel_id"], body["event"]["new_channel_id"]
-        await self._upkeep.channel_rekeyed(self._space, old, new)
+        await self._platform_sync.channel_rekeyed(self._space, old, new)
         for key in (old, new):
             await self._look_again(key)
 
     async def channel_deleted(self, body: Json) -> None:
         self._workspace.places.forget(body["event"]["channel"])
-        await self._upkeep.channel_deleted(self._space, body["event"]["channel"])
+        await self._platform_sync.channel_deleted(self._space, body["event"]["channel"])
 
     async def person_changed(self, body: Json) -> None:
         if self._workspace.people.changed(body["event"]["user"]):
@@ -48,7 +48,7 @@ class WorkspaceEvents:
         """Start the grace period. Of the two events that come, either may be the last one heard."""
         event = body["event"]
         if event["type"] == "app_uninstalled" or event.get("tokens", {}).get("bot"):
-            await self._upkeep.space_left(self._space)
+            await self._platform_sync.space_left(self._space)
             self._workspace.api.revoked.set()
 
     def missed_events(self) -> None:
@@ -70,17 +70,17 @@ class WorkspaceEvents:
 
     async def _look_again(self, key: str) -> None:
         self._workspace.places.forget(key)
-        if any(known.key == key for known in await self._upkeep.channels_of(self._space)):
-            await self._upkeep.channel_changed(await self._workspace.places.at(key))
+        if any(known.key == key for known in await self._platform_sync.channels_of(self._space)):
+            await self._platform_sync.channel_changed(await self._workspace.places.at(key))
 
     async def _reconcile(self) -> None:
         api = self._workspace.api
         await api.call("auth.test")  # An idle bot would not otherwise notice a revoked token.
-        channels = await self._upkeep.channels_of(self._space)
+        channels = await self._platform_sync.channels_of(self._space)
         # Public ones first: only their memories travel.
         for channel in sorted(channels, key=lambda one: one.visibility is not Visibility.PUBLIC):
             if channel.visibility is not Visibility.DM:
                 await api.allowance.room_for("conversations.info")
                 with suppress(SlackError):
                     place = await self._workspace.places.afresh(channel.key)
-                    await self._upkeep.channel_changed(place)
+                    await self._platform_sync.channel_changed(place)

@@ -35,7 +35,7 @@ async def trial(urls: list, people: int, workspaces: int, starts: int, replies: 
         figures |= await _compared("reply, s", _reply, stages, replies)
         figures["memory, MB"] = [bot.system.memory_info().rss // 2**20 for bot in bots]
         figures["errors"] = sum(len(one.complaints()) + one.slack.notices.total() for one in stages)
-        return figures | await _upkeep(stages[-1])
+        return figures | await _platform_sync(stages[-1])
 
 
 async def _furnish(stage: Stage, people: int) -> dict:
@@ -86,7 +86,7 @@ async def _until_idle(bots: list) -> int:
     return seconds
 
 
-async def _upkeep(stage: Stage) -> dict:
+async def _platform_sync(stage: Stage) -> dict:
     """Back up, and erase a person, while somebody else goes on talking."""
     slack, waits, figures = stage.slack, [], {}
 

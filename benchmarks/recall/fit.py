@@ -52,15 +52,15 @@ async def lessons_from(locomo: list[History], settings: RecallSettings) -> list[
     """Use LoCoMo as it is and in bursts, and the chats alone and among LoCoMo's messages."""
     chats = read_chats()
     chats += [crowded(chat, locomo[at % len(locomo)]) for at, chat in enumerate(chats)]
-    meanings, lessons = WordVectors(), []
+    word_vectors, lessons = WordVectors(), []
     embedder = Embedder(settings.embedder) if settings.embedder else None
     for from_chats, histories in ((False, [*locomo, *map(in_bursts, locomo)]), (True, chats)):
         for history in histories:
-            shelf = await _shelved(history, meanings, embedder)
+            segment = await _shelved(history, word_vectors, embedder)
             for question in history.questions:
-                reading = read_query(question.query, [shelf.speakers], meanings)
+                reading = read_query(question.query, [segment.speakers], word_vectors)
                 embedding = await embedder.for_query(question.query.text) if embedder else None
-                comparison = Comparison([shelf], reading, (), embedding)
+                comparison = Comparison([segment], reading, (), embedding)
                 lessons.append(Lesson(history.title, from_chats, question, comparison))
     if embedder:
         await embedder.close()
@@ -78,14 +78,16 @@ def fit(lessons: Sequence[Lesson]) -> Weights:
         return Weights(broad, close, fit_softmax(choices, penalty=0.1))
 
 
-async def _shelved(history: History, meanings: WordVectors, embedder: Embedder | None) -> Segment:
-    shelf = Segment(meanings)
-    shelf.add(history.messages)
+async def _shelved(
+    history: History, word_vectors: WordVectors, embedder: Embedder | None
+) -> Segment:
+    segment = Segment(word_vectors)
+    segment.add(history.messages)
     for start in range(0, len(history.messages) if embedder else 0, 32):
         batch = history.messages[start : start + 32]
         vectors = await embedder.for_storage([message.text for message in batch])
-        shelf.embed({message.ref: vector for message, vector in zip(batch, vectors, strict=True)})
-    return shelf
+        segment.embed({message.ref: vector for message, vector in zip(batch, vectors, strict=True)})
+    return segment
 
 
 def _every_row(lesson: Lesson) -> Example:

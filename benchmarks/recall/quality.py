@@ -88,7 +88,7 @@ async def measure(
         for question in history.questions:
             query = await as_stored(database, history, question.query)
             ranking = [int(hit.item.post_id) for hit in await recall.search(audience, query, DEPTH)]
-            hits = await recall.bearing_on(audience, query, ())
+            hits = await recall.relevant_to(audience, query, ())
             attached = [int(hit.item.post_id) for hit in hits]
             if question.purpose is Purpose.RECALL:
                 shares = found_of(question, ranking, history)

@@ -43,7 +43,7 @@ async def context_for(
     conversation = await _under_way(core, scene)
     instructions, examples = await _persona(core, scene, persona or scene.persona, conversation)
     room = _ANY_MODEL.prompt_characters
-    memory = await core.gatherer.gather(
+    memory = await core.retriever.gather(
         RetrievalRequest(
             visit, conversation, post.text, [visit.unkept(post)], instructions, examples, room
         )

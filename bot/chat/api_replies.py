@@ -38,18 +38,18 @@ async def chat(
     exchange = BufferedResponder(f"reply-to-{question.id}", show)
     async with tenant.core.database.exclusive(f"chat:{tenant.space.id}:{channel}"):
         await tenant.configure(channel, persona=question.persona)
-        visit = await tenant.visit(channel, question.person, question.author)
+        visit = await tenant.ensure_person(channel, question.person, question.author)
         post = Post(question.id, visit.speaker, question.text, tenant.core.clock())
         asked, reply = await _stored(tenant, visit, post, exchange.reply_id)
         if reply:
             exchange.add(reply.text)
             return exchange
         await tenant.check_spending(visit.person.id)
-        voice = Notifier(exchange, tenant.core.settings.commands)
+        notifier = Notifier(exchange, tenant.core.settings.commands)
         if asked:
-            await tenant.core.turns.answer(visit, await _waiting_again(tenant, asked), voice)
+            await tenant.core.turns.answer(visit, await _waiting_again(tenant, asked), notifier)
         else:
-            await tenant.core.listener.hear(Incoming(visit.scene.place, post, True), voice)
+            await tenant.core.handler.hear(Incoming(visit.scene.place, post, True), notifier)
     if not exchange.reply and (failed := [one.text for one in exchange.notices if one.failed]):
         raise ModelError(failed[-1])
     return exchange

@@ -24,23 +24,23 @@ class MessageHandler:
     database: Database
     directory: Directory
     intake: Intake
-    surroundings: ThreadContext
-    pace: RateLimiter
+    thread_context: ThreadContext
+    rate_limiter: RateLimiter
     turns: Turns
     _arrivals: NamedLocks = field(default_factory=NamedLocks)
 
-    async def hear(self, incoming: Incoming, voice: Notifier) -> None:
+    async def hear(self, incoming: Incoming, notifier: Notifier) -> None:
         place = incoming.place
         # Messages are stored, and their files fetched, in the order in which they came.
         async with self._arrivals.hold(f"{place.space}:{place.channel}:{place.thread}"):
-            arrival = await self._receive(incoming, voice)
-        if arrival is None:
+            received = await self._receive(incoming, notifier)
+        if received is None:
             return
-        await self._answer(arrival, voice)
-        if arrival.post.text.count(MASK) > incoming.post.text.count(MASK):
-            await voice.whisper(MASKED)
-        if notice := await self.first_notice(arrival.visit):
-            await voice.whisper(Answer(notice))
+        await self._answer(received, notifier)
+        if received.post.text.count(MASK) > incoming.post.text.count(MASK):
+            await notifier.whisper(MASKED)
+        if notice := await self.first_notice(received.visit):
+            await notifier.whisper(Answer(notice))
 
     async def first_notice(self, visit: SpeakerContext) -> str:
         """Return the notice of what is kept, unless this person has had it."""
@@ -51,48 +51,50 @@ class MessageHandler:
             first = await people.mark_informed(session, visit.person.id)
         return privacy_notice(visit.scene, self.turns.models) if first else ""
 
-    async def _receive(self, incoming: Incoming, voice: Notifier) -> ReceivedMessage | None:
+    async def _receive(self, incoming: Incoming, notifier: Notifier) -> ReceivedMessage | None:
         """Return the message if the model is to answer it."""
         scene = await self.directory.scene(incoming.place)
         if scene.channel.mode is Mode.OFF:
             return None
         if scene.channel.unannounced:
-            await self._announce(scene, voice)
-        arrival = await self.intake.take_in(scene, incoming)
-        if arrival is None or not arrival.addressed:
+            await self._announce(scene, notifier)
+        received = await self.intake.take_in(scene, incoming)
+        if received is None or not received.addressed:
             return None
-        if arrival.refusal is None:
+        if received.refusal is None:
             if incoming.unanswerable:
                 raise DeliveryError(incoming.unanswerable)
-            await self._look_around(arrival, incoming, voice)
-            return arrival
-        if arrival.refusal is not TOO_FAST or self.pace.should_warn(arrival.visit):
-            await voice.say(arrival.visit.scene.thread, arrival.refusal)
+            await self._look_around(received, incoming, notifier)
+            return received
+        if received.refusal is not TOO_FAST or self.rate_limiter.should_warn(received.visit):
+            await notifier.say(received.visit.scene.thread, received.refusal)
         return None
 
-    async def _announce(self, scene: ChannelContext, voice: Notifier) -> None:
+    async def _announce(self, scene: ChannelContext, notifier: Notifier) -> None:
         """Say what is kept from now on. Listening does not start until that has been said."""
         mode = scene.channel.mode
-        if not mode.keeps_all or await voice.say("", Answer(mode_notice(mode))):
+        if not mode.keeps_all or await notifier.say("", Answer(mode_notice(mode))):
             await self.directory.configure_channel(replace(scene.channel, unannounced=False))
 
     async def _look_around(
-        self, arrival: ReceivedMessage, incoming: Incoming, voice: Notifier
+        self, received: ReceivedMessage, incoming: Incoming, notifier: Notifier
     ) -> None:
-        visit, scene = arrival.visit, arrival.visit.scene
-        await self.surroundings.passing.catch_up(scene)
+        visit, scene = received.visit, received.visit.scene
+        await self.thread_context.ephemeral.catch_up(scene)
         if files := incoming.attachments:
             traits = self.turns.model_for(scene).traits
-            if remarks := await self.surroundings.open_files(visit, arrival.post, files, traits):
-                await voice.say(scene.thread, Answer("\n".join(remarks)))
-        await self.surroundings.read_back(scene, incoming, arrival.conversation, voice.responder)
+            if remarks := await self.thread_context.open_files(visit, received.post, files, traits):
+                await notifier.say(scene.thread, Answer("\n".join(remarks)))
+        await self.thread_context.read_back(
+            scene, incoming, received.conversation, notifier.responder
+        )
 
-    async def _answer(self, arrival: ReceivedMessage, voice: Notifier) -> None:
-        visit, post = arrival.visit, arrival.post
-        if arrival.conversation:
-            await self.turns.answer(visit, arrival.conversation, voice)
+    async def _answer(self, received: ReceivedMessage, notifier: Notifier) -> None:
+        visit, post = received.visit, received.post
+        if received.conversation:
+            await self.turns.answer(visit, received.conversation, notifier)
             return
-        exchange = [*self.surroundings.off_record(visit), visit.unkept(post)]
-        if not arrival.wants_forgetting:
-            self.surroundings.notice(visit.scene, EphemeralKind.OFF_RECORD, post)
-        await self.turns.answer_unkept(visit, exchange, voice, arrival.wants_forgetting)
+        exchange = [*self.thread_context.off_record(visit), visit.unkept(post)]
+        if not received.wants_forgetting:
+            self.thread_context.notice(visit.scene, EphemeralKind.OFF_RECORD, post)
+        await self.turns.answer_unkept(visit, exchange, notifier, received.wants_forgetting)

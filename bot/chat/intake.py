@@ -44,15 +44,15 @@ class Intake:
     database: Database
     directory: Directory
     activation: Activation
-    surroundings: ThreadContext
-    pace: RateLimiter
+    thread_context: ThreadContext
+    rate_limiter: RateLimiter
     spending: Spending
     clock: Clock
 
     async def take_in(self, scene: ChannelContext, incoming: Incoming) -> ReceivedMessage | None:
         """Return None for a bystander's message, and for one that was delivered before."""
         post = _with_file_names(sanitize_post(incoming.post), incoming)
-        may_speak = self.pace.lets_speak(scene, post)
+        may_speak = self.rate_limiter.lets_speak(scene, post)
         if await self._is_addressed(scene, incoming) and may_speak:
             return await self._store(await self._addressed(scene, incoming, post))
         if scene.channel.mode in (Mode.LISTEN, Mode.STORY) and not scene.channel.unannounced:
@@ -65,7 +65,9 @@ class Intake:
         """Add channel modes, and threads that are a dialogue, to the adapter's word."""
         if incoming.addressed:
             return True
-        followed = bool(scene.thread) and await self.surroundings.is_dialogue(scene, incoming.post)
+        followed = bool(scene.thread) and await self.thread_context.is_dialogue(
+            scene, incoming.post
+        )
         invited = followed or scene.channel.mode in (Mode.EVERYTHING, Mode.STORY)
         says_something = bool(incoming.post.text.strip() or incoming.attachments)
         return invited and says_something and not incoming.addresses_others
@@ -85,37 +87,37 @@ class Intake:
     async def _refusal(self, visit: SpeakerContext, incoming: Incoming) -> Answer | None:
         if len(incoming.post.text) > MESSAGE_LIMIT:
             return TOO_LONG
-        if self.pace.too_fast(visit):
+        if self.rate_limiter.too_fast(visit):
             return TOO_FAST
         cap = await self.spending.cap_reached(visit.scene.space.id, visit.person.id)
         return cap_notice(cap, visit.zone) if cap else None
 
-    async def _store(self, arrival: ReceivedMessage) -> ReceivedMessage | None:
-        scene = arrival.visit.scene
-        matches = await self.activation.match(scene, arrival.post.text)
+    async def _store(self, received: ReceivedMessage) -> ReceivedMessage | None:
+        scene = received.visit.scene
+        matches = await self.activation.match(scene, received.post.text)
         async with self.database.write(brief=True) as session:
-            if await tombstones.was_seen(session, scene.channel.id, arrival.post.id):
+            if await tombstones.was_seen(session, scene.channel.id, received.post.id):
                 return None
-            conversation = await self._file(session, arrival)
+            conversation = await self._file(session, received)
             await self.activation.fire(session, scene, matches, self.clock())
-        if arrival.addressed and not arrival.refusal:
-            self.pace.count(arrival.visit)
-        return replace(arrival, conversation=conversation)
+        if received.addressed and not received.refusal:
+            self.rate_limiter.count(received.visit)
+        return replace(received, conversation=conversation)
 
-    async def _file(self, session: Session, arrival: ReceivedMessage) -> Conversation | None:
-        visit, scene, post = arrival.visit, arrival.visit.scene, arrival.post
-        if arrival.addressed and scene.thread:
+    async def _file(self, session: Session, received: ReceivedMessage) -> Conversation | None:
+        visit, scene, post = received.visit, received.visit.scene, received.post
+        if received.addressed and scene.thread:
             await conversations.join_thread(session, scene.channel.id, scene.thread, visit.identity)
-        if not arrival.is_kept:
+        if not received.is_kept:
             await tombstones.add(session, scene.channel.id, [post.id])
             return None
         conversation = await join(session, scene, self.clock())
-        await messages.add(session, conversation, post, visit.person.id, waiting=arrival.addressed)
+        await messages.add(session, conversation, post, visit.person.id, waiting=received.addressed)
         return conversation
 
     async def _overhear(self, scene: ChannelContext, post: Post) -> None:
         if scene.settings.chat.bystander_messages:
-            self.surroundings.notice(scene, EphemeralKind.NEARBY, post)
+            self.thread_context.notice(scene, EphemeralKind.NEARBY, post)
         if matches := await self.activation.match(scene, post.text):
             async with self.database.write() as session:
                 await self.activation.fire(session, scene, matches, self.clock())

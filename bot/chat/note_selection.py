@@ -59,10 +59,10 @@ FOLLOW_UPS_LIMIT = 2
 
 
 async def notes_behind(
-    session: Session, audience: Audience, glimpses: Sequence[EphemeralPost]
+    session: Session, audience: Audience, held_posts: Sequence[EphemeralPost]
 ) -> list[Scored]:
     """Return the speaker's usable notes of the posts that a message leans on, newest first."""
-    posts = {one.post.id for one in glimpses if one.seen is EphemeralKind.LEANED_ON}
+    posts = {one.post.id for one in held_posts if one.seen is EphemeralKind.LEANED_ON}
     ids = await provenance.taken_from(session, audience.channel_id, posts) if posts else []
     found = await memories.get(session, audience, ids) if ids else []
     return [

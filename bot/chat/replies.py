@@ -23,7 +23,7 @@ from bot.text.terms import all_terms, distinctive, uncommon
 class Reply:
     visit: SpeakerContext
     asked: Sequence[Message]
-    recollection: PromptInputs
+    inputs: PromptInputs
     looked_up: Sequence[Item]
     """What tools showed the model."""
     text: str
@@ -32,7 +32,7 @@ class Reply:
     @property
     def shown(self) -> list[Item]:
         """All that the model saw of the store."""
-        return [*self.recollection.shown(), *self.looked_up]
+        return [*self.inputs.shown(), *self.looked_up]
 
 
 class Replies:
@@ -41,13 +41,13 @@ class Replies:
         database: Database,
         spending: Spending,
         activation: Activation,
-        passing: EphemeralStore,
+        ephemeral: EphemeralStore,
         clock: Clock,
     ) -> None:
         self._database = database
         self._spending = spending
         self._activation = activation
-        self._passing = passing
+        self._ephemeral = ephemeral
         self._clock = clock
 
     async def keep(self, reply: Reply, conversation: Conversation, bill: Bill) -> None:
@@ -68,7 +68,7 @@ class Replies:
             )
             uses = [
                 *(Use(*item.ref, score=0) for item in reply.looked_up),
-                *reply.recollection.uses(),
+                *reply.inputs.uses(),
             ]
             await provenance.record_uses(session, stored.id, uses)
             await provenance.cite(session, stored.ref, echoed, now)
@@ -83,10 +83,10 @@ class Replies:
             hold = hold and not await _is_tainted(session, reply, set())
         if hold:
             post, shown = self._post(reply), frozenset(item.ref for item in reply.shown)
-            glimpse = EphemeralPost(
+            held_post = EphemeralPost(
                 EphemeralKind.OFF_RECORD, post, reply.visit.identity, drew_on=shown
             )
-            self._passing.add(scene, glimpse)
+            self._ephemeral.add(scene, held_post)
 
     def _post(self, reply: Reply) -> Post:
         asked, delivered = reply.asked[-1].post_id, reply.delivered
@@ -99,12 +99,12 @@ class Replies:
 
 def _echoed(reply: Reply) -> list[Source]:
     """Return the unstored posts that the reply repeats, so that it can go when they do."""
-    if not reply.recollection.nearby:
+    if not reply.inputs.nearby:
         return []
     words = all_terms(reply.text)
     return [
         Source(reply.visit.scene.channel.id, one.post.id, one.identity)
-        for one in reply.recollection.nearby
+        for one in reply.inputs.nearby
         if words & uncommon(distinctive(one.post.text))
     ]
 

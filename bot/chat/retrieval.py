@@ -51,21 +51,21 @@ class Retriever:
         database: Database,
         activation: Activation,
         recall: Recall,
-        passing: EphemeralStore,
+        ephemeral: EphemeralStore,
         clock: Clock,
     ) -> None:
         self._database = database
         self._activation = activation
         self._recall = recall
-        self._passing = passing
+        self._ephemeral = ephemeral
         self._clock = clock
 
-    async def gather(self, occasion: RetrievalRequest) -> PromptInputs:
-        visit, room, now = occasion.visit, occasion.room, self._clock()
-        settings, text = visit.scene.settings, occasion.text[:QUERY_CHARACTERS]
-        glimpses = self._passing.at(visit.scene)
+    async def gather(self, request: RetrievalRequest) -> PromptInputs:
+        visit, room, now = request.visit, request.room, self._clock()
+        settings, text = visit.scene.settings, request.text[:QUERY_CHARACTERS]
+        held_posts = self._ephemeral.at(visit.scene)
         async with self._database.read(brief=True) as session:
-            whole = await _history(session, occasion)
+            whole = await _history(session, request)
             history = trimmed(whole, min(settings.chat.history_characters, room // 3))
             names = distinct_names(
                 [
@@ -75,9 +75,9 @@ class Retriever:
             )
             statements = await memories.facts_about(session, visit.audience, _present(visit, whole))
             days = await _days(session, visit)
-            stored, nearby = await _surroundings(session, visit, glimpses, whole)
-            ended = {*stored, *await _unfinished(session, occasion)}
-            scored = await _notes(session, visit, text, glimpses)
+            stored, nearby = await _thread_context(session, visit, held_posts, whole)
+            ended = {*stored, *await _unfinished(session, request)}
+            scored = await _notes(session, visit, text, held_posts)
         facts, facts_left_out = within_budget(
             current_facts(statements), text, min(settings.memory.fact_characters, room // 8)
         )
@@ -88,20 +88,20 @@ class Retriever:
             *(one for day in days.values() for one in day),
         ]
         skip = {item.ref for item in present}
-        hits = await self._recalled(occasion, text, whole, skip)
-        notes, recalled = await self._attached(occasion, text, scored, hits, skip)
-        files = _recent_files(glimpses, whole)
+        hits = await self._recalled(request, text, whole, skip)
+        notes, recalled = await self._attached(request, text, scored, hits, skip)
+        files = _recent_files(held_posts, whole)
         return PromptInputs(
             now=now.astimezone(visit.zone),
             names=names,
-            instructions=occasion.instructions,
-            examples=occasion.examples,
+            instructions=request.instructions,
+            examples=request.examples,
             facts=facts,
             facts_left_out=facts_left_out,
             chips=await self._activation.active(
                 visit.scene, now, chips_budget(settings.chips, room), names.values()
             ),
-            days=days if _summaries_due(occasion) else {},
+            days=days if _summaries_due(request) else {},
             history=history,
             earlier=earlier,
             nearby=_within(nearby, min(EARLIER_CHARACTERS * 2, room // 10)),
@@ -113,30 +113,30 @@ class Retriever:
 
     async def _recalled(
         self,
-        occasion: RetrievalRequest,
+        request: RetrievalRequest,
         text: str,
         history: Sequence[Message],
         skip: Collection[Ref],
     ) -> list[Hit]:
-        visit = occasion.visit
+        visit = request.visit
         before = [
-            one.text for one in history[-4:] if one.person_id and one.text not in occasion.text
+            one.text for one in history[-4:] if one.person_id and one.text not in request.text
         ]
         previous = before[-1][:QUERY_CHARACTERS] if before else ""
         query = Query(text, self._clock(), visit.zone, visit.person.id, previous)
-        return await self._recall.bearing_on(visit.audience, query, skip)
+        return await self._recall.relevant_to(visit.audience, query, skip)
 
     async def _attached(
         self,
-        occasion: RetrievalRequest,
+        request: RetrievalRequest,
         text: str,
         scored: Sequence[Scored],
         hits: Sequence[Hit],
         skip: Collection[Ref],
     ) -> tuple[list[Attached], list[Attached]]:
         """Return the notes, and what is recalled: first their sequels, and then the hits."""
-        visit, settings = occasion.visit, occasion.visit.scene.settings
-        room = min(settings.memory.attached_characters, occasion.room // 6)
+        visit, settings = request.visit, request.visit.scene.settings
+        room = min(settings.memory.attached_characters, request.room // 6)
         places = settings.memory.notes_attached if visit.person.assist else 0
         notes = attach_notes(scored, hits, text, places, room)
         sequels: list[Hit] = []
@@ -154,18 +154,18 @@ def _brief(message: Message, subject: str) -> Message:
 
 
 async def _notes(
-    session: Session, visit: SpeakerContext, text: str, glimpses: Sequence[EphemeralPost]
+    session: Session, visit: SpeakerContext, text: str, held_posts: Sequence[EphemeralPost]
 ) -> list[Scored]:
     if not visit.person.assist:
         return []
     scored = await best_for(session, visit.audience, text)
-    return [*scored, *await notes_behind(session, visit.audience, glimpses)]
+    return [*scored, *await notes_behind(session, visit.audience, held_posts)]
 
 
-async def _history(session: Session, occasion: RetrievalRequest) -> list[Message]:
-    conversation, audience = occasion.conversation, occasion.visit.audience
+async def _history(session: Session, request: RetrievalRequest) -> list[Message]:
+    conversation, audience = request.conversation, request.visit.audience
     stored = await messages.history(session, audience, conversation.id) if conversation else []
-    return [*stored, *occasion.unkept]
+    return [*stored, *request.unkept]
 
 
 def _present(visit: SpeakerContext, history: Sequence[Message]) -> set[int]:
@@ -174,10 +174,10 @@ def _present(visit: SpeakerContext, history: Sequence[Message]) -> set[int]:
     return set([person_id for person_id in latest if person_id][:PEOPLE_LIMIT])
 
 
-def _summaries_due(occasion: RetrievalRequest) -> bool:
-    scene = occasion.visit.scene
-    stored_turns = occasion.conversation.turns if occasion.conversation else 0
-    turn = 1 + stored_turns + sum(line.person_id is None for line in occasion.unkept)
+def _summaries_due(request: RetrievalRequest) -> bool:
+    scene = request.visit.scene
+    stored_turns = request.conversation.turns if request.conversation else 0
+    turn = 1 + stored_turns + sum(line.person_id is None for line in request.unkept)
     return scene.story or turn >= scene.settings.memory.summaries_from_turn
 
 
@@ -188,9 +188,9 @@ async def _days(session: Session, visit: SpeakerContext) -> dict[date, list[Memo
     return by_day(await read(session, visit.audience, days * 40), visit.zone, days)
 
 
-async def _unfinished(session: Session, occasion: RetrievalRequest) -> list[Message]:
+async def _unfinished(session: Session, request: RetrievalRequest) -> list[Message]:
     """Return conversations that have no summary yet, and one that this merely continues."""
-    audience, conversation = occasion.visit.audience, occasion.conversation
+    audience, conversation = request.visit.audience, request.conversation
     ids = set(await conversations.unarchived(session, audience))
     if conversation and conversation.turns < CARRY_OVER_TURNS:
         last = await conversations.before(session, conversation)
@@ -200,18 +200,18 @@ async def _unfinished(session: Session, occasion: RetrievalRequest) -> list[Mess
     return [message for one in ids for message in await messages.history(session, audience, one)]
 
 
-async def _surroundings(
+async def _thread_context(
     session: Session,
     visit: SpeakerContext,
-    glimpses: Sequence[EphemeralPost],
+    held_posts: Sequence[EphemeralPost],
     history: Sequence[Message],
 ) -> tuple[list[Message], list[EphemeralPost]]:
     """Sort what was seen in passing into stored messages, and other posts that may be shown."""
     limit = visit.scene.settings.chat.bystander_messages
     bystanders = (
-        [one for one in glimpses if one.seen is EphemeralKind.NEARBY][-limit:] if limit else []
+        [one for one in held_posts if one.seen is EphemeralKind.NEARBY][-limit:] if limit else []
     )
-    leaned_on = [one for one in glimpses if one.seen is EphemeralKind.LEANED_ON]
+    leaned_on = [one for one in held_posts if one.seen is EphemeralKind.LEANED_ON]
     seen = {one.post.id: one for one in (*leaned_on, *bystanders)}
     if not seen:
         return [], []
@@ -235,18 +235,18 @@ async def _surroundings(
 
 def _within(nearby: Sequence[EphemeralPost], budget: int) -> list[EphemeralPost]:
     kept: list[EphemeralPost] = []
-    for glimpse in reversed(nearby):
-        if (length := len(glimpse.post.text) + 30) <= budget:
+    for held_post in reversed(nearby):
+        if (length := len(held_post.post.text) + 30) <= budget:
             budget -= length
-            kept.insert(0, glimpse)
+            kept.insert(0, held_post)
     return kept
 
 
 def _recent_files(
-    glimpses: Sequence[EphemeralPost], history: Sequence[Message]
+    held_posts: Sequence[EphemeralPost], history: Sequence[Message]
 ) -> list[EphemeralPost]:
     """Return the files of the last messages that had any, so that a follow-up question works."""
     asked = {one.post_id for one in history[-2 * FILE_TURNS :] if one.person_id}
-    return [one for one in glimpses if one.seen is EphemeralKind.FILES and one.post.id in asked][
+    return [one for one in held_posts if one.seen is EphemeralKind.FILES and one.post.id in asked][
         -2:
     ]

@@ -22,12 +22,12 @@ POST_CHARACTERS = 4000
 @dataclass(frozen=True, slots=True)
 class ThreadContext:
     database: Database
-    passing: EphemeralStore
+    ephemeral: EphemeralStore
 
     def notice(self, scene: ChannelContext, seen: EphemeralKind, post: Post) -> None:
         """Hold a post for a while, without storing it."""
         brief = replace(post, text=shortened(post.text, POST_CHARACTERS))
-        self.passing.add(
+        self.ephemeral.add(
             scene, EphemeralPost(seen, brief, identity_of(scene.space.platform, post.author))
         )
 
@@ -45,10 +45,10 @@ class ThreadContext:
     ) -> list[str]:
         """Hold a post's files, and return a sentence for each that cannot be used."""
         files = await read_files(attachments, traits)
-        glimpse = EphemeralPost(
+        held_post = EphemeralPost(
             EphemeralKind.FILES, post, visit.identity, files.documents, files.media
         )
-        self.passing.add(visit.scene, glimpse)
+        self.ephemeral.add(visit.scene, held_post)
         return files.remarks
 
     async def read_back(
@@ -75,9 +75,9 @@ class ThreadContext:
     def off_record(self, visit: SpeakerContext) -> list[Message]:
         """Return the person's off-the-record exchange here so far."""
         return [
-            visit.unkept(glimpse.post)
-            for glimpse in self.passing.at(visit.scene)
-            if glimpse.seen is EphemeralKind.OFF_RECORD and glimpse.identity == visit.identity
+            visit.unkept(held_post.post)
+            for held_post in self.ephemeral.at(visit.scene)
+            if held_post.seen is EphemeralKind.OFF_RECORD and held_post.identity == visit.identity
         ]
 
     async def _leans_on_more(
@@ -88,7 +88,7 @@ class ThreadContext:
             return True
         target = incoming.post.replies_to
         read = {
-            one.post.id for one in self.passing.at(scene) if one.seen is EphemeralKind.LEANED_ON
+            one.post.id for one in self.ephemeral.at(scene) if one.seen is EphemeralKind.LEANED_ON
         }
         if not target or target in read:
             return False

@@ -63,9 +63,9 @@ class Faculties:
 
     facts: Facts
     notes: Notes
-    belongings: PersonalData
+    personal_data: PersonalData
     forgetting: Forgetting
-    undoing: UndoBuffer
+    undo_buffer: UndoBuffer
     recall: Recall
     clock: Clock
 
@@ -112,15 +112,15 @@ class Toolbox:
 
     async def _keep_note(self, note: NoteToKeep) -> str:
         await self._check_write(note.text)
-        clipping = NoteDraft(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
-        kept = await self.memory.notes.keep(self.visit, clipping, wait=timedelta())
+        draft = NoteDraft(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
+        kept = await self.memory.notes.keep(self.visit, draft, wait=timedelta())
         return self._receipt(f"Kept a note: {excerpt(kept.memory.text, 80)}", kept.memory)
 
     async def _forget(self, request: ToForget) -> str:
         await self.going_ahead.wait()
         person_id, audience = self.visit.person.id, self.visit.audience
-        holdings = await self.memory.belongings.of(person_id, audience)
-        found = holdings.named(request.what) or await holdings.matching(request.what)
+        owned = await self.memory.personal_data.of(person_id, audience)
+        found = owned.named(request.what) or await owned.matching(request.what)
         asked = {message.ref for message in self.asked}
         found = [item for item in found if item.ref not in asked]
         self.asked_to_forget = True
@@ -136,12 +136,12 @@ class Toolbox:
         return await self._forget_now(found)
 
     async def _forget_now(self, found: list[Item]) -> str:
-        person_id, undoing = self.visit.person.id, self.memory.undoing
+        person_id, undo_buffer = self.visit.person.id, self.memory.undo_buffer
         own = [one for one in found if isinstance(one, Memory) and one.person_id == person_id]
-        copies = [*undoing.take(person_id)] if self.forgot else []
-        copies += await undoing.copy(own)
+        copies = [*undo_buffer.take(person_id)] if self.forgot else []
+        copies += await undo_buffer.copy(own)
         forgotten = await self.memory.forgetting.forget(person_id, found, self.visit.audience)
-        undoing.hold(person_id, copies)
+        undo_buffer.hold(person_id, copies)
         self.forgot = True
         text = f"Forgot {forgotten}. The chat's own copy and any backups are beyond my reach."
         if own:

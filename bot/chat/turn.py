@@ -40,7 +40,7 @@ PROXY_SECONDS = 2
 @dataclass(slots=True)
 class Turn:
     visit: SpeakerContext
-    voice: Notifier
+    notifier: Notifier
     conversation: Conversation | None
     asked: Sequence[Message]
     unkept: Sequence[Message] = ()
@@ -60,11 +60,11 @@ class Turns:
     database: Database
     models: Models
     personas: Personas
-    gatherer: Retriever
+    retriever: Retriever
     faculties: Faculties
     replies: Replies
     spending: Spending
-    pace: RateLimiter
+    rate_limiter: RateLimiter
     traffic: Traffic
     clock: Clock
 
@@ -72,7 +72,7 @@ class Turns:
         return self.models.replying(scene.space.model)
 
     async def answer(
-        self, visit: SpeakerContext, conversation: Conversation, voice: Notifier
+        self, visit: SpeakerContext, conversation: Conversation, notifier: Notifier
     ) -> None:
         """Answer the speaker's stored messages, unless an earlier turn already has."""
         scene = visit.scene
@@ -91,29 +91,31 @@ class Turns:
             async with self.database.write(brief=True) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
-                await self._take(Turn(visit, voice, *taken, held_until=held_until))
+                await self._take(Turn(visit, notifier, *taken, held_until=held_until))
 
     async def answer_unkept(
         self,
         visit: SpeakerContext,
         exchange: Sequence[Message],
-        voice: Notifier,
+        notifier: Notifier,
         wants_forgetting: bool,
     ) -> None:
         """Answer the last line of an exchange of which nothing is stored."""
         scene = visit.scene
         if wants_forgetting and not self.model_for(scene).traits.tools:
-            await voice.say(scene.thread, not_forgotten(scene))
+            await notifier.say(scene.thread, not_forgotten(scene))
             return
         async with self.database.exclusive(_lock(scene)):
             async with self.database.read() as session:
                 current = await conversations.open_in(session, scene.channel.id, scene.thread)
-            await self._take(Turn(visit, voice, current, exchange[-1:], exchange, wants_forgetting))
+            await self._take(
+                Turn(visit, notifier, current, exchange[-1:], exchange, wants_forgetting)
+            )
 
     async def _take(self, turn: Turn) -> None:
         visit, scene = turn.visit, turn.visit.scene
         model = self.model_for(scene)
-        prompt, recollection = _prompt_for(scene, await self._gather(turn, model), model)
+        prompt, inputs = _prompt_for(scene, await self._gather(turn, model), model)
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.faculties, visit, turn.asked, turn.wants_forgetting)
         tools = toolbox.tools() if model.traits.tools else ()
@@ -121,18 +123,18 @@ class Turns:
         try:
             async with StreamBuffer(stream) as draft:
                 pieces = self._pieces(turn, draft, toolbox)
-                delivered = await turn.voice.responder.deliver(scene.thread, pieces)
+                delivered = await turn.notifier.responder.deliver(scene.thread, pieces)
         except BaseException:
             await self.spending.settle(bill)
             raise
         text = "".join(turn.spoken)
-        reply = Reply(visit, turn.asked, recollection, toolbox.shown, text, delivered)
+        reply = Reply(visit, turn.asked, inputs, toolbox.shown, text, delivered)
         await self._record(turn, reply, toolbox, bill)
         if draft.error:
             self.traffic.failed(draft.error)
         if toolbox.going_ahead.is_set():
             for remark in _remarks(turn, toolbox, draft.error):
-                await turn.voice.say(scene.thread, remark)
+                await turn.notifier.say(scene.thread, remark)
 
     async def _gather(self, turn: Turn, model: Model) -> PromptInputs:
         scene, conversation = turn.visit.scene, turn.conversation
@@ -143,11 +145,11 @@ class Turns:
                 examples = await self.personas.examples(scene.persona, persona)
             except InputError as error:
                 examples = ()
-                await turn.voice.say(scene.thread, Answer(str(error), failed=True))
+                await turn.notifier.say(scene.thread, Answer(str(error), failed=True))
             if conversation:
                 async with self.database.write() as session:
                     await conversations.seed(session, conversation.id, examples)
-        return await self.gatherer.gather(
+        return await self.retriever.gather(
             RetrievalRequest(
                 turn.visit,
                 conversation,
@@ -165,7 +167,7 @@ class Turns:
         if await self._gives_way(turn):
             return
         toolbox.going_ahead.set()
-        self.pace.note_answer(turn.visit, turn.text)
+        self.rate_limiter.note_answer(turn.visit, turn.text)
         if turn.wants_forgetting:
             # Read it whole first: the model may claim to have done what it has not.
             text = "".join([piece async for piece in draft.pieces()])

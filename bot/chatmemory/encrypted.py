@@ -109,16 +109,16 @@ class SealedRecord(ClearRecord):
         return len(rows)
 
     async def put_archive(
-        self, sweep: Deletion, day: date, text: str, ids: Collection[str]
+        self, deletion: Deletion, day: date, text: str, ids: Collection[str]
     ) -> None:
-        await self._put(sweep.session, self._row(Kind.SUMMARY, str(day), noon_of(day), text))
+        await self._put(deletion.session, self._row(Kind.SUMMARY, str(day), noon_of(day), text))
 
     async def merge_entities(
-        self, sweep: Deletion, entities: Entities, stated_in: Mapping[str, Collection[str]]
+        self, deletion: Deletion, entities: Entities, stated_in: Mapping[str, Collection[str]]
     ) -> None:
         if entities:
-            merged = json.dumps(await self._sealed_entities(sweep.session) | entities)
-            await self._put(sweep.session, self._row(Kind.FACT, "", self.now, merged))
+            merged = json.dumps(await self._sealed_entities(deletion.session) | entities)
+            await self._put(deletion.session, self._row(Kind.FACT, "", self.now, merged))
 
     async def _sealed_entities(self, session: Session) -> Entities:
         opened = await self._opened(session, Kind.FACT, Days())

@@ -66,13 +66,13 @@ def _bundles(path: Path, keys: Sequence[str], report: Imported) -> dict[tuple[st
 
 
 async def _store(user: User, bundle: Bundle) -> Counter[str]:
-    async with user.changing() as record, user.tenant.core.forgetting.sweep() as sweep:
-        histories = await record.add_histories(sweep.session, bundle.histories)
-        days = bundle.archives.keys() - await record.archives(sweep.session)
+    async with user.changing() as record, user.tenant.core.forgetting.deletion() as deletion:
+        histories = await record.add_histories(deletion.session, bundle.histories)
+        days = bundle.archives.keys() - await record.archives(deletion.session)
         for day in sorted(days):
             said = [one.id for one in bundle.histories if one.written_at.date() == day]
-            await record.put_archive(sweep, day, bundle.archives[day], said)
-        known = await record.entities(sweep.session)
+            await record.put_archive(deletion, day, bundle.archives[day], said)
+        known = await record.entities(deletion.session)
         entities = {key: value for key, value in bundle.entities.items() if key not in known}
-        await record.merge_entities(sweep, entities, {})
+        await record.merge_entities(deletion, entities, {})
     return Counter(histories=histories, archives=len(days), entities=len(entities))

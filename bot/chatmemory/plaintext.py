@@ -75,35 +75,35 @@ class ClearRecord:
         return len(fresh)
 
     async def put_archive(
-        self, sweep: Deletion, day: date, text: str, ids: Collection[str]
+        self, deletion: Deletion, day: date, text: str, ids: Collection[str]
     ) -> None:
         """Store a day's archive in place of any other. `ids` are the histories that it sums up."""
-        summaries = await chatmemory.memories_in(sweep.session, self.channel_id, Kind.SUMMARY)
-        await _delete_alone(sweep, [one for one in summaries if one.stated_at.date() == day])
-        await self._remember(sweep.session, Kind.SUMMARY, "", text, noon_of(day), ids)
+        summaries = await chatmemory.memories_in(deletion.session, self.channel_id, Kind.SUMMARY)
+        await _delete_alone(deletion, [one for one in summaries if one.stated_at.date() == day])
+        await self._remember(deletion.session, Kind.SUMMARY, "", text, noon_of(day), ids)
 
     async def merge_entities(
-        self, sweep: Deletion, entities: Entities, stated_in: Mapping[str, Collection[str]]
+        self, deletion: Deletion, entities: Entities, stated_in: Mapping[str, Collection[str]]
     ) -> None:
         """Set these keys. `stated_in` names the histories that each was taken from."""
         for key, value in entities.items():
             fact = await self._remember(
-                sweep.session, Kind.FACT, key, text_of(value), self.now, stated_in.get(key, ())
+                deletion.session, Kind.FACT, key, text_of(value), self.now, stated_in.get(key, ())
             )
             if not isinstance(value, str):
-                await chatmemory.mark_json(sweep.session, fact.id)
+                await chatmemory.mark_json(deletion.session, fact.id)
 
-    async def delete(self, sweep: Deletion, kinds: Collection[Kind]) -> None:
+    async def delete(self, deletion: Deletion, kinds: Collection[Kind]) -> None:
         """Delete whole kinds, sealed or not. By the protocol, what came of them stays."""
-        everything = await removal.contents_of_channels(sweep.session, {self.channel_id})
+        everything = await removal.contents_of_channels(deletion.session, {self.channel_id})
         # A summary that Wellkept wrote unasked cannot outlast its conversation.
         gone = [
             one
             for one in everything
             if one.ref.kind in kinds or (Kind.MESSAGE in kinds and one.conversation_id)
         ]
-        await _delete_alone(sweep, gone)
-        await chatmemory.delete_sealed(sweep.session, self.channel_id, kinds)
+        await _delete_alone(deletion, gone)
+        await chatmemory.delete_sealed(deletion.session, self.channel_id, kinds)
 
     async def _remember(
         self, session: Session, kind: Kind, key: str, text: str, at: datetime, ids: Collection[str]
@@ -124,7 +124,7 @@ def text_of(value: JsonValue) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-async def _delete_alone(sweep: Deletion, items: Sequence[Message | Memory]) -> None:
+async def _delete_alone(deletion: Deletion, items: Sequence[Message | Memory]) -> None:
     """Delete these without following their trail."""
-    await removal.delete(sweep.session, items)
-    sweep.forgotten.items += items
+    await removal.delete(deletion.session, items)
+    deletion.forgotten.items += items

@@ -71,9 +71,9 @@ class User:
                     transcript = transcript_of(record, histories)
                     text = await summarise(model, transcript, meter, story=False)
                 ids = {one.id for one in histories}
-                async with self.tenant.core.forgetting.sweep() as sweep:
-                    if text and await _still_stand(sweep, record, ids):
-                        await record.put_archive(sweep, day, text, ids)
+                async with self.tenant.core.forgetting.deletion() as deletion:
+                    if text and await _still_stand(deletion, record, ids):
+                        await record.put_archive(deletion, day, text, ids)
 
     async def extract_entities(self, days: Days) -> None:
         """Merge by key what the user said of themselves on these days, the earliest first."""
@@ -90,31 +90,31 @@ class User:
                         known,
                         meter,
                     )
-                async with core.forgetting.sweep() as sweep:
-                    if await _still_stand(sweep, record, {one.id for one in histories}):
-                        await record.merge_entities(sweep, changed, stated_in)
+                async with core.forgetting.deletion() as deletion:
+                    if await _still_stand(deletion, record, {one.id for one in histories}):
+                        await record.merge_entities(deletion, changed, stated_in)
 
     async def replace_entities(self, entities: Entities) -> None:
-        async with self.changing() as record, self.tenant.core.forgetting.sweep() as sweep:
-            await record.delete(sweep, [Kind.FACT])
-            await record.merge_entities(sweep, fit_entities(entities), {})
+        async with self.changing() as record, self.tenant.core.forgetting.deletion() as deletion:
+            await record.delete(deletion, [Kind.FACT])
+            await record.merge_entities(deletion, fit_entities(entities), {})
 
     async def delete(self, kinds: Collection[Kind]) -> None:
         """Delete whole kinds. That takes no key, so a lost one locks nobody out for good."""
-        async with self.tenant.turn_of(self.id):
+        async with self.tenant.lock_person(self.id):
             record = await replace(self, key=b"")._for_reading()
-            async with self.tenant.core.forgetting.sweep() as sweep:
-                await record.delete(sweep, kinds)
+            async with self.tenant.core.forgetting.deletion() as deletion:
+                await record.delete(deletion, kinds)
 
     @asynccontextmanager
     async def changing(self) -> AsyncIterator[ClearRecord]:
         """Take the user's turn, and yield the record that writes under their key, if any."""
-        async with self.tenant.turn_of(self.id):
-            visit = await self.tenant.visit(own_channel(self.id), self.id)
+        async with self.tenant.lock_person(self.id):
+            visit = await self.tenant.ensure_person(own_channel(self.id), self.id)
             yield await self._record(visit, writing=True)
 
     async def _for_reading(self) -> ClearRecord:
-        visit = await self.tenant.glance(own_channel(self.id), self.id)
+        visit = await self.tenant.peek_person(own_channel(self.id), self.id)
         return await self._record(visit, writing=False)
 
     async def _record(self, visit: SpeakerContext, *, writing: bool) -> ClearRecord:
@@ -146,6 +146,6 @@ class User:
             await self.tenant.core.spending.settle(bill)
 
 
-async def _still_stand(sweep: Deletion, record: ClearRecord, ids: set[str]) -> bool:
+async def _still_stand(deletion: Deletion, record: ClearRecord, ids: set[str]) -> bool:
     """Tell whether none of these histories was forgotten by another way in the meantime."""
-    return not await tombstones.among(sweep.session, record.channel_id, ids)
+    return not await tombstones.among(deletion.session, record.channel_id, ids)

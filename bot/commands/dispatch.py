@@ -90,7 +90,7 @@ class Commands:
         answer = await command.run(request)
         if answer.form or not call.place.space.platform.has_dms:
             return answer
-        notice = await self._core.listener.first_notice(request.visit)
+        notice = await self._core.handler.first_notice(request.visit)
         if notice not in answer.text:
             parts = (notice, answer.text) if answer.items else (answer.text, notice)
             answer = replace(answer, text="\n\n".join(parts))

@@ -28,42 +28,42 @@ _MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/
 )
 async def remember(request: Request) -> Answer:
     request.require_record()
-    clipping = await _clipping(request)
+    draft = await _draft(request)
     if request.switch("trim") and request.text("message"):
-        return _trimming_form(clipping)
+        return _trimming_form(draft)
     for_everyone = request.text("for") == "everyone"
     had_notes = await request.core.notes.usable(request.visit.audience, 1)
-    note = await request.core.notes.keep(request.visit, clipping, for_everyone=for_everyone)
-    return _confirmation(request, note, clipping, first=not had_notes)
+    note = await request.core.notes.keep(request.visit, draft, for_everyone=for_everyone)
+    return _confirmation(request, note, draft, first=not had_notes)
 
 
-async def _clipping(request: Request) -> NoteDraft:
+async def _draft(request: Request) -> NoteDraft:
     core, text, reference = request.core, request.text("text"), request.text("message")
-    clipper = NoteSourceReader(core.database, core.directory, request.visit, request.call.reader)
+    sources = NoteSourceReader(core.database, core.directory, request.visit, request.call.reader)
     if not reference and request.call.reader and _MESSAGE_LINK.fullmatch(text):
         reference, text = text.strip("<>"), ""
     if reference:
-        clipping = await clipper.message(reference)
-        return replace(clipping, text=text or clipping.text)
+        draft = await sources.message(reference)
+        return replace(draft, text=text or draft.text)
     if text:
         return NoteDraft(request.scene, text)
     if request.switch("thread") or request.number("last"):
-        return await clipper.last(request.number("last", POSTS_LIMIT))
-    return await clipper.last_reply()
+        return await sources.last(request.number("last", POSTS_LIMIT))
+    return await sources.last_reply()
 
 
-def _trimming_form(clipping: NoteDraft) -> Answer:
-    text = Field("text", "Trim it to what matters", clipping.text, multiline=True)
-    if len(clipping.text) > FORM_TEXT_LIMIT:
+def _trimming_form(draft: NoteDraft) -> Answer:
+    text = Field("text", "Trim it to what matters", draft.text, multiline=True)
+    if len(draft.text) > FORM_TEXT_LIMIT:
         text = replace(
             text, label="Paste a part, or leave empty to keep it all", value="", required=False
         )
     whose = Field("for", "Use it", "me", choices=(("me", "For me"), ("everyone", "For everyone")))
-    line = f"/remember message={clipping.sources[0].post_id}"
+    line = f"/remember message={draft.sources[0].post_id}"
     return Answer(f"To keep it all, use `{line}`.", form=Form("Remember that", line, (text, whose)))
 
 
-def _confirmation(request: Request, note: Note, clipping: NoteDraft, *, first: bool) -> Answer:
+def _confirmation(request: Request, note: Note, draft: NoteDraft, *, first: bool) -> Answer:
     memory, scene = note.memory, request.scene
     keywords = ", ".join(f"{excerpt(word)} ({weight})" for word, weight in note.keywords)
     whose = "anybody's" if memory.for_everyone else "your"
@@ -71,7 +71,7 @@ def _confirmation(request: Request, note: Note, clipping: NoteDraft, *, first: b
         f"Kept as `{memory.ref}`: **{excerpt(memory.title)}**",
         f"Keywords: {keywords or 'none'}.",
         f"It may be attached to {whose} messages in "
-        f"{usable_in(memory, clipping.scene.channel, scene.space)}.",
+        f"{usable_in(memory, draft.scene.channel, scene.space)}.",
     ]
     if MASK in memory.text:
         lines.append("It held something shaped like a credential, which I masked.")

@@ -27,11 +27,11 @@ class PeriodicTask:
 
 
 @asynccontextmanager
-async def running_periodically(chore: PeriodicTask) -> AsyncIterator[None]:
+async def running_periodically(task: PeriodicTask) -> AsyncIterator[None]:
     """Repeat a chore for as long as the block runs, if that is long enough to need it."""
-    task = asyncio.create_task(chore.repeat(wait_first=True))
+    running = asyncio.create_task(task.repeat(wait_first=True))
     try:
         yield
     finally:
-        task.cancel()
-        await asyncio.wait([task])
+        running.cancel()
+        await asyncio.wait([running])

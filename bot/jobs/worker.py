@@ -40,19 +40,19 @@ class Worker:
         database: Database,
         clock: Clock,
         handlers: Mapping[str, Handler],
-        chores: Sequence[PeriodicTask],
+        tasks: Sequence[PeriodicTask],
     ) -> None:
         self._database = database
         self._clock = clock
         self._handlers = handlers
-        self._chores = chores
+        self._tasks = tasks
         self._running: set[asyncio.Task[str | None]] = set()
         self._starting = asyncio.Lock()
 
     async def run(self) -> None:
         """Work until cancelled."""
         try:
-            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self._chores))
+            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self._tasks))
         finally:
             await self.stop()
 

@@ -11,14 +11,14 @@ from bot.store.database import Database, Session
 
 
 class Conversations:
-    def __init__(self, database: Database, passing: EphemeralStore, clock: Clock) -> None:
+    def __init__(self, database: Database, ephemeral: EphemeralStore, clock: Clock) -> None:
         self._database = database
-        self._passing = passing
+        self._ephemeral = ephemeral
         self._clock = clock
 
     async def end(self, scene: ChannelContext) -> bool:
         """End the conversation here, so that the next starts afresh. False if none was open."""
-        self._passing.drop_place(scene.channel.id, scene.thread)
+        self._ephemeral.drop_place(scene.channel.id, scene.thread)
         async with self._database.write() as session:
             await active_chips.dismiss(session, scene.channel.id, scene.thread)
             current = await conversations.open_in(session, scene.channel.id, scene.thread)

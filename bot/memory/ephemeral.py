@@ -55,7 +55,7 @@ class EphemeralPost:
 class _Held(NamedTuple):
     since: datetime
     until: datetime
-    glimpse: EphemeralPost
+    held_post: EphemeralPost
 
 
 class EphemeralStore:
@@ -64,42 +64,42 @@ class EphemeralStore:
         self._clock = clock
         self._places: OrderedDict[_Key, list[_Held]] = OrderedDict()
 
-    def add(self, scene: ChannelContext, glimpse: EphemeralPost) -> None:
+    def add(self, scene: ChannelContext, held_post: EphemeralPost) -> None:
         """Hold a glimpse for one idle time, in place of any other of the same post."""
-        place, same, now = _key(scene), (glimpse.seen, glimpse.post.id), self._clock()
+        place, same, now = _key(scene), (held_post.seen, held_post.post.id), self._clock()
         others = [
             held
             for held in self._places.pop(place, [])
-            if (held.glimpse.seen, held.glimpse.post.id) != same
+            if (held.held_post.seen, held.held_post.post.id) != same
         ]
         until = now + min(timedelta(seconds=scene.idle_seconds), LONGEST_STAY)
-        self._places[place] = [*others[1 - POSTS_LIMIT :], _Held(now, until, glimpse)]
+        self._places[place] = [*others[1 - POSTS_LIMIT :], _Held(now, until, held_post)]
         if len(self._places) > PLACES_LIMIT:
             self._places.popitem(last=False)
-        if glimpse.media:
+        if held_post.media:
             self._shed_media()
 
     def at(self, scene: ChannelContext) -> list[EphemeralPost]:
         now = self._clock()
-        return [held.glimpse for held in self._places.get(_key(scene), ()) if held.until > now]
+        return [held.held_post for held in self._places.get(_key(scene), ()) if held.until > now]
 
     async def catch_up(self, scene: ChannelContext) -> None:
         """Let go of what has been forgotten since it was seen here, through whichever process.
 
         Others do not learn which words went, so all that was held of their writer goes.
         """
-        if not (glimpses := self.at(scene)):
+        if not (held_posts := self.at(scene)):
             return
-        drawn_on = {ref for one in glimpses for ref in one.drew_on}
+        drawn_on = {ref for one in held_posts for ref in one.drew_on}
         async with self._database.read(brief=True) as session:
-            forgot = await people.last_forgettings(session, {one.identity for one in glimpses})
+            forgot = await people.last_forgettings(session, {one.identity for one in held_posts})
             echoing = bool(drawn_on and await removal.missing(session, drawn_on))
         if held := self._places.get(_key(scene)):
             held[:] = [
                 one
                 for one in held
-                if one.since >= forgot.get(one.glimpse.identity, one.since)
-                and not (echoing and one.glimpse.seen is EphemeralKind.OFF_RECORD)
+                if one.since >= forgot.get(one.held_post.identity, one.since)
+                and not (echoing and one.held_post.seen is EphemeralKind.OFF_RECORD)
             ]
 
     def drop_posts(self, posts: set[tuple[int, str]]) -> None:
@@ -140,7 +140,7 @@ class EphemeralStore:
         now = self._clock()
         for place, held in list(self._places.items()):
             held[:] = [
-                one for one in held if one.until > now and not condition(place[0], one.glimpse)
+                one for one in held if one.until > now and not condition(place[0], one.held_post)
             ]
             if not held:
                 del self._places[place]
@@ -149,8 +149,8 @@ class EphemeralStore:
         room = MEDIA_BYTES_LIMIT
         for held in reversed(self._places.values()):
             for entry in held[::-1]:
-                room -= sum(len(one.data) for one in entry.glimpse.media)
-                if room < 0 and entry.glimpse.media:
+                room -= sum(len(one.data) for one in entry.held_post.media)
+                if room < 0 and entry.held_post.media:
                     held.remove(entry)
 
 

@@ -56,26 +56,28 @@ class Deletion:
     """One act of forgetting. Put things on the trail; `forgotten` is filled when it ends."""
 
     session: Session
-    trail: DeletionCascade
+    cascade: DeletionCascade
     forgotten: Forgotten
 
     async def delete(self) -> None:
         """Delete all that is on the trail now, for a caller that has more to do afterwards."""
-        await self.trail.follow()
+        await self.cascade.follow()
         gone = {item.ref for item in self.forgotten.items}
-        items = [item for ref, item in self.trail.doomed.items() if ref not in gone]
+        items = [item for ref, item in self.cascade.doomed.items() if ref not in gone]
         if items:
             await removal.delete(self.session, items)
             self.forgotten.items += items
 
     async def delete_channels(self, ids: set[int]) -> None:
-        self.trail.withdraw(await removal.contents_of_channels(self.session, ids))
+        self.cascade.withdraw(await removal.contents_of_channels(self.session, ids))
         await self.delete()
         await places.delete_channels(self.session, ids)
 
     async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
         """Doom all that drew on these posts, as they stood `at` that time."""
-        self.trail.withdraw(await provenance.drawn_from_posts(self.session, channel_id, posts, at))
+        self.cascade.withdraw(
+            await provenance.drawn_from_posts(self.session, channel_id, posts, at)
+        )
 
 
 class Forgetting:
@@ -83,33 +85,33 @@ class Forgetting:
         self,
         database: Database,
         recall: Recall,
-        passing: EphemeralStore,
-        undoing: UndoBuffer,
+        ephemeral: EphemeralStore,
+        undo_buffer: UndoBuffer,
         clock: Clock,
     ) -> None:
         self._database = database
         self._recall = recall
-        self._passing = passing
-        self._undoing = undoing
+        self._ephemeral = ephemeral
+        self._undo_buffer = undo_buffer
         self._clock = clock
 
     @asynccontextmanager
-    async def sweep(self, *, thorough: bool = False) -> AsyncIterator[Deletion]:
+    async def deletion(self, *, thorough: bool = False) -> AsyncIterator[Deletion]:
         """Open the transaction in which to forget, and afterwards clear caches and files."""
         async with self._database.write() as session:
-            sweep = Deletion(session, DeletionCascade(session), Forgotten())
-            yield sweep
-            await sweep.delete()
-            gone = [item for item in sweep.forgotten.items if isinstance(item, Message)]
+            deletion = Deletion(session, DeletionCascade(session), Forgotten())
+            yield deletion
+            await deletion.delete()
+            gone = [item for item in deletion.forgotten.items if isinstance(item, Message)]
             if touched := {message.conversation_id for message in gone}:
                 await conversations.drop_emptied(session, touched)
                 await conversations.archive_anew(session, touched, self._clock())
-        if sweep.forgotten:
-            self._passing.drop_echoes(sweep.trail.words)
-            self._undoing.drop_holding(sweep.trail.words)
-            self._passing.drop_posts({(one.channel_id, one.post_id) for one in gone})
+        if deletion.forgotten:
+            self._ephemeral.drop_echoes(deletion.cascade.words)
+            self._undo_buffer.drop_holding(deletion.cascade.words)
+            self._ephemeral.drop_posts({(one.channel_id, one.post_id) for one in gone})
             await self._recall.catch_up()
-        if sweep.forgotten or thorough:
+        if deletion.forgotten or thorough:
             await self._database.scrub(thorough=thorough)
 
     async def forget(
@@ -122,42 +124,42 @@ class Forgetting:
         facts = [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]
         facts = await self._with_history(person_id, facts, within)
         repeats = await self._repeats(person_id, facts, within)
-        async with self.sweep() as sweep:
-            for item in await _still_there(sweep.session, [*items, *facts]):
-                await _doom(sweep, item, person_id)
-            for message in await _still_there(sweep.session, list(repeats)):
-                sweep.trail.strike(message, repeats[message])
-            identities = await people.identities(sweep.session, person_id)
-            await people.mark_forgetting(sweep.session, person_id, self._clock())
-        self._passing.drop_author(identities)
-        return sweep.forgotten
+        async with self.deletion() as deletion:
+            for item in await _still_there(deletion.session, [*items, *facts]):
+                await _doom(deletion, item, person_id)
+            for message in await _still_there(deletion.session, list(repeats)):
+                deletion.cascade.strike(message, repeats[message])
+            identities = await people.identities(deletion.session, person_id)
+            await people.mark_forgetting(deletion.session, person_id, self._clock())
+        self._ephemeral.drop_author(identities)
+        return deletion.forgotten
 
     async def discard(self, memory: Memory) -> Forgotten:
         """Take back one memory. A fact's message goes too, or archiving would find it again."""
-        async with self.sweep() as sweep:
-            for item in await _still_there(sweep.session, [memory]):
-                sweep.trail.withdraw([item])
+        async with self.deletion() as deletion:
+            for item in await _still_there(deletion.session, [memory]):
+                deletion.cascade.withdraw([item])
                 if memory.kind is Kind.FACT:
-                    await _doom(sweep, item, memory.person_id or 0)
-        return sweep.forgotten
+                    await _doom(deletion, item, memory.person_id or 0)
+        return deletion.forgotten
 
     async def erase(self, person_id: int) -> Forgotten:
         """Forget all that a person wrote, all that is known of them, and others' copies."""
-        async with self.sweep(thorough=True) as sweep:
-            session = sweep.session
+        async with self.deletion(thorough=True) as deletion:
+            session = deletion.session
             identities = await people.identities(session, person_id)
             for message in await messages.written_by(session, person_id):
-                sweep.trail.withdraw(
+                deletion.cascade.withdraw(
                     [message], distinctive(message.author) | distinctive_words(message)
                 )
             theirs = await memories.belonging_to(session, person_id)
-            sweep.trail.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
-            sweep.trail.withdraw(await provenance.drawn_from_authors(session, identities))
+            deletion.cascade.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
+            deletion.cascade.withdraw(await provenance.drawn_from_authors(session, identities))
             await people.blank(session, person_id)
             await people.mark_forgetting(session, person_id, self._clock())
-        self._passing.drop_author(identities)
-        self._undoing.take(person_id)
-        return sweep.forgotten
+        self._ephemeral.drop_author(identities)
+        self._undo_buffer.take(person_id)
+        return deletion.forgotten
 
     async def erase_identity(self, identity: str) -> Forgotten:
         """Erase somebody for an operator, who names them as "discord:123" or "slack:U123"."""
@@ -165,23 +167,25 @@ class Forgetting:
             person = await people.identified_as(session, identity)
         if person:
             return await self.erase(person.id)
-        async with self.sweep(thorough=True) as sweep:
-            sweep.trail.withdraw(await provenance.drawn_from_authors(sweep.session, [identity]))
-        if not sweep.forgotten:
+        async with self.deletion(thorough=True) as deletion:
+            deletion.cascade.withdraw(
+                await provenance.drawn_from_authors(deletion.session, [identity])
+            )
+        if not deletion.forgotten:
             raise NotFoundError(
                 f'Nothing is kept about "{identity}". Name a person by platform and id, '
                 "such as discord:123, slack:U123 or local:ana."
             )
-        return sweep.forgotten
+        return deletion.forgotten
 
     async def expire(self, cutoff: datetime) -> None:
         """Forget all that is older than `cutoff`, a little at a time."""
         while True:
-            async with self.sweep() as sweep:
-                await chatmemory.expire_sealed(sweep.session, cutoff)
-                for item in await removal.older_than(sweep.session, cutoff, EXPIRY_BATCH):
-                    sweep.trail.strike(item, distinctive_words(item))
-            if not sweep.forgotten:
+            async with self.deletion() as deletion:
+                await chatmemory.expire_sealed(deletion.session, cutoff)
+                for item in await removal.older_than(deletion.session, cutoff, EXPIRY_BATCH):
+                    deletion.cascade.strike(item, distinctive_words(item))
+            if not deletion.forgotten:
                 return
 
     async def _with_history(
@@ -237,14 +241,14 @@ async def _still_there(session: Session, items: Sequence[Item]) -> list[Item]:
     return [item for item in items if item.ref not in gone]
 
 
-async def _doom(sweep: Deletion, item: Item, person_id: int) -> None:
+async def _doom(deletion: Deletion, item: Item, person_id: int) -> None:
     """Put a thing on the trail, with the person's own messages behind it."""
-    sweep.trail.withdraw([item])
+    deletion.cascade.withdraw([item])
     if isinstance(item, Message):
         return
     if item.conversation_id:
-        said = await messages.whole(sweep.session, item.conversation_id)
-        sweep.trail.withdraw(message for message in said if message.person_id == person_id)
-    for message in await provenance.source_messages(sweep.session, [item.id]):
+        said = await messages.whole(deletion.session, item.conversation_id)
+        deletion.cascade.withdraw(message for message in said if message.person_id == person_id)
+    for message in await provenance.source_messages(deletion.session, [item.id]):
         if message.person_id in (person_id, None):
-            sweep.trail.strike(message, distinctive_words(item))
+            deletion.cascade.strike(message, distinctive_words(item))

@@ -20,10 +20,10 @@ def note_text(text: str) -> str:
     return masked(text)
 
 
-async def rewrite(sweep: Deletion, old: Memory, text: str, now: datetime) -> Memory:
+async def rewrite(deletion: Deletion, old: Memory, text: str, now: datetime) -> Memory:
     """Return the note's successor, still unlabelled. It can be forgotten by the same sources."""
-    new = await memories.add(sweep.session, replace(old, text=text))
-    sources = await provenance.sources_of(sweep.session, [old.id])
-    await provenance.cite(sweep.session, new.ref, sources, now)
-    sweep.trail.strike(old, frozenset())
+    new = await memories.add(deletion.session, replace(old, text=text))
+    sources = await provenance.sources_of(deletion.session, [old.id])
+    await provenance.cite(deletion.session, new.ref, sources, now)
+    deletion.cascade.strike(old, frozenset())
     return new

@@ -59,18 +59,18 @@ class Notes:
     async def keep(
         self,
         visit: SpeakerContext,
-        clipping: NoteDraft,
+        draft: NoteDraft,
         *,
         for_everyone: bool = False,
         wait: timedelta = LABEL_WAIT,
     ) -> Note:
         """Store a note at once, and `wait` for its label. If that is slow, a job sees to it."""
-        note = _note_from(visit, clipping, self._clock())
+        note = _note_from(visit, draft, self._clock())
         async with self._database.write() as session:
-            await _check_sources(session, clipping.sources)
+            await _check_sources(session, draft.sources)
             await memories.check_room(session, note, NOTES_LIMIT)
             note = await memories.add(session, replace(note, for_everyone=for_everyone))
-            await provenance.cite(session, note.ref, clipping.sources, self._clock())
+            await provenance.cite(session, note.ref, draft.sources, self._clock())
             await store_label(session, note.id, counted_label(note.text))
             await jobs.enqueue(session, jobs.LABEL, [note.id], self._clock() + wait)
             job = await jobs.find(session, jobs.LABEL, note.id)
@@ -148,20 +148,20 @@ async def store_label(session: Session, note_id: int, label: Label) -> None:
     await memories.label(session, note_id, label.title, heads)
 
 
-def _note_from(visit: SpeakerContext, clipping: NoteDraft, now: datetime) -> Memory:
-    if len(clipping.text) > NOTE_LIMIT:
+def _note_from(visit: SpeakerContext, draft: NoteDraft, now: datetime) -> Memory:
+    if len(draft.text) > NOTE_LIMIT:
         raise InputError(f"A note may hold {NOTE_LIMIT:,} characters: keep a shorter part.")
-    if not (text := masked(storable(clipping.text))):
+    if not (text := masked(storable(draft.text))):
         raise InputError("There is no text to keep. Pick a message that has some.")
     return Memory(
         Kind.NOTE,
-        clipping.scene.channel.id,
-        clipping.scene.reach,
+        draft.scene.channel.id,
+        draft.scene.reach,
         text,
-        clipping.written_at or now,
+        draft.written_at or now,
         person_id=visit.person.id,
-        own_words=all(source.author in ("", visit.identity) for source in clipping.sources),
-        link=clipping.link,
+        own_words=all(source.author in ("", visit.identity) for source in draft.sources),
+        link=draft.link,
     )
 
 

@@ -27,16 +27,16 @@ class PlatformSync:
         settings: Settings,
         directory: Directory,
         forgetting: Forgetting,
-        passing: EphemeralStore,
-        undoing: UndoBuffer,
+        ephemeral: EphemeralStore,
+        undo_buffer: UndoBuffer,
         clock: Clock,
     ) -> None:
         self._database = database
         self._settings = settings
         self._directory = directory
         self._forgetting = forgetting
-        self._passing = passing
-        self._undoing = undoing
+        self._ephemeral = ephemeral
+        self._undo_buffer = undo_buffer
         self._clock = clock
 
     async def post_edited(self, place: Place, post: Post, edited_at: datetime) -> None:
@@ -46,41 +46,41 @@ class PlatformSync:
             return
         post = sanitize_post(post)
         self._let_go(channel.id, [post.id])
-        async with self._forgetting.sweep() as sweep:
-            old = (await messages.posted_as(sweep.session, channel.id, {post.id})).get(post.id)
+        async with self._forgetting.deletion() as deletion:
+            old = (await messages.posted_as(deletion.session, channel.id, {post.id})).get(post.id)
             if old is None:
-                await sweep.withdraw_posts(channel.id, [post.id], edited_at)
+                await deletion.withdraw_posts(channel.id, [post.id], edited_at)
             elif old.text != post.text and old.person_id is not None:
-                await _replace(sweep, old, post, identity_of(place.space.platform, post.author))
+                await _replace(deletion, old, post, identity_of(place.space.platform, post.author))
 
     async def posts_deleted(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
         found = await self._channel(space, channel)
         if found is None:
             return
         self._let_go(found.id, post_ids)
-        async with self._forgetting.sweep() as sweep:
-            stored = await messages.posted_as(sweep.session, found.id, set(post_ids))
-            sweep.trail.withdraw(stored.values())
-            await sweep.withdraw_posts(found.id, post_ids, self._clock())
-            await tombstones.add(sweep.session, found.id, post_ids)
+        async with self._forgetting.deletion() as deletion:
+            stored = await messages.posted_as(deletion.session, found.id, set(post_ids))
+            deletion.cascade.withdraw(stored.values())
+            await deletion.withdraw_posts(found.id, post_ids, self._clock())
+            await tombstones.add(deletion.session, found.id, post_ids)
 
     async def thread_deleted(self, space: SpaceKey, channel: str, thread: str) -> None:
         """Forget a thread, be it an open one in `channel` or a private one."""
         await self.channel_deleted(space, thread)
         if found := await self._channel(space, channel):
-            self._passing.drop_place(found.id, thread)
-            async with self._forgetting.sweep() as sweep:
-                sweep.trail.withdraw(
-                    await removal.contents_of_thread(sweep.session, found.id, thread)
+            self._ephemeral.drop_place(found.id, thread)
+            async with self._forgetting.deletion() as deletion:
+                deletion.cascade.withdraw(
+                    await removal.contents_of_thread(deletion.session, found.id, thread)
                 )
 
     async def channel_deleted(self, space: SpaceKey, channel: str) -> None:
         if found := await self._channel(space, channel):
-            self._passing.drop_place(found.id)
-            async with self._forgetting.sweep() as sweep:
-                everything = await places.channels_of(sweep.session, found.space_id)
+            self._ephemeral.drop_place(found.id)
+            async with self._forgetting.deletion() as deletion:
+                everything = await places.channels_of(deletion.session, found.space_id)
                 threads = {one.id for one in everything if one.parent_id == found.id}
-                await sweep.delete_channels({found.id, *threads})
+                await deletion.delete_channels({found.id, *threads})
 
     async def channel_changed(self, place: Place) -> None:
         """Take note of a channel's new visibility or name, if it is one that the bot knows."""
@@ -130,23 +130,23 @@ class PlatformSync:
 
     async def leave(self, job: Job) -> None:
         """Forget a space whose grace period has ended."""
-        async with self._forgetting.sweep(thorough=True) as sweep:
-            if await jobs.finish(sweep.session, job):
-                await self._delete_space(sweep, job.subject)
+        async with self._forgetting.deletion(thorough=True) as deletion:
+            if await jobs.finish(deletion.session, job):
+                await self._delete_space(deletion, job.subject)
 
     async def delete_space(self, space_id: int) -> None:
         """Forget a space now."""
-        async with self._forgetting.sweep(thorough=True) as sweep:
-            await self._delete_space(sweep, space_id)
+        async with self._forgetting.deletion(thorough=True) as deletion:
+            await self._delete_space(deletion, space_id)
 
     async def enforce_retention(self) -> None:
         if days := self._settings.memory.retention_days:
             await self._forgetting.expire(self._clock() - timedelta(days=days))
 
-    async def _delete_space(self, sweep: Deletion, space_id: int) -> None:
-        channels = await places.channels_of(sweep.session, space_id)
-        await sweep.delete_channels({channel.id for channel in channels})
-        await places.delete_space(sweep.session, space_id)
+    async def _delete_space(self, deletion: Deletion, space_id: int) -> None:
+        channels = await places.channels_of(deletion.session, space_id)
+        await deletion.delete_channels({channel.id for channel in channels})
+        await places.delete_space(deletion.session, space_id)
 
     async def _channel(self, space: SpaceKey, key: str) -> Channel | None:
         async with self._database.read() as session:
@@ -154,16 +154,16 @@ class PlatformSync:
         return found[1] if found else None
 
     def _let_go(self, channel_id: int, post_ids: Sequence[str]) -> None:
-        self._passing.drop_posts({(channel_id, post) for post in post_ids})
-        self._undoing.drop_citing(channel_id, post_ids)
+        self._ephemeral.drop_posts({(channel_id, post) for post in post_ids})
+        self._undo_buffer.drop_citing(channel_id, post_ids)
 
 
-async def _replace(sweep: Deletion, old: Message, post: Post, writer: str) -> None:
-    session = sweep.session
+async def _replace(deletion: Deletion, old: Message, post: Post, writer: str) -> None:
+    session = deletion.session
     position = await messages.position_of(session, old.id)
     conversation = await conversations.get(session, old.conversation_id)
-    sweep.trail.withdraw([old], uncommon(distinctive(old.text) - distinctive(post.text)))
-    await sweep.delete()
+    deletion.cascade.withdraw([old], uncommon(distinctive(old.text) - distinctive(post.text)))
+    await deletion.delete()
     if conversation and post.text and not await people.paused_among(session, {writer}):
         await tombstones.remove(session, old.channel_id, old.post_id)
         post = replace(post, sent_at=old.sent_at)

@@ -54,10 +54,10 @@ async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
     stored = _counterparts(notebook.entries, (await notebook_of(core, space)).entries)
     done: Counter[str] = Counter()
     for start in range(0, len(notebook.entries), BATCH):
-        async with core.forgetting.sweep() as sweep:
+        async with core.forgetting.deletion() as deletion:
             for entry in notebook.entries[start : start + BATCH]:
                 visit = visits[entry.chat, entry.user]
-                done[await _store(core, sweep, visit, entry, stored.get(entry.path))] += 1
+                done[await _store(core, deletion, visit, entry, stored.get(entry.path))] += 1
     return done
 
 
@@ -92,23 +92,23 @@ def _counterparts(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> di
 
 
 async def _store(
-    core: Core, sweep: Deletion, visit: SpeakerContext, entry: NoteFile, old: NoteFile | None
+    core: Core, deletion: Deletion, visit: SpeakerContext, entry: NoteFile, old: NoteFile | None
 ) -> str:
-    note = await memories.unfiltered(sweep.session, old.id) if old else None
+    note = await memories.unfiltered(deletion.session, old.id) if old else None
     if old is None or note is None:
-        await _add(core, sweep, visit, entry)
+        await _add(core, deletion, visit, entry)
         return "new"
     label = _label(entry, Label(old.title, old.keywords))
     if (entry.text, label.title, set(label.keywords)) == (old.text, old.title, set(old.keywords)):
         return "same"
-    await jobs.cancel(sweep.session, jobs.LABEL, note.id)
+    await jobs.cancel(deletion.session, jobs.LABEL, note.id)
     if entry.text != old.text:
-        note = await rewrite(sweep, note, entry.text, core.clock())
-    await store_label(sweep.session, note.id, label)
+        note = await rewrite(deletion, note, entry.text, core.clock())
+    await store_label(deletion.session, note.id, label)
     return "changed"
 
 
-async def _add(core: Core, sweep: Deletion, visit: SpeakerContext, entry: NoteFile) -> None:
+async def _add(core: Core, deletion: Deletion, visit: SpeakerContext, entry: NoteFile) -> None:
     note = Memory(
         Kind.NOTE,
         visit.scene.channel.id,
@@ -119,11 +119,11 @@ async def _add(core: Core, sweep: Deletion, visit: SpeakerContext, entry: NoteFi
         own_words=True,
         for_everyone=entry.for_everyone,
     )
-    await memories.check_room(sweep.session, note, NOTES_LIMIT)
-    note = await memories.add(sweep.session, note)
-    await store_label(sweep.session, note.id, _label(entry, counted_label(entry.text)))
+    await memories.check_room(deletion.session, note, NOTES_LIMIT)
+    note = await memories.add(deletion.session, note)
+    await store_label(deletion.session, note.id, _label(entry, counted_label(entry.text)))
     if not (entry.title or entry.keywords):
-        await jobs.enqueue(sweep.session, jobs.LABEL, [note.id], core.clock())
+        await jobs.enqueue(deletion.session, jobs.LABEL, [note.id], core.clock())
 
 
 def _label(entry: NoteFile, otherwise: Label) -> Label:

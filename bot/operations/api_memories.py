@@ -91,7 +91,7 @@ async def recall_in(
     tenant: ApiSpace, channel: str, text: str, limit: int, asker: str
 ) -> list[Found]:
     """Return the best matches, with no cut-off. The `asker`, if any, is who "I" means."""
-    core, visit = tenant.core, await tenant.glance(channel, asker)
+    core, visit = tenant.core, await tenant.peek_person(channel, asker)
     query = Query(text, core.clock(), visit.zone, visit.person.id or None)
     hits = await core.recall.search(visit.audience, query, limit)
     keys: dict[int, str] = {}

@@ -39,7 +39,7 @@ class ApiSpace:
     def identity(self, person: str) -> str:
         return identity_of(Platform.API, self.speaker(person))
 
-    def turn_of(self, person: str) -> AbstractAsyncContextManager[None]:
+    def lock_person(self, person: str) -> AbstractAsyncContextManager[None]:
         """Keep out every other change to a person's `own_channel`, in any process."""
         return self.core.database.exclusive(f"person:{self.identity(person)}")
 
@@ -47,14 +47,14 @@ class ApiSpace:
         async with self.core.database.read() as session:
             return await people.identified_as(session, self.identity(person))
 
-    async def known_person(self, person: str) -> Person:
+    async def require_person(self, person: str) -> Person:
         """Return somebody who has been heard of, and not erased since."""
         found = await self.find_person(person)
         if found is None or not found.name:
             raise NotFoundError("Nothing is kept about that person. GET /v1/people lists them.")
         return found
 
-    async def look(self, channel: str) -> ChannelContext:
+    async def find_channel(self, channel: str) -> ChannelContext:
         """Return a channel without recording it. One that is unknown is empty, and has the id 0."""
         async with self.core.database.read() as session:
             found = await places.channel_named(session, self.space.id, channel)
@@ -62,28 +62,28 @@ class ApiSpace:
         place = Place(self.key, channel, found.visibility, channel_name=channel)
         return ChannelContext(place, self.space, found, self.core.settings)
 
-    async def enter(self, channel: str) -> ChannelContext:
+    async def ensure_channel(self, channel: str) -> ChannelContext:
         """Return a channel, recording it as a private one if it is new."""
-        scene = await self.look(channel)
+        scene = await self.find_channel(channel)
         return scene if scene.channel.id else await self.core.directory.scene(scene.place)
 
-    async def known_channel(self, channel: str) -> ChannelContext:
-        scene = await self.look(channel)
+    async def require_channel(self, channel: str) -> ChannelContext:
+        scene = await self.find_channel(channel)
         if not scene.channel.id:
             raise NotFoundError("There is no such channel. GET /v1/channels lists them.")
         return scene
 
-    async def visit(self, channel: str, person: str, name: str = "") -> SpeakerContext:
+    async def ensure_person(self, channel: str, person: str, name: str = "") -> SpeakerContext:
         """Record somebody in a channel. Without a `name`, they keep the one that they have."""
         known = await self.find_person(person)
         speaker = self.speaker(person, name or (known.name if known else ""))
-        return await self.core.directory.visit(await self.enter(channel), speaker)
+        return await self.core.directory.visit(await self.ensure_channel(channel), speaker)
 
-    async def glance(self, channel: str, person: str, name: str = "") -> SpeakerContext:
+    async def peek_person(self, channel: str, person: str, name: str = "") -> SpeakerContext:
         """Return somebody in a channel, and record neither. A stranger has the id 0."""
         known = await self.find_person(person) or Person(0, "", "", "", True, False, False)
         return SpeakerContext(
-            await self.look(channel), self.speaker(person, name or known.name), known
+            await self.find_channel(channel), self.speaker(person, name or known.name), known
         )
 
     async def configure(
@@ -91,7 +91,7 @@ class ApiSpace:
     ) -> ChannelContext:
         """Change a channel. Either change ends its conversation, which has one of each."""
         await self.check_persona(persona)
-        scene = await self.enter(channel)
+        scene = await self.ensure_channel(channel)
         if visibility not in (None, scene.channel.visibility):
             scene = await self.core.directory.scene(replace(scene.place, visibility=visibility))
         if persona is not None and persona != scene.persona:

@@ -22,35 +22,35 @@ async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
 
 async def forget_message(tenant: ApiSpace, channel: str, post_id: str) -> Forgotten:
     """Forget a message and all that came of it. Its id is never stored again."""
-    channel_id = (await tenant.known_channel(channel)).channel.id
-    async with tenant.core.forgetting.sweep() as sweep:
-        found = await messages.posted_as(sweep.session, channel_id, {post_id})
-        sweep.trail.withdraw(found.values())
+    channel_id = (await tenant.require_channel(channel)).channel.id
+    async with tenant.core.forgetting.deletion() as deletion:
+        found = await messages.posted_as(deletion.session, channel_id, {post_id})
+        deletion.cascade.withdraw(found.values())
     if not found:
         raise NotFoundError("No message in that channel has that id.")
-    return sweep.forgotten
+    return deletion.forgotten
 
 
 async def forget_channel(tenant: ApiSpace, channel: str) -> Forgotten:
-    channel_id = (await tenant.known_channel(channel)).channel.id
-    async with tenant.core.forgetting.sweep() as sweep:
-        await sweep.delete_channels({channel_id})
-    return sweep.forgotten
+    channel_id = (await tenant.require_channel(channel)).channel.id
+    async with tenant.core.forgetting.deletion() as deletion:
+        await deletion.delete_channels({channel_id})
+    return deletion.forgotten
 
 
 async def export_person(tenant: ApiSpace, person: str) -> dict[str, object]:
-    return await everything_about(tenant.core.database, (await tenant.known_person(person)).id)
+    return await everything_about(tenant.core.database, (await tenant.require_person(person)).id)
 
 
 async def erase_person(tenant: ApiSpace, person: str) -> Forgotten:
     """Erase somebody, with all that the chatmemory routes hold under the same id."""
-    person_id = (await tenant.known_person(person)).id
-    async with tenant.turn_of(person):
-        channel_id = (await tenant.look(own_channel(person))).channel.id
+    person_id = (await tenant.require_person(person)).id
+    async with tenant.lock_person(person):
+        channel_id = (await tenant.find_channel(own_channel(person))).channel.id
         erased = await tenant.core.forgetting.erase(person_id)
-        async with tenant.core.forgetting.sweep() as sweep:
-            await sweep.delete_channels({channel_id})
+        async with tenant.core.forgetting.deletion() as deletion:
+            await deletion.delete_channels({channel_id})
             # Here an identity is often the person's very name.
-            await people.drop_identity(sweep.session, tenant.identity(person))
+            await people.drop_identity(deletion.session, tenant.identity(person))
     await tenant.core.database.scrub()
-    return Forgotten([*erased.items, *sweep.forgotten.items])
+    return Forgotten([*erased.items, *deletion.forgotten.items])

@@ -41,7 +41,7 @@ async def add_history(
     used: Mapping[str, Collection[Ref]],
 ) -> list[Post]:
     """Store posts, and return those that were new. `used` says what each reply's prompt held."""
-    core, scene = tenant.core, await tenant.enter(channel)
+    core, scene = tenant.core, await tenant.ensure_channel(channel)
     posts = await asyncio.to_thread(lambda: [sanitize_post(post) for post in posts])
     batch = Batch(scene, core.clock(), archivable)
     fires = {
@@ -171,7 +171,7 @@ class Progress(NamedTuple):
 
 async def archive_now(tenant: ApiSpace, channel: str, wait_seconds: float) -> Progress:
     """End the conversation, and wait for the worker. What is left over is still archived later."""
-    core, scene = tenant.core, await tenant.look(channel)
+    core, scene = tenant.core, await tenant.find_channel(channel)
     await core.conversations.end(scene)
     async with core.database.write() as session:
         waiting = await lists.archiving_in(session, scene.channel.id)

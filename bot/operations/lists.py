@@ -28,14 +28,14 @@ class Listing:
         return self._page(found, lambda one: one.id)
 
     async def messages(self, channel: str) -> Page[Message]:
-        audience = (await self.tenant.glance(channel, "")).audience
+        audience = (await self.tenant.peek_person(channel, "")).audience
         async with self.tenant.core.database.read() as session:
             found = await lists.messages_after(session, audience, *self._window)
         return self._page(found, lambda one: one.id)
 
     async def facts(self, channel: str, person: str) -> Page[Memory]:
         """List what is now true of a person, as far as the channel has heard."""
-        visit = await self.tenant.glance(channel, person)
+        visit = await self.tenant.peek_person(channel, person)
         facts = await self.tenant.core.facts.about(visit.audience, visit.person.id)
         return self._page((one for fact in facts for one in fact.current), lambda one: one.id)
 
@@ -60,7 +60,7 @@ class Listing:
         return Page([name for _, name in page.entries], page.next)
 
     async def _memories(self, kind: Kind, channel: str, person: str) -> Page[Memory]:
-        audience = (await self.tenant.glance(channel, person)).audience
+        audience = (await self.tenant.peek_person(channel, person)).audience
         async with self.tenant.core.database.read() as session:
             found = await lists.memories_after(session, audience, kind, *self._window)
         return self._page(found, lambda one: one.id)

@@ -66,10 +66,10 @@ class ProjectMemory:
         """Keep a part of a message in this chat, or all of it if `part` is empty."""
         if self.visit.person.paused:
             raise InputError("You are off the record, so nothing is kept. Use `/memory resume`.")
-        clipper = NoteSourceReader(self.core.database, self.core.directory, self.visit, None)
-        clipping = await clipper.message(post_id)
-        text = part.strip() or clipping.text
-        return await self.core.notes.keep(self.visit, replace(clipping, text=text))
+        sources = NoteSourceReader(self.core.database, self.core.directory, self.visit, None)
+        draft = await sources.message(post_id)
+        text = part.strip() or draft.text
+        return await self.core.notes.keep(self.visit, replace(draft, text=text))
 
     async def edit_note(self, note_id: int, label: Label, text: str) -> None:
         note, text = await self.get(Kind.NOTE, note_id), note_text(text)
@@ -77,9 +77,9 @@ class ProjectMemory:
             raise InputError("A note needs a title.")
         await self.core.notes.relabel(note.id, label)
         if text != note.text:
-            async with self.core.forgetting.sweep() as sweep:
-                new = await rewrite(sweep, note, text, self.core.clock())
-                await store_label(sweep.session, new.id, label)
+            async with self.core.forgetting.deletion() as deletion:
+                new = await rewrite(deletion, note, text, self.core.clock())
+                await store_label(deletion.session, new.id, label)
 
     async def forget(self, ref: Ref) -> Forgotten:
         items: Sequence[Item]

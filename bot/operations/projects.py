@@ -23,7 +23,9 @@ class Projects:
     core: Core
 
     async def all(self) -> list[Space]:
-        return sorted(await self.core.upkeep.spaces_on(Platform.LOCAL), key=lambda one: one.key)
+        return sorted(
+            await self.core.platform_sync.spaces_on(Platform.LOCAL), key=lambda one: one.key
+        )
 
     async def get(self, project_id: int) -> Space:
         async with self.core.database.read() as session:
@@ -53,7 +55,7 @@ class Projects:
             await places.configure_space(session, renamed)
 
     async def delete(self, project: Space) -> None:
-        await self.core.upkeep.delete_space(project.id)
+        await self.core.platform_sync.delete_space(project.id)
 
     async def chats(self, project: Space) -> list[Channel]:
         """Return a project's chats, newest first."""
@@ -88,7 +90,7 @@ class Projects:
 
     async def delete_chat(self, scene: ChannelContext) -> None:
         """Forget a chat, with the notes, facts and summaries that came from it."""
-        await self.core.upkeep.channel_deleted(scene.place.space, scene.channel.key)
+        await self.core.platform_sync.channel_deleted(scene.place.space, scene.channel.key)
 
     async def _free_name(self, project: Space) -> str:
         taken = {chat.key for chat in await self.chats(project)}

@@ -26,8 +26,8 @@ class Spaces:
 
     async def communities(self) -> list[Space]:
         """Return the Discord servers and Slack workspaces."""
-        servers = await self.core.upkeep.spaces_on(Platform.DISCORD)
-        workspaces = await self.core.upkeep.spaces_on(Platform.SLACK)
+        servers = await self.core.platform_sync.spaces_on(Platform.DISCORD)
+        workspaces = await self.core.platform_sync.spaces_on(Platform.SLACK)
         return [one for one in (*servers, *workspaces) if not _place(one).is_spaceless]
 
     async def get(self, space_id: int) -> Space:

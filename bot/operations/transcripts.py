@@ -22,7 +22,7 @@ END = 2**62
 @dataclass(frozen=True, slots=True)
 class TranscriptEntry:
     message: Message
-    influences: Sequence[UsedMemory] = ()
+    used: Sequence[UsedMemory] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,14 +63,14 @@ class Transcripts:
         """
         core, scene = self.core, visit.scene
         question = await self._last_question(visit)
-        seen = core.passing.at(scene)
-        async with core.forgetting.sweep() as sweep:
-            sweep.trail.strike(question, frozenset())
-            await sweep.delete()
-            await tombstones.remove(sweep.session, scene.channel.id, question.post_id)
-        for glimpse in seen:
-            if glimpse.seen is EphemeralKind.FILES and glimpse.post.id == question.post_id:
-                core.passing.add(scene, glimpse)
+        seen = core.ephemeral.at(scene)
+        async with core.forgetting.deletion() as deletion:
+            deletion.cascade.strike(question, frozenset())
+            await deletion.delete()
+            await tombstones.remove(deletion.session, scene.channel.id, question.post_id)
+        for held_post in seen:
+            if held_post.seen is EphemeralKind.FILES and held_post.post.id == question.post_id:
+                core.ephemeral.add(scene, held_post)
         return Post(question.post_id, visit.speaker, question.text, core.clock())
 
     async def _last_question(self, visit: SpeakerContext) -> Message:

@@ -26,43 +26,43 @@ _CUED_FACTOR = 2
 
 
 def worth_scoring(
-    shelf: Segment, reading: Reading, alike: Sequence[Alike], nearness: Floats | None
+    segment: Segment, reading: Reading, alike: Sequence[Alike], nearness: Floats | None
 ) -> Rows:
     """Return row numbers in their order, starting with the blank row."""
-    if shelf.length <= SCORED_WHOLE:
-        return np.arange(shelf.length)
+    if segment.length <= SCORED_WHOLE:
+        return np.arange(segment.length)
     people = set().union(*reading.subjects)
-    theirs = [shelf.speakers.rows_by[one] for one in people if one in shelf.speakers]
-    cued = [joined(theirs), _in_dates(shelf, reading)]
-    rows, scores = _by_words(shelf, reading, alike)
+    theirs = [segment.speakers.rows_by[one] for one in people if one in segment.speakers]
+    cued = [joined(theirs), _in_dates(segment, reading)]
+    rows, scores = _by_words(segment, reading, alike)
     for some in cued:
         scores[np.isin(rows, some)] *= _CUED_FACTOR
     best = rows[_highest(scores, _BEST_BY_WORDS)]
-    chosen = [np.zeros(1, np.intp), _with_neighbours(shelf, best)]
+    chosen = [np.zeros(1, np.intp), _with_neighbours(segment, best)]
     chosen += [np.sort(some)[-_BY_EACH_CUE:] for some in cued]
-    chosen.append(np.arange(shelf.length - _BY_EACH_CUE, shelf.length))
+    chosen.append(np.arange(segment.length - _BY_EACH_CUE, segment.length))
     if nearness is not None:
         chosen.append(_highest(nearness, _BY_EACH_CUE))
     return _distinct(np.concatenate(chosen))
 
 
-def spread(shelf: Segment, words: Alike) -> float:
+def spread(segment: Segment, words: Alike) -> float:
     """Count a term's occurrences on a whole shelf, a loose match as a fraction of one."""
-    rows_with = shelf.vocabulary.rows_with
+    rows_with = segment.vocabulary.rows_with
     return sum(likeness**2 * len(rows_with[word]) for word, likeness in words.items())
 
 
-def _by_words(shelf: Segment, reading: Reading, alike: Sequence[Alike]) -> tuple[Rows, Floats]:
+def _by_words(segment: Segment, reading: Reading, alike: Sequence[Alike]) -> tuple[Rows, Floats]:
     """Score rows roughly, from the most telling words down, as far as there is time to read."""
     worth: dict[int, float] = {}
     for emphasis, words in zip(reading.emphasis.tolist(), alike, strict=True):
-        rarity = math.log1p(shelf.length / (1 + spread(shelf, words)))
+        rarity = math.log1p(segment.length / (1 + spread(segment, words)))
         for word, likeness in words.items():
             worth[word] = worth.get(word, 0) + emphasis * rarity * likeness**2
     lists, values, room = [], [], _OCCURRENCES_READ
     for word in sorted(worth, key=lambda word: -worth[word]):
         if room > 0:
-            lists.append(shelf.vocabulary.rows_with[word][-_LATEST_OF_A_WORD:])
+            lists.append(segment.vocabulary.rows_with[word][-_LATEST_OF_A_WORD:])
             values.append(worth[word])
             room -= len(lists[-1])
     rows, places = np.unique(joined(lists), return_inverse=True)
@@ -70,14 +70,14 @@ def _by_words(shelf: Segment, reading: Reading, alike: Sequence[Alike]) -> tuple
     return rows, np.bincount(places, each).astype(np.float32)
 
 
-def _in_dates(shelf: Segment, reading: Reading) -> Rows:
+def _in_dates(segment: Segment, reading: Reading) -> Rows:
     if not reading.spans:
         return np.zeros(0, np.intp)
-    return np.flatnonzero(seconds_since(reading.spans, shelf.rows["time"][: shelf.length]) < 0)
+    return np.flatnonzero(seconds_since(reading.spans, segment.rows["time"][: segment.length]) < 0)
 
 
-def _with_neighbours(shelf: Segment, rows: Rows) -> Rows:
-    links = shelf.links.table
+def _with_neighbours(segment: Segment, rows: Rows) -> Rows:
+    links = segment.links.table
     found = [rows, links[rows].ravel().astype(np.intp)]
     for direction in (BEFORE, AFTER):
         step = rows

@@ -40,46 +40,46 @@ class Matches:
     """
 
     def __init__(
-        self, shelf: Segment, reading: Reading, skip: Collection[Ref], embedding: Floats | None
+        self, segment: Segment, reading: Reading, skip: Collection[Ref], embedding: Floats | None
     ) -> None:
-        self.shelf = shelf
-        self.cosines = None if embedding is None else _cosines(shelf, embedding)
+        self.segment = segment
+        self.cosines = None if embedding is None else _cosines(segment, embedding)
         """For the whole shelf, by the optional embedder. Zero for a row without a vector yet."""
-        alike = shelf.vocabulary.alike(reading.terms, reading.directions)
-        self.numbers = worth_scoring(shelf, reading, alike, self.cosines)
-        self.rows = shelf.rows.take(self.numbers)
-        self.links = self._places(shelf.links.table.take(self.numbers, axis=0))
+        alike = segment.vocabulary.alike(reading.terms, reading.directions)
+        self.numbers = worth_scoring(segment, reading, alike, self.cosines)
+        self.rows = segment.rows.take(self.numbers)
+        self.links = self._places(segment.links.table.take(self.numbers, axis=0))
         self.conversations = np.unique(self.rows["conversation"], return_inverse=True)[1]
         self.eligible = self.rows["kept"].copy()
-        self.eligible[shelf.places_of(skip, self.rows)] = False
+        self.eligible[segment.places_of(skip, self.rows)] = False
         self.nearness = None if self.cosines is None else self.cosines[self.numbers] * self.eligible
 
         terms, rows, asked, likeness = self._occurrences(alike)
         elsewhere = np.zeros(len(alike))
-        if len(self.rows) < shelf.length:
+        if len(self.rows) < segment.length:
             here = np.bincount(terms, likeness**2, len(alike))
-            elsewhere = ([spread(shelf, words) for words in alike] - here).clip(min=0)
+            elsewhere = ([spread(segment, words) for words in alike] - here).clip(min=0)
         likeness *= self.eligible[rows]
         self.anywhere = _best(len(alike), len(self.rows), terms, rows, likeness)
         self.stated = _best(len(alike), len(self.rows), terms, rows, likeness * ~asked)
         self.by_conversation = _best(
             len(alike), self.conversations.max() + 1, terms, self.conversations[rows], likeness
         )
-        self.in_rows = Frequency.of(self.anywhere, shelf.length, elsewhere)
+        self.in_rows = Frequency.of(self.anywhere, segment.length, elsewhere)
         self.in_conversations = Frequency.of(
-            self.by_conversation, shelf.links.conversations, elsewhere
+            self.by_conversation, segment.links.conversations, elsewhere
         )
 
     def naming(self, names: list[str]) -> Rows:
         """Return the rows that hold any of these names."""
-        vocabulary = self.shelf.vocabulary
+        vocabulary = self.segment.vocabulary
         words = filter(None, map(vocabulary.numbers.get, names))
         places = self._places(joined(vocabulary.rows_with[word] for word in words))
         return places[places > 0]
 
     def _places(self, numbers: NDArray[Any]) -> NDArray[Any]:
         """Count the shelf's rows as they are counted here. One that is not here is the blank."""
-        if len(self.numbers) == self.shelf.length:
+        if len(self.numbers) == self.segment.length:
             return numbers
         places = np.searchsorted(self.numbers, numbers).clip(max=len(self.numbers) - 1)
         return np.where(self.numbers[places] == numbers, places, 0)
@@ -87,12 +87,12 @@ class Matches:
     def _occurrences(self, alike: list[Alike]) -> tuple[Rows, Rows, NDArray[np.bool_], Floats]:
         """List each word that is like a term: the term, its row, if only asked, its likeness."""
         words = list(set().union(*alike))
-        columns = np.zeros(len(self.shelf.vocabulary), np.int32)
+        columns = np.zeros(len(self.segment.vocabulary), np.int32)
         columns[words] = range(1, len(words) + 1)
         table = np.zeros((len(alike), len(words) + 1), np.float32)
         for term, like in enumerate(alike):
             table[term, columns[list(like)]] = list(like.values())
-        rows, occurrences = self.shelf.occurrences_in(self.rows)
+        rows, occurrences = self.segment.occurrences_in(self.rows)
         column = columns.take(occurrences >> WORD_SHIFT)
         wanted = np.flatnonzero(column)
         likeness = table[:, column[wanted]]
@@ -130,7 +130,7 @@ class Scale:
             shares,
             conversations / (conversations.sum() + _TINY),
             unit(messages @ reading.directions),
-            float(messages.sum() / np.log(2 + sum(match.shelf.kept for match in matches))),
+            float(messages.sum() / np.log(2 + sum(match.segment.kept for match in matches))),
             max(_TINY, *(float((shares @ match.anywhere).max()) for match in matches)),
             *_usual_nearness(matches),
         )
@@ -145,17 +145,20 @@ def _usual_nearness(matches: Sequence[Matches]) -> tuple[float, float]:
     return float(cosines.mean()), float(cosines.std()) + _TINY
 
 
-def _cosines(shelf: Segment, embedding: Floats) -> Floats:
-    cosines = np.zeros(shelf.length, np.float32)
-    if shelf.embeddings.shape[1] == len(embedding):
-        stored = shelf.embeddings[: shelf.length]
+def _cosines(segment: Segment, embedding: Floats) -> Floats:
+    cosines = np.zeros(segment.length, np.float32)
+    if segment.embeddings.shape[1] == len(embedding):
+        stored = segment.embeddings[: segment.length]
         cosines[: len(stored)] = np.einsum("ij,j->i", stored, embedding / VECTOR_SCALE)
     return cosines
 
 
-def _rarity(shelves: Sequence[Frequency]) -> Floats:
+def _rarity(segments: Sequence[Frequency]) -> Floats:
     """BM25's inverse frequency."""
-    count, found = sum(one.among for one in shelves), np.sum([one.found for one in shelves], axis=0)
+    count, found = (
+        sum(one.among for one in segments),
+        np.sum([one.found for one in segments], axis=0),
+    )
     rarity: Floats = np.log1p((count - found + 0.5) / (found + 0.5), dtype=np.float32)
     return rarity
 

@@ -86,14 +86,14 @@ class Reading:
     asks_several: bool
 
 
-def read_query(query: Query, speakers: Sequence[Speakers], meanings: WordVectors) -> Reading:
+def read_query(query: Query, speakers: Sequence[Speakers], word_vectors: WordVectors) -> Reading:
     """Work out what a query asks of these speakers' messages."""
     text = _edges(query.text)
     spans, folded = read_dates(fold(text), query.now.astimezone(query.zone))
     if spans:
         folded = _CATCHING_UP.sub("what happened?", folded)
     words = split(folded)
-    named = _named(text, words, speakers, meanings)
+    named = _named(text, words, speakers, word_vectors)
     own = _topical(words, named)
     substance = _substance(folded, named)
     asks = bool(_ASKS.search(folded))
@@ -108,7 +108,7 @@ def read_query(query: Query, speakers: Sequence[Speakers], meanings: WordVectors
         term: 1 if asks or term in substance else _PLEASANTRY_SHARE for term in own
     }
     return Reading(
-        *_weigh(shares, meanings),
+        *_weigh(shares, word_vectors),
         subjects=subjects,
         names=list(named),
         spans=spans,
@@ -130,7 +130,7 @@ def _edges(text: str) -> str:
 
 
 def _named(
-    text: str, words: list[str], speakers: Sequence[Speakers], meanings: WordVectors
+    text: str, words: list[str], speakers: Sequence[Speakers], word_vectors: WordVectors
 ) -> dict[str, set[int]]:
     """Find speakers' names. Nicknames make one of any word, so it must also be written as one."""
     within = {fold(match.group()) for match in _CAPITALISED.finditer(text, 1)}
@@ -139,7 +139,7 @@ def _named(
     likely |= {word for word in words if not word.isascii()}
     named = {}
     for word in filter((within | (likely - lexicon.FUNCTION_WORDS)).__contains__, words):
-        loosely = word in within and not meanings.is_common(word)
+        loosely = word in within and not word_vectors.is_common(word)
         if people := {who for known in speakers for who in known.called(word, loosely=loosely)}:
             named[word] = people
     return named
@@ -179,12 +179,12 @@ def _implied_subjects(folded: str, words: list[str], asker_id: int | None) -> li
     return [{asker_id}] if asker_id is not None and of_asker else []
 
 
-def _weigh(shares: dict[str, float], meanings: WordVectors) -> tuple[list[str], Floats, Floats]:
+def _weigh(shares: dict[str, float], word_vectors: WordVectors) -> tuple[list[str], Floats, Floats]:
     """Keep the most telling terms, one of each stem, in their order."""
-    terms = list({meanings.stem(term): term for term in shares}.values())
+    terms = list({word_vectors.stem(term): term for term in shares}.values())
     vectors = np.zeros((len(terms), DIMENSIONS), np.float32)
     for at, term in enumerate(terms):
-        if (vector := meanings.vector(term)) is not None:
+        if (vector := word_vectors.vector(term)) is not None:
             vectors[at] = vector
     lengths = np.sqrt(np.vecdot(vectors, vectors))
     emphasis = np.sqrt(np.where(lengths, lengths, _PLAIN_LENGTH) / _PLAIN_LENGTH)

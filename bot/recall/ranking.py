@@ -50,7 +50,7 @@ class Ranked(NamedTuple):
 class Shortlist:
     """The rows of one shelf that may answer a query, with all of their signals."""
 
-    shelf: Segment
+    segment: Segment
     rows: Rows
     signals: Signals
 
@@ -60,13 +60,13 @@ class Comparison:
 
     def __init__(
         self,
-        shelves: Sequence[Segment],
+        segments: Sequence[Segment],
         reading: Reading,
         skip: Collection[Ref] = (),
         embedding: Floats | None = None,
     ) -> None:
         self.reading = reading
-        self.matches = [Matches(shelf, reading, skip, embedding) for shelf in shelves]
+        self.matches = [Matches(segment, reading, skip, embedding) for segment in segments]
         self.scale = Scale.of(reading, self.matches)
 
     def ranked(self, weights: Weights, limit: int) -> list[Ranked]:
@@ -80,7 +80,7 @@ class Comparison:
         table = np.concatenate(tables, axis=1)
         scores = np.array([weights.close.get(name, 0) for name in names], np.float32) @ table
         odds = scores - np.logaddexp.reduce(scores)
-        places = [(one.shelf, row) for one in lists for row in one.rows.tolist()]
+        places = [(one.segment, row) for one in lists for row in one.rows.tolist()]
         # Of equals, the later is the likelier to be still true.
         order = np.argsort(scores, kind="stable")[::-1][:limit]
         return [
@@ -114,7 +114,7 @@ class Comparison:
         signals = {name: values[rows] for name, values in broad.items()}
         signals |= close_signals(match, self.scale, rows)
         signals |= reweighted(signals, self.reading)
-        return Shortlist(match.shelf, match.numbers[rows], signals)
+        return Shortlist(match.segment, match.numbers[rows], signals)
 
 
 def score(signals: Signals, weights: Mapping[str, float]) -> Floats:

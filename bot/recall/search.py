@@ -49,10 +49,10 @@ class Recall:
         self._embedded = weights or Weights.shipped(embedded=True)
         self._embedder = Embedder(settings.embedder) if settings.embedder else None
         self._thread = IndexThread()
-        supply = IndexResources(
+        resources = IndexResources(
             database, self._thread, self._embedder.model if self._embedder else None
         )
-        self._library = SegmentCache(supply, settings.index_megabytes * 2**20)
+        self._library = SegmentCache(resources, settings.index_megabytes * 2**20)
 
     async def search(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
         """Return the ranking that replies use, with no cut-off."""
@@ -62,7 +62,7 @@ class Recall:
         """Return the ranking, without what has nothing in common with the query."""
         return await self._find(audience, query, Comparison.matching, limit)
 
-    async def bearing_on(
+    async def relevant_to(
         self, audience: Audience, query: Query, skip: Collection[Ref]
     ) -> list[Hit]:
         """Return the few that clearly bear on a message. Never raises."""
@@ -82,7 +82,7 @@ class Recall:
 
     def reindex(self, person_id: int) -> None:
         """Take note that a person's messages have passed to another, as linking makes them."""
-        self._library.drop_shelves_of(person_id)
+        self._library.drop_segments_of(person_id)
 
     async def embed_more(self) -> bool:
         """Embed the next batch for the optional embedder. Return False when there was none."""
@@ -116,24 +116,24 @@ class Recall:
         *,
         for_reply: bool = False,
     ) -> list[Hit]:
-        def rank(shelves: list[Segment]) -> list[Ranked]:
-            shelves = [shelf for shelf in shelves if shelf.holds_more_than(skip)]
-            if not shelves:
+        def rank(segments: list[Segment]) -> list[Ranked]:
+            segments = [segment for segment in segments if segment.holds_more_than(skip)]
+            if not segments:
                 return []
-            speakers = [shelf.speakers for shelf in shelves]
-            reading = read_query(query, speakers, self._thread.meanings)
+            speakers = [segment.speakers for segment in segments]
+            reading = read_query(query, speakers, self._thread.word_vectors)
             if reading.small_talk if for_reply else not (reading.terms or reading.spans):
                 return []
             weights = self._plain if embedding is None else self._embedded
-            comparison = Comparison(shelves, reading, skip, embedding)
+            comparison = Comparison(segments, reading, skip, embedding)
             return choose(comparison, weights, min(limit, MOST_HITS))
 
         patience = self._settings.wait_seconds if for_reply else None
-        shelves = await self._library.shelves(audience, skip, patience)
-        if not shelves or limit < 1:
+        segments = await self._library.segments(audience, skip, patience)
+        if not segments or limit < 1:
             return []
         embedding = await self._embedding(query)
-        ranked = await self._thread.run(rank, shelves)
+        ranked = await self._thread.run(rank, segments)
         if not ranked:
             return []
         async with self._database.read(brief=for_reply) as session:

@@ -155,9 +155,9 @@ def _fading(match: Matches, rows: Rows, direction: int) -> Floats:
 
 
 def _meaning(match: Matches, gist: Floats, rows: Rows) -> Signals:
-    vectors, numbers = match.shelf.vectors, match.numbers[rows]
+    vectors, numbers = match.segment.vectors, match.numbers[rows]
     own = vectors[numbers].astype(np.float32) / VECTOR_SCALE
-    around = vectors[match.shelf.links.table[numbers][:, _AROUND].T]
+    around = vectors[match.segment.links.table[numbers][:, _AROUND].T]
     prompt = around[0].astype(np.float32) / VECTOR_SCALE
     context = around.sum(axis=0, dtype=np.float32) / VECTOR_SCALE
     return {

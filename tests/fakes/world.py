@@ -173,10 +173,10 @@ class World:
     async def delete(self, exchange):
         place = exchange.place
         self.posts[place.channel, place.thread].remove(exchange.post)
-        await self.bot.upkeep.posts_deleted(place.space, place.channel, [exchange.post.id])
+        await self.bot.platform_sync.posts_deleted(place.space, place.channel, [exchange.post.id])
 
     async def edit(self, exchange, text):
-        await self.bot.upkeep.post_edited(
+        await self.bot.platform_sync.post_edited(
             exchange.place, replace(exchange.post, text=text), self.clock()
         )
 

@@ -205,7 +205,7 @@ class Community(RuleBasedStateMachine):
     def delete_channel(self, room):
         room = self._room(room)
         place = room.place
-        self.wait(self.world.bot.upkeep.channel_deleted(place.space, place.channel))
+        self.wait(self.world.bot.platform_sync.channel_deleted(place.space, place.channel))
         doomed = [
             one for one in self.rooms if place.channel in (one.place.channel, one.place.parent)
         ]
@@ -221,7 +221,7 @@ class Community(RuleBasedStateMachine):
         room = self._room(room)
         if room.place.space.platform.has_dms and not room.dm_of and not room.place.thread:
             room.place = replace(room.place, visibility=visibility, guests=guests)
-            self.wait(self.world.bot.upkeep.channel_changed(room.place))
+            self.wait(self.world.bot.platform_sync.channel_changed(room.place))
 
     @rule(room=ROOMS)
     def toggle_story(self, room):

@@ -92,7 +92,7 @@ class Past:
 
     async def attached(self, text, skip=(), **asking):
         refs = [item.ref for item in skip]
-        hits = await self.recall.bearing_on(*await self.asking(text, **asking), refs)
+        hits = await self.recall.relevant_to(*await self.asking(text, **asking), refs)
         return [hit.item.text for hit in hits]
 
 

@@ -22,19 +22,21 @@ EARLY = (
 
 @pytest.fixture(scope="module")
 def ask():
-    history, meanings = History(""), WordVectors()
+    history, word_vectors = History(""), WordVectors()
     for day, author, text in EARLY:
         history.say(author, text, LONG_AGO + timedelta(days=day))
     for number in range(2 * SCORED_WHOLE):
         time = NOW - timedelta(hours=(2 * SCORED_WHOLE - number) // 10)
         history.say(f"Commuter{number % 7}", "my train was late again", time)
-    shelf = Segment(meanings)
-    shelf.add(history.messages)
+    segment = Segment(word_vectors)
+    segment.add(history.messages)
 
     def ask(text, skip=()):
         query = Query(text, NOW, UTC, history.people["Ana"])
         refs = [message.ref for message in history.messages if message.text in skip]
-        comparison = Comparison([shelf], read_query(query, [shelf.speakers], meanings), refs)
+        comparison = Comparison(
+            [segment], read_query(query, [segment.speakers], word_vectors), refs
+        )
         assert len(comparison.matches[0].rows) < SCORED_WHOLE
         ranked = comparison.ranked(Weights.shipped(embedded=False), 2)
         return [history.messages[found.ref.id - 1].text for found in ranked]
@@ -60,11 +62,11 @@ def test_what_is_in_the_prompt_is_left_out(ask):
 
 
 def test_a_search_that_meets_only_forgotten_rows_finds_nothing():
-    history, meanings = History(""), WordVectors()
+    history, word_vectors = History(""), WordVectors()
     for _ in range(SCORED_WHOLE + 1):
         history.say("Ben", "late", NOW)
-    shelf = Segment(meanings)
-    shelf.add(history.messages)
-    shelf.remove([message.ref for message in history.messages[-2000:]])
-    reading = read_query(Query("zq9", NOW, UTC), [shelf.speakers], meanings)
-    assert Comparison([shelf], reading).ranked(Weights.shipped(embedded=False), 2) == []
+    segment = Segment(word_vectors)
+    segment.add(history.messages)
+    segment.remove([message.ref for message in history.messages[-2000:]])
+    reading = read_query(Query("zq9", NOW, UTC), [segment.speakers], word_vectors)
+    assert Comparison([segment], reading).ranked(Weights.shipped(embedded=False), 2) == []

@@ -19,20 +19,20 @@ TEXTS = st.text() | st.lists(st.sampled_from(CUES.split())).map(" ".join)
 
 
 @pytest.fixture(scope="module")
-def meanings():
+def word_vectors():
     return WordVectors()
 
 
-def compare(history, query, meanings):
-    shelf = Segment(meanings)
-    shelf.add(history.messages)
-    return Comparison([shelf], read_query(query, [shelf.speakers], meanings))
+def compare(history, query, word_vectors):
+    segment = Segment(word_vectors)
+    segment.add(history.messages)
+    return Comparison([segment], read_query(query, [segment.speakers], word_vectors))
 
 
 @pytest.fixture(scope="module")
-def asked(meanings):
+def asked(word_vectors):
     return [
-        (question, compare(chat, question.query, meanings))
+        (question, compare(chat, question.query, word_vectors))
         for chat in read_chats()
         for question in chat.questions
     ]
@@ -57,11 +57,11 @@ def test_chats_get_their_evidence_and_small_talk_nothing(asked):
 
 
 @given(said=st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=5), text=TEXTS, previous=TEXTS)
-def test_any_text_ranks_every_row_once(meanings, said, text, previous):
+def test_any_text_ranks_every_row_once(word_vectors, said, text, previous):
     history = History("")
     for author, words in said:
         history.say(author, words, NOW)
-    ranked = compare(history, Query(text, NOW, UTC, 1, previous), meanings).ranked(WEIGHTS, 10)
+    ranked = compare(history, Query(text, NOW, UTC, 1, previous), word_vectors).ranked(WEIGHTS, 10)
     assert sorted(one.ref.id for one in ranked) == [message.id for message in history.messages]
     assert np.isfinite([one.score for one in ranked]).all()
 

@@ -87,11 +87,11 @@ async def test_a_slack_dm_hears_the_workspace_unless_it_is_a_guests(world, guest
 
 async def test_closing_a_channel_withdraws_it_and_opening_one_releases_nothing(world):
     await confide(world, channel("games"))
-    await world.bot.upkeep.channel_changed(channel("games", Visibility.PRIVATE))
+    await world.bot.platform_sync.channel_changed(channel("games", Visibility.PRIVATE))
     assert not await knows(world, GENERAL)
 
     await confide(world, STAFF, BEN)
-    await world.bot.upkeep.channel_changed(channel("staff"))
+    await world.bot.platform_sync.channel_changed(channel("staff"))
     assert not await knows(world, GENERAL, BEN)
     assert not await knows(world, channel("staff"), BEN)
 

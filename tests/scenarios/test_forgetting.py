@@ -171,21 +171,21 @@ async def test_a_deleted_channel_or_thread_is_forgotten(world):
     await world.say(ANA, "My locker word is quillfish", channel("games"))
     await world.say(ANA, "quillfish again", channel("general", thread="t"))
     await world.idle()
-    await world.bot.upkeep.channel_deleted(SERVER, "games")
-    await world.bot.upkeep.thread_deleted(SERVER, "general", "t")
+    await world.bot.platform_sync.channel_deleted(SERVER, "games")
+    await world.bot.platform_sync.thread_deleted(SERVER, "general", "t")
     await assert_gone(world, place=dm(ANA))
 
 
 async def test_a_server_is_forgotten_after_the_grace_period_unless_the_bot_returns(world):
     await world.say(ANA, "My locker word is quillfish")
-    await world.bot.upkeep.space_left(SERVER)
-    await world.bot.upkeep.space_joined(SERVER)
+    await world.bot.platform_sync.space_left(SERVER)
+    await world.bot.platform_sync.space_joined(SERVER)
     world.clock.advance(days=8)
     await world.idle()
     assert "quillfish" in await world.stored_text()
 
     for _ in range(2):
-        await world.bot.upkeep.space_left(SERVER)
+        await world.bot.platform_sync.space_left(SERVER)
         world.clock.advance(days=4)
     await world.idle()
     await assert_gone(world, place=dm(ANA))
@@ -193,7 +193,7 @@ async def test_a_server_is_forgotten_after_the_grace_period_unless_the_bot_retur
 
 async def test_archiving_that_falls_due_with_the_end_of_the_grace_period_leaves_nothing(world):
     await world.say(ANA, "My locker word is quillfish")
-    await world.bot.upkeep.space_left(SERVER)
+    await world.bot.platform_sync.space_left(SERVER)
     world.clock.advance(days=8)
     assert await world.idle() == []
     assert "quillfish" not in await world.stored_text()
@@ -205,7 +205,7 @@ async def test_retention_forgets_only_what_is_old(world):
     await world.idle()
     world.clock.advance(days=31)
     await world.say(ANA, "I like trains")
-    await world.bot.upkeep.enforce_retention()
+    await world.bot.platform_sync.enforce_retention()
     await assert_gone(world)
     assert "trains" in await world.stored_text()
 

@@ -36,7 +36,9 @@ async def test_a_rewritten_note_still_goes_with_its_source(world, owner):
     exchange = await world.say(OWNER, "Hello", KITCHEN)
     await world.run(OWNER, "/remember", KITCHEN)
     await owner.post(await address_of(owner, project, "note"), data={"title": "T", "text": "New"})
-    await world.bot.upkeep.posts_deleted(KITCHEN.space, KITCHEN.channel, [exchange.reply_post.id])
+    await world.bot.platform_sync.posts_deleted(
+        KITCHEN.space, KITCHEN.channel, [exchange.reply_post.id]
+    )
     assert await world.rows("SELECT text FROM memories") == []
 
 

@@ -73,7 +73,7 @@ class Prompt(Result):
 @router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
 async def context(tenant: InApiSpace, channel: ChannelName, body: ContextRequest) -> Prompt:
     """Return the prompt with which to answer a message yourself. The message is not stored."""
-    visit = await tenant.glance(channel, body.person or body.author, body.author)
+    visit = await tenant.peek_person(channel, body.person or body.author, body.author)
     found = await context_for(tenant, visit, body.text, body.persona)
     return Prompt(
         system=found.system,

@@ -36,7 +36,5 @@ async def health(request: Request, response: Response) -> State:
 )
 async def metrics(request: Request) -> Response:
     """Return figures for Prometheus. This takes the owner's token."""
-    backing = state_of(request)
-    return Response(
-        await exposition(backing.wellkept.core, backing.health), media_type=CONTENT_TYPE
-    )
+    state = state_of(request)
+    return Response(await exposition(state.wellkept.core, state.health), media_type=CONTENT_TYPE)

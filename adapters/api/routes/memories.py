@@ -100,7 +100,7 @@ async def list_facts(
 @router.post("/channels/{channel}/facts")
 async def add_fact(tenant: InApiSpace, channel: ChannelName, body: NewFact) -> StoredFact:
     """State a fact. If it is already known here, that one is returned."""
-    visit = await tenant.visit(channel, body.person)
+    visit = await tenant.ensure_person(channel, body.person)
     return StoredFact.of(await state_fact(tenant, visit, body.key, body.value, Change(body.change)))
 
 
@@ -121,7 +121,7 @@ async def list_notes(
 @router.post("/channels/{channel}/notes")
 async def add_note(tenant: InApiSpace, channel: ChannelName, body: NewNote) -> StoredNote:
     """Keep a note, which the model titles. If it is already kept here, that one is returned."""
-    visit = await tenant.visit(channel, body.person)
+    visit = await tenant.ensure_person(channel, body.person)
     return StoredNote.of(await keep_note(tenant, visit, body.text, for_everyone=body.for_everyone))
 
 

@@ -150,11 +150,11 @@ async def _spaces_for(request: Request, target: str) -> list[Space]:
 
 async def own_memories(request: Request) -> list[Memory]:
     """Return the person's own notes and facts with these ids, or a key's current values."""
-    holdings = await request.core.belongings.of(request.person_id, request.scope)
+    owned = await request.core.personal_data.of(request.person_id, request.scope)
     what = request.text("what")
     own = [
         one
-        for one in holdings.named(what)
+        for one in owned.named(what)
         if isinstance(one, Memory) and one.person_id == request.person_id
     ]
     if not all(str(one.ref) in what.lower() for one in own):

@@ -31,9 +31,9 @@ BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are 
 )
 async def forget(request: Request) -> Answer:
     what = request.text("what")
-    holdings = await request.core.belongings.of(request.person_id, request.scope)
-    named = holdings.named(what)
-    found = named or await holdings.matching(what)
+    owned = await request.core.personal_data.of(request.person_id, request.scope)
+    named = owned.named(what)
+    found = named or await owned.matching(what)
     if not found:
         return Answer(NOTHING_MATCHED)
     if named or request.switch("all"):
@@ -62,7 +62,7 @@ async def undo(request: Request) -> Answer:
     if request.text("what"):
         forgotten = await request.core.forgetting.discard((await own_memories(request))[-1])
         return Answer(f"Undone. I removed {forgotten}.")
-    if restored := await request.core.undoing.restore(request.person_id):
+    if restored := await request.core.undo_buffer.restore(request.person_id):
         return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
     return Answer("There is nothing to bring back. What is forgotten is gone.")
 

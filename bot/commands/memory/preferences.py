@@ -48,7 +48,7 @@ async def pause(request: Request) -> Answer:
 
 @command("/memory resume", "Go back on the record.", permission=Permission.ALWAYS)
 async def resume(request: Request) -> Answer:
-    request.core.passing.drop_author(await request.core.directory.identities(request.person_id))
+    request.core.ephemeral.drop_author(await request.core.directory.identities(request.person_id))
     await request.core.directory.configure_person(replace(request.visit.person, paused=False))
     return Answer("You are back on the record. What you said meanwhile is not kept.")
 
@@ -79,9 +79,9 @@ async def link(request: Request) -> Answer:
     if not request.scene.space.platform.has_dms:
         raise InputError("Linking joins a Discord account and a Slack account. Use it on those.")
     if code := request.text("code"):
-        await request.core.linking.redeem(request.person_id, code)
+        await request.core.account_links.redeem(request.person_id, code)
         return Answer("Linked. Your DMs on both platforms now share what I know about you.")
-    code = await request.core.linking.offer(request.person_id)
+    code = await request.core.account_links.offer(request.person_id)
     return Answer(
         f"On the other platform, use `/memory link {code}` within {CODE_MINUTES} minutes. "
         "Give the code to nobody: whoever enters it gets your memory."

@@ -29,24 +29,24 @@ LARGEST_PLAIN_EXPORT = 4 * 1024 * 1024
     default=True,
 )
 async def show(request: Request) -> Answer:
-    holdings = await request.core.belongings.of(request.person_id, request.scope)
-    facts = current_facts(one for one in holdings.memories if one.kind is Kind.FACT)
+    owned = await request.core.personal_data.of(request.person_id, request.scope)
+    facts = current_facts(one for one in owned.memories if one.kind is Kind.FACT)
     notes, summaries = (
-        [one for one in reversed(holdings.memories) if one.kind is kind]
+        [one for one in reversed(owned.memories) if one.kind is kind]
         for kind in (Kind.NOTE, Kind.SUMMARY)
     )
-    lister = await Lister.of(request, [*holdings.memories, *holdings.copies])
+    lister = await Lister.of(request, [*owned.memories, *owned.copies])
     stated = [entry for fact in facts for entry in _fact_entries(request, lister, fact)]
     entries = [
         *stated,
         *((note, lister.reach_of(note)) for note in notes),
-        *((one, "") for one in (*holdings.copies, *summaries)),
+        *((one, "") for one in (*owned.copies, *summaries)),
     ]
     counts = {
         ("fact", ""): len(stated),
         ("note", ""): len(notes),
         ("summary", "summaries"): len(summaries),
-        ("message", ""): len(holdings.messages),
+        ("message", ""): len(owned.messages),
     }
     kept = listed([counted(count, *names) for names, count in counts.items() if count])
     text = f"I keep {kept} of yours." if kept else "I keep nothing of yours yet."
@@ -91,24 +91,24 @@ async def why(request: Request) -> Answer:
     reply = await last_reply_to(request.core.database, request.visit)
     if reply is None:
         return Answer("I have no reply here to explain.")
-    influences = await memories_used_by(request.core.database, request.visit, reply)
-    seen = [one.item for one in influences if one.item]
+    used = await memories_used_by(request.core.database, request.visit, reply)
+    seen = [one.item for one in used if one.item]
     lister = await Lister.of(request, seen)
-    shown = [one for one in influences if one.item or one.chip]
+    shown = [one for one in used if one.item or one.chip]
     text = f'My reply "{excerpt(reply.text, 60)}" drew on the conversation'
-    text += ", and on these." if shown else " alone." if not influences else "."
-    if hidden := len(influences) - len(shown):
+    text += ", and on these." if shown else " alone." if not used else "."
+    if hidden := len(used) - len(shown):
         text += f" It also had {counted(hidden, 'memory', 'memories')} that I cannot show you."
     if reply.cost:
         text += f" It cost ${reply.cost:,.4f}."
-    return request.paged(text, shown, lambda one: _influence(lister, one), "/memory why")
+    return request.paged(text, shown, lambda one: _used_memory(lister, one), "/memory why")
 
 
-def _influence(lister: Lister, influence: UsedMemory) -> Item:
-    if influence.item:
-        return lister.item(influence.item, influence.reason, actions=False)
-    text = f"Chip **{excerpt(influence.chip)}** ({excerpt(influence.reason)})"
-    return Item(influence.chip[:60], text)
+def _used_memory(lister: Lister, used_memory: UsedMemory) -> Item:
+    if used_memory.item:
+        return lister.item(used_memory.item, used_memory.reason, actions=False)
+    text = f"Chip **{excerpt(used_memory.chip)}** ({excerpt(used_memory.reason)})"
+    return Item(used_memory.chip[:60], text)
 
 
 @command(

@@ -37,15 +37,15 @@ Label = SegmentKey | Audience
 class SegmentCache:
     """Lends out up-to-date shelves, within a budget of bytes."""
 
-    def __init__(self, supply: IndexResources, budget: int) -> None:
-        self._supply = supply
+    def __init__(self, resources: IndexResources, budget: int) -> None:
+        self._resources = resources
         self._budget = budget
         self._stocks: dict[Label, SegmentLoader] = {}  # Least recently searched first.
         self._fills: set[asyncio.Task[None]] = set()
         self._removals_read: int | None = None
         self._room = budget
 
-    async def shelves(
+    async def segments(
         self, audience: Audience, skip: Collection[Ref], patience: float | None
     ) -> list[Segment]:
         """Return all that an audience may hear, or as much as is shelved in `patience` seconds.
@@ -53,41 +53,41 @@ class SegmentCache:
         The newest rows stay unshelved while they are all in `skip`, as a conversation's own are.
         """
         wanted = await self._heard_by(audience, skip)
-        stocks = {label: await self._stock(label, wanted[label]) for label in wanted}
+        stocks = {label: await self._loader(label, wanted[label]) for label in wanted}
         awaited = []
-        for label, stock in stocks.items():
-            if stock.lacks(wanted[label]):
-                fill = asyncio.create_task(self._fill(stock, wanted[label], audience, keep=wanted))
+        for label, loader in stocks.items():
+            if loader.lacks(wanted[label]):
+                fill = asyncio.create_task(self._fill(loader, wanted[label], audience, keep=wanted))
                 self._fills.add(fill)
                 fill.add_done_callback(self._filled)
                 # A fill that has already outlasted one wait may take minutes more.
-                if patience is None or stock.seconds_filling < patience:
+                if patience is None or loader.seconds_filling < patience:
                     awaited.append(fill)
         if awaited:
             done, _ = await asyncio.wait(awaited, timeout=patience)
             for fill in done:
                 fill.result()
-        return [stock.shelf for stock in stocks.values()]
+        return [loader.segment for loader in stocks.values()]
 
     async def drop_removed(self) -> None:
         """Take whatever has been deleted from the store off every shelf."""
-        async with self._supply.changing:
+        async with self._resources.changing:
             while self._removals_read is not None:
-                async with self._supply.database.read() as session:
+                async with self._resources.database.read() as session:
                     removals = await recall.removals_after(session, self._removals_read, BATCH)
                 if not removals:
                     return
                 channels = {removal.channel_id for removal in removals}
-                for label, stock in list(self._stocks.items()):
+                for label, loader in list(self._stocks.items()):
                     if isinstance(label, Audience) or label.channel_id in {None, *channels}:
                         refs = [removal.ref for removal in removals]
-                        await self._supply.thread.run(stock.shelf.remove, refs)
+                        await self._resources.thread.run(loader.segment.remove, refs)
                 self._removals_read = removals[-1].id
 
-    def drop_shelves_of(self, person_id: int) -> None:
+    def drop_segments_of(self, person_id: int) -> None:
         """Let go of the shelves on which a person has spoken."""
-        for label, stock in list(self._stocks.items()):
-            if person_id in stock.shelf.speakers:
+        for label, loader in list(self._stocks.items()):
+            if person_id in loader.segment.speakers:
                 del self._stocks[label]
 
     async def close(self) -> None:
@@ -98,7 +98,7 @@ class SegmentCache:
         self._stocks.clear()
 
     async def _heard_by(self, audience: Audience, skip: Collection[Ref]) -> dict[Label, Contents]:
-        async with self._supply.database.read(brief=True) as session:
+        async with self._resources.database.read(brief=True) as session:
             heard = await recall.latest(session, audience, skip)
             notes = await recall.usable_notes(session, audience, _MOST_NOTES)
         if heard and self._removals_read is None:
@@ -108,36 +108,36 @@ class SegmentCache:
         wanted = _sections(audience, heard)
         return wanted | {audience: Contents(notes=frozenset(notes))} if heard and notes else wanted
 
-    async def _stock(self, label: Label, wanted: Contents) -> SegmentLoader:
+    async def _loader(self, label: Label, wanted: Contents) -> SegmentLoader:
         if label not in self._stocks:
-            await self._supply.thread.run(lambda: self._supply.thread.meanings)
-        stock = self._stocks.pop(label, None)
+            await self._resources.thread.run(lambda: self._resources.thread.word_vectors)
+        loader = self._stocks.pop(label, None)
         # A channel that is no longer public takes its rows, and its word counts, with it.
-        if stock is None or not stock.contents.channels <= wanted.channels:
-            stock = SegmentLoader(Segment(self._supply.thread.meanings), self._supply)
-        self._stocks[label], stock.searched_at = stock, time.monotonic()
-        return stock
+        if loader is None or not loader.contents.channels <= wanted.channels:
+            loader = SegmentLoader(Segment(self._resources.thread.word_vectors), self._resources)
+        self._stocks[label], loader.searched_at = loader, time.monotonic()
+        return loader
 
     async def _fill(
-        self, stock: SegmentLoader, wanted: Contents, audience: Audience, keep: Collection[Label]
+        self, loader: SegmentLoader, wanted: Contents, audience: Audience, keep: Collection[Label]
     ) -> None:
-        before = stock.shelf.size
-        await stock.fill(wanted, audience)
-        self._room -= stock.shelf.size - before
+        before = loader.segment.size
+        await loader.fill(wanted, audience)
+        self._room -= loader.segment.size - before
         if self._room < 0:
             self._make_room(keep)
 
     def _make_room(self, keep: Collection[Label]) -> None:
         counted = {label: one for label, one in self._stocks.items() if not self._is_exempt(one)}
-        self._room = self._budget - sum(stock.shelf.size for stock in counted.values())
-        for label, stock in counted.items():
-            if self._room < 0 and label not in keep and not stock.filling.locked():
-                self._room += self._stocks.pop(label).shelf.size
+        self._room = self._budget - sum(loader.segment.size for loader in counted.values())
+        for label, loader in counted.items():
+            if self._room < 0 and label not in keep and not loader.filling.locked():
+                self._room += self._stocks.pop(label).segment.size
 
-    def _is_exempt(self, stock: SegmentLoader) -> bool:
+    def _is_exempt(self, loader: SegmentLoader) -> bool:
         """A large shelf that is in use would crowd out all others, or be rebuilt for minutes."""
-        in_use = time.monotonic() - stock.searched_at < _IN_USE_SECONDS
-        return in_use and stock.shelf.size > _LARGE_SHARE * self._budget
+        in_use = time.monotonic() - loader.searched_at < _IN_USE_SECONDS
+        return in_use and loader.segment.size > _LARGE_SHARE * self._budget
 
     def _filled(self, fill: asyncio.Task[None]) -> None:
         self._fills.discard(fill)

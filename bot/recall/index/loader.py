@@ -30,7 +30,7 @@ class IndexThread:
         self._thread = ThreadPoolExecutor(1, "recall", lambda: threadpool_limits(1, "blas"))
 
     @cached_property
-    def meanings(self) -> WordVectors:
+    def word_vectors(self) -> WordVectors:
         """The word vectors, read on first use. For work on this thread only."""
         return WordVectors()
 
@@ -70,12 +70,12 @@ class Contents(NamedTuple):
 class SegmentLoader:
     """Knows what has been read onto its shelf. A fill that fails is taken up by the next."""
 
-    def __init__(self, shelf: Segment, supply: IndexResources) -> None:
-        self.shelf = shelf
+    def __init__(self, segment: Segment, resources: IndexResources) -> None:
+        self.segment = segment
         self.contents = Contents()
         self.filling = asyncio.Lock()
         self.searched_at = 0.0
-        self._supply = supply
+        self._resources = resources
         self._unembedded: list[Ref] = []
         self._fill_began = 0.0
 
@@ -102,8 +102,8 @@ class SegmentLoader:
                 last_message=max(wanted.last_message, self.contents.last_message),
                 last_summary=max(wanted.last_summary, self.contents.last_summary),
             )
-            if self._supply.model:
-                await self._read_vectors(self._supply.model)
+            if self._resources.model:
+                await self._read_vectors(self._resources.model)
 
     def _unread(self, wanted: Contents) -> Iterator[Stretch]:
         held = self.contents
@@ -117,33 +117,33 @@ class SegmentLoader:
                 yield Stretch(kind, wanted.channels | held.channels, wanted.reaches, read, last)
 
     async def _read(self, stretch: Stretch) -> None:
-        database, batches = self._supply.database, [stretch]
+        database, batches = self._resources.database, [stretch]
         if stretch.until - stretch.after > BATCH:
             async with database.read() as session:
                 batches = await recall.in_batches(session, stretch, BATCH)
         for batch in batches:
-            async with self._supply.changing:
+            async with self._resources.changing:
                 async with database.read() as session:
                     items = await recall.items_in(session, batch)
                 await self._shelve(items)
 
     async def _swap_notes(self, notes: frozenset[Ref], audience: Audience) -> None:
         if gone := self.contents.notes - notes:
-            await self._supply.thread.run(self.shelf.remove, gone)
+            await self._resources.thread.run(self.segment.remove, gone)
         for refs in _batched(sorted(notes - self.contents.notes)):
-            async with self._supply.changing:
-                async with self._supply.database.read() as session:
+            async with self._resources.changing:
+                async with self._resources.database.read() as session:
                     found = await recall.heard(session, audience, refs)
                 await self._shelve(list(found.values()))
 
     async def _shelve(self, items: Sequence[Message | Memory]) -> None:
         if items:
-            await self._supply.thread.run(self.shelf.add, items)
-        if self._supply.model:
+            await self._resources.thread.run(self.segment.add, items)
+        if self._resources.model:
             self._unembedded += (item.ref for item in items)
 
     async def _read_vectors(self, model: str) -> None:
-        async with self._supply.database.read() as session:
+        async with self._resources.database.read() as session:
             message, memory = await recall_vectors.reached(session, model)
         ready: list[Ref] = []
         waiting: list[Ref] = []
@@ -151,9 +151,9 @@ class SegmentLoader:
             last = message if ref.kind is Kind.MESSAGE else memory
             (ready if ref.id <= last else waiting).append(ref)
         for refs in _batched(ready):
-            async with self._supply.database.read() as session:
+            async with self._resources.database.read() as session:
                 vectors = await recall_vectors.get(session, model, refs)
-            await self._supply.thread.run(self.shelf.embed, vectors)
+            await self._resources.thread.run(self.segment.embed, vectors)
         self._unembedded = waiting
 
 

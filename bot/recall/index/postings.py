@@ -28,11 +28,11 @@ _BYTES_PER_WORD = 250
 class Vocabulary:
     """An inverted index that also finds inflections and near synonyms. Word 0 is no word."""
 
-    def __init__(self, meanings: WordVectors) -> None:
+    def __init__(self, word_vectors: WordVectors) -> None:
         self.numbers: dict[str, int] = {}
         self.rows_with = [array("I")]
         self.weights = array("f", [0])
-        self._meanings = meanings
+        self._word_vectors = word_vectors
         self._texts = [""]
         self._stems, self._starts = array("q", [0]), array("q", [0])
         self._slots, self._word_in_slot = array("I", [0]), array("I", [0])
@@ -91,7 +91,7 @@ class Vocabulary:
     def _add(self, text: str) -> int:
         word = self.numbers[text] = len(self)
         slot, length = 0, 0.0
-        if (vector := self._meanings.vector(text)) is not None:
+        if (vector := self._word_vectors.vector(text)) is not None:
             length = math.sqrt(vector @ vector)
             if len(self._word_in_slot) < _MOST_VECTORS:
                 slot = len(self._word_in_slot)
@@ -112,7 +112,7 @@ class Vocabulary:
         # A shared start stands in for a stemmer in other languages, and forgives some typos.
         start = text[:_START_LETTERS]
         has_start = len(start) == _START_LETTERS and not start.isdecimal()
-        return hash(self._meanings.stem(text)), hash(start) if has_start else 0
+        return hash(self._word_vectors.stem(text)), hash(start) if has_start else 0
 
 
 def _where(hashes: "array[int]", wanted: int) -> Rows:

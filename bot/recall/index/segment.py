@@ -40,8 +40,8 @@ _BYTES_PER_OCCURRENCE = 9
 class Segment:
     """Rows, their words and their links. Row 0 is a blank that every missing link points to."""
 
-    def __init__(self, meanings: WordVectors) -> None:
-        self.vocabulary = Vocabulary(meanings)
+    def __init__(self, word_vectors: WordVectors) -> None:
+        self.vocabulary = Vocabulary(word_vectors)
         self.speakers = Speakers()
         self.links = Links()
         self.rows = np.zeros(1, _ROW)
