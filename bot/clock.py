@@ -27,6 +27,11 @@ def zone_named(text: str) -> str:
     raise InputError(f'"{text[:64]}" is not a time zone. Use a name such as {example}.')
 
 
+def zone_setting(text: str) -> str:
+    """Return the zone to store for what somebody typed. "default" clears it."""
+    return "" if text.lower() == "default" else zone_named(text)
+
+
 def first_zone(*names: str) -> ZoneInfo:
     """Return the first of the zones that is set and known here, or else UTC."""
     for name in filter(None, names):

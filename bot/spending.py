@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, tzinfo
 
+from bot.answers import Answer
 from bot.clock import Clock
 from bot.config.settings import Settings
-from bot.llm.model import Usage
+from bot.llm.model import (
+    Usage,
+)
 from bot.llm.prices import cost
 from bot.store import spending
 from bot.store.database import Database, Session
@@ -91,3 +94,8 @@ class Spending:
         payer = EVERYONE if space_id is None else f"space:{space_id}"
         async with self._database.read() as session:
             return await spending.since(session, [payer], str(first))
+
+
+def cap_notice(cap: CapReached, zone: tzinfo) -> Answer:
+    reset = f"{cap.resets_at.astimezone(zone):%H:%M on %Y-%m-%d} ({zone})"
+    return Answer(f"{cap.whose} daily spending cap is reached. It resets at {reset}.", failed=True)

@@ -4,9 +4,12 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from bot.access import admits
 from bot.answers import Answer
+from bot.chat.api_context import context_for
+from bot.chat.api_replies import chat
 from bot.chat.notices import Notifier
 from bot.commands.declaration import Call
 from bot.commands.dispatch import Commands
@@ -21,7 +24,9 @@ class Wellkept:
         self.core = core
         self.settings = core.settings
         self.connections = core.connections
+        self.operations = core.operations
         self.commands = Commands(core)
+        self.answer_api = partial(chat, core.handler)
         self.platform_sync = core.platform_sync
         self.worker = core.worker
         self._under_way: set[asyncio.Future[None]] = set()

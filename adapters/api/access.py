@@ -16,8 +16,7 @@ from adapters.api.errors import failure_from
 from bot.chatmemory.encrypted import Seals
 from bot.config.web import is_loopback
 from bot.errors import NotAllowedError
-from bot.monitoring.health import Health
-from bot.operations.api_space import ApiSpace, open_api_space
+from bot.operations.api_space import ApiSpace
 from bot.operations.tokens import DEFAULT_SPACE, Grant
 from bot.wellkept import Wellkept
 
@@ -55,13 +54,13 @@ class ApiState:
 
     def __init__(self, wellkept: Wellkept, owner_token: str) -> None:
         self.wellkept = wellkept
-        self.health = Health(wellkept.core)
+        self.health = wellkept.operations.host.health
         self.seals = Seals()
         self._owner_token = owner_token
         self._rates = Rates(wellkept.settings.web.requests_per_minute)
 
     async def grant_of(self, secret: str) -> Grant:
-        grant = await self.wellkept.core.tokens.grant_of(secret, self._owner_token)
+        grant = await self.wellkept.operations.tokens.grant_of(secret, self._owner_token)
         if grant is None:
             raise HTTPException(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
         if grant.token_name:
@@ -97,7 +96,7 @@ class TokenRoute(OpenRoute):
         grant = await self.grant_for(request)
         if grant.read_only and request.method != "GET" and self.openapi_extra != ONLY_READS:
             raise NotAllowedError("This token is read-only. Use one that may write.")
-        request.state.tenant = await open_api_space(state_of(request).wellkept.core, grant.space)
+        request.state.tenant = await state_of(request).wellkept.operations.api_space(grant.space)
 
     async def grant_for(self, request: Request) -> Grant:
         return await state_of(request).grant_of(_credentials(request, "bearer"))

@@ -52,7 +52,7 @@ async def _converse(wellkept: Wellkept, place: Place, speaker: Speaker) -> None:
     if not someone_is_typing():
         await Chat(wellkept, place, speaker, Pipe(), screen).run()
         return
-    model = wellkept.core.models.reply.traits.name
+    model = wellkept.operations.host.models.reply.traits.name
     about = f"{place.space_name} / {place.channel_name} · {model}"
     screen.heading(wellkept.settings.chat.name, about)
     screen.note("Type / for commands. Alt+Enter starts a new line. Ctrl+C archives and leaves.")

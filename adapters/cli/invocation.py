@@ -1,7 +1,7 @@
 """How a command gets its settings, and an open Wellkept.
 
     def count(context: typer.Context) -> None:
-        typer.echo(with_wellkept(context, lambda wellkept: wellkept.core.count()))
+        typer.echo(with_wellkept(context, lambda wellkept: wellkept.operations.tokens.all()))
 
 A `WellkeptError` that leaves a command is shown as it stands, and the exit status is 1.
 """

@@ -33,6 +33,6 @@ def runs_locally(settings: Settings) -> bool:
 async def warm_up(wellkept: Wellkept) -> None:
     """Load or reach the model. A fault is told, and the commands work without it."""
     try:
-        await wellkept.core.models.reply.check()
+        await wellkept.operations.host.models.reply.check()
     except ModelError as error:
         complain(str(error))

@@ -83,7 +83,7 @@ class Chat:
         return next(iter(get_close_matches(word[:100].lower(), names, n=1, cutoff=0.8)), None)
 
     async def _message(self, text: str) -> None:
-        post = local_post(self._speaker, text, self._wellkept.core.clock())
+        post = local_post(self._speaker, text, self._wellkept.operations.clock())
         attached, self._attached = tuple(self._attached), []
         incoming = Incoming(self._place, post, addressed=True, attachments=attached)
         await self._wellkept.receive(incoming, self)

@@ -21,7 +21,7 @@ from bot.wellkept import Wellkept
 
 def web_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
     """Return the interface, which lets in whoever shows the owner's token."""
-    app, sessions = FastAPI(openapi_url=None), Sessions(owner_token, wellkept.core.clock)
+    app, sessions = FastAPI(openapi_url=None), Sessions(owner_token, wellkept.operations.clock)
     files = Path(__file__).parent / "static"
     static = f"/static/{_fingerprint(files)}"
     app.state.site = Site(wellkept, sessions, Exchanges(wellkept), build_templates(static))

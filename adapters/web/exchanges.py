@@ -66,7 +66,7 @@ class Exchanges:
     def start(
         self, visit: SpeakerContext, post: Post, files: Sequence[Attachment] = ()
     ) -> WatchedExchange:
-        exchange = WatchedExchange(Transcripts(self._wellkept.core), visit, post)
+        exchange = WatchedExchange(self._wellkept.operations.transcripts, visit, post)
         self._recent[exchange.reply_id] = exchange
         incoming = Incoming(visit.scene.place, post, addressed=True, attachments=tuple(files))
         task = asyncio.create_task(self._run(incoming, exchange))

@@ -1,5 +1,6 @@
 """What every handler is given: the core as the owner meets it, and the ways to answer."""
 
+from bot.operations.registry import Operations
 import json
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -12,11 +13,8 @@ from adapters.web.exchanges import Exchanges
 from adapters.web.sessions import Sessions
 from bot.clock import first_zone
 from bot.context import ChannelContext, SpeakerContext
-from bot.core import Core
 from bot.events import Platform
-from bot.operations.projects import Projects
-from bot.operations.spaces import Spaces
-from bot.operations.transcripts import END, Transcripts
+from bot.operations.transcripts import END
 from bot.projects import local_speaker
 from bot.records import Space
 from bot.text.cleaning import shortened
@@ -38,10 +36,14 @@ class View:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.site: Site = request.app.state.site
-        self.core: Core = self.site.wellkept.core
-        self.projects = Projects(self.core)
-        self.spaces = Spaces(self.core)
-        self.transcripts = Transcripts(self.core)
+        operations: Operations = self.site.wellkept.operations
+        self.operations = operations
+        self.settings = self.site.wellkept.settings
+        self.projects = operations.projects
+        self.spaces = operations.spaces
+        self.personas = operations.personas
+        self.chips = operations.chips
+        self.transcripts = operations.transcripts
 
     async def in_chat(self, chat_id: int) -> SpeakerContext:
         return await self._visit(await self.projects.chat(chat_id))
@@ -51,11 +53,11 @@ class View:
 
     def render(self, template: str, /, **values: object) -> str:
         return self.site.templates.get_template(template).render(
-            bot_name=self.core.settings.chat.name,
+            bot_name=self.settings.chat.name,
             theme=self.request.cookies.get("wellkept_theme", ""),
             csrf_token=self.site.sessions.csrf_token(self.request),
             path=self.request.url.path,
-            now=self.core.clock(),
+            now=self.operations.clock(),
             **values,
         )
 
@@ -87,7 +89,9 @@ class View:
     async def _visit(self, scene: ChannelContext) -> SpeakerContext:
         reported = self.request.cookies.get("wellkept_zone", "")[:64]
         zone = reported if first_zone(reported).key == reported else ""
-        return await self.core.directory.visit(scene, replace(local_speaker(), zone=zone))
+        return (
+            await self.operations.people.identify(scene, replace(local_speaker(), zone=zone))
+        ).visit
 
 
 def done(sentence: str, changed: str = "") -> Response:

@@ -7,6 +7,7 @@ from functools import partial, wraps
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from inspect import isfunction, signature
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -89,14 +90,11 @@ class _Finder:
 
 
 def _alias(owner: type, old: str, new: str) -> None:
-    def get(self: object) -> object:
-        return getattr(self, new)
-
     def put(self: object, value: object) -> None:
         setattr(self, new, value)
 
     # A method is reached through its class too, and a field only through an instance.
-    setattr(owner, old, vars(owner).get(new) or property(get, put))
+    setattr(owner, old, vars(owner).get(new) or property(attrgetter(new), put))
 
 
 def _accept_keywords(holder: ModuleType | type, home: str, renamed: Mapping[str, str]) -> None:

@@ -5,15 +5,15 @@ from itertools import groupby
 
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
-from bot.chat.retrieval import RetrievalRequest
+from bot.chat.retrieval import RetrievalRequest, Retriever
 from bot.chips.activation import ActiveChips, chips_budget, with_names, within_budget
 from bot.context import ChannelContext, SpeakerContext
-from bot.core import Core
 from bot.events import Post
 from bot.llm.model import Line, Prompt, Traits
 from bot.operations.api_space import ApiSpace
 from bot.records import Conversation, Firing, Ref
 from bot.sanitize import sanitize_post
+from bot.services import Services
 from bot.store import conversations
 
 RULES = """\
@@ -33,8 +33,7 @@ class Context:
     used: list[Ref]
 
 
-async def context_for(
-    tenant: ApiSpace, visit: SpeakerContext, text: str, persona: str | None
+async def context_for(tenant: ApiSpace, visit: SpeakerContext, text: str, persona: str | None
 ) -> Context:
     """Gather memory as for a reply of Wellkept's own, with the channel's persona unless named."""
     await tenant.check_persona(persona)
@@ -43,7 +42,8 @@ async def context_for(
     conversation = await _under_way(core, scene)
     instructions, examples = await _persona(core, scene, persona or scene.persona, conversation)
     room = _ANY_MODEL.prompt_characters
-    memory = await core.retriever.gather(
+    retriever = Retriever(core.database, core.activation, core.recall, core.ephemeral, core.clock)
+    memory = await retriever.gather(
         RetrievalRequest(
             visit, conversation, post.text, [visit.unkept(post)], instructions, examples, room
         )
@@ -57,14 +57,14 @@ async def context_for(
     return Context(system, _taking_turns(prompt), used)
 
 
-async def _under_way(core: Core, scene: ChannelContext) -> Conversation | None:
+async def _under_way(core: Services, scene: ChannelContext) -> Conversation | None:
     async with core.database.read() as session:
         conversation = await conversations.open_in(session, scene.channel.id, scene.thread)
     return conversation if conversation and core.clock() < conversation.idle_at else None
 
 
 async def _persona(
-    core: Core, scene: ChannelContext, name: str, conversation: Conversation | None
+    core: Services, scene: ChannelContext, name: str, conversation: Conversation | None
 ) -> tuple[str, tuple[str, ...]]:
     """A conversation keeps the examples that it was first given for the channel's own persona."""
     persona = await core.personas.get(scene.space.id, name)
@@ -79,7 +79,7 @@ async def _persona(
 
 
 async def _with_fired(
-    core: Core, scene: ChannelContext, memory: PromptInputs, post: Post
+    core: Services, scene: ChannelContext, memory: PromptInputs, post: Post
 ) -> ActiveChips:
     """Add the chips that the message will fire once it is stored."""
     firings = {one.chip.id: one for one in memory.chips.kept}

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bot.chat.buffered_responder import BufferedResponder
+from bot.chat.handler import MessageHandler
 from bot.chat.notices import Notifier
 from bot.context import SpeakerContext
 from bot.errors import FieldError
@@ -32,7 +33,11 @@ class Question:
 
 
 async def chat(
-    tenant: ApiSpace, channel: str, question: Question, show: Callable[[str], None]
+    handler: MessageHandler,
+    tenant: ApiSpace,
+    channel: str,
+    question: Question,
+    show: Callable[[str], None],
 ) -> BufferedResponder:
     """Answer a message, passing each piece of the reply to `show` as it comes."""
     exchange = BufferedResponder(f"reply-to-{question.id}", show)
@@ -47,9 +52,9 @@ async def chat(
         await tenant.check_spending(visit.person.id)
         notifier = Notifier(exchange, tenant.core.settings.commands)
         if asked:
-            await tenant.core.turns.answer(visit, await _waiting_again(tenant, asked), notifier)
+            await handler.turns.answer(visit, await _waiting_again(tenant, asked), notifier)
         else:
-            await tenant.core.handler.hear(Incoming(visit.scene.place, post, True), notifier)
+            await handler.hear(Incoming(visit.scene.place, post, True), notifier)
     if not exchange.reply and (failed := [one.text for one in exchange.notices if one.failed]):
         raise ModelError(failed[-1])
     return exchange

@@ -4,16 +4,17 @@ from dataclasses import dataclass, field, replace
 
 from bot.answers import Answer
 from bot.chat.intake import Intake, ReceivedMessage
-from bot.chat.notices import MASKED, TOO_FAST, Notifier, mode_notice, privacy_notice
+from bot.chat.notices import MASKED, TOO_FAST, Notifier
 from bot.chat.rate_limits import RateLimiter
 from bot.chat.thread_context import ThreadContext
 from bot.chat.turn import Turns
 from bot.context import ChannelContext, SpeakerContext
 from bot.directory import Directory
-from bot.events import DeliveryError, Incoming, Platform, SpeakerKind
+from bot.events import DeliveryError, Incoming
 from bot.memory.ephemeral import EphemeralKind
+from bot.operations.people import first_notice
+from bot.operations.spaces import mode_notice
 from bot.records import Mode
-from bot.store import people
 from bot.store.database import Database
 from bot.store.locks import NamedLocks
 from bot.text.secrets import MASK
@@ -44,12 +45,7 @@ class MessageHandler:
 
     async def first_notice(self, visit: SpeakerContext) -> str:
         """Return the notice of what is kept, unless this person has had it."""
-        is_member = visit.speaker.kind is SpeakerKind.HUMAN
-        if visit.person.informed or not is_member or visit.scene.space.platform is Platform.API:
-            return ""
-        async with self.database.write() as session:
-            first = await people.mark_informed(session, visit.person.id)
-        return privacy_notice(visit.scene, self.turns.models) if first else ""
+        return await first_notice(self.database, self.turns.models, visit)
 
     async def _receive(self, incoming: Incoming, notifier: Notifier) -> ReceivedMessage | None:
         """Return the message if the model is to answer it."""

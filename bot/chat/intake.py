@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from bot.answers import Answer
 from bot.chat.forget_intent import asks_to_forget
-from bot.chat.notices import TOO_FAST, TOO_LONG, cap_notice
+from bot.chat.notices import TOO_FAST, TOO_LONG
 from bot.chat.rate_limits import RateLimiter
 from bot.chat.thread_context import ThreadContext
 from bot.chips.activation import Activation
@@ -16,7 +16,7 @@ from bot.memory.conversations import join
 from bot.memory.ephemeral import EphemeralKind
 from bot.records import Conversation, Mode
 from bot.sanitize import MESSAGE_LIMIT, sanitize_post
-from bot.spending import Spending
+from bot.spending import Spending, cap_notice
 from bot.store import conversations, messages, tombstones
 from bot.store.database import Database, Session
 from bot.text.cleaning import one_line, shortened

@@ -13,18 +13,15 @@ from pydantic import BaseModel, Field
 
 from bot.answers import Action, Answer
 from bot.chat.prompt import dated_line
-from bot.clock import Clock
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.llm.model import Tool
 from bot.memory.cascade import Item
-from bot.memory.facts import Facts
-from bot.memory.forgetting import Forgetting
-from bot.memory.notes import NoteDraft, Notes
-from bot.memory.personal_data import PersonalData
+from bot.memory.notes import NoteDraft
 from bot.memory.sharing import usable_in
-from bot.memory.undo import UNDO_MINUTES, UndoBuffer
-from bot.recall.search import Query, Recall
+from bot.memory.undo import UNDO_MINUTES
+from bot.operations.actor import Actor
+from bot.operations.registry import Operations
 from bot.records import Change, Kind, Memory, Message, Source
 from bot.text.cleaning import excerpt, shortened
 from bot.text.passages import passage
@@ -57,24 +54,11 @@ class Nothing(BaseModel):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Faculties:
-    """The parts of memory that tools reach."""
-
-    facts: Facts
-    notes: Notes
-    personal_data: PersonalData
-    forgetting: Forgetting
-    undo_buffer: UndoBuffer
-    recall: Recall
-    clock: Clock
-
-
 @dataclass(slots=True)
 class Toolbox:
     """The tools of one turn, and what came of them."""
 
-    memory: Faculties
+    operations: Operations
     visit: SpeakerContext
     asked: Sequence[Message]
     wants_forgetting: bool
@@ -85,6 +69,10 @@ class Toolbox:
     shown: list[Item] = field(default_factory=list)
     asked_to_forget: bool = False
     forgot: bool = False
+
+    @property
+    def _actor(self) -> Actor:
+        return Actor(self.visit, private=False)
 
     def tools(self) -> list[Tool]:
         return [
@@ -102,25 +90,21 @@ class Toolbox:
 
     async def _keep_fact(self, fact: FactToKeep) -> str:
         await self._check_write(fact.value)
-        if self.visit.scene.story:
-            raise InputError("This channel is a story, so nothing said in it becomes a fact.")
         change = Change.ADD if fact.several else Change.SET
-        kept = await self.memory.facts.state(
-            self.visit, fact.key, fact.value, change, self._sources()
+        kept = await self.operations.memories.save_fact(
+            self._actor, fact.key, fact.value, change, self._sources()
         )
         return self._receipt(f"Remembered `{kept.title}`: {excerpt(kept.text)}.", kept)
 
     async def _keep_note(self, note: NoteToKeep) -> str:
         await self._check_write(note.text)
         draft = NoteDraft(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
-        kept = await self.memory.notes.keep(self.visit, draft, wait=timedelta())
+        kept = await self.operations.memories.save_note(self._actor, draft, wait=timedelta())
         return self._receipt(f"Kept a note: {excerpt(kept.memory.text, 80)}", kept.memory)
 
     async def _forget(self, request: ToForget) -> str:
         await self.going_ahead.wait()
-        person_id, audience = self.visit.person.id, self.visit.audience
-        owned = await self.memory.personal_data.of(person_id, audience)
-        found = owned.named(request.what) or await owned.matching(request.what)
+        found, _ = await self.operations.forget.find(self._actor, request.what)
         asked = {message.ref for message in self.asked}
         found = [item for item in found if item.ref not in asked]
         self.asked_to_forget = True
@@ -136,12 +120,7 @@ class Toolbox:
         return await self._forget_now(found)
 
     async def _forget_now(self, found: list[Item]) -> str:
-        person_id, undo_buffer = self.visit.person.id, self.memory.undo_buffer
-        own = [one for one in found if isinstance(one, Memory) and one.person_id == person_id]
-        copies = [*undo_buffer.take(person_id)] if self.forgot else []
-        copies += await undo_buffer.copy(own)
-        forgotten = await self.memory.forgetting.forget(person_id, found, self.visit.audience)
-        undo_buffer.hold(person_id, copies)
+        forgotten, own = await self.operations.forget.undoably(self._actor, found, add=self.forgot)
         self.forgot = True
         text = f"Forgot {forgotten}. The chat's own copy and any backups are beyond my reach."
         if own:
@@ -151,9 +130,8 @@ class Toolbox:
         return f"Forgot {forgotten}. Do not repeat what it was."
 
     async def _list(self, _: Nothing) -> str:
-        audience = self.visit.audience
-        facts = await self.memory.facts.about(audience, self.visit.person.id)
-        notes = [note.memory for note in await self.memory.notes.usable(audience, 30)]
+        facts = await self.operations.memories.facts(self._actor)
+        notes = [note.memory for note in await self.operations.memories.notes(self._actor, 30)]
         current = [statement for fact in facts for statement in fact.current][-200:]
         self.shown += [*current, *notes]
         listing = [
@@ -164,13 +142,11 @@ class Toolbox:
 
     async def _search(self, search: Search) -> str:
         visit = self.visit
-        query = Query(search.words, self.memory.clock(), visit.zone, visit.person.id)
         asked = {message.ref for message in self.asked}
         found = [
-            hit.item
-            for hit in await self.memory.recall.matching(visit.audience, query, 10)
-            if hit.item.ref not in asked
-            and (visit.person.assist or hit.item.ref.kind is not Kind.NOTE)
+            item
+            for item in await self.operations.memories.search(self._actor, search.words, 10)
+            if item.ref not in asked and (visit.person.assist or item.ref.kind is not Kind.NOTE)
         ]
         self.shown += found
         lines = (

@@ -19,7 +19,7 @@ from bot.chat.replies import Replies, Reply
 from bot.chat.retrieval import RetrievalRequest, Retriever
 from bot.chat.small_model.prompt import build_small_prompt, shown_to_small
 from bot.chat.stream_buffer import StreamBuffer
-from bot.chat.tools import Faculties, Toolbox
+from bot.chat.tools import Toolbox
 from bot.clock import Clock
 from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError
@@ -27,6 +27,8 @@ from bot.events import SpeakerKind
 from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.llm.model import Model, Models, Prompt
 from bot.memory.personas import Personas
+from bot.operations.actor import Actor
+from bot.operations.registry import Operations
 from bot.records import Conversation, Message
 from bot.spending import Bill, Spending
 from bot.status import Traffic
@@ -61,7 +63,7 @@ class Turns:
     models: Models
     personas: Personas
     retriever: Retriever
-    faculties: Faculties
+    operations: Operations
     replies: Replies
     spending: Spending
     rate_limiter: RateLimiter
@@ -117,7 +119,7 @@ class Turns:
         model = self.model_for(scene)
         prompt, inputs = _prompt_for(scene, await self._gather(turn, model), model)
         bill = Bill(scene.space.id, [visit.person.id])
-        toolbox = Toolbox(self.faculties, visit, turn.asked, turn.wants_forgetting)
+        toolbox = Toolbox(self.operations, visit, turn.asked, turn.wants_forgetting)
         tools = toolbox.tools() if model.traits.tools else ()
         stream = model.stream(prompt, bill.meter, tools)
         try:
@@ -195,7 +197,7 @@ class Turns:
 
     async def _record(self, turn: Turn, reply: Reply, toolbox: Toolbox, bill: Bill) -> None:
         if toolbox.asked_to_forget and not turn.unkept:
-            await self.faculties.forgetting.forget(turn.visit.person.id, turn.asked)
+            await self.operations.forget.items(Actor(turn.visit), turn.asked)
         about_forgetting = toolbox.asked_to_forget or turn.wants_forgetting
         if not reply.text.strip():
             await self.spending.settle(bill)

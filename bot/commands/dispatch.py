@@ -13,7 +13,6 @@ from bot.commands.registry import COMMANDS
 from bot.commands.request import Request
 from bot.core import Core
 from bot.errors import InputError, NotAllowedError, report_error
-from bot.sanitize import sanitize_speaker
 from bot.text.cleaning import escape_markdown, listed
 
 LINE_LIMIT = 100_000
@@ -90,16 +89,15 @@ class Commands:
         answer = await command.run(request)
         if answer.form or not call.place.space.platform.has_dms:
             return answer
-        notice = await self._core.handler.first_notice(request.visit)
+        notice = await request.operations.people.first_notice(request.actor)
         if notice not in answer.text:
             parts = (notice, answer.text) if answer.items else (answer.text, notice)
             answer = replace(answer, text="\n\n".join(parts))
         return answer
 
     async def _request(self, call: Call) -> Request:
-        scene = await self._core.directory.scene(call.place)
-        visit = await self._core.directory.visit(scene, sanitize_speaker(call.speaker))
-        return Request(self._core, visit, call, {})
+        actor = await self._core.operations.people.identify(call.place, call.speaker)
+        return Request(self._core, actor.visit, call, {})
 
     def _find(self, line: str) -> tuple[Command, str]:
         """Return a line's command, and the text of its arguments."""

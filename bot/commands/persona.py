@@ -1,27 +1,22 @@
 """`/wellkept persona`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
 from bot.commands.declaration import Parameter, Permission, ValueType, command
 from bot.commands.request import Request
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, PersonaSettings
-from bot.errors import InputError
 from bot.memory.personas import NAME_LIMIT, examples_as_text, examples_from_text
 from bot.memory.sharing import space_word
-from bot.text.cleaning import counted, excerpt, listed, one_line
+from bot.text.cleaning import counted, excerpt, one_line
 
 
 async def persona_names(request: Request, _typed: str = "") -> Sequence[str]:
-    return await request.core.personas.names(request.scene.space.id)
+    return await request.operations.personas.names(request.scene.space.id)
 
 
 async def known_persona(request: Request, name: str) -> str:
-    names = await persona_names(request)
-    if name not in names:
-        raise InputError(f'There is no persona named "{name}". There are: {listed([*names])}.')
-    return name
+    return await request.operations.personas.require(request.scene.space.id, name)
 
 
 @command(
@@ -47,7 +42,7 @@ async def known_persona(request: Request, name: str) -> str:
     permission=Permission.ADMIN,
 )
 async def persona(request: Request) -> Answer:
-    personas, space = request.core.personas, request.scene.space
+    personas, space = request.operations.personas, request.scene.space
     name = one_line(request.text("name").replace('"', "")) or request.scene.persona
     current = await personas.get(space.id, name)
     if request.switch("reset"):
@@ -66,8 +61,7 @@ async def persona(request: Request) -> Answer:
             "Examples take effect in new conversations."
         )
     if request.switch("use"):
-        await known_persona(request, name)
-        await request.core.directory.configure_space(replace(space, persona=name))
+        await request.operations.spaces.use_persona(space, name)
         said.append(f"This {space_word(space)} now uses **{excerpt(name)}**.")
     return Answer(" ".join(said)) if said else _form(name, current)
 

@@ -17,7 +17,7 @@ ROOTS = {
 
 @command("/wellkept help", "List the commands.", permission=Permission.ALWAYS, default=True)
 async def show_help(request: Request) -> Answer:
-    access, speaker = request.core.settings.access, request.visit.speaker
+    access, speaker = request.scene.settings.access, request.visit.speaker
     theirs = [one for one in COMMANDS if one.permission.is_held_by(speaker, access)]
     how = "Mention me or send me a DM" if request.scene.space.platform.has_dms else "Write to me"
     parts = [f"{how}, and I will remember what matters."]

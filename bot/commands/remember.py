@@ -7,9 +7,10 @@ from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.memory.edit import follow_up_actions
 from bot.commands.request import Request
-from bot.memory.note_sources import POSTS_LIMIT, NoteSourceReader
+from bot.memory.note_sources import POSTS_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note, NoteDraft
 from bot.memory.sharing import usable_in
+from bot.operations.actor import Actor
 from bot.text.cleaning import excerpt
 from bot.text.secrets import MASK
 
@@ -31,15 +32,15 @@ async def remember(request: Request) -> Answer:
     draft = await _draft(request)
     if request.switch("trim") and request.text("message"):
         return _trimming_form(draft)
-    for_everyone = request.text("for") == "everyone"
-    had_notes = await request.core.notes.usable(request.visit.audience, 1)
-    note = await request.core.notes.keep(request.visit, draft, for_everyone=for_everyone)
+    memories, for_everyone = request.operations.memories, request.text("for") == "everyone"
+    had_notes = await memories.notes(Actor(request.visit, private=False), 1)
+    note = await memories.save_note(request.actor, draft, for_everyone=for_everyone)
     return _confirmation(request, note, draft, first=not had_notes)
 
 
 async def _draft(request: Request) -> NoteDraft:
-    core, text, reference = request.core, request.text("text"), request.text("message")
-    sources = NoteSourceReader(core.database, core.directory, request.visit, request.call.reader)
+    text, reference = request.text("text"), request.text("message")
+    sources = request.operations.memories.note_sources(request.actor, request.call.reader)
     if not reference and request.call.reader and _MESSAGE_LINK.fullmatch(text):
         reference, text = text.strip("<>"), ""
     if reference:

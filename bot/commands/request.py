@@ -12,7 +12,9 @@ from bot.commands.declaration import Call, Parameter, ValueType
 from bot.commands.parsing import Value
 from bot.context import ChannelContext, SpeakerContext
 from bot.core import Core
-from bot.errors import InputError
+from bot.memory.write_rules import refuse_if_paused
+from bot.operations.actor import Actor
+from bot.operations.registry import Operations
 
 Entry = TypeVar("Entry")
 
@@ -31,6 +33,14 @@ class Request:
     values: Mapping[str, Value]
 
     @property
+    def operations(self) -> Operations:
+        return self.core.operations
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.visit)
+
+    @property
     def scene(self) -> ChannelContext:
         return self.visit.scene
 
@@ -40,8 +50,7 @@ class Request:
 
     @property
     def scope(self) -> Audience | None:
-        """What to keep a person's own things within: one project or API space, or nothing."""
-        return None if self.scene.space.platform.has_dms else self.visit.audience
+        return self.actor.scope
 
     def text(self, name: str, default: str = "") -> str:
         return str(self.values.get(name, default))
@@ -61,10 +70,8 @@ class Request:
         return f"{moment.astimezone(self.visit.zone):%Y-%m-%d}"
 
     def require_record(self) -> None:
-        if self.visit.person.paused:
-            raise InputError(
-                "You are off the record, so I keep nothing. Use `/memory resume` first."
-            )
+        """Refuse early, before opening a form whose result could not be saved."""
+        refuse_if_paused(self.visit.person)
 
     def paged(
         self,

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from bot.chips.pacing import BATCH
-from bot.core import Core
 from bot.errors import InputError, NotFoundError
 from bot.lorebooks.book import BOOK_NAME_LIMIT, Book
 from bot.lorebooks.cards import Persona, persona_of
@@ -14,6 +13,7 @@ from bot.lorebooks.merging import Destination, ImportOptions, Merge, Plan
 from bot.lorebooks.reading import read_book
 from bot.lorebooks.report import ImportReport
 from bot.records import Space
+from bot.services import Services
 from bot.store import chips, lorebooks, places
 from bot.store.database import Database
 from bot.text.cleaning import folded, one_line
@@ -23,7 +23,7 @@ _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
 
 
 async def import_lorebook(
-    core: Core, space_id: int, file_name: str, data: bytes, options: ImportOptions | None = None
+    core: Services, space_id: int, file_name: str, data: bytes, options: ImportOptions | None = None
 ) -> ImportReport:
     """Make chips of a file's entries. A file that cannot be used raises an `InputError`."""
     options = options or ImportOptions()
@@ -64,7 +64,7 @@ def _book_name(given: str, file_name: str) -> str:
     return one_line(re.sub(r'["“”\\]', "", name))[:BOOK_NAME_LIMIT].strip() or "Lorebook"
 
 
-async def _merge(core: Core, space_id: int, book: Book, options: ImportOptions) -> ImportReport:
+async def _merge(core: Services, space_id: int, book: Book, options: ImportOptions) -> ImportReport:
     for _ in range(ATTEMPTS):
         async with core.database.read() as session:
             space = await places.space(session, space_id)
@@ -88,7 +88,7 @@ def _planned(book: Book, destination: Destination, options: ImportOptions) -> Pl
     return Merge(book, destination, options).plan()
 
 
-async def _carry_out(core: Core, space: Space, plan: Plan) -> bool:
+async def _carry_out(core: Services, space: Space, plan: Plan) -> bool:
     """Return False, with nothing changed, if the chips are no longer those of the plan."""
     database = core.database
     await core.activation.index(space)  # What replies use until the new chips are taken in.
@@ -116,7 +116,7 @@ async def _unstage(database: Database, space_id: int) -> None:
             more = await lorebooks.unstage(session, space_id, 10 * BATCH)
 
 
-async def _adopt(core: Core, space_id: int, persona: Persona, report: ImportReport) -> None:
+async def _adopt(core: Services, space_id: int, persona: Persona, report: ImportReport) -> None:
     report.persona, report.examples = persona.name, len(persona.examples)
     for change in persona.changes:
         report.note(change, persona.name)

@@ -16,6 +16,7 @@ from bot.audience import Audience
 from bot.clock import Clock
 from bot.context import SpeakerContext
 from bot.errors import InputError
+from bot.memory.write_rules import refuse_in_story, require_on_record
 from bot.records import Change, Kind, Memory, Source
 from bot.store import memories, provenance
 from bot.store.database import Database
@@ -131,6 +132,7 @@ class Facts:
         sources: Sequence[Source] = (),
     ) -> Memory:
         """Store what a person says of themselves, for the audience of the place they said it in."""
+        refuse_in_story(visit.scene)
         now, key = self._clock(), key_from(key)
         value = _checked_value(value, key, now.astimezone(visit.zone).date())
         statement = Memory(
@@ -145,6 +147,7 @@ class Facts:
             own_words=True,
         )
         async with self._database.write() as session:
+            await require_on_record(session, visit.person.id)
             await memories.check_room(session, statement, STATEMENTS_LIMIT)
             statement = await memories.add(session, statement)
             await provenance.cite(session, statement.ref, sources, now)
@@ -156,6 +159,7 @@ class Facts:
         value = _checked_value(value, old.title, now.astimezone(zone).date())
         new = replace(old, text=value, stated_at=now, link="")
         async with self._database.write() as session:
+            await require_on_record(session, old.person_id or 0)
             await memories.check_room(session, new, STATEMENTS_LIMIT)
             written = []
             if old.change is Change.ADD:

@@ -11,6 +11,7 @@ from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError, NotFoundError
 from bot.llm.model import Model, ModelError
 from bot.memory.note_keywords import Label, counted_label, model_label, score
+from bot.memory.write_rules import require_on_record
 from bot.records import Keyword, Kind, Memory, Source
 from bot.spending import Bill, Spending
 from bot.store import jobs, memories, places, provenance, tombstones
@@ -67,6 +68,7 @@ class Notes:
         """Store a note at once, and `wait` for its label. If that is slow, a job sees to it."""
         note = _note_from(visit, draft, self._clock())
         async with self._database.write() as session:
+            await require_on_record(session, visit.person.id)
             await _check_sources(session, draft.sources)
             await memories.check_room(session, note, NOTES_LIMIT)
             note = await memories.add(session, replace(note, for_everyone=for_everyone))

@@ -13,7 +13,7 @@ from bot.config.personas import PersonaSettings, checked_examples
 from bot.errors import InputError
 from bot.store import personas
 from bot.store.database import Database
-from bot.text.cleaning import one_line, storable
+from bot.text.cleaning import listed, one_line, storable
 
 NAME_LIMIT = 40
 FUNCTION_SECONDS = 20
@@ -44,6 +44,13 @@ class Personas:
     async def names(self, space_id: int) -> list[str]:
         async with self._database.read() as session:
             return sorted({*self._configured, *await personas.names(session, space_id)})
+
+    async def require(self, space_id: int, name: str, error: InputError | None = None) -> str:
+        """Return the name if that persona exists. Otherwise raise `error`, or list the others."""
+        if name not in (names := await self.names(space_id)):
+            message = f'There is no persona named "{name}". There are: {listed(names)}.'
+            raise error or InputError(message)
+        return name
 
     async def save(self, space_id: int, name: str, instructions: str, examples: object) -> None:
         if not 0 < len(name) <= NAME_LIMIT or name != one_line(name):

@@ -7,8 +7,8 @@ import asyncio
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.core import Core
 from bot.errors import StorageError
+from bot.services import Services
 from bot.status import Finding
 from bot.store import gauges
 from bot.store.gauges import Backlog
@@ -32,7 +32,7 @@ class Report:
 
 
 class Health:
-    def __init__(self, core: Core) -> None:
+    def __init__(self, core: Services) -> None:
         self._core = core
         self._asking: asyncio.Task[tuple[Finding, Backlog | None]] | None = None
         self._asked_at = core.clock()

@@ -9,9 +9,9 @@ from prometheus_client import Metric, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.utils import floatToGoString
 
-from bot.core import Core
 from bot.errors import StorageError
 from bot.monitoring.health import Health, Report
+from bot.services import Services
 from bot.spending import EVERYONE
 from bot.status import BOUNDS, Traffic
 from bot.store import spending
@@ -37,7 +37,7 @@ class _Scrape:
         yield from ProcessCollector(registry=None).collect()
 
 
-async def exposition(core: Core, health: Health) -> bytes:
+async def exposition(core: Services, health: Health) -> bytes:
     """Return the metrics as text. Those that come from the database are left out if it is down."""
     report = await health.report()
     spent_today: list[Spent] = []

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from bot.core import Core
+from bot.services import Services
 from bot.store.spending import Spent
 
 DAYS = 30
@@ -28,7 +28,7 @@ class UsageReport:
     by_model: dict[str, Totals]
 
 
-async def usage_of(core: Core, space_id: int | None) -> UsageReport:
+async def usage_of(core: Services, space_id: int | None) -> UsageReport:
     """Report on one space, or on the whole host."""
     today = core.clock().date()
     days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]

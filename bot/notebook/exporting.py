@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bot.clock import first_zone
-from bot.core import Core
 from bot.errors import InputError
 from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.index import INDEX, write_index
@@ -15,11 +14,12 @@ from bot.notebook.names import FileNames, inside
 from bot.notebook.reading import read_notebook
 from bot.projects import local_speaker
 from bot.records import Space
+from bot.services import Services
 from bot.store import lists, memories, people, places
 from bot.text.cleaning import counted
 
 
-async def notebook_of(core: Core, project: Space) -> Notebook:
+async def notebook_of(core: Services, project: Space) -> Notebook:
     """Return a project's notes, each with the path that its file takes."""
     async with core.database.read() as session:
         chats = await places.channels_of(session, project.id)

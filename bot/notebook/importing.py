@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 from bot.context import SpeakerContext
-from bot.core import Core
 from bot.memory.forgetting import Deletion
 from bot.memory.note_editing import rewrite
 from bot.memory.note_keywords import Label, counted_label, tidy
@@ -16,6 +15,7 @@ from bot.notebook.exporting import notebook_of
 from bot.notebook.reading import project_folders, read_notebook
 from bot.projects import local_speaker, project_place
 from bot.records import Kind, Memory
+from bot.services import Services
 from bot.store import jobs, memories, places
 from bot.text.cleaning import counted
 
@@ -30,7 +30,7 @@ _LIKENESSES: tuple[Callable[[NoteFile], Hashable], ...] = (
 )
 
 
-async def import_notebook(core: Core, directory: Path, project: str | None = None) -> str:
+async def import_notebook(core: Services, directory: Path, project: str | None = None) -> str:
     """Import each project's folder in a directory, under its own name or `project`, and report."""
     folders = project_folders(directory)
     notebooks = [await asyncio.to_thread(read_notebook, folder) for folder in folders]
@@ -46,7 +46,7 @@ async def import_notebook(core: Core, directory: Path, project: str | None = Non
     return "\n".join(report)
 
 
-async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
+async def _import(core: Services, notebook: Notebook, project: str) -> Counter[str]:
     visits = await _visits(core, notebook, project)
     place = project_place(project)
     async with core.database.write() as session:
@@ -62,7 +62,7 @@ async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
 
 
 async def _visits(
-    core: Core, notebook: Notebook, project: str
+    core: Services, notebook: Notebook, project: str
 ) -> dict[tuple[str, str], SpeakerContext]:
     """Record each chat, and each user in it, once all their names have passed."""
     wanted = [(chat, "") for chat in notebook.chats.values()]
@@ -92,7 +92,7 @@ def _counterparts(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> di
 
 
 async def _store(
-    core: Core, deletion: Deletion, visit: SpeakerContext, entry: NoteFile, old: NoteFile | None
+    core: Services, deletion: Deletion, visit: SpeakerContext, entry: NoteFile, old: NoteFile | None
 ) -> str:
     note = await memories.unfiltered(deletion.session, old.id) if old else None
     if old is None or note is None:
@@ -108,7 +108,7 @@ async def _store(
     return "changed"
 
 
-async def _add(core: Core, deletion: Deletion, visit: SpeakerContext, entry: NoteFile) -> None:
+async def _add(core: Services, deletion: Deletion, visit: SpeakerContext, entry: NoteFile) -> None:
     note = Memory(
         Kind.NOTE,
         visit.scene.channel.id,

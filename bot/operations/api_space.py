@@ -6,27 +6,33 @@ space's name, which holds no slash. So no name that a caller picks can reach out
 
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, replace
+from datetime import datetime
 
-from bot.chat.notices import cap_notice
 from bot.clock import first_zone
 from bot.context import ChannelContext, SpeakerContext, identity_of
-from bot.core import Core
 from bot.errors import CapReachedError, FieldError, NotFoundError
 from bot.events import Place, Platform, SpaceKey, Speaker, SpeakerKind, Visibility
+from bot.operations.spaces import Spaces
 from bot.operations.tokens import api_space
 from bot.records import Person, Space
 from bot.sanitize import sanitize_speaker
+from bot.services import Services
+from bot.spending import cap_notice
 from bot.store import people, places
 
 
 @dataclass(frozen=True, slots=True)
 class ApiSpace:
-    core: Core
+    core: Services
     space: Space
 
     @property
     def key(self) -> SpaceKey:
         return SpaceKey(Platform.API, self.space.key)
+
+    @property
+    def now(self) -> datetime:
+        return self.core.clock()
 
     def speaker(self, person: str, name: str = "") -> Speaker:
         """Return the speaker whom the caller knows as `person`."""
@@ -95,14 +101,16 @@ class ApiSpace:
         if visibility not in (None, scene.channel.visibility):
             scene = await self.core.directory.scene(replace(scene.place, visibility=visibility))
         if persona is not None and persona != scene.persona:
-            scene = replace(scene, channel=replace(scene.channel, persona=persona))
-            await self.core.directory.configure_channel(scene.channel)
-            await self.core.conversations.end(scene)
+            changed = replace(scene.channel, persona=persona)
+            scene = await Spaces(self.core).configure_channel(scene, changed, end_conversation=True)
         return scene
 
     async def check_persona(self, name: str | None) -> None:
-        if name is not None and name not in await self.core.personas.names(self.space.id):
-            raise FieldError("persona", "there is none of that name. GET /v1/personas lists them.")
+        if name is not None:
+            error = FieldError(
+                "persona", "there is none of that name. GET /v1/personas lists them."
+            )
+            await self.core.personas.require(self.space.id, name, error)
 
     async def check_spending(self, person_id: int | None = None) -> None:
         """Refuse work that needs the model once a daily cap is reached."""
@@ -116,7 +124,7 @@ def own_channel(person: str) -> str:
     return f"chatmemory:{person}"
 
 
-async def open_api_space(core: Core, name: str) -> ApiSpace:
+async def open_api_space(core: Services, name: str) -> ApiSpace:
     """Return the API space with this name, which is recorded on first use."""
     key = api_space(name)
     async with core.database.read() as session:

@@ -1,14 +1,20 @@
-"""A space's chips, a page at a time."""
+"""Managing, importing and testing a space's chips."""
 
+from bot.chips.spaces import chosen_space
 import asyncio
+from functools import partial
 from typing import NamedTuple
 
-from bot.chips.catalog import search
-from bot.core import Core
+from bot.chips.activation import ActiveChips, chips_budget
+from bot.chips.catalog import Chips, search
+from bot.chips.dry_run import try_text
+from bot.context import ChannelContext
 from bot.errors import NotFoundError
+from bot.lorebooks.importing import import_lorebook
 from bot.operations.paging import Page, page_of
 from bot.operations.spaces import GONE
-from bot.records import Chip
+from bot.records import Chip, Space
+from bot.services import Services
 from bot.store import chips, lists
 
 PAGE_SIZE = 20
@@ -19,7 +25,33 @@ class Listed(NamedTuple):
     times_fired: int
 
 
-async def chips_page(core: Core, space_id: int, words: str = "", skip: int = 0) -> Page[Listed]:
+class ChipOperations(Chips):
+    """The chip catalog, with the operations that need other services too."""
+
+    def __init__(self, core: Services) -> None:
+        super().__init__(core.database)
+        self._core = core
+        self.page = partial(chips_page, core)
+        self.get = partial(chip_in, core)
+        self.find_space = partial(chosen_space, core.database)
+        self.import_book = partial(import_lorebook, core)
+        self.try_text = partial(try_text, core.activation)
+
+    async def cached(self, space: Space) -> list[Chip]:
+        """Return the space's own chips from memory, which is quick however many there are."""
+        held = (await self._core.activation.index(space)).matcher.chips
+        return [held[chip_id] for chip_id in sorted(held) if held[chip_id].space_id == space.id]
+
+    def budget(self, scene: ChannelContext) -> int:
+        """Return the characters that active chips share, with the model that replies here."""
+        model = self._core.models.replying(scene.space.model)
+        return chips_budget(scene.settings.chips, model.traits.prompt_characters)
+
+    async def active(self, scene: ChannelContext) -> ActiveChips:
+        return await self._core.activation.active(scene, self._core.clock(), self.budget(scene))
+
+
+async def chips_page(core: Services, space_id: int, words: str = "", skip: int = 0) -> Page[Listed]:
     """Return the chips by name, or those that hold some words."""
     if words.strip():
         matches = await asyncio.to_thread(search, await core.chips.all(space_id), words)
@@ -33,7 +65,7 @@ async def chips_page(core: Core, space_id: int, words: str = "", skip: int = 0) 
     return page_of([Listed(chip, fired.get(chip.id, 0)) for chip in found], skip, PAGE_SIZE)
 
 
-async def chip_in(core: Core, space_id: int, chip_id: int) -> Chip:
+async def chip_in(core: Services, space_id: int, chip_id: int) -> Chip:
     async with core.database.read() as session:
         chip = (await chips.get(session, [chip_id])).get(chip_id)
     if chip is None or chip.space_id != space_id:

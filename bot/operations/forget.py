@@ -1,11 +1,59 @@
-"""Forgetting, export and erasure, each confined to one API space."""
+"""Forgetting and erasing, for a person and for an API space."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bot.errors import NotFoundError
+from bot.memory.cascade import Item
 from bot.memory.forgetting import Forgotten
 from bot.memory.personal_data import everything_about
+from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace, own_channel
-from bot.records import Kind, Ref
+from bot.records import Kind, Memory, Ref
+from bot.services import Services
 from bot.store import lists, messages, people
+
+
+@dataclass(frozen=True, slots=True)
+class Forget:
+    """Operations that delete the actor's own data."""
+
+    core: Services
+
+    async def find(self, actor: Actor, what: str) -> tuple[list[Item], bool]:
+        """Return what a key, ids or words refer to, and whether they name it exactly."""
+        owned = await self.core.personal_data.of(actor.id, actor.scope)
+        named = owned.named(what)
+        return named or await owned.matching(what), bool(named)
+
+    async def items(self, actor: Actor, items: Sequence[Item]) -> Forgotten:
+        """Forget these, with the actor's messages that they came from."""
+        return await self.core.forgetting.forget(actor.id, items, actor.scope)
+
+    async def undoably(
+        self, actor: Actor, items: Sequence[Item], *, add: bool
+    ) -> tuple[Forgotten, bool]:
+        """Forget these, and tell whether `undo` can bring any back. `add` extends the last undo."""
+        buffer = self.core.undo_buffer
+        own = [item for item in items if isinstance(item, Memory) and item.person_id == actor.id]
+        copies = [*(buffer.take(actor.id) if add else ()), *await buffer.copy(own)]
+        forgotten = await self.items(actor, items)
+        buffer.hold(actor.id, copies)
+        return forgotten, bool(own)
+
+    async def undo(self, actor: Actor) -> list[Memory]:
+        return await self.core.undo_buffer.restore(actor.id)
+
+    async def discard(self, memory: Memory) -> Forgotten:
+        """Undo a save. Unlike `items`, it leaves a fact's earlier values and a note's source."""
+        return await self.core.forgetting.discard(memory)
+
+    async def everything(self, actor: Actor) -> Forgotten:
+        return await self.core.forgetting.erase(actor.id)
+
+    async def identity(self, identity: str) -> Forgotten:
+        """Erase somebody for the host, who names them as "discord:123"."""
+        return await self.core.forgetting.erase_identity(identity)
 
 
 async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:

@@ -15,6 +15,7 @@ from bot.context import ChannelContext, audience_of, identity_of
 from bot.events import Post, SpeakerKind
 from bot.llm.model import ModelError
 from bot.memory.conversations import join
+from bot.memory.write_rules import storable_posts
 from bot.operations.api_space import ApiSpace
 from bot.records import Conversation, Ending, Ref, Use
 from bot.sanitize import sanitize_post
@@ -66,7 +67,7 @@ class Batch:
 
     async def store(self, session: Session, posts: Sequence[Post]) -> list[Post]:
         """Store posts that are fit to keep, and return those that were new."""
-        fresh = await self._unseen(session, posts)
+        fresh = await storable_posts(session, self.scene, await self._unseen(session, posts))
         person_ids = await self._people(session, fresh)
         last = await history.last_conversation(session, self.scene.channel.id)
         ids: list[int] = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.memory.notes import Note, with_keywords
 from bot.operations.api_space import ApiSpace
-from bot.operations.paging import Entry, Page
+from bot.operations.paging import Entry, Page, cut_page
 from bot.records import Channel, Chip, Kind, Memory, Message
 from bot.store import chips, lists, places
 from bot.store.lists import Member
@@ -72,5 +72,4 @@ class Listing:
 
     def _page(self, items: Iterable[Entry], id_of: Callable[[Entry], int]) -> Page[Entry]:
         later = sorted((one for one in items if id_of(one) > self.after), key=id_of)
-        more = len(later) > self.limit
-        return Page(later[: self.limit], id_of(later[self.limit - 1]) if more else None)
+        return cut_page(later, self.limit, id_of)

@@ -6,12 +6,14 @@ The terminal finds both by name, so a key always follows its name, and links use
 from dataclasses import dataclass, replace
 
 from bot.context import ChannelContext
-from bot.core import Core
 from bot.errors import InputError, NotFoundError
 from bot.events import Place, Platform
+from bot.notebook.contents import Notebook
+from bot.notebook.exporting import notebook_of
 from bot.operations.spaces import GONE
 from bot.projects import project_place
 from bot.records import Channel, Space
+from bot.services import Services
 from bot.store import chips, places
 from bot.store.database import Session
 
@@ -20,7 +22,7 @@ UNNAMED_CHAT = "New chat"
 
 @dataclass(frozen=True, slots=True)
 class Projects:
-    core: Core
+    core: Services
 
     async def all(self) -> list[Space]:
         return sorted(
@@ -56,6 +58,9 @@ class Projects:
 
     async def delete(self, project: Space) -> None:
         await self.core.platform_sync.delete_space(project.id)
+
+    async def notebook(self, project: Space) -> Notebook:
+        return await notebook_of(self.core, project)
 
     async def chats(self, project: Space) -> list[Channel]:
         """Return a project's chats, newest first."""

@@ -1,17 +1,27 @@
-"""The spaces that the owner manages. DMs and members' own memories are never listed."""
+"""The settings of spaces and channels. DMs are never listed."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bot.chat.notices import must_announce
+from bot.clock import zone_setting
 from bot.context import ChannelContext
-from bot.core import Core
 from bot.errors import InputError, NotFoundError
 from bot.events import Place, Platform, SpaceKey, Visibility
 from bot.records import Channel, Mode, Space
+from bot.services import Services
 from bot.store import lists, places
+from bot.text.cleaning import listed
 
 GONE = "That is no longer here. It may have been deleted in another tab."
+PROJECT_MODES = (Mode.MENTIONS, Mode.STORY)
+MODE_WORDS = {
+    Mode.MENTIONS: "I answer when addressed, and keep only those messages.",
+    Mode.EVERYTHING: "I answer every message in this channel, and keep them.",
+    Mode.LISTEN: "I keep every message in this channel, and answer when addressed.",
+    Mode.STORY: "This channel is a story: I answer and keep every message, for this channel alone, "
+    "and none of it becomes a fact about anyone.",
+    Mode.OFF: "I neither answer nor keep anything here.",
+}
 
 
 class Counts(NamedTuple):
@@ -22,7 +32,7 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Spaces:
-    core: Core
+    core: Services
 
     async def communities(self) -> list[Space]:
         """Return the Discord servers and Slack workspaces."""
@@ -52,31 +62,76 @@ class Spaces:
         channel = places.unrecorded_channel(space.id, "", Visibility.PUBLIC)
         return ChannelContext(_place(space), space, channel, self.core.settings)
 
-    async def use_model(self, space: Space, name: str) -> None:
-        """Pick one of the host's models for replies, or with no name the usual one."""
+    async def use_model(self, space: Space, name: str) -> Space:
+        """Pick one of the host's models for replies, or with no name the default one."""
         if name and name not in self.core.models.choices:
-            raise InputError("The host no longer offers that model. Reload the page.")
-        await self.core.directory.configure_space(replace(space, model=name))
+            names = listed(["default", *self.core.models.choices])
+            raise InputError(f'There is no model named "{name}". There are: {names}.')
+        return await self._save(replace(space, model=name))
 
-    async def use_persona(self, space: Space, name: str) -> None:
-        await self._check_persona(space, name)
-        await self.core.directory.configure_space(replace(space, persona=name))
+    async def use_persona(self, space: Space, name: str) -> Space:
+        persona = name and await self.core.personas.require(space.id, name)
+        return await self._save(replace(space, persona=persona))
+
+    async def configure(self, space: Space, zone: str = "", member_role: str = "") -> Space:
+        """Set the time zone, and on Discord the role of full members. "none" clears the role."""
+        if zone:
+            space = replace(space, zone=zone_setting(zone))
+        if member_role:
+            is_valid = member_role.isdecimal() or member_role == "none"
+            if space.platform is not Platform.DISCORD or not is_valid:
+                raise InputError(
+                    'On Discord, give the member role as a mention or an id, or "none".'
+                )
+            space = replace(space, member_role=member_role.removeprefix("none"))
+        return await self._save(space)
 
     async def set_channel(self, space: Space, channel_id: int, mode: Mode, persona: str) -> Channel:
-        """Set a channel's mode, and its persona or with no name that of the space."""
-        before = next((one for one in await self.channels(space) if one.id == channel_id), None)
+        """Set a channel's mode and persona from outside it. The bot announces the mode later."""
+        before = next((c for c in await self.channels(space) if c.id == channel_id), None)
         if before is None:
             raise NotFoundError(GONE)
-        await self._check_persona(space, persona)
         unannounced = must_announce(mode, before, space)
         changed = replace(before, mode=mode, persona=persona, unannounced=unannounced)
-        await self.core.directory.configure_channel(changed)
-        return changed
+        scene = ChannelContext(_place(space), space, before, self.core.settings)
+        return (await self.configure_channel(scene, changed)).channel
 
-    async def _check_persona(self, space: Space, name: str) -> None:
-        if name and name not in await self.core.personas.names(space.id):
-            raise InputError("There is no such persona. Save it first.")
+    async def configure_channel(
+        self, scene: ChannelContext, changed: Channel, *, end_conversation: bool = False
+    ) -> ChannelContext:
+        """Save a channel's settings. The API also ends the conversation, and commands do not."""
+        if changed.mode not in (scene.channel.mode, *modes_in(scene.space)):
+            raise InputError("In a project I answer every message. The mode is mentions or story.")
+        if changed.persona not in ("", scene.channel.persona):
+            await self.core.personas.require(scene.space.id, changed.persona)
+        if changed != scene.channel:
+            await self.core.directory.configure_channel(changed)
+        if end_conversation:
+            await self.end_conversation(scene)
+        return replace(scene, channel=changed)
+
+    async def end_conversation(self, scene: ChannelContext) -> bool:
+        """End the conversation here. Return False if none was open."""
+        return await self.core.conversations.end(scene)
+
+    async def _save(self, space: Space) -> Space:
+        await self.core.directory.configure_space(space)
+        return space
+
+
+def modes_in(space: Space) -> tuple[Mode, ...]:
+    return tuple(Mode) if space.platform.has_dms else PROJECT_MODES
 
 
 def _place(space: Space) -> Place:
     return Place(SpaceKey(space.platform, space.key), "", Visibility.PUBLIC)
+
+
+def must_announce(mode: Mode, channel: Channel, space: Space) -> bool:
+    """Tell whether a channel that is given this mode has yet to hear that all of it is kept."""
+    is_news = mode is not channel.mode or channel.unannounced
+    return mode.keeps_all and is_news and space.platform.has_dms
+
+
+def mode_notice(mode: Mode) -> str:
+    return f"From now on: {MODE_WORDS[mode]} `/memory pause` keeps yours out."

@@ -3,15 +3,16 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.chat.notices import cap_notice
 from bot.context import SpeakerContext
-from bot.core import Core
 from bot.errors import InputError
 from bot.events import Post, Speaker, SpeakerKind
 from bot.memory.ephemeral import EphemeralKind
 from bot.memory.reply_sources import UsedMemory, memories_used_by
-from bot.operations.paging import Page
+from bot.memory.write_rules import refuse_if_paused
+from bot.operations.paging import Page, cut_page
 from bot.records import Message
+from bot.services import Services
+from bot.spending import cap_notice
 from bot.store import lists, messages, tombstones
 
 PAGE_SIZE = 20
@@ -27,14 +28,13 @@ class TranscriptEntry:
 
 @dataclass(frozen=True, slots=True)
 class Transcripts:
-    core: Core
+    core: Services
 
     async def page(self, visit: SpeakerContext, before: int = END) -> Page[TranscriptEntry]:
         """Return the last messages before one, oldest first. The next page is the earlier one."""
         found = await self._last(visit, PAGE_SIZE + 1, before)
-        shown = found[-PAGE_SIZE:]
-        earlier = shown[0].id if len(found) > PAGE_SIZE else None
-        return Page(await self._explained(visit, shown), earlier)
+        page = cut_page(found[::-1], PAGE_SIZE, lambda message: message.id)
+        return Page(await self._explained(visit, page.entries[::-1]), page.next)
 
     async def stored(
         self, visit: SpeakerContext, post_ids: Collection[str]
@@ -75,8 +75,7 @@ class Transcripts:
 
     async def _last_question(self, visit: SpeakerContext) -> Message:
         """Return the question to retry, if asking it again would store it again."""
-        if visit.person.paused:
-            raise InputError("You are off the record. Use `/memory resume`, then retry.")
+        refuse_if_paused(visit.person)
         if cap := await self.core.spending.cap_reached(visit.scene.space.id, visit.person.id):
             raise InputError(cap_notice(cap, visit.zone).text)
         questions = [one for one in await self._last(visit, 2) if one.person_id is not None]

@@ -7,6 +7,11 @@ from datetime import datetime
 from bot.records import Person
 from bot.store.database import Row, Session, column, from_timestamp
 
+_FORGETTINGS = """
+    SELECT identity, forgot_at FROM identities i JOIN people p ON p.id = i.person_id
+    WHERE identity IN :candidates AND forgot_at IS NOT NULL
+"""
+
 
 async def identified_as(session: Session, identity: str) -> Person | None:
     rows = await session.rows(
@@ -79,13 +84,13 @@ async def mark_forgetting(session: Session, person_id: int, now: datetime) -> No
 
 async def last_forgettings(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
     """Return when the person behind each identity last had anything forgotten, if ever."""
-    rows = await session.rows(
-        """
-        SELECT identity, forgot_at FROM identities i JOIN people p ON p.id = i.person_id
-        WHERE identity IN :candidates AND forgot_at IS NOT NULL
-        """,
-        candidates=candidates,
-    )
+    rows = await session.rows(_FORGETTINGS, candidates=candidates)
+    return {row[0]: from_timestamp(row[1]) for row in rows}
+
+
+async def erasures(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
+    """Return when the person behind each identity was erased, unless they have since returned."""
+    rows = await session.rows(f"{_FORGETTINGS} AND p.name = ''", candidates=candidates)
     return {row[0]: from_timestamp(row[1]) for row in rows}
 
 

@@ -1,5 +1,6 @@
 """A reply from Wellkept's model, or the prompt for the caller's own."""
 
+from bot.chat.api_context import context_for
 import asyncio
 import json
 from collections.abc import AsyncIterator
@@ -13,8 +14,7 @@ from pydantic import Field, StrictBool
 from adapters.api.access import ONLY_READS, InApiSpace, state_of
 from adapters.api.errors import failure_from
 from adapters.api.shapes import Body, ChannelName, Id, Result, Text, v1_router
-from bot.chat.api_context import context_for
-from bot.chat.api_replies import Question, chat
+from bot.chat.api_replies import Question
 from bot.chat.buffered_responder import BufferedResponder
 
 router = v1_router("Chat")
@@ -71,7 +71,9 @@ class Prompt(Result):
 
 
 @router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
-async def context(tenant: InApiSpace, channel: ChannelName, body: ContextRequest) -> Prompt:
+async def context(
+    tenant: InApiSpace, channel: ChannelName, body: ContextRequest
+) -> Prompt:
     """Return the prompt with which to answer a message yourself. The message is not stored."""
     visit = await tenant.peek_person(channel, body.person or body.author, body.author)
     found = await context_for(tenant, visit, body.text, body.persona)
@@ -100,7 +102,9 @@ async def answer(
 
     async def take_turn() -> BufferedResponder:
         with state_of(request).wellkept.under_way():
-            return await chat(tenant, channel, question, pieces.put_nowait)
+            return await state_of(request).wellkept.answer_api(
+                tenant, channel, question, pieces.put_nowait
+            )
 
     if not body.stream:
         return Reply.of(await take_turn())

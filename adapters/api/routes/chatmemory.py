@@ -195,4 +195,4 @@ async def delete_all(user: AsUser) -> Done:
 
 def _span(user: User, body: Span | None) -> Days:
     span = body or Span()
-    return Days.ending(span.target_date or user.tenant.core.clock().date(), span.days)
+    return Days.ending(span.target_date or user.tenant.now.date(), span.days)

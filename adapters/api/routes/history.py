@@ -24,7 +24,7 @@ from adapters.api.shapes import (
 )
 from bot.errors import FieldError
 from bot.events import Post
-from bot.operations.api_memories import Found, recall_in
+from bot.operations.api_memory import Found, recall_in
 from bot.operations.api_space import ApiSpace
 from bot.operations.forget import forget_message
 from bot.operations.history import add_history, archive_now
@@ -144,7 +144,7 @@ class Archived(Result):
 async def add_messages(tenant: InApiSpace, channel: ChannelName, body: NewMessages) -> Added:
     """Store up to 1,000 messages, all or none. They are searchable when the call returns."""
     _check(body.messages)
-    now = tenant.core.clock()
+    now = tenant.now
     posts = [_post(tenant, message, now) for message in body.messages]
     used = {one.id: [*filter(None, map(Ref.parse, one.used))] for one in body.messages}
     added = await add_history(tenant, channel, posts, archivable=body.archive, used=used)

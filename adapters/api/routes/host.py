@@ -6,7 +6,7 @@ from pydantic import Field
 from adapters.api.access import OpenRoute, OwnerRoute, state_of
 from adapters.api.errors import documented
 from adapters.api.shapes import BEARER, Result
-from bot.monitoring.metrics import CONTENT_TYPE, exposition
+from bot.monitoring.metrics import CONTENT_TYPE
 
 for_anyone = APIRouter(tags=["Host"], route_class=OpenRoute, responses=documented(400))
 for_the_owner = APIRouter(
@@ -37,4 +37,4 @@ async def health(request: Request, response: Response) -> State:
 async def metrics(request: Request) -> Response:
     """Return figures for Prometheus. This takes the owner's token."""
     state = state_of(request)
-    return Response(await exposition(state.wellkept.core, state.health), media_type=CONTENT_TYPE)
+    return Response(await state.wellkept.operations.host.metrics(), media_type=CONTENT_TYPE)

@@ -10,7 +10,14 @@ from adapters.api.shapes import Body, Cleaned, Id, InListing, Paged, Result, pag
 from bot.chips.validation import CONTENT_LIMIT, KEYWORD_LIMIT, KEYWORDS_BY_HAND, NAME_LIMIT
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, checked_examples
 from bot.memory.personas import NAME_LIMIT as PERSONA_NAME_LIMIT
-from bot.operations.api_memories import chip_named, persona_named, put_chip
+from bot.operations.api_memory import (
+    chip_named,
+    persona_named,
+    put_chip,
+    put_persona,
+    remove_chip,
+    remove_persona,
+)
 from bot.operations.api_space import ApiSpace
 from bot.records import Chip
 
@@ -100,7 +107,7 @@ async def save_chip(tenant: InApiSpace, name: ChipName, body: NewChip) -> Stored
 @router.delete("/chips/{name:path}", status_code=204)
 async def delete_chip(tenant: InApiSpace, name: ChipName) -> None:
     """Delete a chip."""
-    await tenant.core.chips.delete(await chip_named(tenant, name))
+    await remove_chip(tenant, name)
 
 
 @router.get("/personas")
@@ -120,15 +127,14 @@ async def get_persona(tenant: InApiSpace, name: PersonaName) -> StoredPersona:
 @router.put("/personas/{name}")
 async def save_persona(tenant: InApiSpace, name: PersonaName, body: NewPersona) -> StoredPersona:
     """Add a persona, or replace the one of that name for this space."""
-    await tenant.core.personas.save(tenant.space.id, name, **body.model_dump())
+    await put_persona(tenant, name, **body.model_dump())
     return await _persona(tenant, name)
 
 
 @router.delete("/personas/{name}", status_code=204)
 async def delete_persona(tenant: InApiSpace, name: PersonaName) -> None:
     """Delete a persona of the space's own. Any of that name in the host's settings returns."""
-    await persona_named(tenant, name)
-    await tenant.core.personas.reset(tenant.space.id, name)
+    await remove_persona(tenant, name)
 
 
 async def _persona(tenant: ApiSpace, name: str) -> StoredPersona:

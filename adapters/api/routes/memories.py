@@ -21,7 +21,7 @@ from adapters.api.shapes import (
 )
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note
-from bot.operations.api_memories import keep_note, state_fact
+from bot.operations.api_memory import keep_note, state_fact
 from bot.operations.forget import forget_memory
 from bot.records import Change, Memory
 

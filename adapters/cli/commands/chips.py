@@ -10,7 +10,7 @@ from bot.errors import InputError, NotFoundError
 from bot.text.cleaning import counted
 
 if TYPE_CHECKING:
-    from bot.core import Core
+    from bot.chips.catalog import Chips
     from bot.wellkept import Wellkept
 
 Space = Annotated[
@@ -46,16 +46,16 @@ def import_file(
     ] = False,
 ) -> None:
     """Make chips of a lorebook, even while the bot runs. Importing it again updates them."""
-    from bot.chips.spaces import chosen_space
-    from bot.lorebooks.importing import import_lorebook
     from bot.lorebooks.merging import ImportOptions
 
     data = _read(file)
     options = ImportOptions(book, dry_run, persona, prune, by_host=True, make_global=make_global)
 
     async def work(bot: "Wellkept") -> str:
-        into = await chosen_space(bot.core.database, project, space, create=not dry_run)
-        report = await import_lorebook(bot.core, into.id if into else 0, file.name, data, options)
+        into = await bot.operations.chips.find_space(project, space, create=not dry_run)
+        report = await bot.operations.chips.import_book(
+            into.id if into else 0, file.name, data, options
+        )
         return report.in_full()
 
     _show(with_wellkept(context, work))
@@ -80,7 +80,7 @@ def export(
     from bot.lorebooks.exporting import Format, export_chips
 
     made = _in_space(
-        context, project, space, lambda core, at: export_chips(core.chips, at, Format(form), book)
+        context, project, space, lambda chips, at: export_chips(chips, at, Format(form), book)
     )
     sys.stdout.buffer.write(made.data)
     sys.stdout.buffer.flush()
@@ -90,7 +90,7 @@ def export(
 
 def books(context: typer.Context, project: Project = None, space: Space = None) -> None:
     """List the lorebooks that were imported."""
-    sizes = _in_space(context, project, space, lambda core, at: core.chips.books(at))
+    sizes = _in_space(context, project, space, lambda chips, at: chips.books(at))
     lines = (f"{book}: {counted(size, 'chip')}" for book, size in sizes.items())
     _show("\n".join(lines) or "No lorebook has been imported.")
 
@@ -102,7 +102,7 @@ def remove(
     space: Space = None,
 ) -> None:
     """Remove a whole lorebook, with all its chips."""
-    count = _in_space(context, project, space, lambda core, at: core.chips.remove_book(at, book))
+    count = _in_space(context, project, space, lambda chips, at: chips.remove_book(at, book))
     typer.echo(f'Removed the book "{book}", with {counted(count, "chip")}.')
 
 
@@ -121,7 +121,7 @@ def mark_global(
         context,
         project,
         space,
-        lambda core, at: core.chips.mark_global(at, names or (), book, on=not off),
+        lambda chips, at: chips.mark_global(at, names or (), book, on=not off),
     )
     typer.echo(f"{'No longer' if off else 'Now'} global: {counted(count, 'chip')}.")
 
@@ -130,16 +130,15 @@ def _in_space(
     context: typer.Context,
     project: str | None,
     given_id: str | None,
-    work: Callable[["Core", int], Awaitable[Result]],
+    work: Callable[["Chips", int], Awaitable[Result]],
 ) -> Result:
-    from bot.chips.spaces import chosen_space
 
     async def opened(bot: "Wellkept") -> Result:
         unnamed = project is None and given_id is None
-        space = await chosen_space(bot.core.database, project, given_id, create=unnamed)
+        space = await bot.operations.chips.find_space(project, given_id, create=unnamed)
         if space is None:
             raise NotFoundError(f'Nothing is kept for "{project or given_id}". Check the spelling.')
-        return await work(bot.core, space.id)
+        return await work(bot.operations.chips, space.id)
 
     return with_wellkept(context, opened)
 

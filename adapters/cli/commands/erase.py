@@ -15,5 +15,5 @@ def erase(
     """Erase everything that is kept about one person."""
     if not yes:
         typer.confirm(f"Erase everything about {person}? This cannot be undone.", abort=True)
-    erased = with_wellkept(context, lambda bot: bot.core.forgetting.erase_identity(person.strip()))
+    erased = with_wellkept(context, lambda bot: bot.operations.forget.identity(person.strip()))
     typer.echo(f"Erased {erased}. Backups and the platform's own copies are not touched.")

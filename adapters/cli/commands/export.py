@@ -20,14 +20,13 @@ def export(
     ] = False,
 ) -> None:
     """Write a project's notes as text files, with an XML index."""
-    from bot.notebook.exporting import notebook_of, write_notebook
-    from bot.operations.projects import Projects
+    from bot.notebook.exporting import write_notebook
     from bot.projects import DEFAULT_PROJECT
     from bot.text.cleaning import counted
 
     async def write(bot: "Wellkept") -> str:
-        space = await Projects(bot.core).named(project or DEFAULT_PROJECT)
-        notebook = await notebook_of(bot.core, space)
+        space = await bot.operations.projects.named(project or DEFAULT_PROJECT)
+        notebook = await bot.operations.projects.notebook(space)
         folder = write_notebook(notebook, to.expanduser(), overwrite=overwrite)
         return f"Wrote {counted(len(notebook.entries), 'note')} to {folder}."
 

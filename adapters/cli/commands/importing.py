@@ -36,10 +36,9 @@ def import_data(
     async def work(wellkept: "Wellkept") -> object:
         from bot.chatmemory.importing import import_chatmemory
         from bot.notebook.importing import import_notebook
-        from bot.operations.api_space import open_api_space
 
         if path.is_dir():
-            return await import_notebook(wellkept.core, path, project=project)
-        return await import_chatmemory(await open_api_space(wellkept.core, space), path, keys or [])
+            return await wellkept.operations.import_notebook(path, project=project)
+        return await import_chatmemory(await wellkept.operations.api_space(space), path, keys or [])
 
     typer.echo(printable(str(with_wellkept(context, work))))

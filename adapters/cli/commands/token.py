@@ -23,7 +23,7 @@ def create(
 ) -> None:
     """Make a token, and write it to standard output. It is never shown again."""
     token, secret = with_wellkept(
-        context, lambda bot: bot.core.tokens.create(space, name, read_only=read_only)
+        context, lambda bot: bot.operations.tokens.create(space, name, read_only=read_only)
     )
     typer.echo(secret)
     may = "read" if token.read_only else "read and write"
@@ -32,7 +32,7 @@ def create(
 
 def show(context: typer.Context) -> None:
     """List the tokens: name, space, access and the day that each was made."""
-    tokens = with_wellkept(context, lambda bot: bot.core.tokens.all())
+    tokens = with_wellkept(context, lambda bot: bot.operations.tokens.all())
     if not tokens:
         typer.echo("There are no API tokens. To make one, run: wellkept token create", err=True)
     names = max((len(token.name) for token in tokens), default=0)
@@ -47,5 +47,5 @@ def revoke(
     context: typer.Context, name: Annotated[str, typer.Argument(help="The token's name.")]
 ) -> None:
     """End a token at once. Its space keeps its memory."""
-    with_wellkept(context, lambda bot: bot.core.tokens.revoke(name))
+    with_wellkept(context, lambda bot: bot.operations.tokens.revoke(name))
     typer.echo("Revoked.")

@@ -17,7 +17,6 @@ from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.events import Attachment
 from bot.operations.paging import Page
-from bot.operations.project_memory import ProjectMemory
 from bot.operations.transcripts import TranscriptEntry
 from bot.projects import local_post
 from bot.sanitize import MESSAGE_LIMIT
@@ -30,7 +29,7 @@ ARGUMENT = "argument-"
 
 @router.get("")
 async def show(view: Viewing, chat_id: Id) -> Response:
-    visit, roots = await view.in_chat(chat_id), view.core.settings.commands
+    visit, roots = await view.in_chat(chat_id), view.settings.commands
     commands, under_way = view.site.wellkept.commands.all, view.site.exchanges.under_way(chat_id)
     return await view.page(
         "chat.html",
@@ -38,7 +37,7 @@ async def show(view: Viewing, chat_id: Id) -> Response:
         visit=visit,
         page=await _settled(view, visit, under_way),
         under_way=under_way,
-        has_notes=await ProjectMemory(view.core, visit).has_notes(),
+        has_notes=await view.operations.project_memory(visit).has_notes(),
         commands={with_roots(one.path, roots): one.description for one in commands},
     )
 
@@ -59,7 +58,7 @@ async def send(view: Viewing, chat_id: Id) -> Response:
         return await _answer(view, visit, text, {}, files)
     if len(text) > MESSAGE_LIMIT or not (text or files):
         raise InputError(f"Write a message of up to {MESSAGE_LIMIT:,} characters, or add a file.")
-    post = local_post(visit.speaker, text, view.core.clock())
+    post = local_post(visit.speaker, text, view.operations.clock())
     exchange = view.site.exchanges.start(visit, post, files)
     return view.part("chat/under_way.html", visit=visit, exchange=exchange)
 

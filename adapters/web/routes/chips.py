@@ -8,13 +8,10 @@ from pydantic import BaseModel, Field
 
 from adapters.web.files import attachments_in, download
 from adapters.web.view import Id, Offset, View, Viewing, Words, done
-from bot.chips.dry_run import try_text
 from bot.chips.validation import keywords_in
 from bot.errors import InputError
 from bot.lorebooks.exporting import export_chips
-from bot.lorebooks.importing import import_lorebook
 from bot.lorebooks.merging import ImportOptions
-from bot.operations.chips import chip_in, chips_page
 from bot.operations.transcripts import END
 from bot.records import Chip, Logic
 from bot.text.cleaning import counted, one_line, storable
@@ -37,7 +34,7 @@ class ChipForm(BaseModel):
 @router.get("/list")
 async def listing(view: Viewing, space_id: Id, words: Words = "", skip: Offset = 0) -> Response:
     space = await view.spaces.get(space_id)
-    chips = await chips_page(view.core, space.id, words, skip)
+    chips = await view.chips.page(space.id, words, skip)
     return view.part("chips/list.html", space=space, chips=chips, words=words)
 
 
@@ -50,9 +47,7 @@ async def trial(
 ) -> Response:
     space = await view.spaces.get(space_id)
     scene = await view.projects.chat(chat) if chat else view.spaces.anywhere_in(space)
-    return view.part(
-        "chips/trial.html", trial=await try_text(view.core.activation, scene, sentence)
-    )
+    return view.part("chips/trial.html", trial=await view.chips.try_text(scene, sentence))
 
 
 @router.post("/import")
@@ -63,21 +58,21 @@ async def import_book(view: Viewing, space_id: Id) -> Response:
     if len(files) != 1:
         raise InputError("Import one file at a time: a lorebook, a character card or a CSV.")
     name, data = files[0].name, await files[0].fetch()
-    report = await import_lorebook(view.core, space.id, name, data, ImportOptions(by_host=True))
+    report = await view.chips.import_book(space.id, name, data, ImportOptions(by_host=True))
     return view.part("chips/report.html", changed="chips", report=report)
 
 
 @router.get("/export")
 async def export(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    made = await export_chips(view.core.chips, space.id)
+    made = await export_chips(view.chips, space.id)
     return download("chips.json", made.data, "application/json")
 
 
 @router.delete("/{chip_id}/book")
 async def remove_book(view: Viewing, space_id: Id, chip_id: Id) -> Response:
-    chip = await chip_in(view.core, space_id, chip_id)
-    removed = await view.core.chips.remove_book(space_id, chip.book)
+    chip = await view.chips.get(space_id, chip_id)
+    removed = await view.chips.remove_book(space_id, chip.book)
     return done(f"Deleted {counted(removed, 'chip')}.", "chips")
 
 
@@ -107,17 +102,17 @@ async def save(
         always_on=form.always_on,
         disabled=form.disabled,
     )
-    await view.core.chips.save(chip)
+    await view.chips.save(chip)
     return done("Chip saved.", "chips")
 
 
 @router.delete("/{chip_id}")
 async def delete(view: Viewing, space_id: Id, chip_id: Id) -> Response:
-    await view.core.chips.delete(await chip_in(view.core, space_id, chip_id))
+    await view.chips.delete(await view.chips.get(space_id, chip_id))
     return done("Chip deleted.", "chips")
 
 
 async def _chip(view: View, space_id: int, chip_id: int) -> Chip:
     if not chip_id:
         return Chip(space_id, "", "", ())
-    return await chip_in(view.core, space_id, chip_id)
+    return await view.chips.get(space_id, chip_id)

@@ -1,6 +1,5 @@
 """Remember That, Memory Assist, and a project's memory page."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
@@ -8,6 +7,7 @@ from fastapi import APIRouter, Form, Response
 from adapters.web.view import Id, Offset, Text, View, Viewing, Words, done
 from bot.memory.note_keywords import HEAVIEST, KEYWORDS_LIMIT, tidy
 from bot.memory.notes import Note
+from bot.operations.actor import Actor
 from bot.operations.project_memory import ProjectMemory
 from bot.records import Keyword, Kind, Ref
 
@@ -16,21 +16,20 @@ router = APIRouter()
 
 @router.post("/chats/{chat_id}/notes")
 async def remember(view: Viewing, chat_id: Id, post: Text, part: Text = "") -> Response:
-    memory = ProjectMemory(view.core, await view.in_chat(chat_id))
+    memory = view.operations.project_memory(await view.in_chat(chat_id))
     return _note_dialog(view, memory, await memory.remember(post, part), fresh=True)
 
 
 @router.get("/chats/{chat_id}/assist")
 async def show_assist(view: Viewing, chat_id: Id) -> Response:
     visit = await view.in_chat(chat_id)
-    has_notes = await ProjectMemory(view.core, visit).has_notes()
+    has_notes = await view.operations.project_memory(visit).has_notes()
     return view.part("chat/assist.html", visit=visit, has_notes=has_notes)
 
 
 @router.post("/chats/{chat_id}/assist")
 async def set_assist(view: Viewing, chat_id: Id, on: Annotated[bool, Form()] = False) -> Response:
-    person = (await view.in_chat(chat_id)).person
-    await view.core.directory.configure_person(replace(person, assist=on))
+    await view.operations.people.set_assist(Actor(await view.in_chat(chat_id)), on)
     return await show_assist(view, chat_id)
 
 
@@ -63,7 +62,7 @@ async def more_summaries(view: Viewing, project_id: Id, skip: Offset) -> Respons
 @router.get("/projects/{project_id}/memory/note/{note_id}")
 async def open_note(view: Viewing, project_id: Id, note_id: Id) -> Response:
     memory = await _memory(view, project_id)
-    note = await view.core.notes.get((await memory.get(Kind.NOTE, note_id)).id)
+    note = await view.operations.memories.with_keywords(await memory.get(Kind.NOTE, note_id))
     return _note_dialog(view, memory, note, fresh=False)
 
 
@@ -85,7 +84,7 @@ async def edit_note(
 @router.post("/projects/{project_id}/memory/note/{note_id}/discard")
 async def discard_note(view: Viewing, project_id: Id, note_id: Id) -> Response:
     note = await (await _memory(view, project_id)).get(Kind.NOTE, note_id)
-    return done(f"Removed {await view.core.forgetting.discard(note)}.", "memory")
+    return done(f"Removed {await view.operations.forget.discard(note)}.", "memory")
 
 
 @router.get("/projects/{project_id}/memory/fact/{fact_id}")
@@ -98,7 +97,8 @@ async def open_fact(view: Viewing, project_id: Id, fact_id: Id) -> Response:
 @router.post("/projects/{project_id}/memory/fact/{fact_id}")
 async def correct_fact(view: Viewing, project_id: Id, fact_id: Id, value: Text = "") -> Response:
     memory = await _memory(view, project_id)
-    await view.core.facts.correct(await memory.get(Kind.FACT, fact_id), value, memory.visit.zone)
+    fact = await memory.get(Kind.FACT, fact_id)
+    await view.operations.memories.correct_fact(memory.actor, fact, value)
     return done("Fact corrected.", "memory")
 
 
@@ -109,7 +109,7 @@ async def forget(view: Viewing, project_id: Id, kind: Kind, item_id: Id) -> Resp
 
 
 async def _memory(view: View, project_id: int) -> ProjectMemory:
-    return ProjectMemory(view.core, await view.in_project(project_id))
+    return view.operations.project_memory(await view.in_project(project_id))
 
 
 def _note_dialog(view: View, memory: ProjectMemory, note: Note, *, fresh: bool) -> Response:

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 
 from adapters.web.files import download
 from adapters.web.view import Id, Text, Viewing, go_to
-from bot.notebook.exporting import folder_name, notebook_of, zipped
+from bot.notebook.exporting import folder_name, zipped
 
 router = APIRouter()
 
@@ -51,7 +51,7 @@ async def delete(view: Viewing, project_id: Id) -> Response:
 
 @router.get("/projects/{project_id}/notes.zip")
 async def export(view: Viewing, project_id: Id) -> Response:
-    notebook = await notebook_of(view.core, await view.projects.get(project_id))
+    notebook = await view.projects.notebook(await view.projects.get(project_id))
     data = await asyncio.to_thread(zipped, notebook)
     return download(f"{folder_name(notebook)}.zip", data, "application/zip")
 

@@ -4,7 +4,6 @@ from fastapi import APIRouter, Response
 
 from adapters.web.view import Id, Text, Viewing, done, go_to
 from bot.memory.personas import examples_from_text
-from bot.operations.chips import chips_page
 from bot.text.cleaning import one_line
 
 router = APIRouter()
@@ -17,9 +16,9 @@ async def dialog(view: Viewing, chat_id: Id) -> Response:
         "chat/settings.html",
         space=scene.space,
         persona_name=scene.persona,
-        persona=await view.core.personas.get(scene.space.id, scene.persona),
-        models=view.core.models,
-        chips=await chips_page(view.core, scene.space.id),
+        persona=await view.personas.get(scene.space.id, scene.persona),
+        models=view.operations.host.models,
+        chips=await view.chips.page(scene.space.id),
         chat_id=chat_id,
     )
 
@@ -29,8 +28,8 @@ async def save_instructions(
     view: Viewing, space_id: Id, persona: Text, instructions: Text = ""
 ) -> Response:
     space = await view.spaces.get(space_id)
-    examples = (await view.core.personas.get(space.id, persona)).examples
-    await view.core.personas.save(space.id, persona, instructions, examples)
+    examples = (await view.personas.get(space.id, persona)).examples
+    await view.personas.save(space.id, persona, instructions, examples)
     return done("Instructions saved.")
 
 
@@ -39,8 +38,8 @@ async def save_examples(
     view: Viewing, space_id: Id, persona: Text, examples: Text = ""
 ) -> Response:
     space = await view.spaces.get(space_id)
-    instructions = (await view.core.personas.get(space.id, persona)).instructions
-    await view.core.personas.save(space.id, persona, instructions, examples_from_text(examples))
+    instructions = (await view.personas.get(space.id, persona)).instructions
+    await view.personas.save(space.id, persona, instructions, examples_from_text(examples))
     return done("Examples saved. They open each new conversation.")
 
 
@@ -59,12 +58,12 @@ async def use_persona(view: Viewing, space_id: Id, persona: Text) -> Response:
 @router.post("/spaces/{space_id}/personas")
 async def add_persona(view: Viewing, space_id: Id, name: Text = "") -> Response:
     space, name = await view.spaces.get(space_id), one_line(name)
-    if name not in await view.core.personas.names(space.id):
-        await view.core.personas.save(space.id, name, "", ())
+    if name not in await view.personas.names(space.id):
+        await view.personas.save(space.id, name, "", ())
     return go_to(f"/spaces/{space.id}/personas")
 
 
 @router.post("/spaces/{space_id}/personas/reset")
 async def reset_persona(view: Viewing, space_id: Id, persona: Text) -> Response:
-    await view.core.personas.reset((await view.spaces.get(space_id)).id, persona)
+    await view.personas.reset((await view.spaces.get(space_id)).id, persona)
     return go_to(f"/spaces/{space_id}/personas")

@@ -5,9 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from adapters.web.view import Id, Text, Viewing, done
-from bot.chat.notices import MODE_WORDS
-from bot.monitoring.usage import usage_of
-from bot.operations.chips import chips_page
+from bot.operations.spaces import MODE_WORDS
 from bot.records import Mode
 
 router = APIRouter(prefix="/spaces/{space_id}")
@@ -16,16 +14,18 @@ router = APIRouter(prefix="/spaces/{space_id}")
 @router.get("")
 async def chips(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    page = await chips_page(view.core, space.id)
+    page = await view.chips.page(space.id)
     return await view.page("spaces/chips.html", space, chips=page, chat_id=0)
 
 
 @router.get("/personas")
 async def personas(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    names = await view.core.personas.names(space.id)
-    found = {name: await view.core.personas.get(space.id, name) for name in names}
-    return await view.page("spaces/personas.html", space, personas=found, models=view.core.models)
+    names = await view.personas.names(space.id)
+    found = {name: await view.personas.get(space.id, name) for name in names}
+    return await view.page(
+        "spaces/personas.html", space, personas=found, models=view.operations.host.models
+    )
 
 
 @router.get("/channels")
@@ -35,7 +35,7 @@ async def channels(view: Viewing, space_id: Id) -> Response:
         "spaces/channels.html",
         space,
         channels=await view.spaces.channels(space),
-        personas=await view.core.personas.names(space.id),
+        personas=await view.personas.names(space.id),
         modes=MODE_WORDS,
     )
 
@@ -58,4 +58,6 @@ async def set_channel(
 @router.get("/usage")
 async def usage(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    return await view.page("spaces/usage.html", space, usage=await usage_of(view.core, space.id))
+    return await view.page(
+        "spaces/usage.html", space, usage=await view.operations.host.usage(space.id)
+    )

@@ -12,7 +12,6 @@ from bot.errors import NotAllowedError
 from bot.events import Platform
 from bot.lorebooks.book import BOOK_NAME_LIMIT, BYTES_LIMIT, too_large
 from bot.lorebooks.exporting import Format, export_chips
-from bot.lorebooks.importing import import_lorebook
 from bot.lorebooks.merging import ImportOptions
 from bot.lorebooks.report import ImportReport
 from bot.text.cleaning import counted, escape_markdown, excerpt, shortened
@@ -60,7 +59,7 @@ async def import_book(request: Request) -> Answer:
     if file.size > BYTES_LIMIT:
         raise too_large()
     data = await fetch(file, BYTES_LIMIT)
-    return _reported(await import_lorebook(request.core, space.id, file.name, data, options))
+    return _reported(await request.operations.chips.import_book(space.id, file.name, data, options))
 
 
 @command(
@@ -73,7 +72,7 @@ async def import_book(request: Request) -> Answer:
 async def export(request: Request) -> Answer:
     form = Format(request.text("format", Format.WELLKEPT))
     made = await export_chips(
-        request.core.chips, request.scene.space.id, form, request.text("book")
+        request.operations.chips, request.scene.space.id, form, request.text("book")
     )
     if not made.count:
         return Answer("There are no chips to export.")
@@ -83,7 +82,7 @@ async def export(request: Request) -> Answer:
 
 @command("/chips books", "List the lorebooks that were imported.", PAGE, permission=EDITOR)
 async def books(request: Request) -> Answer:
-    sizes = await request.core.chips.books(request.scene.space.id)
+    sizes = await request.operations.chips.books(request.scene.space.id)
 
     def item(book: str) -> Item:
         actions = (
@@ -104,7 +103,7 @@ async def books(request: Request) -> Answer:
 )
 async def remove(request: Request) -> Answer:
     book = request.text("book")
-    count = await request.core.chips.remove_book(request.scene.space.id, book)
+    count = await request.operations.chips.remove_book(request.scene.space.id, book)
     return Answer(f"Removed the book **{excerpt(book)}**, with {counted(count, 'chip')}.")
 
 

@@ -53,7 +53,7 @@ async def add(request: Request) -> Answer:
     if not request.values:
         usage = 'Use `/chips add name="…" keywords="a, b" content="…"`.'
         return Answer(usage, form=Form("Add a chip", "/chips add", _fields(chip, "name")))
-    chip = await request.core.chips.save(await _with_values(chip, request))
+    chip = await request.operations.chips.save(await _with_values(chip, request))
     return Answer(f"Added {summary(chip)}.{_size_warning(chip, request)}")
 
 
@@ -74,7 +74,7 @@ async def edit(request: Request) -> Answer:
         usage = f'Use `{line} keywords="…" content="…"`.'
         return Answer(usage, form=Form("Edit a chip", line, _fields(before, "rename")))
     renamed = replace(before, name=one_line(request.text("rename")) or before.name)
-    chip = await request.core.chips.save(await _with_values(renamed, request))
+    chip = await request.operations.chips.save(await _with_values(renamed, request))
     text = f"Saved {summary(chip)}.{_size_warning(chip, request)}"
     if before.is_global and not chip.is_global:
         text += " It is no longer global, until the host marks it again."
@@ -84,7 +84,7 @@ async def edit(request: Request) -> Answer:
 @command("/chips delete", "Delete a chip.", NAME, permission=EDITOR)
 async def delete(request: Request) -> Answer:
     chip = await named_chip(request)
-    await request.core.chips.delete(chip)
+    await request.operations.chips.delete(chip)
     return Answer(f"Deleted the chip **{excerpt(chip.name)}**.")
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, File, Item
 from bot.chips.catalog import search
-from bot.chips.dry_run import try_text
 from bot.chips.validation import CONTENT_LIMIT, keywords_as_text
 from bot.commands.chips.lookup import (
     BOOK,
@@ -32,7 +31,7 @@ SEARCH_LIMIT = COMMAND_LINE_LIMIT - 30
 async def list_chips(request: Request) -> Answer:
     chips, line = await chips_here(request), "/chips list"
     if book := request.text("book"):
-        book = await request.core.chips.find_book(request.scene.space.id, book)
+        book = await request.operations.chips.find_book(request.scene.space.id, book)
         chips, line = [chip for chip in chips if chip.book == book], f'{line} book="{book}"'
     text = f"{counted(len(chips), 'chip')}." if chips else "There are no chips yet."
     actions = Action("Add a chip", "/chips add"), Action("Import a lorebook", "/chips import")
@@ -55,7 +54,7 @@ async def search_chips(request: Request) -> Answer:
 
 @command("/chips stats", "List the chips by how often they have fired.", PAGE, permission=EDITOR)
 async def stats(request: Request) -> Answer:
-    times = await request.core.chips.times_fired(request.scene.space.id)
+    times = await request.operations.chips.times_fired(request.scene.space.id)
     chips = sorted(await chips_here(request), key=lambda chip: -times.get(chip.id, 0))
     text = f"{len(times):,} of {counted(len(chips), 'chip')} fired at least once."
     return await _listing(request, text, chips, "/chips stats")
@@ -64,8 +63,8 @@ async def stats(request: Request) -> Answer:
 @command("/chips show", "Show a chip in full.", NAME, permission=EDITOR)
 async def show(request: Request) -> Answer:
     chip = await named_chip(request)
-    times = (await request.core.chips.times_fired(chip.space_id)).get(chip.id, 0)
-    names = {one.key: one.name for one in await request.core.chips.channels(chip.space_id)}
+    times = (await request.operations.chips.times_fired(chip.space_id)).get(chip.id, 0)
+    names = {one.key: one.name for one in await request.operations.chips.channels(chip.space_id)}
     facts = "\n".join(_particulars(chip, [names.get(key) or key for key in chip.channels]))
     whole = f"{facts}\n\n{chip.content}".strip()
     shown = escape_markdown(shortened(whole, CONTENT_LIMIT))
@@ -83,7 +82,7 @@ async def show(request: Request) -> Answer:
     permission=EDITOR,
 )
 async def test(request: Request) -> Answer:
-    trial = await try_text(request.core.activation, request.scene, request.text("text"))
+    trial = await request.operations.chips.try_text(request.scene, request.text("text"))
     fired = [f'- **{excerpt(chip.name)}**, on "{excerpt(word)}"' for chip, word in trial.fired]
     missed = [f"- **{excerpt(chip.name)}**: {excerpt(why, 300)}" for chip, why in trial.missed]
     parts = (
@@ -100,8 +99,7 @@ async def test(request: Request) -> Answer:
     permission=EDITOR,
 )
 async def active(request: Request) -> Answer:
-    core, budget = request.core, budget_here(request)
-    chips = await core.activation.active(request.scene, core.clock(), budget)
+    chips, budget = await request.operations.chips.active(request.scene), budget_here(request)
     kept, used = {one.chip.id for one in chips.kept}, sum(len(o.chip.content) for o in chips.kept)
 
     def item(firing: Firing) -> Item:
@@ -120,7 +118,7 @@ async def active(request: Request) -> Answer:
 async def _listing(
     request: Request, text: str, chips: Sequence[Chip], line: str, actions: tuple[Action, ...] = ()
 ) -> Answer:
-    times = await request.core.chips.times_fired(request.scene.space.id)
+    times = await request.operations.chips.times_fired(request.scene.space.id)
 
     def item(chip: Chip) -> Item:
         heading = f"{summary(chip)}, {_fired(chip, times.get(chip.id, 0))}"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from bot.answers import Action
-from bot.chips.activation import chips_budget
 from bot.chips.validation import NAME_LIMIT, keywords_as_text
 from bot.commands.declaration import Parameter, Permission
 from bot.commands.request import Request
@@ -17,16 +16,11 @@ EVERYWHERE = "all"
 
 
 async def chips_here(request: Request) -> list[Chip]:
-    """Return the space's own chips from memory, which is quick however many there are."""
-    space = request.scene.space
-    held = (await request.core.activation.index(space)).matcher.chips
-    return [held[chip_id] for chip_id in sorted(held) if held[chip_id].space_id == space.id]
+    return await request.operations.chips.cached(request.scene.space)
 
 
 def budget_here(request: Request) -> int:
-    """Return the characters that active chips share, with the model that replies here."""
-    model = request.core.turns.model_for(request.scene)
-    return chips_budget(request.scene.settings.chips, model.traits.prompt_characters)
+    return request.operations.chips.budget(request.scene)
 
 
 async def chip_names(request: Request, _typed: str) -> Sequence[str]:
@@ -34,7 +28,7 @@ async def chip_names(request: Request, _typed: str) -> Sequence[str]:
 
 
 async def book_names(request: Request, _typed: str) -> Sequence[str]:
-    return list(await request.core.chips.books(request.scene.space.id))
+    return list(await request.operations.chips.books(request.scene.space.id))
 
 
 NAME = Parameter(
@@ -49,12 +43,12 @@ BOOK = Parameter("book", "Only the chips of this lorebook.", suggest=book_names)
 
 
 async def named_chip(request: Request) -> Chip:
-    return await request.core.chips.find(request.scene.space.id, request.text("name"))
+    return await request.operations.chips.find(request.scene.space.id, request.text("name"))
 
 
 async def named_channels(request: Request, chip: Chip) -> tuple[str, ...]:
     """Return the keys of the channels given by mention, name or key."""
-    known = await request.core.chips.channels(request.scene.space.id)
+    known = await request.operations.chips.channels(request.scene.space.id)
     mentioned = re.findall(r"<#(\w+)", request.text("channels"))
     certain = {*mentioned, *chip.channels, request.scene.channel.key}
     typed = [name for one in request.ids("channels") for name in re.split(r"\s+#", one)]

@@ -8,15 +8,14 @@ from bot.chips.validation import keywords_in
 from bot.commands.declaration import Parameter, ValueType, command
 from bot.commands.memory.show import fact_keys
 from bot.commands.request import Request
-from bot.errors import InputError, NotFoundError
-from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT, current_facts
+from bot.errors import InputError
+from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.note_keywords import TITLE_LIMIT, tidy
 from bot.memory.sharing import space_word, usable_in
-from bot.records import Change, Keyword, Kind, Memory, Space
+from bot.records import Change, Keyword, Kind, Memory
 from bot.text.cleaning import counted, excerpt, shortened
 from bot.text.secrets import MASK
 
-NOTHING_MATCHED = "Nothing matched. `/memory show` lists what is yours, with ids."
 WHAT = Parameter(
     "what", "A fact's key, or an id.", required=True, positional=True, suggest=fact_keys
 )
@@ -39,14 +38,9 @@ _WEIGHTED = re.compile(r"(.*?)(?:\s*[:=(]\s*(\d{1,2})\)?)?", re.DOTALL)
     Parameter("add", "Add to the key's values, and replace none.", ValueType.SWITCH),
 )
 async def set_fact(request: Request) -> Answer:
-    request.require_record()
-    if request.scene.story:
-        raise InputError(
-            "Nothing in a story channel becomes a fact. Set it in another channel or a DM."
-        )
     change = Change.ADD if request.switch("add") else Change.SET
-    fact = await request.core.facts.state(
-        request.visit, request.text("key"), request.text("value"), change
+    fact = await request.operations.memories.save_fact(
+        request.actor, request.text("key"), request.text("value"), change
     )
     where = usable_in(fact, request.scene.channel, request.scene.space)
     text = f"Remembered **{fact.title}**: {excerpt(fact.text)}. It may be used in {where}."
@@ -80,7 +74,9 @@ async def edit(request: Request) -> Answer:
         field = Field("value", shortened(memory.title, 45), memory.text)
         line = f"/memory edit {memory.ref}"
         return Answer(f'Use `{line} value="…"`.', form=Form("Correct a fact", line, (field,)))
-    fact = await request.core.facts.correct(memory, request.text("value"), request.visit.zone)
+    fact = await request.operations.memories.correct_fact(
+        request.actor, memory, request.text("value")
+    )
     return Answer(f"**{fact.title}** is now {excerpt(fact.text)}, wherever it was known.")
 
 
@@ -90,7 +86,7 @@ async def _edit_note(request: Request, memory: Memory) -> Answer:
             "A note's text cannot be changed here. Keep the new text with `/remember`, "
             f"and remove the old with `/memory forget {memory.ref}`."
         )
-    note = await request.core.notes.get(memory.id)
+    note = await request.operations.memories.with_keywords(memory)
     current = ", ".join(f"{word}:{weight}" for word, weight in note.keywords)
     if not (request.text("title") or request.text("keywords")):
         fields = (
@@ -104,7 +100,7 @@ async def _edit_note(request: Request, memory: Memory) -> Answer:
     parts = map(_WEIGHTED.fullmatch, keywords_in(request.text("keywords") or current))
     keywords = [Keyword(part[1], int(part[2] or 5)) for part in parts if part]
     label = tidy(request.text("title") or memory.title, keywords)
-    await request.core.notes.relabel(memory.id, label)
+    await request.operations.memories.edit_note(memory, label)
     return Answer(
         f"Saved **{excerpt(label.title)}**, with {counted(len(label.keywords), 'keyword')}."
     )
@@ -120,48 +116,24 @@ async def share(request: Request) -> Answer:
     chosen, target = await own_memories(request), request.text("with", "here").casefold() or "here"
     if not request.scene.space.platform.has_dms:
         raise InputError("Every chat of a project already shares its memory, and there are no DMs.")
-    name = excerpt(chosen[0].title)
+    memories, name = request.operations.memories, excerpt(chosen[0].title)
     if target in ("dm", "dms"):
-        await request.core.sharing.keep_to_dms(chosen)
+        await memories.share(chosen, None)
         return Answer(f"**{name}** is now used in your DMs only.")
-    spaces = await _spaces_for(request, target)
+    spaces = await memories.spaces_to_share_with(request.actor, target)
     if len(spaces) > 1:
         line = f"/memory share {' '.join(str(memory.ref) for memory in chosen[:4])}"
         choices = (Action(shortened(one.name, 70), f"{line} with={one.id}") for one in spaces[:20])
         return Answer(f"Where may **{name}** be used?", actions=tuple(choices))
-    await request.core.sharing.share(chosen, spaces[0])
+    await memories.share(chosen, spaces[0])
     where = excerpt(spaces[0].name) or f"this {space_word(spaces[0])}"
     back = Action("Keep to my DMs", f"/memory share {chosen[-1].ref} with=dms")
     text = f"**{name}** may now be used in all of {where}, except where guests or outsiders read."
     return Answer(text, actions=(back,))
 
 
-async def _spaces_for(request: Request, target: str) -> list[Space]:
-    if target == "here" and not request.scene.place.is_spaceless:
-        return [request.scene.space]
-    known = await request.core.sharing.spaces_of(request.person_id)
-    spaces = [one for one in known if target in ("here", str(one.id), one.name.casefold())]
-    if not spaces:
-        raise InputError(
-            "Use `/memory share` in the server where I may use it. Only you see it there."
-        )
-    return spaces
-
-
 async def own_memories(request: Request) -> list[Memory]:
-    """Return the person's own notes and facts with these ids, or a key's current values."""
-    owned = await request.core.personal_data.of(request.person_id, request.scope)
-    what = request.text("what")
-    own = [
-        one
-        for one in owned.named(what)
-        if isinstance(one, Memory) and one.person_id == request.person_id
-    ]
-    if not all(str(one.ref) in what.lower() for one in own):
-        own = [statement for fact in current_facts(own) for statement in fact.current]
-    if not own:
-        raise NotFoundError(NOTHING_MATCHED)
-    return own
+    return await request.operations.memories.named(request.actor, request.text("what"))
 
 
 COMMANDS = (set_fact, edit, share)

@@ -4,11 +4,12 @@ import re
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
 from bot.commands.declaration import Parameter, Permission, ValueType, command
-from bot.commands.memory.edit import NOTHING_MATCHED, own_memories
+from bot.commands.memory.edit import own_memories
 from bot.commands.memory.listing import Lister
 from bot.commands.memory.show import fact_keys
 from bot.commands.request import PAGE, Request
 from bot.memory.forgetting import Forgotten
+from bot.operations.memories import NOTHING_MATCHED
 from bot.text.cleaning import counted
 
 BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are beyond my reach."
@@ -31,15 +32,11 @@ BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are 
 )
 async def forget(request: Request) -> Answer:
     what = request.text("what")
-    owned = await request.core.personal_data.of(request.person_id, request.scope)
-    named = owned.named(what)
-    found = named or await owned.matching(what)
+    found, named = await request.operations.forget.find(request.actor, what)
     if not found:
         return Answer(NOTHING_MATCHED)
     if named or request.switch("all"):
-        return _report(
-            await request.core.forgetting.forget(request.person_id, found, request.scope)
-        )
+        return _report(await request.operations.forget.items(request.actor, found))
     lister = await Lister.of(request, found)
     line = f"/memory forget {' '.join(re.findall(r'[^ =]+', ' '.join(what.split())))}"
     everything = Action("Forget all of these", f"{line} all=yes", danger=True)
@@ -60,9 +57,9 @@ async def forget(request: Request) -> Answer:
 )
 async def undo(request: Request) -> Answer:
     if request.text("what"):
-        forgotten = await request.core.forgetting.discard((await own_memories(request))[-1])
+        forgotten = await request.operations.forget.discard((await own_memories(request))[-1])
         return Answer(f"Undone. I removed {forgotten}.")
-    if restored := await request.core.undo_buffer.restore(request.person_id):
+    if restored := await request.operations.forget.undo(request.actor):
         return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
     return Answer("There is nothing to bring back. What is forgotten is gone.")
 
@@ -75,7 +72,7 @@ async def undo(request: Request) -> Answer:
 )
 async def erase(request: Request) -> Answer:
     if request.text("confirm"):
-        return _report(await request.core.forgetting.erase(request.person_id))
+        return _report(await request.operations.forget.everything(request.actor))
     return Answer(
         "This erases all your messages, facts and notes, everywhere, and cannot be undone. "
         "`/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",

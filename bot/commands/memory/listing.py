@@ -7,7 +7,6 @@ from bot.answers import Action, Item
 from bot.commands.request import Request
 from bot.memory.sharing import channel_words, usable_in
 from bot.records import Change, Channel, Kind, Memory, Message
-from bot.store import memories, places
 from bot.text.cleaning import excerpt, one_line, shortened
 
 
@@ -19,10 +18,7 @@ class Lister:
 
     @classmethod
     async def of(cls, request: Request, items: Sequence[Message | Memory]) -> "Lister":
-        async with request.core.database.read() as session:
-            channels = await places.channels(session, {item.channel_id for item in items})
-            ids = [item.id for item in items if isinstance(item, Memory)]
-            return cls(request, channels, await memories.shared_with(session, ids))
+        return cls(request, *await request.operations.memories.origins(items))
 
     def item(self, item: Message | Memory, remark: str = "", *, actions: bool = True) -> Item:
         """Return one line: its id, what it says, and when and where that was said."""

@@ -5,10 +5,8 @@ from dataclasses import replace
 from zoneinfo import available_timezones
 
 from bot.answers import Action, Answer, Field, Form
-from bot.clock import zone_named
 from bot.commands.declaration import Parameter, Permission, command
 from bot.commands.request import Request
-from bot.errors import InputError
 from bot.memory.account_links import CODE_MINUTES
 
 NO_NOTES = "Memory Assist becomes available with your first note. Keep one with `/remember`."
@@ -28,8 +26,7 @@ async def assist(request: Request) -> Answer:
         return Answer(NO_NOTES)
     person = request.visit.person
     if state := request.text("state"):
-        person = replace(person, assist=state == "on")
-        await request.core.directory.configure_person(person)
+        person = await request.operations.people.set_assist(request.actor, state == "on")
     effect = "the notes that best match a message are" if person.assist else "no notes are"
     return Answer(f"Memory Assist is {'on' if person.assist else 'off'}: {effect} attached.")
 
@@ -38,7 +35,7 @@ async def assist(request: Request) -> Answer:
     "/memory pause", "Go off the record: I answer, but keep nothing.", permission=Permission.ALWAYS
 )
 async def pause(request: Request) -> Answer:
-    await request.core.directory.configure_person(replace(request.visit.person, paused=True))
+    await request.operations.people.set_paused(request.actor, True)
     return Answer(
         "You are off the record, everywhere. I still answer, but keep nothing that you say. "
         "What I already know stays until you have me forget it.",
@@ -48,8 +45,7 @@ async def pause(request: Request) -> Answer:
 
 @command("/memory resume", "Go back on the record.", permission=Permission.ALWAYS)
 async def resume(request: Request) -> Answer:
-    request.core.ephemeral.drop_author(await request.core.directory.identities(request.person_id))
-    await request.core.directory.configure_person(replace(request.visit.person, paused=False))
+    await request.operations.people.set_paused(request.actor, False)
     return Answer("You are back on the record. What you said meanwhile is not kept.")
 
 
@@ -64,9 +60,8 @@ async def timezone(request: Request) -> Answer:
         field = Field("zone", "Your time zone, such as Europe/Lisbon", str(visit.zone))
         text = f"Your time zone is {visit.zone}. To change it: `/memory timezone ZONE`"
         return Answer(text, form=Form("Time zone", "/memory timezone", (field,)))
-    person = replace(visit.person, zone="" if name.lower() == "default" else zone_named(name))
-    await request.core.directory.configure_person(person)
-    now = request.core.clock().astimezone(replace(visit, person=person).zone)
+    person = await request.operations.people.set_time_zone(request.actor, name)
+    now = request.operations.clock().astimezone(replace(visit, person=person).zone)
     return Answer(f"Your time zone is now {now.tzinfo}, where it is {now:%H:%M}.")
 
 
@@ -76,12 +71,9 @@ async def timezone(request: Request) -> Answer:
     Parameter("code", "The code from the other platform.", positional=True, limit=40),
 )
 async def link(request: Request) -> Answer:
-    if not request.scene.space.platform.has_dms:
-        raise InputError("Linking joins a Discord account and a Slack account. Use it on those.")
-    if code := request.text("code"):
-        await request.core.account_links.redeem(request.person_id, code)
+    code = await request.operations.people.link_accounts(request.actor, request.text("code"))
+    if not code:
         return Answer("Linked. Your DMs on both platforms now share what I know about you.")
-    code = await request.core.account_links.offer(request.person_id)
     return Answer(
         f"On the other platform, use `/memory link {code}` within {CODE_MINUTES} minutes. "
         "Give the code to nobody: whoever enters it gets your memory."
@@ -108,7 +100,7 @@ async def settings(request: Request) -> Answer:
 
 
 async def _has_notes(request: Request) -> bool:
-    return bool(await request.core.notes.usable(request.visit.private_audience, 1))
+    return bool(await request.operations.memories.notes(request.actor, 1))
 
 
 COMMANDS = (assist, pause, resume, timezone, link, settings)

@@ -10,10 +10,7 @@ from bot.commands.declaration import Parameter, Permission, command
 from bot.commands.memory.listing import Lister
 from bot.commands.request import PAGE, Request
 from bot.memory.facts import Fact, current_facts
-from bot.memory.note_sources import last_reply_to
-from bot.memory.personal_data import everything_about
-from bot.memory.reply_sources import UsedMemory, memories_used_by
-from bot.recall.query import Query
+from bot.memory.reply_sources import UsedMemory
 from bot.records import Kind, Memory
 from bot.text.cleaning import counted, excerpt, listed
 
@@ -29,7 +26,7 @@ LARGEST_PLAIN_EXPORT = 4 * 1024 * 1024
     default=True,
 )
 async def show(request: Request) -> Answer:
-    owned = await request.core.personal_data.of(request.person_id, request.scope)
+    owned = await request.operations.memories.owned(request.actor)
     facts = current_facts(one for one in owned.memories if one.kind is Kind.FACT)
     notes, summaries = (
         [one for one in reversed(owned.memories) if one.kind is kind]
@@ -75,11 +72,8 @@ def _fact_entries(request: Request, lister: Lister, fact: Fact) -> Iterator[tupl
     Parameter("words", "What to look for.", required=True, positional=True, limit=100_000),
 )
 async def search(request: Request) -> Answer:
-    core, visit, words = request.core, request.visit, request.text("words")
-    query = Query(words, core.clock(), visit.zone, visit.person.id)
-    hits = await core.recall.matching(visit.private_audience, query, SEARCH_RESULTS)
-    facts = await core.facts.matching(visit.private_audience, visit.person.id, words)
-    found = [*facts[:3], *(hit.item for hit in hits)][:SEARCH_RESULTS]
+    memories, words = request.operations.memories, request.text("words")
+    found = (await memories.search(request.actor, words, SEARCH_RESULTS, facts=3))[:SEARCH_RESULTS]
     if not found:
         return Answer("Nothing matched. Try other words.")
     lister = await Lister.of(request, found)
@@ -88,10 +82,10 @@ async def search(request: Request) -> Answer:
 
 @command("/memory why", "What my last reply here drew on, and why.", PAGE)
 async def why(request: Request) -> Answer:
-    reply = await last_reply_to(request.core.database, request.visit)
-    if reply is None:
+    explained = await request.operations.memories.explain_last_reply(request.actor)
+    if explained is None:
         return Answer("I have no reply here to explain.")
-    used = await memories_used_by(request.core.database, request.visit, reply)
+    reply, used = explained
     seen = [one.item for one in used if one.item]
     lister = await Lister.of(request, seen)
     shown = [one for one in used if one.item or one.chip]
@@ -115,7 +109,7 @@ def _used_memory(lister: Lister, used_memory: UsedMemory) -> Item:
     "/memory export", "A file with everything that I keep about you.", permission=Permission.ALWAYS
 )
 async def export(request: Request) -> Answer:
-    everything = await everything_about(request.core.database, request.person_id)
+    everything = await request.operations.memories.export(request.actor)
     file = File(
         "wellkept-memory.json", json.dumps(everything, ensure_ascii=False, indent=2).encode()
     )
@@ -127,8 +121,7 @@ async def export(request: Request) -> Answer:
 
 
 async def fact_keys(request: Request, _typed: str) -> Sequence[str]:
-    facts = await request.core.facts.about(request.visit.private_audience, request.person_id)
-    return [fact.key for fact in facts]
+    return [fact.key for fact in await request.operations.memories.facts(request.actor)]
 
 
 COMMANDS = (show, search, why, export)

@@ -1,4 +1,4 @@
-"""What a caller states outright. Saying the same thing again adds nothing."""
+"""An API space's facts, notes, chips and recall. Sending the same thing twice adds nothing."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -69,9 +69,22 @@ async def put_chip(tenant: ApiSpace, chip: Chip) -> Chip:
         return await tenant.core.chips.save(chip)
 
 
+async def remove_chip(tenant: ApiSpace, name: str) -> None:
+    await tenant.core.chips.delete(await chip_named(tenant, name))
+
+
+async def put_persona(tenant: ApiSpace, name: str, instructions: str, examples: object) -> None:
+    await tenant.core.personas.save(tenant.space.id, name, instructions, examples)
+
+
+async def remove_persona(tenant: ApiSpace, name: str) -> None:
+    await persona_named(tenant, name)
+    await tenant.core.personas.reset(tenant.space.id, name)
+
+
 async def persona_named(tenant: ApiSpace, name: str) -> PersonaSettings:
-    if name not in await tenant.core.personas.names(tenant.space.id):
-        raise NotFoundError("There is no persona of that name. GET /v1/personas lists them.")
+    error = NotFoundError("There is no persona of that name. GET /v1/personas lists them.")
+    await tenant.core.personas.require(tenant.space.id, name, error)
     return await tenant.core.personas.get(tenant.space.id, name)
 
 

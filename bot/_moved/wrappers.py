@@ -1,0 +1,30 @@
+"""Released names whose arguments have changed, so that an alias is not enough."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bot.chat import api_replies
+from bot.operations.forget import Forget
+from bot.operations.memories import Memories
+
+
+async def chat(tenant: Any, channel: str, question: Any, show: Any) -> Any:
+    return await api_replies.chat(tenant.core.handler, tenant, channel, question, show)
+
+
+@dataclass(frozen=True)
+class Faculties:
+    """Gives a `Toolbox` its operations, from the services that it took when it was released."""
+
+    facts: Any
+    notes: Any
+    belongings: Any
+    forgetting: Any
+    undoing: Any
+    recall: Any
+    clock: Any
+
+    personal_data = property(lambda self: self.belongings)
+    undo_buffer = property(lambda self: self.undoing)
+    memories = property(Memories)
+    forget = property(Forget)

@@ -1,0 +1,93 @@
+"""A person's own settings, their linked accounts, and the privacy notice."""
+
+from dataclasses import dataclass, replace
+
+from bot.clock import zone_setting
+from bot.context import ChannelContext, SpeakerContext
+from bot.errors import InputError
+from bot.events import Place, Platform, Speaker, SpeakerKind
+from bot.llm.model import (
+    Models,
+)
+from bot.operations.actor import Actor
+from bot.records import Person
+from bot.sanitize import sanitize_speaker
+from bot.services import Services
+from bot.store import people
+from bot.store.database import Database
+from bot.text.cleaning import listed
+
+
+@dataclass(frozen=True, slots=True)
+class People:
+    """Identifies actors, and changes their own settings."""
+
+    core: Services
+
+    async def identify(self, where: Place | ChannelContext, speaker: Speaker) -> Actor:
+        """Return a speaker as an actor, recording them and the channel if they are new."""
+        scene = await self.core.directory.scene(where) if isinstance(where, Place) else where
+        return Actor(await self.core.directory.visit(scene, sanitize_speaker(speaker)))
+
+    async def set_assist(self, actor: Actor, on: bool) -> Person:
+        return await self._save(replace(actor.visit.person, assist=on))
+
+    async def set_time_zone(self, actor: Actor, name: str) -> Person:
+        return await self._save(replace(actor.visit.person, zone=zone_setting(name)))
+
+    async def set_paused(self, actor: Actor, paused: bool) -> Person:
+        if not paused:
+            # What was said off the record must not appear in a prompt whose reply is stored.
+            self.core.ephemeral.drop_author(await self.core.directory.identities(actor.id))
+        return await self._save(replace(actor.visit.person, paused=paused))
+
+    async def link_accounts(self, actor: Actor, code: str) -> str:
+        """Redeem a code from the other platform. With no code, return a new one."""
+        if not actor.visit.scene.space.platform.has_dms:
+            raise InputError("Linking joins a Discord account and a Slack account. Use it there.")
+        if not code:
+            return await self.core.account_links.offer(actor.id)
+        await self.core.account_links.redeem(actor.id, code)
+        return ""
+
+    async def first_notice(self, actor: Actor) -> str:
+        return await first_notice(self.core.database, self.core.models, actor.visit)
+
+    async def _save(self, person: Person) -> Person:
+        await self.core.directory.configure_person(person)
+        return person
+
+
+async def first_notice(database: Database, models: Models, visit: SpeakerContext) -> str:
+    """Return the privacy notice, unless this person has already had it."""
+    is_member = visit.speaker.kind is SpeakerKind.HUMAN
+    if visit.person.informed or not is_member or visit.scene.space.platform is Platform.API:
+        return ""
+    async with database.write() as session:
+        first = await people.mark_informed(session, visit.person.id)
+    return privacy_notice(visit.scene, models) if first else ""
+
+
+def privacy_notice(scene: ChannelContext, models: Models) -> str:
+    used = [models.replying(scene.space.model), models.background]
+    providers = [model.traits.provider for model in used]
+    if embedder := scene.settings.recall.embedder:
+        providers.append(str(embedder.url.host))
+    days = scene.settings.memory.retention_days
+    sentences = [
+        "**What I keep.** I keep the messages that you address to me, and summaries and facts "
+        f"drawn from them, {f'for {days} days' if days else 'until you have me forget them'}.",
+        f"Their text goes to {listed(list(dict.fromkeys(providers)))}, "
+        "and whoever hosts me can read my database.",
+    ]
+    if scene.space.platform.has_dms:
+        if scene.channel.mode.keeps_all:
+            sentences.insert(1, "In this channel I keep everybody's other messages too.")
+        sentences.append(
+            "What you tell me in a DM stays unknown in channels until you use `/memory share`."
+        )
+    sentences.append(
+        "`/memory show` lists what I know, `/memory forget` removes it, "
+        "and `/memory pause` takes you off the record."
+    )
+    return " ".join(sentences)

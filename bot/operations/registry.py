@@ -1,0 +1,38 @@
+"""All operations, grouped by subject."""
+
+from bot.notebook.importing import import_notebook
+from functools import partial
+
+from bot.jobs.worker import Worker
+from bot.operations.api_space import open_api_space
+from bot.operations.chips import ChipOperations
+from bot.operations.forget import Forget
+from bot.operations.host import Host
+from bot.operations.memories import Memories
+from bot.operations.people import People
+from bot.operations.project_memory import ProjectMemory
+from bot.operations.projects import Projects
+from bot.operations.spaces import Spaces
+from bot.operations.tokens import Tokens
+from bot.operations.transcripts import Transcripts
+from bot.services import Services
+
+
+class Operations:
+    """What commands, the model's tools, the web interface and the API call."""
+
+    def __init__(self, core: Services, worker: Worker) -> None:
+        self.clock = core.clock
+        self.people = People(core)
+        self.memories = Memories(core)
+        self.forget = Forget(core)
+        self.chips = ChipOperations(core)
+        self.personas = core.personas
+        self.spaces = Spaces(core)
+        self.projects = Projects(core)
+        self.project_memory = partial(ProjectMemory, core)
+        self.import_notebook = partial(import_notebook, core)
+        self.transcripts = Transcripts(core)
+        self.api_space = partial(open_api_space, core)
+        self.tokens = Tokens(core.database, core.clock)
+        self.host = Host(core, worker)
