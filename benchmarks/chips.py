@@ -16,7 +16,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.lorebooks.importing import import_lorebook
 from tests.fakes.world import ADMIN, ANA, GENERAL, World, channel
 

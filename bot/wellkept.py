@@ -8,11 +8,10 @@ from functools import partial
 
 from bot.access import admits
 from bot.answers import Answer
-from bot.chat.api_context import context_for
 from bot.chat.api_replies import chat
 from bot.chat.notices import Notifier
-from bot.commands.declaration import Call
 from bot.commands.dispatch import Commands
+from bot.commands.request import Call
 from bot.core import Core
 from bot.errors import report_error
 from bot.events import DeliveryError, Incoming, Place, Responder, SpeakerKind

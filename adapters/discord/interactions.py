@@ -26,7 +26,7 @@ from adapters.discord.posts import attachment_at, speaker_of
 from adapters.discord.responder import COLLECT
 from adapters.discord.tree import arguments_of, read_invocation
 from bot.answers import Answer
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.errors import WellkeptError, report_error
 from bot.wellkept import Wellkept
 

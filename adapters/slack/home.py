@@ -6,7 +6,7 @@ from adapters.slack.api import Json
 from adapters.slack.blocks import blocks, label, sections
 from adapters.slack.workspace import Workspace
 from bot.answers import Answer
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.wellkept import Wellkept
 
 NEWS = "news"

@@ -16,7 +16,7 @@ from adapters.slack.home import NEWS, Home
 from adapters.slack.notices import NoticeSender
 from adapters.slack.workspace import Workspace, thread_of
 from bot.answers import Action, Answer, Form
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.wellkept import Wellkept
 
 _SHORTCUT_TITLE = "Remember that"

@@ -14,7 +14,7 @@ from adapters.terminal.files import attachment_at, save
 from adapters.terminal.keyboard import Keyboard
 from adapters.terminal.screen import Screen
 from bot.answers import Answer, Form
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.errors import InputError
 from bot.events import Attachment, Delivered, Incoming, Place, Post, Speaker
 from bot.projects import local_post

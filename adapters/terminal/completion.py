@@ -6,9 +6,10 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 
 from adapters.terminal.markdown import printable
-from bot.commands.declaration import Call, Command, Parameter, ValueType
+from bot.commands.declaration import Command, Parameter, ValueType
 from bot.commands.dispatch import Commands
 from bot.commands.registry import ROOTS
+from bot.commands.request import Call
 from bot.events import Place, Speaker
 
 OWN_COMMANDS = {

@@ -1,6 +1,5 @@
 """What every handler is given: the core as the owner meets it, and the ways to answer."""
 
-from bot.operations.registry import Operations
 import json
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -14,6 +13,7 @@ from adapters.web.sessions import Sessions
 from bot.clock import first_zone
 from bot.context import ChannelContext, SpeakerContext
 from bot.events import Platform
+from bot.operations.registry import Operations
 from bot.operations.transcripts import END
 from bot.projects import local_speaker
 from bot.records import Space

@@ -33,7 +33,8 @@ class Context:
     used: list[Ref]
 
 
-async def context_for(tenant: ApiSpace, visit: SpeakerContext, text: str, persona: str | None
+async def context_for(
+    tenant: ApiSpace, visit: SpeakerContext, text: str, persona: str | None
 ) -> Context:
     """Gather memory as for a reply of Wellkept's own, with the channel's persona unless named."""
     await tenant.check_persona(persona)

@@ -1,17 +1,14 @@
 """How a command is declared. Discord's tree, Slack's manifest, help and the manual follow it."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from typing import TYPE_CHECKING
 
 from bot.access import edits_chips, is_admin
 from bot.answers import Answer
+from bot.commands.request import Request
 from bot.config.control import AccessSettings
-from bot.events import Attachment, Place, Reader, Speaker
-
-if TYPE_CHECKING:
-    from bot.commands.request import Request
+from bot.events import Speaker
 
 
 class Permission(Enum):
@@ -47,7 +44,7 @@ class Parameter:
     """May be typed without its name. The last such text takes the rest of the line."""
     limit: int = 200
     """The most characters of a text, or the highest integer."""
-    suggest: "Callable[[Request, str], Awaitable[Sequence[str]]] | None" = None
+    suggest: Callable[[Request, str], Awaitable[Sequence[str]]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +54,7 @@ class Command:
     name: str
     """Empty for a root that has no subcommands."""
     description: str
-    run: "Callable[[Request], Awaitable[Answer]]"
+    run: Callable[[Request], Awaitable[Answer]]
     parameters: tuple[Parameter, ...] = ()
     permission: Permission = Permission.MEMBER
     default: bool = False
@@ -83,20 +80,10 @@ def command(
     *parameters: Parameter,
     permission: Permission = Permission.MEMBER,
     default: bool = False,
-) -> "Callable[[Callable[[Request], Awaitable[Answer]]], Command]":
+) -> Callable[[Callable[[Request], Awaitable[Answer]]], Command]:
     """Declare the decorated function as the command at a `path` such as "/memory set"."""
     root, _, name = path.removeprefix("/").partition(" ")
     return lambda run: Command(root, name, description, run, parameters, permission, default)
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
-    """Somebody's use of a command: typed, picked from a menu, or sent by a button or a form."""
-
-    place: Place
-    speaker: Speaker
-    line: str = field(repr=False)
-    """Such as `/memory set tea "earl grey"`, or just `/memory set`, with `arguments`."""
-    arguments: Mapping[str, str] = field(default_factory=dict, repr=False)
-    file: Attachment | None = None
-    reader: Reader | None = None
+PAGE = Parameter("page", "Which page of the list.", ValueType.INTEGER, limit=100_000)

@@ -7,10 +7,10 @@ from difflib import get_close_matches
 from bot.access import admits
 from bot.answers import Answer, Field, Form
 from bot.command_names import renamed
-from bot.commands.declaration import Call, Command, Permission, ValueType
+from bot.commands.declaration import Command, Permission, ValueType
 from bot.commands.parsing import read_arguments, typed_values
 from bot.commands.registry import COMMANDS
-from bot.commands.request import Request
+from bot.commands.request import Call, Request
 from bot.core import Core
 from bot.errors import InputError, NotAllowedError, report_error
 from bot.text.cleaning import escape_markdown, listed

@@ -8,10 +8,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from bot.commands.declaration import Parameter, ValueType
+from bot.commands.request import Value
 from bot.errors import InputError
 from bot.text.cleaning import listed, shortened, storable
-
-Value = str | int | bool
 
 _QUOTED = r"""["“„«「](?:\\"|.)*?["”“»」]|['‘].*?['’]"""
 _TOKEN = re.compile(

@@ -2,27 +2,39 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
 from bot.audience import Audience
-from bot.commands.declaration import Call, Parameter, ValueType
-from bot.commands.parsing import Value
 from bot.context import ChannelContext, SpeakerContext
 from bot.core import Core
+from bot.events import Attachment, Place, Reader, Speaker
 from bot.memory.write_rules import refuse_if_paused
 from bot.operations.actor import Actor
 from bot.operations.registry import Operations
 
 Entry = TypeVar("Entry")
 
-PAGE = Parameter("page", "Which page of the list.", ValueType.INTEGER, limit=100_000)
 CHAT_PAGE_SIZE = 8
 SCREEN_PAGE_SIZE = 50
 
 _MENTION = re.compile(r"<(?:#|@&?|!subteam\^)(\w+)(?:\|[^>]*)?>")
+Value = str | int | bool
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """Somebody's use of a command: typed, picked from a menu, or sent by a button or a form."""
+
+    place: Place
+    speaker: Speaker
+    line: str = field(repr=False)
+    """Such as `/memory set tea "earl grey"`, or just `/memory set`, with `arguments`."""
+    arguments: Mapping[str, str] = field(default_factory=dict, repr=False)
+    file: Attachment | None = None
+    reader: Reader | None = None
 
 
 @dataclass(frozen=True, slots=True)

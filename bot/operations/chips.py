@@ -1,6 +1,5 @@
 """Managing, importing and testing a space's chips."""
 
-from bot.chips.spaces import chosen_space
 import asyncio
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from bot.chips.activation import ActiveChips, chips_budget
 from bot.chips.catalog import Chips, search
 from bot.chips.dry_run import try_text
+from bot.chips.spaces import chosen_space
 from bot.context import ChannelContext
 from bot.errors import NotFoundError
 from bot.lorebooks.importing import import_lorebook

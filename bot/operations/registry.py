@@ -1,9 +1,9 @@
 """All operations, grouped by subject."""
 
-from bot.notebook.importing import import_notebook
 from functools import partial
 
 from bot.jobs.worker import Worker
+from bot.notebook.importing import import_notebook
 from bot.operations.api_space import open_api_space
 from bot.operations.chips import ChipOperations
 from bot.operations.forget import Forget

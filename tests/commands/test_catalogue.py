@@ -5,8 +5,9 @@ import re
 import pytest
 
 from bot.answers import COMMAND_LINE_LIMIT
-from bot.commands.declaration import Call, Permission, ValueType
+from bot.commands.declaration import Permission, ValueType
 from bot.commands.registry import COMMANDS, ROOTS
+from bot.commands.request import Call
 from bot.projects import local_speaker, project_place
 from tests.fakes.world import ADMIN, ANA, GENERAL
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.config.settings import Settings
 from bot.core import open_core
 from bot.events import (

@@ -2,7 +2,7 @@
 
 import httpx2
 
-from adapters.api.access import Backing
+from adapters.api.access import ApiState
 from adapters.api.app import api_app
 
 OWNER_TOKEN = "the-owners-token"
@@ -11,7 +11,7 @@ OWNER_TOKEN = "the-owners-token"
 def api_client(world, token=OWNER_TOKEN):
     """Return a client of the API that sends this token."""
     return httpx2.AsyncClient(
-        transport=httpx2.ASGITransport(api_app(Backing(world.bot, OWNER_TOKEN))),
+        transport=httpx2.ASGITransport(api_app(ApiState(world.bot, OWNER_TOKEN))),
         base_url="http://127.0.0.1",
         headers={"Authorization": f"Bearer {token}"},
     )

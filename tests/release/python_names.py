@@ -112,7 +112,13 @@ def _fields(cls):
 
 
 def _parameters(function):
-    parameters = list(inspect.signature(function).parameters.values())
+    """Return the parameters under their released names, where the alias table accepts those."""
+    called = function.__init__ if inspect.isclass(function) else function
+    old_names = {new: old for old, new in getattr(called, "released_keywords", {}).items()}
+    parameters = [
+        parameter.replace(name=old_names.get(name, name))
+        for name, parameter in inspect.signature(function).parameters.items()
+    ]
     return parameters[1:] if parameters and parameters[0].name == "self" else parameters
 
 

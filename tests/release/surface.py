@@ -15,7 +15,7 @@ from adapters.api.app import api_app
 from adapters.cli.invocation import FOR_LIBRARIES
 from adapters.cli.main import build_app
 from adapters.web.app import web_app
-from bot.commands.catalogue import COMMANDS
+from bot.commands.registry import COMMANDS
 from bot.config.settings import Settings
 from bot.config.sources.variables import PLAIN_NAMES, Variables
 from bot.llm.model import ModelUnavailableError

@@ -13,7 +13,7 @@ from pydantic import create_model
 from typer.main import get_command
 
 from adapters.cli.main import build_app
-from bot.commands.catalogue import COMMANDS
+from bot.commands.registry import COMMANDS
 from tests.release import python_names, surface
 
 EXAMPLES = {

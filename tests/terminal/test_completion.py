@@ -4,7 +4,7 @@ from prompt_toolkit.document import Document
 
 from adapters.cli.wiring import open_wellkept
 from adapters.terminal.completion import CommandCompleter
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.config.settings import Settings
 from bot.projects import local_speaker, project_place
 

@@ -1,6 +1,5 @@
 """A reply from Wellkept's model, or the prompt for the caller's own."""
 
-from bot.chat.api_context import context_for
 import asyncio
 import json
 from collections.abc import AsyncIterator
@@ -14,6 +13,7 @@ from pydantic import Field, StrictBool
 from adapters.api.access import ONLY_READS, InApiSpace, state_of
 from adapters.api.errors import failure_from
 from adapters.api.shapes import Body, ChannelName, Id, Result, Text, v1_router
+from bot.chat.api_context import context_for
 from bot.chat.api_replies import Question
 from bot.chat.buffered_responder import BufferedResponder
 
@@ -71,9 +71,7 @@ class Prompt(Result):
 
 
 @router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
-async def context(
-    tenant: InApiSpace, channel: ChannelName, body: ContextRequest
-) -> Prompt:
+async def context(tenant: InApiSpace, channel: ChannelName, body: ContextRequest) -> Prompt:
     """Return the prompt with which to answer a message yourself. The message is not stored."""
     visit = await tenant.peek_person(channel, body.person or body.author, body.author)
     found = await context_for(tenant, visit, body.text, body.persona)

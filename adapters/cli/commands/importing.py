@@ -35,7 +35,6 @@ def import_data(
 
     async def work(wellkept: "Wellkept") -> object:
         from bot.chatmemory.importing import import_chatmemory
-        from bot.notebook.importing import import_notebook
 
         if path.is_dir():
             return await wellkept.operations.import_notebook(path, project=project)

@@ -12,7 +12,7 @@ from adapters.web.exchanges import WatchedExchange
 from adapters.web.files import attachments_in
 from adapters.web.view import Id, Offset, View, Viewing
 from bot.command_names import with_roots
-from bot.commands.declaration import Call
+from bot.commands.request import Call
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.events import Attachment

@@ -6,8 +6,8 @@ from bot.access import is_admin
 from bot.answers import Action, Answer, Field, File, Form, Item
 from bot.chat.attachments import fetch
 from bot.commands.chips.lookup import BOOK, EDITOR
-from bot.commands.declaration import Parameter, ValueType, command
-from bot.commands.request import PAGE, Request
+from bot.commands.declaration import PAGE, Parameter, ValueType, command
+from bot.commands.request import Request
 from bot.errors import NotAllowedError
 from bot.events import Platform
 from bot.lorebooks.book import BOOK_NAME_LIMIT, BYTES_LIMIT, too_large

@@ -16,8 +16,8 @@ from bot.commands.chips.lookup import (
     named_chip,
     summary,
 )
-from bot.commands.declaration import Parameter, command
-from bot.commands.request import PAGE, Request
+from bot.commands.declaration import PAGE, Parameter, command
+from bot.commands.request import Request
 from bot.records import DEFAULT_ORDER, Chip, Firing
 from bot.text.cleaning import counted, escape_markdown, excerpt, shortened
 

@@ -3,11 +3,11 @@
 import re
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
-from bot.commands.declaration import Parameter, Permission, ValueType, command
+from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
 from bot.commands.memory.edit import own_memories
 from bot.commands.memory.listing import Lister
 from bot.commands.memory.show import fact_keys
-from bot.commands.request import PAGE, Request
+from bot.commands.request import Request
 from bot.memory.forgetting import Forgotten
 from bot.operations.memories import NOTHING_MATCHED
 from bot.text.cleaning import counted

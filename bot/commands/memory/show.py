@@ -6,9 +6,9 @@ import zipfile
 from collections.abc import Iterator, Sequence
 
 from bot.answers import Answer, File, Item
-from bot.commands.declaration import Parameter, Permission, command
+from bot.commands.declaration import PAGE, Parameter, Permission, command
 from bot.commands.memory.listing import Lister
-from bot.commands.request import PAGE, Request
+from bot.commands.request import Request
 from bot.memory.facts import Fact, current_facts
 from bot.memory.reply_sources import UsedMemory
 from bot.records import Kind, Memory
