@@ -17,18 +17,18 @@ def _known_zone(name: str) -> str:
 
 
 class ChatSettings(Section):
-    """How the bot converses."""
+    """How the bot chats."""
 
     name: str = Field("Wellkept", min_length=1, max_length=80)
     """What the bot calls itself."""
     timezone: Annotated[str, AfterValidator(_known_zone)] = "UTC"
-    """For people and spaces that have not set their own."""
+    """The time zone for people and spaces that have not set their own."""
     burst_seconds: float = Field(0.8, ge=0, le=10)
-    """Messages from one person this close together get one answer, on Discord and Slack."""
+    """On Discord and Slack, one person's messages sent this close together get one answer."""
     history_characters: int = Field(48_000, ge=1000)
-    """How much of the conversation goes into a prompt. Past it, the older half is dropped."""
+    """How much of the conversation goes into a prompt. Above this, the older half is dropped."""
     bystander_messages: int = Field(6, ge=0, le=50)
-    """How many recent messages not meant for the bot it sees in passing. They are never stored."""
+    """How many recent messages not meant for the bot it reads as context. They are never stored."""
 
 
 class MemorySettings(Section):
@@ -43,17 +43,17 @@ class MemorySettings(Section):
     summary_days: int = Field(5, ge=0, le=60)
     """How many days of a person's summaries go into the prompt."""
     summaries_from_turn: int = Field(2, ge=1)
-    """The turn from which they do. A first reply without them sets an example of not dwelling."""
+    """The turn at which summaries start. Leaving them out at first helps the bot not to dwell."""
     fact_characters: int = Field(4000, ge=100)
-    """The budget for facts. Past it the most relevant go in, and none is deleted."""
+    """The prompt budget for facts. Above it, the most relevant are used. None is deleted."""
     notes_attached: int = Field(2, ge=0, le=10)
     """How many notes Memory Assist attaches to a message."""
     attached_characters: int = Field(6000, ge=500)
-    """The budget for notes and recalled text together: about four characters to a token."""
+    """The prompt budget for notes and recalled text together. A token is about four characters."""
     retention_days: int | None = Field(None, ge=1, le=36_500)
-    """Forget every message, fact, summary and note older than this. Unset, they are kept."""
+    """Delete messages, facts, summaries and notes older than this. If unset, they are kept."""
     leave_grace_days: float = Field(7, ge=0, le=365)
-    """How long a server's or workspace's memory outlasts the bot's removal from it."""
+    """How long a server's or workspace's data is kept after the bot is removed from it."""
 
 
 RootName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,30}$")]

@@ -6,9 +6,9 @@ from bot.config.section import Section
 
 
 class ChipSettings(Section):
-    """Lore that joins the prompt on a keyword."""
+    """Background text that is added to the prompt when a keyword appears."""
 
     active_characters: int = Field(12_000, ge=100)
-    """The budget for active chips. Past it the least recently fired leaves."""
+    """The prompt budget for active chips. Above it, the least recently triggered is dropped."""
     fired_by_replies: bool = False
-    """Whether the bot's own words fire chips."""
+    """Whether the bot's own replies trigger chips."""

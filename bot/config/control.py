@@ -11,13 +11,13 @@ class Gate(Section):
     """An allow list and a deny list of ids."""
 
     allow: tuple[str, ...] = ()
-    """If any are listed, only these."""
+    """If not empty, only these ids are allowed."""
     deny: tuple[str, ...] = ()
-    """Never these."""
+    """These ids are always denied."""
 
     def admits(self, ids: Collection[str]) -> bool:
-        allowed = not self.allow or any(one in self.allow for one in ids)
-        return allowed and not any(one in self.deny for one in ids)
+        allowed = not self.allow or any(key in self.allow for key in ids)
+        return allowed and not any(key in self.deny for key in ids)
 
 
 class AccessSettings(Section):
@@ -30,7 +30,7 @@ class AccessSettings(Section):
     roles: Gate = Gate()
     """Discord roles. A DM carries no roles, so with an allow list DMs need `users.allow`."""
     users: Gate = Gate()
-    """People. Where users or roles are allowed, being on either list is enough."""
+    """Users. If users or roles have an allow list, being on either list is enough."""
     dms: bool = True
     """Whether the bot answers direct messages."""
     admins: tuple[str, ...] = ()
@@ -40,23 +40,23 @@ class AccessSettings(Section):
     bots: tuple[str, ...] = ()
     """Other bots that may talk to this one. All others are ignored."""
     webhooks: bool = False
-    """Whether webhook messages count as speakers, as proxy bots need."""
+    """Whether webhook messages count as coming from people. Proxy bots need this."""
     bot_replies: int = Field(3, ge=1, le=20)
     """The most replies in a row to bots and webhooks, until a human writes in the channel."""
 
 
 class LimitSettings(Section):
-    """Rates, and spending in dollars for each UTC day, archiving included. `null` lifts one."""
+    """Rate limits, and dollar limits per UTC day that include archiving. `null` removes a limit."""
 
     person_messages_per_minute: int | None = Field(20, ge=1)
     """Messages answered for one person. The terminal and the web interface have no rate limit."""
     space_messages_per_minute: int | None = Field(200, ge=1)
     """Messages answered in one server or workspace."""
     total_messages_per_minute: int | None = Field(1000, ge=1)
-    """Messages answered in all."""
+    """Messages answered in total."""
     person_daily_dollars: float | None = Field(5, ge=0)
-    """What one person may cost."""
+    """The daily spending limit for one person."""
     space_daily_dollars: float | None = Field(25, ge=0)
-    """What one space may cost."""
+    """The daily spending limit for one space."""
     total_daily_dollars: float | None = Field(50, ge=0)
-    """What everything may cost."""
+    """The total daily spending limit."""

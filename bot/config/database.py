@@ -33,7 +33,7 @@ def _passphrase(secret: SecretStr | None) -> SecretStr | None:
 
 
 class DatabaseSettings(Section):
-    """Where everything is kept. By default that is `wellkept.db` in the data folder."""
+    """Where data is stored. The default is `wellkept.db` in the data folder."""
 
     url: Annotated[SecretStr | None, AfterValidator(_postgres_url)] = None
     """A `postgresql://` URL to use in place of SQLite. It needs the `postgres` extra."""

@@ -1,4 +1,4 @@
-"""Gathers the settings: `config.yaml`, then `.env`, then the environment, which wins."""
+"""Loads settings from `config.yaml`, then `.env`, then the environment. Later sources win."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Sources:
         return [path for path in found if path]
 
     def settings(self) -> Settings:
-        """Read and validate the settings, or raise an `InputError` with a line for each fault."""
+        """Read and validate the settings, or raise an `InputError` with a line per problem."""
         entries: list[Entry] = read_document(self.config) if self.config else []
         for variables in self.variables:
             entries += variables.entries()
@@ -43,12 +43,12 @@ class Sources:
 def find_sources(config: Path | None, environment: Mapping[str, str], folder: Path) -> Sources:
     """Look beside the named `config` file, in the current `folder` and in the data folder."""
     config = config and located(str(config), folder)
-    near = [folder, config.parent] if config else [folder]
-    variables = [*_dotenvs(near), Variables(environment, folder)]
+    folders = [folder, config.parent] if config else [folder]
+    variables = [*_dotenvs(folders), Variables(environment, folder)]
     home = _home(variables)
-    if home not in near:
+    if home not in folders:
         variables[:0] = _dotenvs([home])
-    candidates = (place / name for place in (folder, home) for name in CONFIG_NAMES)
+    candidates = (parent / name for parent in (folder, home) for name in CONFIG_NAMES)
     return Sources(config or next(filter(_is_file, candidates), None), tuple(variables))
 
 
@@ -65,7 +65,7 @@ def _home(sources: Sequence[Variables]) -> Path:
 
 
 def _is_file(path: Path) -> bool:
-    """A folder that may not be entered holds no settings of ours."""
+    """Treat a file in an inaccessible folder as missing."""
     try:
         return path.is_file()
     except OSError:

@@ -9,6 +9,6 @@ class LoggingSettings(Section):
     """What `wellkept run` writes to standard error. No level logs a message's text or a secret."""
 
     format: Literal["plain", "json"] = "plain"
-    """`json` writes one object a line, for a log collector."""
+    """`json` writes one object per line, for a log collector."""
     level: Literal["debug", "info", "warning", "error"] = "info"
-    """The least severe entry to write."""
+    """The lowest severity that is logged."""

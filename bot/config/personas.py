@@ -1,4 +1,4 @@
-"""The `personas` section, and the rule that examples keep wherever they come from."""
+"""The `personas` section, and validation for example messages from any source."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Self
@@ -23,7 +23,7 @@ def checked_examples(examples: object) -> tuple[str, ...]:
         )
     texts = tuple(_text_of(example, number) for number, example in enumerate(examples, 1))
     if sum(map(len, texts)) > EXAMPLES_LIMIT:
-        raise ValueError(f"examples may hold {EXAMPLES_LIMIT:,} characters in all: remove some")
+        raise ValueError(f"examples are limited to {EXAMPLES_LIMIT:,} characters: remove some")
     return texts
 
 
@@ -39,14 +39,15 @@ def _text_of(example: object, number: int) -> str:
 
 
 class PersonaSettings(Section):
-    """A way for the bot to behave."""
+    """A personality for the bot."""
 
     instructions: str = Field("", max_length=INSTRUCTIONS_LIMIT)
     """Added to the system prompt."""
     examples: Annotated[tuple[str, ...], BeforeValidator(checked_examples)] = ()
     """Messages that open each conversation, alternately the user's and the bot's."""
     examples_from: str | None = Field(None, pattern=r"^[\w.]+:\w+$")
-    """In place of `examples`, a `module:function` that returns them. It may take the name."""
+    """Instead of `examples`, a `module:function` that returns them. It may take the persona
+    name."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

@@ -1,4 +1,4 @@
-"""Every setting, in one validated value."""
+"""The root of the settings tree."""
 
 from pathlib import Path
 
@@ -24,6 +24,8 @@ def default_home() -> Path:
 
 
 class Settings(Section):
+    """All of Wellkept's settings."""
+
     home: Path = Field(default_factory=default_home)
     """The data folder. By default, the platform's folder for user data."""
     discord: DiscordSettings = DiscordSettings()

@@ -26,13 +26,13 @@ def load(tmp_path):
 
 
 @pytest.fixture
-def fault(load, tmp_path):
-    def fault(*arguments, **environment):
+def error_for(load, tmp_path):
+    def error_for(*arguments, **environment):
         with pytest.raises(InputError) as raised:
             load(*arguments, **environment)
         return str(raised.value).replace(f"{tmp_path}/", "")
 
-    return fault
+    return error_for
 
 
 def write(path, text):
@@ -175,15 +175,15 @@ def test_files_as_windows_saves_them(load, encoding):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1", "is not text"),
     ],
 )  # fmt: skip
-def test_a_fault_in_the_file_is_one_line_that_says_where(fault, config, said):
-    message = fault(config)
+def test_an_error_in_the_file_is_one_line_that_says_where(error_for, config, said):
+    message = error_for(config)
     assert message.startswith("config.yaml")
     assert said in message
     assert "\n" not in message
 
 
-def test_each_fault_gets_its_own_line_and_origin(fault):
-    assert fault("\nchips: {fired_by_replies: 7}", "WELLKEPT_MEMORY__IDLE_SECONDS=x").split(
+def test_each_error_gets_its_own_line_and_origin(error_for):
+    assert error_for("\nchips: {fired_by_replies: 7}", "WELLKEPT_MEMORY__IDLE_SECONDS=x").split(
         "\n"
     ) == [
         "WELLKEPT_MEMORY__IDLE_SECONDS in .env: memory.idle_seconds must be a whole number.",
@@ -199,9 +199,9 @@ def test_each_fault_gets_its_own_line_and_origin(fault):
         "WELLKEPT_MEMROY__IDLE_SECONDS",
     ],
 )
-def test_a_misspelt_variable_suggests_the_right_one(fault, name):
+def test_a_misspelt_variable_suggests_the_right_one(error_for, name):
     said = f"{name}: there is no such setting: did you mean WELLKEPT_MEMORY__IDLE_SECONDS?"
-    assert fault(**{name: "5"}) == said
+    assert error_for(**{name: "5"}) == said
 
 
 def test_variables_meant_for_others_are_left_alone(load):
@@ -209,18 +209,20 @@ def test_variables_meant_for_others_are_left_alone(load):
     assert load(dotenv="SLACK_USER_TOKEN=x\nEDITOR=vi", **theirs) == load(dotenv="")
 
 
-def test_a_near_miss_in_dotenv_is_pointed_out(fault):
-    assert fault(dotenv="DISCORD_BOT_TOKEN=x").endswith("did you mean DISCORD_TOKEN?")
-    assert fault(dotenv="A=1\n\nDISCORD_TOKEN: x").startswith(".env, line 3: write NAME=value")
+def test_a_near_miss_in_dotenv_is_pointed_out(error_for):
+    assert error_for(dotenv="DISCORD_BOT_TOKEN=x").endswith("did you mean DISCORD_TOKEN?")
+    assert error_for(dotenv="A=1\n\nDISCORD_TOKEN: x").startswith(".env, line 3: write NAME=value")
 
 
-def test_a_named_file_must_exist(fault, tmp_path):
-    assert fault(named=tmp_path / "gone.yaml").startswith("gone.yaml cannot be read (No such file")
+def test_a_named_file_must_exist(error_for, tmp_path):
+    assert error_for(named=tmp_path / "gone.yaml").startswith(
+        "gone.yaml cannot be read (No such file"
+    )
 
 
-def test_aliases_cannot_blow_a_small_file_up(fault):
+def test_aliases_cannot_blow_a_small_file_up(error_for):
     levels = [f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * 9)}]" for n in range(1, 12)]
-    assert "20,000 values at most" in fault("\n".join(["k0: &k0 [x]", *levels]))
+    assert "20,000 values at most" in error_for("\n".join(["k0: &k0 [x]", *levels]))
 
 
 @pytest.mark.parametrize(
@@ -238,8 +240,8 @@ def test_aliases_cannot_blow_a_small_file_up(fault):
         ("", SECRET),
     ],
 )
-def test_no_fault_shows_a_secret(fault, config, dotenv):
-    assert "0123secret" not in fault(config, dotenv).lower()
+def test_no_error_shows_a_secret(error_for, config, dotenv):
+    assert "0123secret" not in error_for(config, dotenv).lower()
 
 
 PIECES = "memory chat name personas a examples access admins home models reply recall embedder 1"

@@ -1,1 +1,1 @@
-"""Where settings come from, and how a fault is traced back there."""
+"""Reads settings, and traces each error to its source."""

@@ -1,8 +1,8 @@
 """Reads YAML into entries.
 
-Every scalar but null stays text, and the setting's own type decides what it means. YAML's guesses
-would turn the name `No` into false and the id `0123` into 83. PyYAML's messages quote the
-document, which may hold secrets, so only their positions are used.
+Every scalar except null stays a string, for the setting's type to parse. YAML's own typing would
+turn the name `No` into false and the id `0123` into 83. PyYAML's errors quote the document, which
+may contain secrets, so only their positions are used.
 """
 
 import re
@@ -23,13 +23,12 @@ MERGE = "tag:yaml.org,2002:merge"
 
 
 def read_document(path: Path) -> list[Entry]:
-    """Return the entries of a YAML file."""
     text = PASTED_SPACES.sub(lambda found: found[0].replace("\xa0", " "), read_text(path))
     return Document(lambda line: f"{path}, line {line}", path.parent).entries(text)
 
 
 class Document:
-    """One YAML text. `origin` says where a line of it is."""
+    """Parses one YAML document. `origin` describes a line number for error messages."""
 
     def __init__(self, origin: Callable[[int], str], folder: Path) -> None:
         self._origin = origin
@@ -42,7 +41,7 @@ class Document:
             root = yaml.compose(text, yaml.SafeLoader)
             return list(self._flatten(root, under, root)) if root else []
         except yaml.YAMLError as error:
-            raise self._syntax_fault(error, text) from None
+            raise self._syntax_error(error, text) from None
         except RecursionError:
             raise InputError(f"{self._origin(1)}: the values nest too deeply.") from None
 
@@ -51,16 +50,16 @@ class Document:
             for name, value in self._pairs(node):
                 yield from self._flatten(value, (*path, name.value), name)
         elif path:
-            yield Entry(path, self._plain(node), self._where(label), self._folder)
-        elif self._plain(node):
+            yield Entry(path, self._to_python(node), self._where(label), self._folder)
+        elif self._to_python(node):
             raise InputError(f"{self._where(node)}: write each setting as `key: value`.")
 
-    def _plain(self, node: yaml.Node) -> object:
+    def _to_python(self, node: yaml.Node) -> object:
         self._count(node)
         if isinstance(node, yaml.MappingNode):
-            return {name.value: self._plain(value) for name, value in self._pairs(node)}
+            return {name.value: self._to_python(value) for name, value in self._pairs(node)}
         if isinstance(node, yaml.SequenceNode):
-            return [item for item in map(self._plain, node.value) if item != ""]
+            return [item for item in map(self._to_python, node.value) if item != ""]
         if node.tag.startswith("!"):
             raise InputError(f"{self._where(node)}: put a value that starts with ! in quotes.")
         return None if node.tag == NULL and node.value else node.value
@@ -77,30 +76,30 @@ class Document:
             elif name.value in lines:
                 raise InputError(
                     f"{self._where(name)}: this key is already on line {lines[name.value]}, "
-                    "so join the two or remove one."
+                    "so merge the two or remove one."
                 )
             else:
                 lines[name.value] = name.start_mark.line + 1
                 yield name, value
 
     def _count(self, node: yaml.Node) -> None:
-        """Aliases let a small file stand for a vast one."""
+        """Limit the number of values, since aliases can expand a small file enormously."""
         self._values += 1
         if self._values > MOST_VALUES:
-            raise InputError(f"{self._where(node)}: there may be {MOST_VALUES:,} values at most.")
+            raise InputError(f"{self._where(node)}: use {MOST_VALUES:,} values at most.")
 
     def _where(self, node: yaml.Node) -> str:
         return self._origin(node.start_mark.line + 1)
 
-    def _syntax_fault(self, error: yaml.YAMLError, text: str) -> InputError:
+    def _syntax_error(self, error: yaml.YAMLError, text: str) -> InputError:
         line = text.count("\n", 0, getattr(error, "position", 0))
         if isinstance(error, yaml.MarkedYAMLError):
             scanning = (error.context or "").startswith(("while scanning", "while parsing a flow"))
             mark = (scanning and error.context_mark) or error.problem_mark
             line = mark.line if mark else line
-        cure = (
+        fix = (
             "use spaces in place of tabs"
             if "\t" in "".join(text.split("\n")[line : line + 1])
-            else "check the indentation, and put a value that holds any of :#@*[{ in quotes"
+            else "check the indentation, and put a value with any of :#@*[{ in quotes"
         )
-        return InputError(f"{self._origin(line + 1)}: this is not valid YAML, so {cure}.")
+        return InputError(f"{self._origin(line + 1)}: this is not valid YAML, so {fix}.")

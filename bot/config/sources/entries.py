@@ -1,4 +1,4 @@
-"""Values on their way from a file or a variable into the settings."""
+"""Raw values from files and variables, and how they merge into settings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +8,8 @@ from typing import Any
 from bot.config.sources.keys import KeyPath, deepest
 from bot.errors import InputError
 from bot.text.decoding import decode
+
+FILE_BYTES = 2**20
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,32 +21,32 @@ class Entry:
     origin: str
     """Such as "config.yaml, line 3" or "DISCORD_TOKEN"."""
     folder: Path
-    """What a relative path starts from."""
+    """The base for relative paths."""
     variable: bool = False
 
 
 def merge(entries: Iterable[Entry]) -> dict[str, Any]:
-    """Nest the entries' values, of which the later wins. An empty value counts as unset."""
+    """Merge entries into a nested dict. Later ones win, and an empty value counts as unset."""
     tree: dict[str, Any] = {}
     for entry in entries:
         if entry.value == "" or (entry.value is None and not deepest(entry.path).takes_null):
             continue
         branch = tree
         for name in entry.path[:-1]:
-            name = _as_spelt_in(branch, name) if entry.variable else name
+            name = _matching_name(branch, name) if entry.variable else name
             if not isinstance(branch.get(name), dict):
                 branch[name] = {}
             branch = branch[name]
-        branch[entry.path[-1]] = _shaped(entry)
+        branch[entry.path[-1]] = _converted(entry)
     return tree
 
 
-def _as_spelt_in(branch: dict[str, Any], name: str) -> str:
-    """A variable cannot spell the case or the hyphens of a name in the file."""
+def _matching_name(branch: dict[str, Any], name: str) -> str:
+    """Match a name in the file, whose case and hyphens a variable cannot express."""
     return next((known for known in branch if known.lower().replace("-", "_") == name), name)
 
 
-def _shaped(entry: Entry) -> object:
+def _converted(entry: Entry) -> object:
     key, value = deepest(entry.path), entry.value
     if not isinstance(value, str):
         return value
@@ -57,18 +59,15 @@ def _shaped(entry: Entry) -> object:
 
 
 def located(path: str, folder: Path) -> Path:
-    """Return a path as typed, with `~` expanded and `folder` as its starting point."""
+    """Expand `~` and resolve a path against `folder`."""
     try:
         return folder / Path(path.strip()).expanduser()
     except RuntimeError:
         return folder / path.strip()
 
 
-FILE_BYTES = 2**20
-
-
 def read_text(path: Path) -> str:
-    """Return the file's text, however it was saved."""
+    """Return the file's text, detecting its encoding."""
     try:
         with path.open("rb") as file:
             data = file.read(FILE_BYTES + 1)

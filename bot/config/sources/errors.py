@@ -1,4 +1,4 @@
-"""Words each fault in the settings as one sentence that says where it is, and shows no value."""
+"""Formats each settings error as one sentence that gives its location but never its value."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -42,11 +42,11 @@ def refuse_unknown_keys(entries: Iterable[Entry]) -> None:
 
 
 def explained(error: ValidationError, entries: Sequence[Entry]) -> InputError:
-    """Return the error as the host should read it."""
+    """Convert a validation error into a message for the host."""
     sentences: dict[KeyPath, str] = {}
     for details in error.errors(include_input=False, include_url=False):
         key = deepest(tuple(map(str, details["loc"])))
-        sentence = f"{_origin(key.path, entries)}: {_complaint(key, details).rstrip('.')}."
+        sentence = f"{_origin(key.path, entries)}: {_describe(key, details).rstrip('.')}."
         sentences.setdefault(key.path, sentence)
     return _listed(sentences.values())
 
@@ -60,34 +60,34 @@ def _unknown(entry: Entry, parent: Key) -> str:
         return f"{parent} takes a {'list' if parent.is_list else 'single value'}, not keys."
     name = entry.path[len(parent.path)]
     wrong = ".".join((*parent.path, name)) if LIKE_A_KEY.fullmatch(name) else "this key"
-    if (meant := nearest(entry.path)) is None:
+    if (closest := nearest(entry.path)) is None:
         known = ", ".join(key.path[-1] for key in parent.children())
         return f"{wrong} is not a setting, so use one of {known}."
     if entry.variable:
         rest = entry.path[len(parent.path) + 1 :]
-        return f"there is no such setting: did you mean {variable_for(meant.path + rest)}?"
-    if meant.path[:-1] == parent.path:
-        return f"{wrong} is not a setting: did you mean {meant}?"
-    place = f"indented under {'.'.join(meant.path[:-1])}" if meant.path[1:] else "not indented"
-    return f"{wrong} is not a setting: did you mean {meant.path[-1]}, {place}?"
+        return f"there is no such setting: did you mean {variable_for(closest.path + rest)}?"
+    if closest.path[:-1] == parent.path:
+        return f"{wrong} is not a setting: did you mean {closest}?"
+    place = f"indented under {'.'.join(closest.path[:-1])}" if closest.path[1:] else "not indented"
+    return f"{wrong} is not a setting: did you mean {closest.path[-1]}, {place}?"
 
 
 def _origin(path: KeyPath, entries: Sequence[Entry]) -> str:
-    """Name the entry that is closest to the fault. Of equals, the last is the one in force."""
+    """Return the origin of the entry closest to the error. On a tie the last applies."""
 
     def shared(entry: Entry) -> int:
         pairs = enumerate(zip(path, entry.path, strict=False))
-        differing = (depth for depth, (one, other) in pairs if one.lower() != other.lower())
+        differing = (depth for depth, (ours, its) in pairs if ours.lower() != its.lower())
         return next(differing, min(len(path), len(entry.path)))
 
     given = [entry for entry in reversed(entries) if entry.value != ""]
     return max(given, key=shared).origin
 
 
-def _complaint(key: Key, details: ErrorDetails) -> str:
+def _describe(key: Key, details: ErrorDetails) -> str:
     if details["type"] in WORDING:
         return f"{key} {WORDING[details['type']]}"
     if details["type"] == "string_pattern_mismatch":
-        return f"{key} is not in the right form, which is {details['ctx']['pattern']}"
+        return f"{key} must match the pattern {details['ctx']['pattern']}"
     message = re.sub(r"^\w+ should", "must", details["msg"].removeprefix("Value error, "))
     return f"{key} {message}" if re.match(r"(must|holds|is)\b", message) else f"in {key}, {message}"

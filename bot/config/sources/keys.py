@@ -13,7 +13,7 @@ from bot.config.settings import Settings
 
 KeyPath = tuple[str, ...]
 ANY_NAME = "NAME"
-"""Stands for a name of the host's choosing, such as a persona's."""
+"""Placeholder for a name that the host chooses, such as a persona's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +56,12 @@ class Key:
         return NoneType in get_args(self.annotation)
 
     def child(self, name: str) -> "Key | None":
-        """Return the key of this name directly below, if there is one."""
         if self.is_table:
             return Key((*self.path, name), get_args(self.type)[1])
         field = self.type.model_fields.get(name) if self.is_section else None
         return field and Key((*self.path, name), field.annotation, field)
 
     def children(self) -> list["Key"]:
-        """Return the keys directly below."""
         names = self.type.model_fields if self.is_section else [ANY_NAME]
         return [child for name in names if (child := self.child(name))]
 
@@ -75,7 +73,7 @@ class Key:
 
 
 def deepest(path: KeyPath) -> Key:
-    """Follow a path for as far as it names keys."""
+    """Return the deepest existing key along a path."""
     key = Key((), Settings)
     for name in path:
         if (child := key.child(name)) is None:
@@ -85,14 +83,14 @@ def deepest(path: KeyPath) -> Key:
 
 
 def nearest(path: KeyPath, cutoff: float = 0.6) -> Key | None:
-    """Return the key that a wrong path most likely means, be it misspelt or misplaced."""
+    """Return the key that a misspelt or misplaced path most likely means."""
     parent = deepest(path)
     wrong = path[len(parent.path)].lower()[:100]
-    everywhere = list(deepest(()).descendants())
+    all_keys = list(deepest(()).descendants())
     siblings = {key.path[-1]: key for key in parent.children()}
-    by_name = {key.path[-1]: key for key in reversed([*parent.descendants(), *everywhere])}
-    by_path = {"_".join(key.path): key for key in everywhere}
-    for names, least in ((siblings, 0.8), (by_path, 0.8), (by_name, 0.85), (siblings, cutoff)):
-        if matches := get_close_matches(wrong, names, n=1, cutoff=max(least, cutoff)):
+    by_name = {key.path[-1]: key for key in reversed([*parent.descendants(), *all_keys])}
+    by_path = {"_".join(key.path): key for key in all_keys}
+    for names, minimum in ((siblings, 0.8), (by_path, 0.8), (by_name, 0.85), (siblings, cutoff)):
+        if matches := get_close_matches(wrong, names, n=1, cutoff=max(minimum, cutoff)):
             return names[matches[0]]
     return None

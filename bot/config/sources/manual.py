@@ -1,4 +1,4 @@
-"""The settings as the manual presents them, and `config.example.yaml`."""
+"""Generates the settings reference and `config.example.yaml`."""
 
 import inspect
 import textwrap
@@ -28,7 +28,7 @@ class Explained:
     text: str
     default: str
     always_there: bool
-    """False in a table, and in a section that is off until it is written."""
+    """False inside a table, and in an optional section."""
 
 
 def explained_keys() -> Iterator[Explained]:
@@ -38,19 +38,16 @@ def explained_keys() -> Iterator[Explained]:
 
 def _explain(parent: Key, seen: dict[type, Key], *, always_there: bool) -> Iterator[Explained]:
     for key in parent.children():
-        text = (key.field and key.field.description) or _about_section(key)
-        there = always_there and not (parent.is_table or (key.is_section and key.takes_null))
+        section_doc = inspect.getdoc(key.type) if key.is_section else None
+        text = (key.field and key.field.description) or section_doc or ""
+        present = always_there and not (parent.is_table or (key.is_section and key.takes_null))
         large = key.is_section and len(key.children()) > WORTH_REPEATING
         if large and (first := seen.setdefault(key.type, key)) != key:
             text += f" It takes the same keys as `{first}`."
-            yield Explained(key, " ".join(text.split()), "", there)
+            yield Explained(key, " ".join(text.split()), "", present)
         else:
-            yield Explained(key, " ".join(text.split()), _default(key), there)
-            yield from _explain(key, seen, always_there=there)
-
-
-def _about_section(key: Key) -> str:
-    return (inspect.getdoc(key.type) or "") if key.is_section else ""
+            yield Explained(key, " ".join(text.split()), _default(key), present)
+            yield from _explain(key, seen, always_there=present)
 
 
 def _default(key: Key) -> str:
@@ -68,14 +65,16 @@ def _as_yaml(value: object) -> str:
 def example_config(chosen: Mapping[KeyPath, str] | None = None) -> str:
     """Return a file that explains every key, and sets none but those `chosen`."""
     lines = [OPENING.rstrip()]
-    for each in explained_keys():
-        path = each.key.path
+    for entry in explained_keys():
+        path = entry.key.path
         indent = "  " * (len(path) - 1)
         value = _as_yaml(chosen[path]) if chosen and path in chosen else None
-        live = value or (each.key.is_group and each.always_there)
+        active = value or (entry.key.is_group and entry.always_there)
         lines += [""] if len(path) == 1 else []
-        lines += _comment(each.text, indent)
-        lines.append(f"{indent}{'' if live else '#'}{path[-1]}: {value or each.default}".rstrip())
+        lines += _comment(entry.text, indent)
+        lines.append(
+            f"{indent}{'' if active else '#'}{path[-1]}: {value or entry.default}".rstrip()
+        )
     return "\n".join(lines) + "\n"
 
 

@@ -48,7 +48,7 @@ class Variables:
         return value[1:-1].strip() if quoted and value[0] not in value[1:-1] else value
 
     def entries(self) -> Iterator[Entry]:
-        """Yield what is set, with the more exact names last, so that they win."""
+        """Yield the variables that are set. More specific names come last, so that they win."""
         for name, path in PLAIN_NAMES.items():
             yield from self._entries(name, path)
         for name in sorted(self.values):
@@ -91,11 +91,11 @@ def _is_name(text: str) -> bool:
 
 
 def _refuse_misspelt(values: Mapping[str, str], path: Path) -> None:
-    """The file may serve other programs too, so only a near miss counts as a fault."""
+    """Reject only near misses, since other programs may share the file."""
     given = {PLAIN_NAMES[name] for name in values if name in PLAIN_NAMES}
     for name in values:
-        for meant in get_close_matches(name, PLAIN_NAMES, n=1, cutoff=0.85):
-            if (key := PLAIN_NAMES[meant]) not in given:
+        for closest in get_close_matches(name, PLAIN_NAMES, n=1, cutoff=0.85):
+            if (key := PLAIN_NAMES[closest]) not in given:
                 raise InputError(
                     f"{name} in {path} is not a setting: did you mean {variable_for(key)}?"
                 )
