@@ -1,4 +1,4 @@
-"""One request and its answer: the seam between what all models share and how each is reached."""
+"""The interface between the shared model client and each provider's backend."""
 
 import json
 from collections.abc import AsyncGenerator, Iterator, Sequence
@@ -15,12 +15,12 @@ from bot.llm.selection import Choice
 Json = dict[str, Any]
 StopReason = Literal["done", "length", "refusal", "early"]
 NO_TEXT = "(no text)"
-"""Stands where a server demands words from the user and there are none."""
+"""Placeholder for servers that require a user message when there is none."""
 
 
 @dataclass(slots=True)
 class ToolCall:
-    """The model's wish to run a tool, and then what came of it."""
+    """A tool call requested by the model, and its result."""
 
     id: str = ""
     name: str = ""
@@ -28,11 +28,11 @@ class ToolCall:
     result: str = ""
     failed: bool = False
     echo: Json = field(default_factory=dict)
-    """What the server wants back with the call. Gemini signs its thoughts there."""
+    """Fields to send back with the call, such as Gemini's thought signature."""
 
     @property
     def input(self) -> Json:
-        """The arguments as an object. A server rejects broken ones, even from its own model."""
+        """The parsed arguments, or `{}`. Servers reject invalid ones, even from their own model."""
         try:
             parsed = json.loads(self.arguments)
         except ValueError:
@@ -42,14 +42,14 @@ class ToolCall:
 
 @dataclass(slots=True)
 class ModelAnswer:
-    """Filled in as the stream arrives, so that a broken one still shows what was billed."""
+    """An answer, filled in as it streams so that a broken stream still reports usage."""
 
     text: str = ""
     calls: dict[int, ToolCall] = field(default_factory=dict)
     blocks: dict[int, Json] = field(default_factory=dict)
-    """Claude's own form of the answer, which must go back untouched with a tool's result."""
+    """Claude's content blocks, which must be sent back unchanged with a tool's result."""
     echo: Json = field(default_factory=dict)
-    """The thoughts that DeepSeek and OpenRouter want back with a tool's result."""
+    """The reasoning that DeepSeek and OpenRouter need back with a tool's result."""
     stop_reason: StopReason = "early"
     usage: Usage | None = None
 
@@ -69,7 +69,7 @@ class ModelRequest:
 
 
 class RejectedError(Exception):
-    """A server's error. Its words may quote the prompt or the key: never show or log them."""
+    """A server's error. `words` may quote the prompt or the key: never show or log it."""
 
     def __init__(self, status: int, words: str, *, in_stream: bool = False) -> None:
         super().__init__(status)
@@ -80,16 +80,16 @@ class RejectedError(Exception):
 
 
 class Backend(Protocol):
-    """A way to reach a model. It raises `RejectedError`, `ConnectionError` or a `ModelError`."""
+    """A connection to a model. Raises `RejectedError`, `ConnectionError` or a `ModelError`."""
 
     choice: Choice
-    """The model that really answers, which for the local default may be its stand-in."""
+    """The model in use, which for the local default may be the fallback."""
 
     def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
-        """Yield the text of one answer, and note all else about it in `answer`."""
+        """Yield the answer's text, and record everything else in `answer`."""
 
     async def check(self) -> None:
-        """Prove that the model is there."""
+        """Check that the model is available."""
 
     async def close(self) -> None:
         """Release connections and memory."""
@@ -97,21 +97,21 @@ class Backend(Protocol):
 
 @contextmanager
 def well_formed() -> Iterator[None]:
-    """Turn a failure to read a server's answer, which the SDKs do not validate, into an error."""
+    """Raise a `ModelError` if a response cannot be parsed. The SDKs do not validate it."""
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError):
         raise ModelUnavailableError(
-            "The model server's answer could not be read: check that base_url is that of its API."
+            "The model server's answer could not be read: check that base_url points to its API."
         ) from None
 
 
 def estimate_tokens(characters: int) -> int:
-    """Guess at what was billed, for an answer whose count never came."""
+    """Estimate the billed tokens when the server sent no count."""
     return -(-characters // 4)
 
 
 TIMEOUT = httpx2.Timeout(None, connect=10)
-"""The caller keeps the deadline of the whole answer."""
+"""The caller enforces the deadline for the whole answer."""
 LIMITS = httpx2.Limits(max_connections=1000, keepalive_expiry=60)
 """With the default of five seconds, nearly every turn of a chat would wait for a TLS handshake."""

@@ -1,4 +1,4 @@
-"""A request in the form of OpenAI's chat completions, kept to what strict templates accept."""
+"""Builds OpenAI chat completion requests that even strict chat templates accept."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from bot.llm.model import Line, Media, Tool
 from bot.llm.selection import Choice
 from bot.llm.tools import schema_of
 
-# llama.cpp and its kin read these as the end of a turn even in the middle of a user's message.
+# llama.cpp and similar servers treat these as the end of a turn, even inside a user's message.
 _TURN_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])")
 
 
@@ -47,7 +47,7 @@ def _messages(request: ModelRequest, choice: Choice) -> list[Json]:
     if request.prompt.media:
         text = {"type": "text", "text": messages[-1]["content"]}
         messages[-1]["content"] = [text, *map(_file, request.prompt.media)]
-    return messages + [message for answer in request.rounds for message in _round(answer)]
+    return messages + [message for answer in request.rounds for message in _tool_round(answer)]
 
 
 def _system(request: ModelRequest, choice: Choice) -> str:
@@ -74,7 +74,7 @@ def _message(role: str, text: str) -> Json:
     return {"role": role, "content": _TURN_MARKER.sub(r"\g<0> ", text)}
 
 
-def _round(answer: ModelAnswer) -> list[Json]:
+def _tool_round(answer: ModelAnswer) -> list[Json]:
     calls, results = [], []
     for call in answer.calls.values():
         function = {"name": call.name, "arguments": json.dumps(call.input)}
@@ -85,11 +85,9 @@ def _round(answer: ModelAnswer) -> list[Json]:
 
 
 def _tool(tool: Tool) -> Json:
-    about = {"name": tool.name, "description": tool.description}
-    return {
-        "type": "function",
-        "function": {**about, "parameters": schema_of(tool.arguments)},
-    }
+    schema = schema_of(tool.arguments)
+    function = {"name": tool.name, "description": tool.description, "parameters": schema}
+    return {"type": "function", "function": function}
 
 
 def _file(file: Media) -> Json:

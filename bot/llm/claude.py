@@ -9,18 +9,8 @@ from typing import Any
 import anthropic
 import httpx2
 
-from bot.llm.backend import (
-    LIMITS,
-    TIMEOUT,
-    Json,
-    ModelAnswer,
-    ModelRequest,
-    RejectedError,
-    StopReason,
-    ToolCall,
-    estimate_tokens,
-    well_formed,
-)
+from bot.llm import backend
+from bot.llm.backend import Json, ModelAnswer, ModelRequest, RejectedError, StopReason, ToolCall
 from bot.llm.claude_request import claude_request
 from bot.llm.model import ModelSetupError, Usage
 from bot.llm.selection import Choice
@@ -33,7 +23,7 @@ _STOP_REASONS: dict[str, StopReason] = {
     "max_tokens": "length",
     "model_context_window_exceeded": "length",
 }
-_COUNTS = {
+_USAGE_FIELDS = {
     "input_tokens": "input_tokens",
     "output_tokens": "output_tokens",
     "cache_read_input_tokens": "cache_read_tokens",
@@ -49,17 +39,16 @@ class Claude:
         self._client = anthropic.AsyncAnthropic(
             api_key=choice.server.secret,
             base_url=choice.server.url,
-            timeout=TIMEOUT,
-            http_client=anthropic.DefaultAioHttpClient(limits=LIMITS),
+            timeout=backend.TIMEOUT,
+            http_client=anthropic.DefaultAioHttpClient(limits=backend.LIMITS),
             open_telemetry=False,
         )
         # The SDK imports this on first use, which would stall the event loop.
         self._models = self._client.models
 
     async def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
-        """Yield the text of one answer, and note all else about it in `answer`."""
         body = claude_request(request, self.choice)
-        with _plain_errors():
+        with _translate_errors():
             # `messages.create` would copy the whole history and type each event, which is slow.
             events: anthropic.AsyncStream[Any] = await self._client.post(
                 "/v1/messages",
@@ -70,15 +59,15 @@ class Claude:
             )
             try:
                 async for event in events:
-                    if text := _note(event, answer, self.choice.name):
+                    if text := _record_event(event, answer, self.choice.name):
                         yield text
             finally:
                 _estimate_if_broken(answer)
                 await events.close()
 
     async def check(self) -> None:
-        """Prove that the key is good and that the model is still served."""
-        with _plain_errors():
+        """Check that the key is valid and the model is not retired."""
+        with _translate_errors():
             about = await self._models.retrieve(self.choice.name)
             retired = about.lifecycle == "retired"
         if retired:
@@ -87,14 +76,13 @@ class Claude:
             )
 
     async def close(self) -> None:
-        """Release the connections."""
         await self._client.close()
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
-        with well_formed():
+        with backend.well_formed():
             yield
     except anthropic.APIStatusError as error:
         status = error.status_code
@@ -105,11 +93,11 @@ def _plain_errors() -> Iterator[None]:
         raise RejectedError(200, "") from None
 
 
-def _note(event: Json, answer: ModelAnswer, model: str) -> str:
-    """Take one event into `answer`, and return its visible text."""
+def _record_event(event: Json, answer: ModelAnswer, model: str) -> str:
+    """Record one event in `answer`, and return its visible text."""
     match event["type"]:
         case "message_start":
-            answer.usage = _counted(Usage(model), event["message"].get("usage"))
+            answer.usage = _with_counts(Usage(model), event["message"].get("usage"))
         case "content_block_start":
             block = answer.blocks[event["index"]] = event["content_block"]
             if block["type"] == "tool_use":
@@ -118,7 +106,7 @@ def _note(event: Json, answer: ModelAnswer, model: str) -> str:
             return _extend(answer, event["index"], event["delta"])
         case "message_delta":
             answer.stop_reason = _STOP_REASONS.get(event["delta"].get("stop_reason"), "early")
-            answer.usage = _counted(answer.usage or Usage(model), event.get("usage"))
+            answer.usage = _with_counts(answer.usage or Usage(model), event.get("usage"))
     return ""
 
 
@@ -132,15 +120,14 @@ def _extend(answer: ModelAnswer, index: int, delta: Json) -> str:
 
 
 def _estimate_if_broken(answer: ModelAnswer) -> None:
-    """The true count of what was written comes last, and so never if the stream breaks."""
+    """Estimate the output tokens of a broken stream, since the real count comes last."""
     if answer.usage and answer.stop_reason == "early":
         written = sum(len(b.get("text") or b.get("thinking", "")) for b in answer.blocks.values())
-        tokens = max(answer.usage.output_tokens, estimate_tokens(written))
+        tokens = max(answer.usage.output_tokens, backend.estimate_tokens(written))
         answer.usage = replace(answer.usage, output_tokens=tokens)
 
 
-def _counted(usage: Usage, counts: Json | None) -> Usage:
-    known = {
-        ours: counts[theirs] for theirs, ours in _COUNTS.items() if counts and counts.get(theirs)
-    }
+def _with_counts(usage: Usage, counts: Json | None) -> Usage:
+    counts = counts or {}
+    known = {field: counts[key] for key, field in _USAGE_FIELDS.items() if counts.get(key)}
     return replace(usage, **known)

@@ -1,7 +1,7 @@
-"""A request in the form of Anthropic's Messages API.
+"""Builds requests for Anthropic's Messages API.
 
-The cache matches an exact prefix. So each line is a block of its own, written the same way in
-every request, and whatever holds for one turn alone comes after the last line's breakpoint.
+The prompt cache matches an exact prefix. So each line is its own block, identical in every request,
+and anything specific to one turn comes after the last line's breakpoint.
 """
 
 import json
@@ -12,13 +12,12 @@ from operator import itemgetter
 from anthropic import transform_schema
 
 from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest, ToolCall
-from bot.llm.model import Media, Prompt, Tool
+from bot.llm.model import Media, Tool
 from bot.llm.selection import Choice
 from bot.llm.tools import schema_of
 
 
 def claude_request(request: ModelRequest, choice: Choice) -> Json:
-    """Build the body of a streamed request."""
     body = {
         "model": choice.name,
         "max_tokens": choice.max_tokens,
@@ -48,7 +47,9 @@ def _messages(request: ModelRequest) -> list[Json]:
     # Structured answers are asked for once, so caching their lines would only cost more.
     if blocks and not request.shape:
         _mark_breakpoint(blocks[-1][1])
-    blocks += [("user", block) for block in _for_this_turn(request.prompt)]
+    blocks += [("user", _file(file)) for file in request.prompt.media]
+    if request.prompt.context:
+        blocks.append(("user", _text(request.prompt.context)))
     if not blocks or blocks[0][0] != "user":
         blocks.insert(0, ("user", _text(NO_TEXT)))
     if blocks[-1][0] != "user":
@@ -57,21 +58,17 @@ def _messages(request: ModelRequest) -> list[Json]:
         {"role": role, "content": [block for _, block in run]}
         for role, run in groupby(blocks, itemgetter(0))
     ]
-    return messages + [message for answer in request.rounds for message in _round(answer)]
+    return messages + [message for answer in request.rounds for message in _tool_round(answer)]
 
 
-def _for_this_turn(prompt: Prompt) -> list[Json]:
-    return [*map(_file, prompt.media), *([_text(prompt.context)] if prompt.context else [])]
-
-
-def _round(answer: ModelAnswer) -> list[Json]:
-    said = [
+def _tool_round(answer: ModelAnswer) -> list[Json]:
+    content = [
         {**block, "input": answer.calls[index].input} if index in answer.calls else block
         for index, block in answer.blocks.items()
         if block["type"] != "text" or block["text"].strip()
     ]
     results = [_result(call) for call in answer.calls.values()]
-    return [{"role": "assistant", "content": said}, {"role": "user", "content": results}]
+    return [{"role": "assistant", "content": content}, {"role": "user", "content": results}]
 
 
 def _result(call: ToolCall) -> Json:
@@ -92,15 +89,9 @@ def _tool(tool: Tool) -> Json:
 
 
 def _file(file: Media) -> Json:
-    source = {
-        "type": "base64",
-        "media_type": file.media_type,
-        "data": b64encode(file.data).decode(),
-    }
-    return {
-        "type": "document" if file.media_type == "application/pdf" else "image",
-        "source": source,
-    }
+    kind = "document" if file.media_type == "application/pdf" else "image"
+    data = b64encode(file.data).decode()
+    return {"type": kind, "source": {"type": "base64", "media_type": file.media_type, "data": data}}
 
 
 def _text(text: str) -> Json:

@@ -1,4 +1,4 @@
-"""What every model does alike: deadlines, the tool loop, metering and giving way to a server."""
+"""The logic that all models share: deadlines, retries, the tool loop, metering and fallbacks."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Sequence
@@ -12,12 +12,12 @@ from bot.llm.output_parsing import read_json
 from bot.llm.selection import Choice
 from bot.llm.tools import MOST_ROUNDS, run_calls
 
-_RETRY_PAUSES = (0.5, 1)
-_LONGEST_CHECK_SECONDS = 20
+_RETRY_DELAYS = (0.5, 1)
+_MAX_CHECK_SECONDS = 20
 
 
 class ServedModel:
-    """A `Model` on any `Backend`, which is not connected until it is first needed."""
+    """Implements `Model` on any `Backend`, and connects on first use."""
 
     def __init__(self, choice: Choice, connect: Callable[[], Awaitable[Backend]]) -> None:
         self._choice = choice
@@ -28,37 +28,37 @@ class ServedModel:
 
     @property
     def traits(self) -> Traits:
-        """What the model can do, as far as is known by now."""
+        """The model's capabilities, as known so far."""
         traits = self._choice.traits
         return replace(traits, tools=False) if "tools" in self._unsupported else traits
 
     async def stream(
         self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = ()
     ) -> AsyncGenerator[str]:
-        """Yield the reply in pieces, running tools as the model asks for them."""
-        request = ModelRequest(_fit(prompt, self.traits), tools=tools if self.traits.tools else ())
-        spoken = False
-        async with aclosing(self._in_time(request, meter)) as pieces:
+        request = ModelRequest(
+            _sanitize(prompt, self.traits), tools=tools if self.traits.tools else ()
+        )
+        has_text = False
+        async with aclosing(self._with_deadline(request, meter)) as pieces:
             async for piece in pieces:
-                spoken = True
+                has_text = True
                 yield piece
-        if not spoken:
+        if not has_text:
             raise ModelMalformedError(f"{self.traits.name} gave an empty answer: try again.")
 
     async def fill(self, prompt: Prompt, shape: type[Shape], meter: Meter) -> Shape:
-        """Return the answer as a validated `shape`."""
-        request = ModelRequest(_fit(prompt, self.traits), shape)
-        return read_json("".join([piece async for piece in self._in_time(request, meter)]), shape)
+        request = ModelRequest(_sanitize(prompt, self.traits), shape)
+        return read_json(
+            "".join([piece async for piece in self._with_deadline(request, meter)]), shape
+        )
 
     async def check(self) -> None:
-        """Prove that the server, key and model name are good, at no cost in tokens."""
         backend = await self._connected()
-        with self._explained():
-            async with asyncio.timeout(min(self._choice.deadline_seconds, _LONGEST_CHECK_SECONDS)):
+        with self._translate_errors():
+            async with asyncio.timeout(min(self._choice.deadline_seconds, _MAX_CHECK_SECONDS)):
                 await backend.check()
 
     async def close(self) -> None:
-        """Release connections and memory."""
         backend, self._backend = self._backend, None
         if backend:
             await backend.close()
@@ -70,29 +70,29 @@ class ServedModel:
             return self._backend
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _translate_errors(self) -> Iterator[None]:
         try:
             yield
         except (RejectedError, ConnectionError, TimeoutError) as error:
             raise explain(error, self._choice) from None
 
-    async def _in_time(self, request: ModelRequest, meter: Meter) -> AsyncGenerator[str]:
-        backend = await self._connected()  # A first download is not held to the deadline.
+    async def _with_deadline(self, request: ModelRequest, meter: Meter) -> AsyncGenerator[str]:
+        backend = await self._connected()  # The deadline does not cover a first download.
         deadline = asyncio.get_running_loop().time() + self._choice.deadline_seconds
-        async with aclosing(self._converse(backend, request, meter)) as pieces:
+        async with aclosing(self._tool_loop(backend, request, meter)) as pieces:
             while True:
                 # A timeout left open across `yield` would cancel the caller's own work.
-                with self._explained():
+                with self._translate_errors():
                     async with asyncio.timeout_at(deadline):
                         piece = await anext(pieces, None)
                 if piece is None:
                     return
                 yield piece
 
-    async def _converse(
+    async def _tool_loop(
         self, backend: Backend, request: ModelRequest, meter: Meter
     ) -> AsyncGenerator[str]:
-        gap, pauses = "", list(_RETRY_PAUSES)
+        gap, delays = "", list(_RETRY_DELAYS)
         while True:
             answer = ModelAnswer()
             try:
@@ -104,9 +104,9 @@ class ServedModel:
                             yield gap + shown
                             gap = ""
             except RejectedError as error:
-                if not error.worth_retrying or answer.text.strip() or not pauses:
+                if not error.worth_retrying or answer.text.strip() or not delays:
                     raise
-                await asyncio.sleep(pauses.pop(0))
+                await asyncio.sleep(delays.pop(0))
                 continue
             require_finished(answer.stop_reason, self._choice)
             if not (answer.calls and request.tools) or request.must_answer:
@@ -128,24 +128,23 @@ class ServedModel:
                             yield piece
                     break
                 except RejectedError as error:
-                    if answer.usage or not (plainer := _give_way(request, error)):
+                    if answer.usage or not (simpler := _fallback(request, error)):
                         raise
-                    request = plainer
+                    request = simpler
         finally:
             if answer.usage:
                 meter(answer.usage)
-        # Learnt only now that leaving them out has helped. One bad file says nothing of the next.
+        # Remember these only after success. One rejected file does not rule out the next.
         self._unsupported |= request.without - {"media"}
 
 
-def _give_way(request: ModelRequest, error: RejectedError) -> ModelRequest | None:
-    """Return a request that the server may accept, if there is one."""
+def _fallback(request: ModelRequest, error: RejectedError) -> ModelRequest | None:
+    """Return a simpler request that the server may accept, or None."""
     prompt = request.prompt
-    # A reply can spare its oldest lines, but a summary of half a conversation would be wrong.
+    # A reply can lose its oldest lines, but a summary of half a conversation would be wrong.
     if is_too_long(error) and len(prompt.lines) > 1 and not request.shape:
-        return replace(
-            request, prompt=replace(prompt, lines=prompt.lines[len(prompt.lines) // 2 :])
-        )
+        newer_half = prompt.lines[len(prompt.lines) // 2 :]
+        return replace(request, prompt=replace(prompt, lines=newer_half))
     blamed = features_blamed(error) - request.without
     if "media" in blamed and prompt.media:
         note = "(A file was attached, but you cannot see it.)"
@@ -153,14 +152,14 @@ def _give_way(request: ModelRequest, error: RejectedError) -> ModelRequest | Non
     return replace(request, prompt=prompt, without=request.without | blamed) if blamed else None
 
 
-def _fit(prompt: Prompt, traits: Traits) -> Prompt:
-    """Leave out what a server would reject: blank text, half characters, unreadable files."""
+def _sanitize(prompt: Prompt, traits: Traits) -> Prompt:
+    """Remove what a server would reject: blank text, lone surrogates, unsupported files."""
     return Prompt(
-        tuple(_whole(part) for part in prompt.system if part.strip()),
-        tuple(Line(line.role, _whole(line.text)) for line in prompt.lines if line.text.strip()),
-        _whole(prompt.context) if prompt.context.strip() else "",
+        tuple(_valid(part) for part in prompt.system if part.strip()),
+        tuple(Line(line.role, _valid(line.text)) for line in prompt.lines if line.text.strip()),
+        _valid(prompt.context) if prompt.context.strip() else "",
         tuple(
-            replace(file, name=_whole(file.name))
+            replace(file, name=_valid(file.name))
             for file in prompt.media
             if (traits.pdfs if file.media_type == "application/pdf" else traits.images)
         ),
@@ -168,5 +167,5 @@ def _fit(prompt: Prompt, traits: Traits) -> Prompt:
     )
 
 
-def _whole(text: str) -> str:
+def _valid(text: str) -> str:
     return text.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""Building the configured models. No SDK is imported, and nothing loaded, until it is used."""
+"""Builds the configured models. SDKs and model files are loaded on first use."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
@@ -20,18 +20,18 @@ from bot.llm.selection import Choice, choose
 async def open_models(
     models: ModelsSettings, anthropic: AnthropicSettings, tell: Callable[[str], None]
 ) -> AsyncIterator[Models]:
-    """Yield the models by role, and close them afterwards. `tell` shows the host a sentence."""
+    """Yield the models by role, and close them afterwards. `tell` shows the host a notice."""
     reply = choose("models.reply", models.reply, anthropic)
     background = choose("models.background", models.background, anthropic, reply)
     others = {
         label: choose(f"models.choices.{label}", settings, anthropic, reply)
         for label, settings in models.choices.items()
     }
-    every = [reply, background, *others.values()]
-    for name in sorted({choice.name for choice in every if choice.server.is_anthropic}):
+    all_choices = [reply, background, *others.values()]
+    for name in sorted({choice.name for choice in all_choices if choice.server.is_anthropic}):
         if not price_of(name, models):
             tell(f"{name} counts as free in spending limits until it is in models.prices.")
-    engines = _engines(every, tell)
+    engines = _engines(all_choices, tell)
     async with AsyncExitStack() as stack:
         for engine in engines.values():
             stack.push_async_callback(engine.close)
@@ -41,9 +41,8 @@ async def open_models(
             stack.push_async_callback(model.close)
             return model
 
-        yield Models(
-            serve(reply), serve(background), {label: serve(it) for label, it in others.items()}
-        )
+        choices = {label: serve(choice) for label, choice in others.items()}
+        yield Models(serve(reply), serve(background), choices)
 
 
 def _engines(choices: Sequence[Choice], tell: Callable[[str], None]) -> dict[str, Engine]:
@@ -68,11 +67,11 @@ async def _connect(choice: Choice, engines: dict[str, Engine]) -> Backend:
         loaded = replace(choice, name=name, traits=replace(choice.traits, name=name))
         return LocalBackend(loaded, engine)
     try:
-        # Importing an SDK takes about a second, which the event loop cannot spare.
+        # Importing an SDK takes about a second, which would block the event loop.
         return await asyncio.to_thread(_remote_backend, choice)
     except (ValueError, ImportError, OSError):
         raise ModelSetupError(
-            f"No connection to {choice.server.host} can be set up: check the address, and the "
+            f"Cannot connect to {choice.server.host}: check the address, and the "
             "variables HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
         ) from None
 

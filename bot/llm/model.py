@@ -1,4 +1,4 @@
-"""What the core asks of a language model, whoever serves it."""
+"""The provider-independent interface to a language model."""
 
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ class Media:
 
 
 class Line(NamedTuple):
-    """One message of a prompt. Neighbours may share a role."""
+    """One message of a prompt. Consecutive messages may share a role."""
 
     role: Literal["user", "assistant"]
     text: str
@@ -29,22 +29,22 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Prompt:
-    """A request, ordered from what changes least, so that the provider's cache hits."""
+    """A request, with its most stable parts first so that the provider's cache hits."""
 
     system: tuple[str, ...]
     lines: tuple[Line, ...]
     """Append-only between turns, and ends with the user. The cache breakpoint follows it."""
     context: str = ""
-    """What holds for this turn alone. It joins the last user message, after the breakpoint."""
+    """Text for this turn only. It joins the last user message, after the breakpoint."""
     media: tuple[Media, ...] = ()
-    """Files for this turn alone, placed with the context."""
+    """Files for this turn only, placed with the context."""
     copying: bool = False
-    """The answer stands in the prompt, so repeating its words must not be penalised."""
+    """The answer is in the prompt, so repeating its words must not be penalised."""
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """Something the model may do while it replies. `run` gets validated `arguments`."""
+    """A function that the model may call while it replies. `run` gets validated `arguments`."""
 
     name: str
     description: str
@@ -64,7 +64,7 @@ class Usage:
 
 
 Meter = Callable[[Usage], None]
-"""Told of every request that was billed, also when it then fails or is cancelled."""
+"""Called for every billed request, even one that then fails or is cancelled."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +73,9 @@ class Traits:
 
     name: str
     provider: str
-    """Who sees the prompts, in words for a member: "Anthropic", or "this host's own machine"."""
+    """Who sees the prompts, as shown to members: "Anthropic", or "the bot's own computer"."""
     small: bool = False
-    """Needs short prompts shaped for it, and its answers checked harder."""
+    """The model needs shorter prompts and stricter checks on its answers."""
     tools: bool = True
     images: bool = True
     pdfs: bool = True
@@ -98,7 +98,7 @@ class Model(Protocol):
         """Return the answer as a validated `shape`."""
 
     async def check(self) -> None:
-        """Prove that the server, key and model name are good, at no cost in tokens."""
+        """Check the server, key and model name without using tokens."""
 
     async def close(self) -> None:
         """Release connections and memory."""
@@ -110,17 +110,17 @@ class Models:
 
     reply: Model
     background: Model
-    """The cheap one: summaries, facts and keywords."""
+    """The cheaper model, for summaries, facts and keywords."""
     choices: Mapping[str, Model] = field(default_factory=dict)
     """Others that an admin may pick for replies."""
 
     def replying(self, choice: str) -> Model:
-        """Return the model that a space has picked, or the usual one."""
+        """Return the model that a space has picked, or the default."""
         return self.choices.get(choice, self.reply)
 
 
 class ModelError(WellkeptError):
-    """The model gave no usable answer. The message is for the host, and holds no prompt text."""
+    """The model gave no usable answer. The message is for the host and has no prompt text."""
 
 
 class ModelUnavailableError(ModelError):
@@ -136,8 +136,8 @@ class ModelRefusedError(ModelError):
 
 
 class ModelCutOffError(ModelError):
-    """The answer stopped before its end."""
+    """The answer was cut off."""
 
 
 class ModelMalformedError(ModelError):
-    """The answer was empty, or not in the shape asked for."""
+    """The answer was empty, or not in the requested format."""

@@ -6,15 +6,8 @@ from contextlib import contextmanager
 import httpx2
 import openai
 
-from bot.llm.backend import (
-    LIMITS,
-    TIMEOUT,
-    Json,
-    ModelAnswer,
-    ModelRequest,
-    RejectedError,
-    well_formed,
-)
+from bot.llm import backend
+from bot.llm.backend import Json, ModelAnswer, ModelRequest, RejectedError
 from bot.llm.chat_answer import read_chunks, rejection_in
 from bot.llm.chat_request import chat_request
 from bot.llm.model import ModelSetupError
@@ -24,15 +17,15 @@ _MODELS_TO_SUGGEST = 5
 
 
 class CompatibleServer:
-    """The `Backend` for Ollama, llama.cpp, OpenRouter and their like."""
+    """The `Backend` for Ollama, llama.cpp, OpenRouter and similar servers."""
 
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
         self._client = openai.AsyncOpenAI(
             api_key=choice.server.secret,
             base_url=choice.server.url,
-            timeout=TIMEOUT,
-            http_client=openai.DefaultAioHttpClient(limits=LIMITS),
+            timeout=backend.TIMEOUT,
+            http_client=openai.DefaultAioHttpClient(limits=backend.LIMITS),
         )
         if choice.server.url != OPENAI_URL:
             # The SDK took these from the environment, where they are meant for OpenAI alone.
@@ -41,13 +34,12 @@ class CompatibleServer:
         self._completions, self._models = self._client.chat.completions, self._client.models
 
     def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
-        """Yield the text of one answer, and note all else about it in `answer`."""
         body = chat_request(request, self.choice)
         return read_chunks(self._chunks(body), body, answer)
 
     async def check(self) -> None:
-        """Prove that the server takes the key and lists the model."""
-        with _plain_errors():
+        """Check that the server accepts the key and lists the model."""
+        with _translate_errors():
             listed = (await self._models.list()).data or []
             names = sorted(model.id.removeprefix("models/") for model in listed)
         wanted = self.choice.name
@@ -62,11 +54,10 @@ class CompatibleServer:
             )
 
     async def close(self) -> None:
-        """Release the connections."""
         await self._client.close()
 
     async def _chunks(self, body: Json) -> AsyncGenerator[Json]:
-        with _plain_errors():
+        with _translate_errors():
             async with await self._completions.create(stream=True, **body) as chunks:
                 if "application/json" in chunks.response.headers.get("content-type", ""):
                     await chunks.response.aread()
@@ -83,9 +74,9 @@ def _as_one_chunk(whole: Json) -> Json:
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
-        with well_formed():
+        with backend.well_formed():
             yield
     except openai.APIStatusError as error:
         raise RejectedError(error.status_code, str(error.body)) from None

@@ -1,4 +1,4 @@
-"""Finding the answer among what else a model writes: its thoughts, prose and code fences."""
+"""Extracts the answer from a model's output, ignoring reasoning, prose and code fences."""
 
 import re
 from collections.abc import Iterator
@@ -14,42 +14,46 @@ _OBJECT_START = re.compile(r'\{\s*(?:"|\Z)')
 
 
 class ThoughtFilter:
-    """Drops `<think>` blocks from a stream, wherever its chunks are cut."""
+    """Drops `<think>` blocks from a stream, even if a tag spans chunks."""
 
     def __init__(self) -> None:
-        self._held = ""
-        self._spoken = False
+        self._buffer = ""
+        self._has_text = False
 
     def feed(self, chunk: str) -> str:
-        """Return as much as is now known not to be a thought."""
-        self._held += chunk
-        said = ""
-        while _OPEN in self._held:
-            before, _, thought = self._held.partition(_OPEN)
-            said += before
+        """Return the text that is now known to be outside a `<think>` block."""
+        self._buffer += chunk
+        text = ""
+        while _OPEN in self._buffer:
+            before, _, thought = self._buffer.partition(_OPEN)
+            text += before
             _, closed, after = thought.partition(_CLOSE)
-            self._held = after if closed else _OPEN + thought
+            self._buffer = after if closed else _OPEN + thought
             if not closed:
                 break
         else:
-            start = self._held.rfind("<")
-            cut = start if start >= 0 and _OPEN.startswith(self._held[start:]) else len(self._held)
-            said, self._held = said + self._held[:cut], self._held[cut:]
-        self._spoken = self._spoken or bool(said.strip())
-        return said
+            start = self._buffer.rfind("<")
+            cut = (
+                start
+                if start >= 0 and _OPEN.startswith(self._buffer[start:])
+                else len(self._buffer)
+            )
+            text, self._buffer = text + self._buffer[:cut], self._buffer[cut:]
+        self._has_text = self._has_text or bool(text.strip())
+        return text
 
     def finish(self) -> str:
-        """Return the rest. A tag left open in mid-answer was only a mention of the tag."""
-        return self._held if self._spoken or not self._held.startswith(_OPEN) else ""
+        """Return the rest. A tag left open in mid-answer is treated as ordinary text."""
+        return self._buffer if self._has_text or not self._buffer.startswith(_OPEN) else ""
 
 
 def read_json(text: str, shape: type[Shape]) -> Shape:
-    """Return the longest JSON object in `text` that fits `shape`, and never a part of one."""
+    """Return the longest top-level JSON object in `text` that matches `shape`."""
     for candidate in sorted(_outermost_objects(text), key=len, reverse=True):
         with suppress(ValidationError):
             return shape.model_validate_json(candidate)
     raise ModelMalformedError(
-        "The model did not answer in the shape asked for: if this goes on, try a stronger one."
+        "The model answered in the wrong format: if this keeps happening, try a stronger model."
     )
 
 
@@ -60,7 +64,7 @@ def _outermost_objects(text: str) -> Iterator[str]:
             yield text[start:end]
             start = text.find("{", end)
         elif _OBJECT_START.match(text, start):
-            raise ModelCutOffError("The model's JSON stopped before its end: try again.")
+            raise ModelCutOffError("The model's JSON was cut off: try again.")
         else:
             following = _OBJECT_START.search(text, start)
             start = following.start() if following else -1

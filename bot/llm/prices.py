@@ -1,4 +1,4 @@
-"""What a request cost."""
+"""Computes the cost of a request."""
 
 import re
 
@@ -13,7 +13,7 @@ _KNOWN = {
 
 
 def price_of(model: str, settings: ModelsSettings) -> Price | None:
-    """Find the host's price for a model, or else the built-in one. A dated name shares it."""
+    """Return a model's configured or built-in price. A date suffix is optional."""
     prices = _KNOWN | settings.prices
     return prices.get(model) or prices.get(re.sub(r"-\d{8}$", "", model))
 

@@ -1,4 +1,4 @@
-"""Deciding from the settings which model serves each role.
+"""Chooses the model for each role from the settings.
 
 Text goes only to a server that the host named, and a key only to the server it was given for.
 """
@@ -22,7 +22,7 @@ _SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z\d])", re.
 _SMALL_PARAMETERS = 3e9
 _SMALL_FILE_BYTES = 1.8e9  # Three billion parameters, at the usual four or five bits each.
 _CHARACTERS_PER_TOKEN = 2  # English has about four, Japanese about one.
-_LONGEST_PROMPT = 120_000
+_MAX_PROMPT_CHARACTERS = 120_000
 
 
 class _Limits(NamedTuple):
@@ -46,7 +46,7 @@ class Server:
     url: str = ""
     key: SecretStr | None = None
     key_setting: str = ""
-    """Where the host puts the key."""
+    """The name of the setting for the key."""
     is_anthropic: bool = False
 
     @property
@@ -56,7 +56,7 @@ class Server:
 
     @property
     def secret(self) -> str:
-        """The key, or a stand-in that keeps an SDK from taking one out of the environment."""
+        """The key, or a placeholder that stops an SDK from reading one from the environment."""
         return self.key.get_secret_value() if self.key else "none"
 
 
@@ -69,7 +69,7 @@ class Choice:
     server: Server
     name: str
     named: bool
-    """The host chose this model by name, so no other may stand in for it."""
+    """The host chose this model by name, so there is no fallback."""
     traits: Traits
     deadline_seconds: float
     max_tokens: int
@@ -81,11 +81,11 @@ class Choice:
 def choose(
     section: str, settings: ModelSettings, anthropic: AnthropicSettings, reply: Choice | None = None
 ) -> Choice:
-    """Fill in a role's settings. What it leaves unsaid follows `reply`."""
+    """Resolve a role's settings. Unset values are inherited from `reply`."""
     server = _server(section, settings, anthropic, reply)
     name = settings.name or _default_name(section, server, reply)
     if reply and (server, name) == (reply.server, reply.name):
-        settings = _following(reply, settings)
+        settings = _inherit(reply, settings)
     limits = _LIMITS[server.provider]
     context_tokens = settings.context_tokens or limits.context_tokens
     max_tokens = settings.max_tokens or min(limits.max_tokens, context_tokens // 4)
@@ -115,12 +115,14 @@ def _server(
     if provider == "local":
         if settings.base_url or settings.api_key:
             raise ModelSetupError(
-                f"{section} would run in this process, which takes no base_url or api_key: "
+                f"{section} would run in this process, which uses no base_url or api_key: "
                 "set its provider to openai or claude."
             )
         return Server("local")
-    if reply and provider == reply.server.provider and _shares(settings, reply.server):
-        return reply.server
+    if reply and provider == reply.server.provider:
+        same_url = settings.base_url in (None, reply.server.url)
+        if same_url and settings.api_key in (None, reply.server.key):
+            return reply.server
     key_setting = f"{section}.api_key"
     if provider == "claude":
         return _claude_server(key_setting, settings, anthropic)
@@ -133,10 +135,6 @@ def _server(
 
 def _is_anthropic_key(key: SecretStr) -> bool:
     return key.get_secret_value().startswith("sk-ant-")
-
-
-def _shares(settings: ModelSettings, server: Server) -> bool:
-    return settings.base_url in (None, server.url) and settings.api_key in (None, server.key)
 
 
 def _provider(settings: ModelSettings, anthropic: AnthropicSettings, reply: Choice | None) -> str:
@@ -153,7 +151,7 @@ def _provider(settings: ModelSettings, anthropic: AnthropicSettings, reply: Choi
         return "claude"
     if name.lower().endswith(".gguf") or ("/" in name and not on_server):
         return "local"
-    if settings.api_key:  # Nothing else says whose it is, and a guess would send it astray.
+    if settings.api_key:  # Do not guess the provider, or the key could go to the wrong one.
         return "claude" if _is_anthropic_key(settings.api_key) else "local"
     if reply:
         return reply.server.provider
@@ -163,14 +161,14 @@ def _provider(settings: ModelSettings, anthropic: AnthropicSettings, reply: Choi
 def _claude_server(
     key_setting: str, settings: ModelSettings, anthropic: AnthropicSettings
 ) -> Server:
-    usual_url = anthropic.base_url or ANTHROPIC_URL
-    if settings.base_url not in (None, usual_url):
+    default_url = anthropic.base_url or ANTHROPIC_URL
+    if settings.base_url not in (None, default_url):
         return Server("claude", settings.base_url or "", settings.api_key, key_setting)
     if settings.api_key:
-        return Server("claude", usual_url, settings.api_key, key_setting, is_anthropic=True)
+        return Server("claude", default_url, settings.api_key, key_setting, is_anthropic=True)
     if not anthropic.api_key:
         raise ModelSetupError("Claude needs a key: set ANTHROPIC_API_KEY.")
-    return Server("claude", usual_url, anthropic.api_key, "ANTHROPIC_API_KEY", is_anthropic=True)
+    return Server("claude", default_url, anthropic.api_key, "ANTHROPIC_API_KEY", is_anthropic=True)
 
 
 def _default_name(section: str, server: Server, reply: Choice | None) -> str:
@@ -184,8 +182,8 @@ def _default_name(section: str, server: Server, reply: Choice | None) -> str:
     raise ModelSetupError(f"Set {section}.name to one of the models at {server.host}.")
 
 
-def _following(reply: Choice, settings: ModelSettings) -> ModelSettings:
-    """The same model on the same server has the same limits, unless it is told otherwise."""
+def _inherit(reply: Choice, settings: ModelSettings) -> ModelSettings:
+    """Inherit unset limits from `reply`, which is the same model on the same server."""
     limits = ("deadline_seconds", "max_tokens", "context_tokens", "effort", "threads")
     inherited = {key: getattr(reply, key) for key in limits}
     inherited |= {key: getattr(reply.traits, key) for key in ("small", "tools", "images", "pdfs")}
@@ -197,12 +195,12 @@ def _traits(server: Server, name: str, settings: ModelSettings, prompt_tokens: i
     small = _is_small(name, local) if settings.small is None else settings.small
     return Traits(
         name=Path(name).name.removesuffix(".gguf") if local else name,
-        provider=_who_sees(server),
+        provider=_provider_label(server),
         small=small,
         tools=not (local or small) if settings.tools is None else settings.tools,
         images=claude if settings.images is None else settings.images and not local,
         pdfs=claude if settings.pdfs is None else settings.pdfs and not local,
-        prompt_characters=min(prompt_tokens * _CHARACTERS_PER_TOKEN, _LONGEST_PROMPT),
+        prompt_characters=min(prompt_tokens * _CHARACTERS_PER_TOKEN, _MAX_PROMPT_CHARACTERS),
     )
 
 
@@ -215,11 +213,11 @@ def _is_small(name: str, local: bool) -> bool:
         return True
 
 
-def _who_sees(server: Server) -> str:
+def _provider_label(server: Server) -> str:
     if server.is_anthropic:
         return "Anthropic"
     if server.provider == "local":
-        return "this host's own machine"
+        return "the bot's own computer"
     host = urlsplit(server.url).hostname
-    nearby = host in ("localhost", "127.0.0.1", "::1")
-    return "a model server on this host's own machine" if nearby else str(host)
+    loopback = host in ("localhost", "127.0.0.1", "::1")
+    return "a model server on the bot's own computer" if loopback else str(host)

@@ -1,4 +1,4 @@
-"""Running the tools that a model calls. Its mistakes go back to it, so that it can mend them."""
+"""Runs the tools that a model calls. Errors go back to the model so that it can correct them."""
 
 import logging
 from collections.abc import Sequence
@@ -18,12 +18,12 @@ log = logging.getLogger(__name__)
 
 @lru_cache
 def schema_of(arguments: type[BaseModel]) -> Json:
-    """Return the schema of a tool's arguments. Every request shares it, so none may change it."""
+    """Return the schema of a tool's arguments. It is cached, so do not modify it."""
     return arguments.model_json_schema()
 
 
 async def run_calls(calls: Sequence[ToolCall], tools: Sequence[Tool]) -> None:
-    """Run the calls in order, and note each one's result on it."""
+    """Run the calls in order, and store each result on its call."""
     for number, call in enumerate(calls):
         try:
             if number >= MOST_CALLS_A_ROUND:
@@ -40,8 +40,10 @@ async def _run(call: ToolCall, tools: Sequence[Tool]) -> str:
     try:
         arguments = tool.arguments.model_validate_json(call.arguments or "{}")
     except ValidationError as error:
-        faults = (": ".join([*map(str, fault["loc"]), fault["msg"]]) for fault in error.errors())
-        raise InputError(f"Invalid arguments. {'; '.join(faults)}.") from None
+        problems = (
+            ": ".join([*map(str, detail["loc"]), detail["msg"]]) for detail in error.errors()
+        )
+        raise InputError(f"Invalid arguments. {'; '.join(problems)}.") from None
     try:
         return await tool.run(arguments)
     except InputError:

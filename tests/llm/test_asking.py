@@ -134,7 +134,7 @@ async def test_a_brief_overload_goes_unnoticed(server, model):
         (403, "Your input was flagged", ModelRefusedError, "declined"),
     ],
 )
-async def test_a_fault_is_told_in_our_own_words(server, model, status, words, error, told):
+async def test_an_error_is_told_in_our_own_words(server, model, status, words, error, told):
     server.answer = lambda _: Fault(status, words)
     usages = []
     with pytest.raises(error, match=told) as raised:

@@ -13,9 +13,9 @@ KEY = {"api_key": "sk-ant-test"}
 OLLAMA = {"base_url": "http://localhost:11434/v1", "name": "gemma3:12b"}
 ROUTER = {"base_url": "https://me:pw@router.example/v1", "name": "meta/llama", "api_key": "k"}
 SONNET, HAIKU = "claude-sonnet-5-6 by Anthropic", "claude-haiku-5-5 by Anthropic"
-QWEN = "qwen2.5-1.5b-instruct-q4_k_m by this host's own machine"
-GEMMA = "gemma3:12b by a model server on this host's own machine"
-MINE = "mine by this host's own machine"
+QWEN = "qwen2.5-1.5b-instruct-q4_k_m by the bot's own computer"
+GEMMA = "gemma3:12b by a model server on the bot's own computer"
+MINE = "mine by the bot's own computer"
 LLAMA = "meta/llama by router.example"
 
 

@@ -1,4 +1,4 @@
-"""Turning SmolLM2's safetensors into the GGUF file that llama.cpp reads, without torch."""
+"""Converts SmolLM2's safetensors to the GGUF file that llama.cpp reads, without torch."""
 
 import json
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 SOURCES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors")
-# Eight bits a weight halve the memory and the time of a token, and barely change the answers.
-_PACKING = gguf.GGMLQuantizationType.Q8_0
+# Eight bits per weight halve memory use and time per token, and barely change the answers.
+_QUANT_TYPE = gguf.GGMLQuantizationType.Q8_0
 
 
 def convert(sources: dict[str, Path], target: Path) -> None:
@@ -70,7 +70,7 @@ def _add_weights(writer: gguf.GGUFWriter, source: Path, config: dict[str, Any]) 
         if weights.ndim == 1:
             writer.add_tensor(renamed, weights)
         else:
-            writer.add_tensor(renamed, gguf.quantize(weights, _PACKING), raw_dtype=_PACKING)
+            writer.add_tensor(renamed, gguf.quantize(weights, _QUANT_TYPE), raw_dtype=_QUANT_TYPE)
 
 
 def _read_tensors(source: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
@@ -89,6 +89,6 @@ def _read_tensors(source: Path) -> Iterator[tuple[str, NDArray[np.float32]]]:
 
 
 def _pair_rotary_rows(weights: NDArray[np.float32], heads: int) -> NDArray[np.float32]:
-    """Transformers rotates a head's two halves against each other; llama.cpp, neighbours."""
+    """Reorder rows for RoPE: Transformers pairs a head's two halves, llama.cpp adjacent rows."""
     halves = weights.reshape(heads, 2, -1, weights.shape[1])
     return halves.swapaxes(1, 2).reshape(weights.shape)

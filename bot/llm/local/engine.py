@@ -1,7 +1,7 @@
-"""One model loaded into llama.cpp, which every role that names it shares.
+"""One model loaded into llama.cpp, shared by every role that uses it.
 
-All calls into llama.cpp are made on one thread of its own. They cannot be interrupted, but a
-running one reports after every short batch, and stops there if its reader has gone.
+All llama.cpp calls run on one dedicated thread. They cannot be interrupted, but a running call
+reports after every short batch, and stops there if its reader is gone.
 """
 
 import asyncio
@@ -19,11 +19,11 @@ from bot.llm.model import ModelSetupError, ModelUnavailableError
 
 _BATCH_TOKENS = 64
 _PROMPT_CACHE_MIB = 512
-_MOST_THREADS = 8
+_MAX_THREADS = 8
 
 
 class Engine:
-    """Fetches and loads its model when it is first asked for."""
+    """Downloads and loads its model on first use."""
 
     def __init__(
         self,
@@ -81,7 +81,7 @@ class Engine:
 
     def _start_fetching(self) -> Future[Path]:
         loop, fetching = asyncio.get_running_loop(), Future[Path]()
-        fetching.set_running_or_notify_cancel()  # So that one impatient caller cannot cancel it.
+        fetching.set_running_or_notify_cancel()  # So that no single caller can cancel it.
 
         def tell(sentence: str) -> None:
             with suppress(RuntimeError):  # The loop has closed.
@@ -142,11 +142,11 @@ def _start_server(path: Path, context_tokens: int, threads: int | None) -> Any:
     params.n_ctx = context_tokens
     params.n_batch = params.n_ubatch = _BATCH_TOKENS
     params.cache_ram_mib = _PROMPT_CACHE_MIB
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads or _usual_threads()
+    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads or _default_threads()
     params.enable_reasoning = 0
     params.warmup = False
     params.verbosity = -1
-    # llama.cpp always opens a loopback port. We never use it, and nobody else may.
+    # llama.cpp always opens a loopback port. It is unused, so lock it with a random key.
     params.api_keys = [secrets.token_urlsafe()]
     params.ui = params.endpoint_slots = False
     params.n_threads_http = 1
@@ -154,12 +154,12 @@ def _start_server(path: Path, context_tokens: int, threads: int | None) -> Any:
         return xllamacpp.Server(params)
     except RuntimeError:
         raise ModelSetupError(
-            f"llama.cpp could not load {path}: check that it is a whole GGUF chat model, and that "
-            "there is memory for it."
+            f"llama.cpp could not load {path}: check that it is a complete GGUF chat model and "
+            "that there is enough memory."
         ) from None
 
 
-def _usual_threads() -> int:
-    """Half of the cores: the threads wait on each other, so one that is held up stalls them all."""
+def _default_threads() -> int:
+    """Use half of the cores. The threads wait on each other, so a delayed one stalls them all."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min((cores or 1) // 2, _MOST_THREADS))
+    return max(1, min((cores or 1) // 2, _MAX_THREADS))

@@ -1,6 +1,6 @@
-"""Finding a model's file: at a path, in the hub's cache, or else by downloading it once.
+"""Finds a model's file: at a path, in the hub's cache, or by downloading it once.
 
-What is on disk is always tried first, so that later starts need no network.
+The disk is always tried first, so that later starts need no network.
 """
 
 import logging
@@ -26,16 +26,16 @@ FALLBACK = "HuggingFaceTB/SmolLM2-360M-Instruct"
 _CONVERTIBLE = re.compile(r"HuggingFaceTB/SmolLM2-[\d.]+[MB]-Instruct")
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>.+\.gguf)|:(?P<tag>[\w-]+))?")
 _FIRST_PART = re.compile(r"-00001-of-(\d{5})\.gguf$")
-_NOT_A_START = re.compile(r"mmproj|-(?!00001)\d{5}-of-")
+_SECONDARY_FILE = re.compile(r"mmproj|-(?!00001)\d{5}-of-")
 _PREFERRED = ("q4_k_m", "q5_k_m", "q8_0", "q4_0")
 
 
 class _NotOnHubError(ModelSetupError):
-    """The hub answered, but has no such model for us."""
+    """The hub responded, but the model is missing or gated."""
 
 
 class ModelFiles:
-    """The model files of this user, which all of their data folders share."""
+    """The OS user's model files, shared by all of their data folders."""
 
     def __init__(
         self, tell: Callable[[str], None], hub: HfApi | None = None, folder: Path | None = None
@@ -44,7 +44,7 @@ class ModelFiles:
         self._hub = hub or HfApi()
         self._cache = folder or Path(constants.HF_HUB_CACHE)
         self._converted = folder or user_cache_path("wellkept", appauthor=False) / "models"
-        # The hub logs each retry, and nags for a token that public models do not need.
+        # The hub logs each retry, and asks for a token that public models do not need.
         logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
     def fetch(self, name: str | None) -> Path:
@@ -71,7 +71,7 @@ class ModelFiles:
             except _NotOnHubError:
                 pass
         self._tell(
-            "Hugging Face refused the usual local model, so the tiny SmolLM2-360M stands in. "
+            "Hugging Face refused the default local model, so the tiny SmolLM2-360M is used. "
             "It knows English only and makes mistakes: for better answers set ANTHROPIC_API_KEY, "
             "or set models.reply.name to a larger GGUF model."
         )
@@ -79,7 +79,7 @@ class ModelFiles:
 
     def _on_disk(self, name: str) -> Path | None:
         if _CONVERTIBLE.fullmatch(name):
-            path = self._conversion(name)
+            path = self._converted_path(name)
             return path if path.exists() else None
         repo, wanted = _split(name)
         for snapshot in self._cache.glob(f"models--{repo.replace('/', '--')}/snapshots/*"):
@@ -90,19 +90,19 @@ class ModelFiles:
         return None
 
     def _download(self, name: str) -> Path:
-        with _explained(name):
+        with _translate_errors(name):
             if _CONVERTIBLE.fullmatch(name):
                 return self._convert(name)
             repo, wanted = _split(name)
             exact = wanted.endswith(".gguf")
             parts = _parts(wanted if exact else _pick(self._hub.list_repo_files(repo), wanted))
             if not parts:
-                raise _NotOnHubError(f"{name} has no such GGUF file: name a repository that has.")
+                raise _NotOnHubError(f"{name} has no such GGUF file: check the name.")
             return self._download_files(repo, parts)[0]
 
     def _download_files(self, repo: str, files: Sequence[str]) -> list[Path]:
         download = partial(self._hub.hf_hub_download, repo, cache_dir=self._cache)
-        # Asking first keeps a refusal from being announced as a download.
+        # A dry run first avoids announcing a download that is then refused.
         plans = [cast(DryRunFileInfo, download(file, dry_run=True)) for file in files]
         if size := sum(plan.file_size or 0 for plan in plans if plan.will_download):
             self._tell(f"Downloading {repo} ({size / 1e9:.1f} GB), once.")
@@ -111,7 +111,7 @@ class ModelFiles:
     def _convert(self, repo: str) -> Path:
         from bot.llm.local.converting import SOURCES, convert
 
-        target = self._conversion(repo)
+        target = self._converted_path(repo)
         target.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(target.with_suffix(".lock")):
             if not target.exists():
@@ -121,7 +121,7 @@ class ModelFiles:
                 target.with_suffix(".part").replace(target)
         return target
 
-    def _conversion(self, repo: str) -> Path:
+    def _converted_path(self, repo: str) -> Path:
         return self._converted / f"{repo.partition('/')[2]}.gguf"
 
 
@@ -131,8 +131,8 @@ def _split(name: str) -> tuple[str, str]:
 
 
 def _pick(files: Iterable[str], wanted: str) -> str | None:
-    """Choose by file name or by quantisation, such as Q8_0. With neither, a middling one."""
-    starts = sorted(f for f in files if f.endswith(".gguf") and not _NOT_A_START.search(f))
+    """Choose by file name or quantisation, such as Q8_0. The default is a medium size."""
+    starts = sorted(f for f in files if f.endswith(".gguf") and not _SECONDARY_FILE.search(f))
     if wanted.endswith(".gguf"):
         return wanted if wanted in starts else None
     tags = [wanted.lower()] if wanted else [*_PREFERRED, ""]
@@ -148,14 +148,14 @@ def _parts(first: str | None) -> list[str]:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _translate_errors(name: str) -> Iterator[None]:
     try:
         yield
     except (OSError, httpx2.HTTPError, RuntimeError, ValueError, LookupError) as error:
-        raise _download_fault(name, error) from None
+        raise _download_error(name, error) from None
 
 
-def _download_fault(name: str, error: BaseException) -> Exception:
+def _download_error(name: str, error: BaseException) -> Exception:
     cause: BaseException | None = error
     while cause and not isinstance(cause, HfHubHTTPError):
         cause = cause.__cause__
@@ -166,7 +166,7 @@ def _download_fault(name: str, error: BaseException) -> Exception:
     network = (httpx2.HTTPError, ConnectionError, LocalEntryNotFoundError, OfflineModeIsEnabled)
     if isinstance(error, OSError) and error.strerror and not isinstance(error, network):
         return ModelSetupError(
-            f"{name} could not be saved ({error.strerror}): make room in the user's cache folder, "
+            f"{name} could not be saved ({error.strerror}): free space in the user's cache folder, "
             "and check that it can be written."
         )
     return ModelUnavailableError(
