@@ -1,1 +1,1 @@
-"""Benchmarks of recall, and the fitting of its weights."""
+"""Benchmarks recall and fits its weights."""

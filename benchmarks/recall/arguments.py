@@ -13,16 +13,11 @@ def parser_for(description: str, *, embedder: bool = False, mem0: bool = False) 
     )
     parser.add_argument("locomo", type=Path, help="LoCoMo's JSON file")
     if embedder:
-        parser.add_argument(
-            "--embedder", nargs=2, metavar=("URL", "MODEL"), help="an OpenAI-compatible endpoint"
-        )
+        about = "an OpenAI-compatible endpoint"
+        parser.add_argument("--embedder", nargs=2, metavar=("URL", "MODEL"), help=about)
     if mem0:
-        parser.add_argument(
-            "--mem0",
-            type=Path,
-            metavar="FOLDER",
-            help="also measure mem0, installed into this folder on first use",
-        )
+        about = "also measure mem0, installed into this folder on first use"
+        parser.add_argument("--mem0", type=Path, metavar="FOLDER", help=about)
     return parser
 
 

@@ -12,15 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.recall import histories
 from benchmarks.recall.arguments import parser_for, settings_from
-from benchmarks.recall.histories import (
-    History,
-    Question,
-    crowded,
-    in_bursts,
-    read_chats,
-    read_locomo,
-)
+from benchmarks.recall.histories import History, Question, crowded, in_bursts
 from benchmarks.recall.softmax import Example, fit_softmax
 from bot.config.recall import RecallSettings
 from bot.recall.embedder import Embedder
@@ -32,11 +26,11 @@ from bot.recall.signals import broad_signals
 from bot.recall.word_vectors import WordVectors
 
 # Every LoCoMo question has an answer, and few real messages do: chats decide what is attached.
-_LOCOMO_IN_BEARING = 0.1
+_LOCOMO_WEIGHT = 0.1
 
 
-class Lesson(NamedTuple):
-    """A question, laid against its history. A message's row is its id."""
+class Sample(NamedTuple):
+    """A question compared with its history. A message's row number is its id."""
 
     title: str
     from_chats: bool
@@ -48,37 +42,37 @@ class Lesson(NamedTuple):
         return np.isin(rows, evidence) / len(evidence)
 
 
-async def lessons_from(locomo: list[History], settings: RecallSettings) -> list[Lesson]:
+async def samples_from(locomo: list[History], settings: RecallSettings) -> list[Sample]:
     """Use LoCoMo as it is and in bursts, and the chats alone and among LoCoMo's messages."""
-    chats = read_chats()
+    chats = histories.read_chats()
     chats += [crowded(chat, locomo[at % len(locomo)]) for at, chat in enumerate(chats)]
-    word_vectors, lessons = WordVectors(), []
+    word_vectors, samples = WordVectors(), []
     embedder = Embedder(settings.embedder) if settings.embedder else None
-    for from_chats, histories in ((False, [*locomo, *map(in_bursts, locomo)]), (True, chats)):
-        for history in histories:
-            segment = await _shelved(history, word_vectors, embedder)
+    for from_chats, group in ((False, [*locomo, *map(in_bursts, locomo)]), (True, chats)):
+        for history in group:
+            segment = await _indexed(history, word_vectors, embedder)
             for question in history.questions:
-                reading = read_query(question.query, [segment.speakers], word_vectors)
+                parsed = read_query(question.query, [segment.speakers], word_vectors)
                 embedding = await embedder.for_query(question.query.text) if embedder else None
-                comparison = Comparison([segment], reading, (), embedding)
-                lessons.append(Lesson(history.title, from_chats, question, comparison))
+                comparison = Comparison([segment], parsed, (), embedding)
+                samples.append(Sample(history.title, from_chats, question, comparison))
     if embedder:
         await embedder.close()
-    return lessons
+    return samples
 
 
-def fit(lessons: Sequence[Lesson]) -> Weights:
-    """Fit each stage on what the one before it lets through."""
-    answerable = [lesson for lesson in lessons if lesson.question.evidence]
+def fit(samples: Sequence[Sample]) -> Weights:
+    """Fit each stage on the output of the previous one."""
+    answerable = [sample for sample in samples if sample.question.evidence]
     with threadpool_limits(1):
-        broad = fit_softmax([_every_row(lesson) for lesson in answerable])
-        close = fit_softmax([_shortlist(lesson, broad) for lesson in answerable])
+        broad = fit_softmax([_every_row(sample) for sample in answerable])
+        close = fit_softmax([_shortlist(sample, broad) for sample in answerable])
         ranking = Weights(broad, close, {})
-        choices = [choice for lesson in lessons for choice in _choices(lesson, ranking)]
+        choices = [choice for sample in samples for choice in _choices(sample, ranking)]
         return Weights(broad, close, fit_softmax(choices, penalty=0.1))
 
 
-async def _shelved(
+async def _indexed(
     history: History, word_vectors: WordVectors, embedder: Embedder | None
 ) -> Segment:
     segment = Segment(word_vectors)
@@ -90,32 +84,32 @@ async def _shelved(
     return segment
 
 
-def _every_row(lesson: Lesson) -> Example:
-    comparison, (match,) = lesson.comparison, lesson.comparison.matches
-    signals = broad_signals(match, comparison.reading, comparison.scale)
-    return Example(signals, lesson.wanted(match.numbers))
+def _every_row(sample: Sample) -> Example:
+    comparison, (match,) = sample.comparison, sample.comparison.matches
+    signals = broad_signals(match, comparison.parsed, comparison.scale)
+    return Example(signals, sample.wanted(match.numbers))
 
 
-def _shortlist(lesson: Lesson, broad: dict[str, float]) -> Example:
-    shortlist = lesson.comparison.shortlist(lesson.comparison.matches[0], broad, SHORTLIST)
-    return Example(shortlist.signals, lesson.wanted(shortlist.rows))
+def _shortlist(sample: Sample, broad: dict[str, float]) -> Example:
+    shortlist = sample.comparison.shortlist(sample.comparison.matches[0], broad, SHORTLIST)
+    return Example(shortlist.signals, sample.wanted(shortlist.rows))
 
 
-def _choices(lesson: Lesson, ranking: Weights) -> list[Example]:
-    """To attach or not is a list of two, in which the second has no signals."""
-    best = candidates(lesson.comparison, ranking, RecallSettings().max_results)
-    if lesson.comparison.reading.small_talk or not best:
+def _choices(sample: Sample, ranking: Weights) -> list[Example]:
+    """Model attaching as a choice of two, where not attaching has no signals."""
+    best = candidates(sample.comparison, ranking, RecallSettings().max_results)
+    if sample.comparison.parsed.small_talk or not best:
         return []
-    right = any(found.ref.id in lesson.question.evidence for found in best)
-    wanted = np.array([right, not right]) * (1 if lesson.from_chats else _LOCOMO_IN_BEARING)
-    signals = relevance_signals(best, lesson.comparison)
+    right = any(found.ref.id in sample.question.evidence for found in best)
+    wanted = np.array([right, not right]) * (1 if sample.from_chats else _LOCOMO_WEIGHT)
+    signals = relevance_signals(best, sample.comparison)
     return [Example({name: [value, 0] for name, value in signals.items()}, wanted)]
 
 
 def main() -> None:
     arguments = parser_for(__doc__, embedder=True).parse_args()
     settings = settings_from(arguments)
-    weights = fit(asyncio.run(lessons_from(read_locomo(arguments.locomo), settings)))
+    weights = fit(asyncio.run(samples_from(histories.read_locomo(arguments.locomo), settings)))
     file = Weights.file(embedded=settings.embedder is not None)
     file.write_text(json.dumps(asdict(weights), indent=2) + "\n")
     print(f"Wrote {file}")

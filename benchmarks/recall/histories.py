@@ -1,4 +1,4 @@
-"""Labelled histories: LoCoMo, a chattier cut of it, and the project's own chats."""
+"""Labelled histories: LoCoMo, a version with shorter messages, and the project's own chats."""
 
 import json
 import random
@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
 from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 
 from bot.audience import Reach
@@ -27,6 +28,8 @@ _JOINED_SENTENCES = 0.35
 
 
 class Purpose(StrEnum):
+    """The kind of a question, as marked in `chats.txt`."""
+
     RECALL = "?"
     SMALL_TALK = "~"
     NEW_TOPIC = "!"
@@ -34,6 +37,8 @@ class Purpose(StrEnum):
 
 @dataclass(frozen=True)
 class Question:
+    """A query and its expected results."""
+
     query: Query
     evidence: frozenset[int]
     """The ids of the messages that answer it."""
@@ -44,7 +49,7 @@ class Question:
 
 @dataclass
 class History:
-    """Messages, numbered from 1, and what is asked of them."""
+    """Messages, numbered from 1, and the questions about them."""
 
     title: str
     messages: list[Message] = field(default_factory=list)
@@ -55,7 +60,7 @@ class History:
         return None if name == "Bot" else self.people.setdefault(name, len(self.people) + 1)
 
     def say(self, author: str, text: str, time: datetime) -> int:
-        """Add a message. Those of one time make one conversation."""
+        """Add a message. Messages with the same time form one conversation."""
         number = len(self.messages) + 1
         conversation, person = int(time.timestamp()), self.person(author)
         self.messages.append(
@@ -76,16 +81,16 @@ def read_locomo(path: Path) -> list[History]:
 
 
 def in_bursts(history: History) -> History:
-    """Cut messages into the short runs that people really type.
+    """Split messages into the short bursts that people really type.
 
-    Of an evidence message, the piece that shares most words with the answer stays the evidence.
+    When an evidence message is split, the piece closest to the answer becomes the evidence.
     """
-    chance = random.Random(0)
+    rng = random.Random(0)
     cut = History(history.title)
     pieces = {
         message.id: {
             cut.say(message.author, text, message.sent_at): text
-            for text in _bursts(message.text, chance)
+            for text in _bursts(message.text, rng)
         }
         for message in history.messages
     }
@@ -96,16 +101,14 @@ def in_bursts(history: History) -> History:
 
 
 def interleaved(history: History, histories: list[History]) -> History:
-    """Hold each conversation of a history amid those of the others, with no reply marked."""
-    chance, mixed, numbers = random.Random(0), History(history.title), {}
+    """Interleave each conversation with those of the other histories, with no replies marked."""
+    rng, mixed, numbers = random.Random(0), History(history.title), {}
     others = [_sessions(other) for other in histories if other is not history]
     for at, session in enumerate(_sessions(history)):
-        time, talks = (
-            session[0].sent_at,
-            [session, *(each[at] for each in others if at < len(each))],
-        )
+        time = session[0].sent_at
+        talks = [session, *(sessions[at] for sessions in others if at < len(sessions))]
         order = [which for which, talk in enumerate(talks) for _ in talk]
-        for which in chance.sample(order, len(order)):
+        for which in rng.sample(order, len(order)):
             message = talks[which].pop(0)
             # Two histories may each have a speaker of one name.
             taken = which and message.author in history.people
@@ -125,7 +128,7 @@ def read_chats() -> list[History]:
 
 
 def crowded(history: History, crowd: History) -> History:
-    """Add other people's messages to a history, so that there is more to sift."""
+    """Add other people's messages to a history, as distractors."""
     both = History(history.title, [*history.messages], history.questions, {**history.people})
     for message in crowd.messages:
         both.say(message.author, message.text, message.sent_at)
@@ -142,7 +145,7 @@ def _conversation(sample: dict) -> History:
                 text = " ".join(filter(None, [turn["text"], turn.get("blip_caption")]))
                 numbers[turn["dia_id"]] = history.say(turn["speaker"], text, time)
     for item in sample["qa"]:
-        # A few ids are misspelt, or several stand in one string.
+        # A few ids are misspelt, or share one string.
         cited = re.findall(r"D:?(\d+):0?(\d+)", " ".join(item["evidence"]))
         evidence = frozenset(filter(None, (numbers.get(f"D{a}:{b}") for a, b in cited)))
         if evidence and (category := CATEGORIES.get(item["category"])):
@@ -152,13 +155,13 @@ def _conversation(sample: dict) -> History:
 
 
 def _sessions(history: History) -> list[list[Message]]:
-    return [list(run) for _, run in groupby(history.messages, lambda one: one.conversation_id)]
+    return [list(run) for _, run in groupby(history.messages, attrgetter("conversation_id"))]
 
 
-def _bursts(text: str, chance: random.Random) -> Iterator[str]:
+def _bursts(text: str, rng: random.Random) -> Iterator[str]:
     burst, *rest = sentences(text.strip())
     for sentence in filter(str.strip, rest):
-        if chance.random() < _JOINED_SENTENCES:
+        if rng.random() < _JOINED_SENTENCES:
             burst += f" {sentence}"
         else:
             yield burst

@@ -57,7 +57,7 @@ def open_memory(folder):
 
 
 def answer(memory, request):
-    """Store those of `texts` that an earlier run did not, or time one search for `query`."""
+    """Store the `texts` that an earlier run did not, or time one search for `query`."""
     filters = {"user_id": "benchmark"}
     if "texts" in request:
         stored = memory.vector_store.col_info().points_count

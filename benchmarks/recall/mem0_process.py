@@ -14,7 +14,7 @@ REQUIREMENTS = ("mem0ai==2.2.1", "onnxruntime", "tokenizers<1", "huggingface-hub
 
 
 class Mem0:
-    """One store of messages, as mem0's one user."""
+    """A client for one mem0 store, with a single user."""
 
     def __init__(self, process: subprocess.Popen[str]) -> None:
         self._process = process

@@ -13,21 +13,12 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
+from benchmarks.recall import histories
 from benchmarks.recall.arguments import parser_for, settings_from
 from benchmarks.recall.chart import draw
 from benchmarks.recall.filler import buried
-from benchmarks.recall.fit import fit, lessons_from
-from benchmarks.recall.histories import (
-    CATEGORIES,
-    History,
-    Purpose,
-    Question,
-    crowded,
-    in_bursts,
-    interleaved,
-    read_chats,
-    read_locomo,
-)
+from benchmarks.recall.fit import fit, samples_from
+from benchmarks.recall.histories import CATEGORIES, History, Purpose, Question
 from benchmarks.recall.mem0_process import mem0_holding
 from benchmarks.recall.stored import as_stored, private, scratch_database, store
 from bot.config.recall import RecallSettings
@@ -42,7 +33,7 @@ BURIED = 50_000
 
 
 class Tally:
-    """Shares, gathered by row and measure."""
+    """Percentages by row and measure."""
 
     def __init__(self) -> None:
         self.rows: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -108,20 +99,21 @@ def measure_mem0(tally: Tally, history: History, folder: Path) -> None:
 
 
 async def run(arguments: Namespace, cluster: Cluster | None) -> None:
-    locomo, settings, tally = read_locomo(arguments.locomo), settings_from(arguments), Tally()
-    lessons, chats = await lessons_from(locomo, settings), read_chats()
+    locomo = histories.read_locomo(arguments.locomo)
+    settings, tally = settings_from(arguments), Tally()
+    samples, chats = await samples_from(locomo, settings), histories.read_chats()
     for fold, history in enumerate(locomo):
         held_out = chats[fold :: len(locomo)]
         unseen = {history.title, *(chat.title for chat in held_out)}
-        weights = fit([lesson for lesson in lessons if lesson.title not in unseen])
+        weights = fit([sample for sample in samples if sample.title not in unseen])
         ask = partial(measure, tally, cluster, settings, weights)
         await ask("LoCoMo", history)
-        await ask("LoCoMo in bursts", in_bursts(history))
-        await ask("LoCoMo interleaved", interleaved(history, locomo))
+        await ask("LoCoMo in bursts", histories.in_bursts(history))
+        await ask("LoCoMo interleaved", histories.interleaved(history, locomo))
         await ask(f"LoCoMo under {BURIED:,} others", buried(history, locomo, BURIED))
         for chat in held_out:
             await ask("Chats alone", chat)
-            await ask("Chats in a crowd", crowded(chat, history))
+            await ask("Chats in a crowd", histories.crowded(chat, history))
         if arguments.mem0:
             measure_mem0(tally, history, arguments.mem0)
     tally.show()
@@ -134,9 +126,8 @@ def _share(question: Question, found: list[int]) -> float:
 
 
 def _bars(tally: Tally) -> dict[str, dict[str, float]]:
-    groups = {"All questions": ""} | {
-        name.capitalize(): f": {name}" for name in CATEGORIES.values()
-    }
+    groups = {"All questions": ""}
+    groups |= {name.capitalize(): f": {name}" for name in CATEGORIES.values()}
     systems = {"Wellkept": "LoCoMo", "mem0 2.2.1, plain install": "mem0"}
     return {
         group: {

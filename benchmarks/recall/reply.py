@@ -1,8 +1,8 @@
-"""Measures the whole `wellkept run` process, on loopback stand-ins for Slack, Discord and Claude.
+"""Measures the whole `wellkept run` process, against loopback fakes of Slack, Discord and Claude.
 
     python -m benchmarks.recall.reply LOCOMO.json
 
-It times a Slack message's way to the model beside a bare Bolt bot, and weighs the process.
+It reports memory use, and the latency from Slack to the model compared with a bare Bolt bot.
 """
 
 import asyncio
@@ -42,7 +42,7 @@ _SETTLING_SECONDS = 0.1
 
 
 class Side:
-    """A bot, with a Slack and a Claude of its own."""
+    """A bot under test, with its own fake Slack and Claude."""
 
     def __init__(self, slack: FakeSlack, claude: FakeClaude, process: Process) -> None:
         self.slack, self.claude, self.process = slack, claude, process
@@ -50,13 +50,13 @@ class Side:
         self.added_tokens: list[int] = []
 
     async def ask(self, person: int, text: str) -> None:
-        """Send a DM, and note when the model hears of it."""
+        """Send a DM, and time how long it takes to reach the model."""
 
-        def heard(request: Request) -> None:
+        def on_request(request: Request) -> None:
             self.seconds.append(perf_counter() - start)
             self.added_tokens.append(count_tokens(request.last) - count_tokens(text))
 
-        self.claude.answer = heard
+        self.claude.answer = on_request
         user = self.slack.add_user(f"U{person}", f"Person{person}")
         start = perf_counter()
         message = await self.slack.write(user, self.slack.dm(user), text)
@@ -65,14 +65,14 @@ class Side:
 
 
 @asynccontextmanager
-async def running(said: list[Message] | None) -> AsyncIterator[Side]:
+async def running(messages: list[Message] | None) -> AsyncIterator[Side]:
     """Start Wellkept with these messages in a public channel, or the bare bot if there are none."""
     async with AsyncExitStack() as stack:
         slack = await stack.enter_async_context(FakeSlack(rate_limits=False))
         claude = await stack.enter_async_context(FakeClaude())
         folder = Path(stack.enter_context(TemporaryDirectory()))
         host = await stack.enter_async_context(Host(folder, slack.environment | claude.env))
-        if said is None:
+        if messages is None:
             process = Process()
             script = Path(__file__).parents[1] / "bare.py"
             await process.launch([sys.executable, "-P", script], env=host.env)
@@ -80,7 +80,7 @@ async def running(said: list[Message] | None) -> AsyncIterator[Side]:
         else:
             async with open_database(DatabaseSettings(), host.home) as database:
                 general = Place(SpaceKey(Platform.SLACK, TEAM), GENERAL, Visibility.PUBLIC)
-                await store(database, general, said)
+                await store(database, general, messages)
             discord = await stack.enter_async_context(FakeDiscord())
             process = await host.start("run", env=SETTINGS | discord.environment)
             stack.push_async_callback(process.kill)
@@ -89,22 +89,24 @@ async def running(said: list[Message] | None) -> AsyncIterator[Side]:
         yield Side(slack, claude, process)
 
 
-async def time_replies(said: list[Message], questions: list[str]) -> None:
-    async with running(said) as ours, running(None) as bare:
+async def time_replies(messages: list[Message], questions: list[str]) -> None:
+    async with running(messages) as ours, running(None) as bare:
         for at, question in enumerate(questions):
             for side in (ours, bare):
                 await side.ask(at // TURNS, question)
     with_memory, without = median(ours.seconds), median(bare.seconds)
     print(
-        f"Message to model, {len(said):,} stored: {with_memory * 1000:.1f} ms; "
+        f"Message to model, {len(messages):,} stored: {with_memory * 1000:.1f} ms; "
         f"bare Bolt {without * 1000:.1f} ms; {with_memory / without:.2f} times"
     )
     tokens = ours.added_tokens
     print(f"Tokens added to a message: median {median(tokens):.0f}, most {max(tokens)}")
 
 
-async def weigh(said: list[Message], questions: list[str]) -> None:
-    async with running([*said[:-1], said[-1]._replace(text="The last word is zugzwang.")]) as ours:
+async def measure_memory(messages: list[Message], questions: list[str]) -> None:
+    async with running(
+        [*messages[:-1], messages[-1]._replace(text="The last word is zugzwang.")]
+    ) as ours:
         # The last message is recalled only once all the others have been indexed.
         for attempt in count(PEOPLE):
             await ours.ask(attempt, "What did I say about zugzwang?")
@@ -114,7 +116,7 @@ async def weigh(said: list[Message], questions: list[str]) -> None:
         for at, question in enumerate(questions):
             await ours.ask(at // TURNS, question)
         kilobytes = subprocess.check_output(["ps", "-o", "rss=", "-p", str(ours.process.pid)])
-    print(f"Resident with {len(said):,} messages indexed: {int(kilobytes) * 1024 / 1e6:.0f} MB")
+    print(f"Resident with {len(messages):,} messages indexed: {int(kilobytes) * 1024 / 1e6:.0f} MB")
     print(f"Message to model while they were being indexed: {meanwhile:.1f} s")
 
 
@@ -123,7 +125,7 @@ async def main() -> None:
     questions = [question.query.text for history in locomo for question in history.questions]
     questions = questions[:: max(1, len(questions) // (PEOPLE * TURNS))][: PEOPLE * TURNS]
     await time_replies(filler(locomo, SMALL), questions)
-    await weigh(filler(locomo, LARGE), questions)
+    await measure_memory(filler(locomo, LARGE), questions)
 
 
 if __name__ == "__main__":

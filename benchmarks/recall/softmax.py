@@ -8,10 +8,12 @@ import numpy as np
 from bot.recall.signals import Signals
 
 _STEPS = 30
-_SETTLED = 1e-3
+_TOLERANCE = 1e-3
 
 
 class Example(NamedTuple):
+    """One list of rows to rank."""
+
     signals: Signals
     wanted: np.ndarray
     """Each row's share of the evidence."""
@@ -24,16 +26,16 @@ def fit_softmax(examples: Sequence[Example], penalty: float = 1.0) -> dict[str, 
     weights = np.zeros(len(names), np.float32)
     for _ in range(_STEPS):
         step, before = lists.newton_step(weights), lists.loss(weights)
-        while lists.loss(weights - step) > before and abs(step).max() > _SETTLED:
+        while lists.loss(weights - step) > before and abs(step).max() > _TOLERANCE:
             step /= 2
         weights -= step
-        if abs(step).max() <= _SETTLED:
+        if abs(step).max() <= _TOLERANCE:
             break
     return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
 
 
 class _Lists:
-    """Every list, end to end in one table."""
+    """All lists, concatenated into one table."""
 
     def __init__(self, examples: Sequence[Example], names: list[str], penalty: float) -> None:
         self.penalty = penalty
@@ -47,18 +49,18 @@ class _Lists:
                 self.table[names.index(name), start : start + len(values)] = values
 
     def loss(self, weights: np.ndarray) -> float:
-        surprise = -self.wanted @ np.log(self._chances(weights) + 1e-30)
-        return surprise + self.penalty * (weights @ weights) / 2
+        cross_entropy = -self.wanted @ np.log(self._softmax(weights) + 1e-30)
+        return cross_entropy + self.penalty * (weights @ weights) / 2
 
     def newton_step(self, weights: np.ndarray) -> np.ndarray:
-        chances = self._chances(weights)
-        expected = chances * self.mass.repeat(self.lengths)
-        slope = self.table @ (expected - self.wanted) + self.penalty * weights
-        means = np.add.reduceat(self.table * chances, self.starts, axis=1)
-        curvature = (self.table * expected) @ self.table.T - (means * self.mass) @ means.T
-        return np.linalg.solve(curvature + self.penalty * np.eye(len(weights), dtype="f"), slope)
+        probabilities = self._softmax(weights)
+        expected = probabilities * self.mass.repeat(self.lengths)
+        gradient = self.table @ (expected - self.wanted) + self.penalty * weights
+        means = np.add.reduceat(self.table * probabilities, self.starts, axis=1)
+        hessian = (self.table * expected) @ self.table.T - (means * self.mass) @ means.T
+        return np.linalg.solve(hessian + self.penalty * np.eye(len(weights), dtype="f"), gradient)
 
-    def _chances(self, weights: np.ndarray) -> np.ndarray:
+    def _softmax(self, weights: np.ndarray) -> np.ndarray:
         scores = weights @ self.table
         odds = np.exp(scores - np.maximum.reduceat(scores, self.starts).repeat(self.lengths))
         return odds / np.add.reduceat(odds, self.starts).repeat(self.lengths)

@@ -1,4 +1,4 @@
-"""Times a search through the store, on each side in turn, so that all meet the same load.
+"""Times searches through the database, alternating setups so that all run under the same load.
 
 python -m benchmarks.recall.speed LOCOMO.json [--mem0 FOLDER]
 """
@@ -55,12 +55,8 @@ def layouts(said: list[Message]) -> dict[str, dict[Place, list[Message]]]:
         Place(SPACE, str(at), Visibility.PUBLIC): said[at : at + step]
         for at in range(0, SMALL, step)
     }
-    return {
-        ALONE: ours,
-        BESIDE_OTHERS: others | ours,
-        SPREAD: public,
-        MANY: {private("ours"): said},
-    }
+    many = {private("ours"): said}
+    return {ALONE: ours, BESIDE_OTHERS: others | ours, SPREAD: public, MANY: many}
 
 
 async def run(arguments: Namespace) -> None:
@@ -87,14 +83,14 @@ async def run(arguments: Namespace) -> None:
 
 
 def report(seconds: dict[str, list[float]]) -> None:
-    middle = {name: median(times) for name, times in seconds.items()}
+    p50 = {name: median(times) for name, times in seconds.items()}
     for name, times in sorted(seconds.items()):
         slow = quantiles(times, n=20)[-1]
-        print(f"{name:40} median {middle[name] * 1000:6.2f} ms, 95% within {slow * 1000:6.2f} ms")
-    print(f"Other audiences make it {middle[BESIDE_OTHERS] / middle[ALONE]:.2f} times slower")
-    if MEM0 in middle:
+        print(f"{name:40} median {p50[name] * 1000:6.2f} ms, 95% within {slow * 1000:6.2f} ms")
+    print(f"Other audiences make it {p50[BESIDE_OTHERS] / p50[ALONE]:.2f} times slower")
+    if MEM0 in p50:
         for name in (ALONE, MANY):
-            print(f"At {name}, {middle[MEM0] / middle[name]:.1f} times faster than mem0 at 5,000")
+            print(f"At {name}, {p50[MEM0] / p50[name]:.1f} times faster than mem0 at 5,000")
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Finding what was said before."""
+"""Search over past messages."""

@@ -1,4 +1,4 @@
-"""The arrays that the index is made of."""
+"""NumPy types and functions for the index."""
 
 import mmap
 from array import array
@@ -22,12 +22,12 @@ def unit(vectors: Floats) -> Floats:
 
 
 def as_bytes(vectors: Floats) -> NDArray[np.int8]:
-    """Round vectors of length 1 to a byte for each dimension, at a length of `VECTOR_SCALE`."""
+    """Quantise unit vectors to one byte per dimension, scaled by `VECTOR_SCALE`."""
     return np.rint(vectors * VECTOR_SCALE).astype(np.int8)
 
 
 def joined(lists: "Iterable[array[int]]") -> Rows:
-    """Return lists of rows, one after another."""
+    """Concatenate lists of row numbers."""
     return np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
 
 
@@ -37,7 +37,7 @@ def with_room(table: NDArray[Any], rows: int) -> NDArray[Any]:
         return table
     shape = (rows + rows // 4, *table.shape[1:])
     size = shape[0] * table[:1].nbytes
-    # Mapped pages cost nothing until written, and unlike the heap's they go back to the system.
+    # Mapped pages cost nothing until written and, unlike heap memory, return to the OS when freed.
     buffer = mmap.mmap(-1, size, access=mmap.ACCESS_COPY) if size >= _LARGE else bytearray(size)
     larger = np.ndarray(shape, table.dtype, buffer)
     larger[: len(table)] = table

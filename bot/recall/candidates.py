@@ -1,7 +1,7 @@
-"""Chooses the rows of a large shelf that are worth scoring, so that a search takes a bounded time.
+"""Selects which rows of a large segment to score, so that search time is bounded.
 
-They are the rows that hold the query's most telling words, the messages around those, and the
-latest by its subjects and from its dates. A small shelf is scored whole.
+Candidates are the rows with the query's most informative words, their neighbours, and the latest
+rows by its subjects and in its date ranges. A small segment is scored in full.
 """
 
 import math
@@ -11,69 +11,70 @@ import numpy as np
 
 from bot.recall.arrays import Floats, Rows, joined
 from bot.recall.dates import seconds_since
-from bot.recall.index.postings import Alike
+from bot.recall.index.postings import SimilarWords
 from bot.recall.index.reply_links import AFTER, BEFORE, REACH
 from bot.recall.index.segment import Segment
-from bot.recall.query import Reading
+from bot.recall.query import ParsedQuery
 
 SCORED_WHOLE = 6000
 
-_OCCURRENCES_READ = 30_000
-_LATEST_OF_A_WORD = 10_000
+_READ_BUDGET = 30_000
+_MAX_ROWS_PER_WORD = 10_000
 _BEST_BY_WORDS = 300
-_BY_EACH_CUE = 1000
-_CUED_FACTOR = 2
+_ROWS_PER_CUE = 1000
+_CUE_BOOST = 2
 
 
-def worth_scoring(
-    segment: Segment, reading: Reading, alike: Sequence[Alike], nearness: Floats | None
+def select_rows(
+    segment: Segment, parsed: ParsedQuery, alike: Sequence[SimilarWords], nearness: Floats | None
 ) -> Rows:
-    """Return row numbers in their order, starting with the blank row."""
+    """Return sorted row numbers, starting with the blank row."""
     if segment.length <= SCORED_WHOLE:
         return np.arange(segment.length)
-    people = set().union(*reading.subjects)
-    theirs = [segment.speakers.rows_by[one] for one in people if one in segment.speakers]
-    cued = [joined(theirs), _in_dates(segment, reading)]
-    rows, scores = _by_words(segment, reading, alike)
-    for some in cued:
-        scores[np.isin(rows, some)] *= _CUED_FACTOR
-    best = rows[_highest(scores, _BEST_BY_WORDS)]
+    people = set().union(*parsed.subjects)
+    by_people = [
+        segment.speakers.rows_by[person] for person in people if person in segment.speakers
+    ]
+    cued = [joined(by_people)]
+    if parsed.spans:
+        times = segment.rows["time"][: segment.length]
+        cued.append(np.flatnonzero(seconds_since(parsed.spans, times) < 0))
+    rows, scores = _by_words(segment, parsed, alike)
+    for cue_rows in cued:
+        scores[np.isin(rows, cue_rows)] *= _CUE_BOOST
+    best = rows[_top(scores, _BEST_BY_WORDS)]
     chosen = [np.zeros(1, np.intp), _with_neighbours(segment, best)]
-    chosen += [np.sort(some)[-_BY_EACH_CUE:] for some in cued]
-    chosen.append(np.arange(segment.length - _BY_EACH_CUE, segment.length))
+    chosen += [np.sort(cue_rows)[-_ROWS_PER_CUE:] for cue_rows in cued]
+    chosen.append(np.arange(segment.length - _ROWS_PER_CUE, segment.length))
     if nearness is not None:
-        chosen.append(_highest(nearness, _BY_EACH_CUE))
-    return _distinct(np.concatenate(chosen))
+        chosen.append(_top(nearness, _ROWS_PER_CUE))
+    return _unique(np.concatenate(chosen))
 
 
-def spread(segment: Segment, words: Alike) -> float:
-    """Count a term's occurrences on a whole shelf, a loose match as a fraction of one."""
+def term_frequency(segment: Segment, words: SimilarWords) -> float:
+    """Count a term's occurrences in a segment. An inexact match counts as a fraction."""
     rows_with = segment.vocabulary.rows_with
     return sum(likeness**2 * len(rows_with[word]) for word, likeness in words.items())
 
 
-def _by_words(segment: Segment, reading: Reading, alike: Sequence[Alike]) -> tuple[Rows, Floats]:
-    """Score rows roughly, from the most telling words down, as far as there is time to read."""
-    worth: dict[int, float] = {}
-    for emphasis, words in zip(reading.emphasis.tolist(), alike, strict=True):
-        rarity = math.log1p(segment.length / (1 + spread(segment, words)))
+def _by_words(
+    segment: Segment, parsed: ParsedQuery, alike: Sequence[SimilarWords]
+) -> tuple[Rows, Floats]:
+    """Score rows roughly, most informative words first, until the read budget is spent."""
+    weights: dict[int, float] = {}
+    for emphasis, words in zip(parsed.emphasis.tolist(), alike, strict=True):
+        rarity = math.log1p(segment.length / (1 + term_frequency(segment, words)))
         for word, likeness in words.items():
-            worth[word] = worth.get(word, 0) + emphasis * rarity * likeness**2
-    lists, values, room = [], [], _OCCURRENCES_READ
-    for word in sorted(worth, key=lambda word: -worth[word]):
-        if room > 0:
-            lists.append(segment.vocabulary.rows_with[word][-_LATEST_OF_A_WORD:])
-            values.append(worth[word])
-            room -= len(lists[-1])
+            weights[word] = weights.get(word, 0) + emphasis * rarity * likeness**2
+    lists, values, budget = [], [], _READ_BUDGET
+    for word in sorted(weights, key=lambda word: -weights[word]):
+        if budget > 0:
+            lists.append(segment.vocabulary.rows_with[word][-_MAX_ROWS_PER_WORD:])
+            values.append(weights[word])
+            budget -= len(lists[-1])
     rows, places = np.unique(joined(lists), return_inverse=True)
-    each = np.repeat(values, np.array([len(one) for one in lists], np.intp))
-    return rows, np.bincount(places, each).astype(np.float32)
-
-
-def _in_dates(segment: Segment, reading: Reading) -> Rows:
-    if not reading.spans:
-        return np.zeros(0, np.intp)
-    return np.flatnonzero(seconds_since(reading.spans, segment.rows["time"][: segment.length]) < 0)
+    row_weights = np.repeat(values, np.array([len(posting) for posting in lists], np.intp))
+    return rows, np.bincount(places, row_weights).astype(np.float32)
 
 
 def _with_neighbours(segment: Segment, rows: Rows) -> Rows:
@@ -86,13 +87,13 @@ def _with_neighbours(segment: Segment, rows: Rows) -> Rows:
     return np.concatenate(found)
 
 
-def _highest(scores: Floats, count: int) -> Rows:
+def _top(scores: Floats, count: int) -> Rows:
     if len(scores) <= count:
         return np.arange(len(scores))
     return np.argpartition(scores, -count)[-count:]
 
 
-def _distinct(rows: Rows) -> Rows:
-    """As `np.unique`, which hashes and is several times slower."""
+def _unique(rows: Rows) -> Rows:
+    """Like `np.unique`, which hashes and is several times slower."""
     rows = np.sort(rows)
     return rows[np.diff(rows, prepend=-1) > 0]

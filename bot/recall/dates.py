@@ -1,6 +1,6 @@
-"""The stretches of time that a query names: "last Tuesday", "in May 2023", "昨日".
+"""Parses the date ranges in a query: "last Tuesday", "in May 2023", "昨日".
 
-The order of 01/02/2024 depends on who typed it, so it names both days.
+01/02/2024 is ambiguous, so it matches both days.
 """
 
 import calendar
@@ -17,7 +17,7 @@ Days = tuple[date, date]
 """A first day, and the day after the last."""
 
 _YEARS_BACK = 12
-_MOST_DATES = 4
+_MAX_DATES = 4
 
 
 def _numbered(names: str, first: int = 0) -> dict[str, int]:
@@ -91,25 +91,25 @@ _RELATIVE = [re.compile(rf"(?<![a-z0-9]){form}(?![a-z])") for form in _RELATIVE_
 
 
 class Span(NamedTuple):
-    """A stretch of time, in seconds since 1970."""
+    """A time range, in seconds since 1970."""
 
     start: float
     end: float
 
 
 def read_dates(folded: str, now: datetime) -> tuple[list[Span], str]:
-    """Return the spans that folded text names in `now`'s zone, and the text without them."""
+    """Return the date ranges in folded text, in `now`'s zone, and the text without them."""
     today = now.date()
-    written, rest = _take(_CALENDAR, folded)
-    relative, rest = _take(_RELATIVE, rest)
+    written, rest = _extract(_CALENDAR, folded)
+    relative, rest = _extract(_RELATIVE, rest)
     written += [
         parts | {"day": parts["month"], "month": parts["day"]}
         for parts in written
         if parts.get("either_order") in {"/", "-"}
     ]
     # In "the Friday before 8 May", Friday is not counted from today.
-    found = [days for parts in written for days in _on_calendar(parts, today)]
-    found = found or [_counted_back(parts, today) for parts in relative]
+    found = [days for parts in written for days in _calendar_days(parts, today)]
+    found = found or [_relative_days(parts, today) for parts in relative]
     midnight = time(tzinfo=now.tzinfo)
     return [
         Span(*(datetime.combine(day, midnight).timestamp() for day in days)) for days in found
@@ -125,20 +125,20 @@ def seconds_since(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[
     return since
 
 
-def _take(forms: list[re.Pattern[str]], text: str) -> tuple[list[dict[str, str]], str]:
+def _extract(forms: list[re.Pattern[str]], text: str) -> tuple[list[dict[str, str]], str]:
     found = []
     for form in forms:
         if matches := list(form.finditer(text)):
             found += [{k: v for k, v in match.groupdict().items() if v} for match in matches]
             text = form.sub(" ", text)
-    return found[:_MOST_DATES], text
+    return found[:_MAX_DATES], text
 
 
-def _on_calendar(parts: dict[str, str], today: date) -> Iterator[Days]:
+def _calendar_days(parts: dict[str, str], today: date) -> Iterator[Days]:
     """A date with no year may be in any recent one."""
     recent = range(today.year - _YEARS_BACK, today.year + 1)
     for year in [int(parts["year"])] if "year" in parts else recent:
-        with suppress(ValueError):  # 30 February names no day.
+        with suppress(ValueError):  # Such as 30 February.
             yield _in_year(parts, year)
 
 
@@ -152,23 +152,23 @@ def _in_year(parts: dict[str, str], year: int) -> Days:
     return first, first + timedelta(1) if "day" in parts else _add_months(first, 1)
 
 
-def _counted_back(parts: dict[str, str], today: date) -> Days:
+def _relative_days(parts: dict[str, str], today: date) -> Days:
     if "days_back" in parts:
-        return _whole("day", _DAYS_BACK[parts["days_back"]], today)
+        return _period("day", _DAYS_BACK[parts["days_back"]], today)
     if "weekday" in parts:
-        return _whole("day", (today.weekday() - _WEEKDAYS[parts["weekday"]]) % 7 or 7, today)
+        return _period("day", (today.weekday() - _WEEKDAYS[parts["weekday"]]) % 7 or 7, today)
     if "weekend" in parts:
         monday = today - timedelta(today.weekday() - calendar.MONDAY)
         return monday - timedelta(2), monday
     if "last" in parts:
-        return _whole(_UNIT_NAMES[_LAST_UNIT[parts["last"]]], 1, today)
+        return _period(_UNIT_NAMES[_LAST_UNIT[parts["last"]]], 1, today)
     if "this" in parts:
-        return _whole(parts["this"], 0, today)
-    return _whole(parts["unit"], _COUNTS.get(parts["count"]) or int(parts["count"]), today)
+        return _period(parts["this"], 0, today)
+    return _period(parts["unit"], _COUNTS.get(parts["count"]) or int(parts["count"]), today)
 
 
-def _whole(unit: str, back: int, today: date) -> Days:
-    """The whole day, week, month or year that is so many before today's."""
+def _period(unit: str, back: int, today: date) -> Days:
+    """Return the day, week, month or year that is `back` units before the current one."""
     if unit == "day":
         return today - timedelta(back), today - timedelta(back - 1)
     if unit == "week":

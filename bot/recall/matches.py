@@ -1,4 +1,4 @@
-"""Where a query's terms, and words like them, occur on one shelf."""
+"""Finds where a query's terms, and similar words, occur in one segment."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -8,108 +8,109 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, joined, unit
-from bot.recall.candidates import spread, worth_scoring
+from bot.recall.candidates import select_rows, term_frequency
 from bot.recall.index.features import IN_QUESTION
-from bot.recall.index.postings import Alike
+from bot.recall.index.postings import SimilarWords
 from bot.recall.index.segment import WORD_SHIFT, Segment
-from bot.recall.query import Reading
+from bot.recall.query import ParsedQuery
 from bot.records import Ref
 from bot.text.words import is_pair
 
-_STRAY_PAIR = 0.2  # A pair of characters that nobody has written mostly straddles two words.
-_TINY = 1e-6
+_UNSEEN_PAIR = 0.2  # A character pair that is not in the index usually spans two words.
+_EPSILON = 1e-6
 
 
 class Frequency(NamedTuple):
-    """How many rows, or conversations, hold each term. A loose match counts as a fraction."""
+    """How many rows or conversations contain each term. An inexact match counts as a fraction."""
 
     found: NDArray[np.float64]
     among: int
 
     @classmethod
     def of(cls, table: Floats, among: int, elsewhere: NDArray[np.float64]) -> "Frequency":
-        """Take the occurrences that lie outside the table to be scattered evenly."""
-        unread = among - table.shape[1] + _TINY
+        """Count matches, assuming that those outside the table are spread evenly."""
+        unread = among - table.shape[1] + _EPSILON
         return cls(np.vecdot(table, table) - unread * np.expm1(-elsewhere / unread), among)
 
 
 class Matches:
-    """Tables of term by row, holding the likeness of the row's best word for the term.
+    """Term-by-row tables of how similar each row's best word is to each term.
 
-    They cover only the rows worth scoring, and count those from 0. `numbers` gives the shelf's own.
+    They cover only the candidate rows, indexed from 0. `numbers` maps those to segment rows.
     """
 
     def __init__(
-        self, segment: Segment, reading: Reading, skip: Collection[Ref], embedding: Floats | None
+        self, segment: Segment, parsed: ParsedQuery, skip: Collection[Ref], embedding: Floats | None
     ) -> None:
         self.segment = segment
         self.cosines = None if embedding is None else _cosines(segment, embedding)
-        """For the whole shelf, by the optional embedder. Zero for a row without a vector yet."""
-        alike = segment.vocabulary.alike(reading.terms, reading.directions)
-        self.numbers = worth_scoring(segment, reading, alike, self.cosines)
+        """The embedder's similarity for every segment row. Zero if a row has no vector yet."""
+        alike = segment.vocabulary.alike(parsed.terms, parsed.directions)
+        self.numbers = select_rows(segment, parsed, alike, self.cosines)
         self.rows = segment.rows.take(self.numbers)
-        self.links = self._places(segment.links.table.take(self.numbers, axis=0))
+        self.links = self._indexes(segment.links.table.take(self.numbers, axis=0))
         self.conversations = np.unique(self.rows["conversation"], return_inverse=True)[1]
         self.eligible = self.rows["kept"].copy()
         self.eligible[segment.places_of(skip, self.rows)] = False
         self.nearness = None if self.cosines is None else self.cosines[self.numbers] * self.eligible
 
-        terms, rows, asked, likeness = self._occurrences(alike)
+        terms, rows, asked, similarity = self._occurrences(alike)
         elsewhere = np.zeros(len(alike))
         if len(self.rows) < segment.length:
-            here = np.bincount(terms, likeness**2, len(alike))
-            elsewhere = ([spread(segment, words) for words in alike] - here).clip(min=0)
-        likeness *= self.eligible[rows]
-        self.anywhere = _best(len(alike), len(self.rows), terms, rows, likeness)
-        self.stated = _best(len(alike), len(self.rows), terms, rows, likeness * ~asked)
-        self.by_conversation = _best(
-            len(alike), self.conversations.max() + 1, terms, self.conversations[rows], likeness
+            here = np.bincount(terms, similarity**2, len(alike))
+            elsewhere = ([term_frequency(segment, words) for words in alike] - here).clip(min=0)
+        similarity *= self.eligible[rows]
+        self.anywhere = _max_table(len(alike), len(self.rows), terms, rows, similarity)
+        self.stated = _max_table(len(alike), len(self.rows), terms, rows, similarity * ~asked)
+        self.by_conversation = _max_table(
+            len(alike), self.conversations.max() + 1, terms, self.conversations[rows], similarity
         )
         self.in_rows = Frequency.of(self.anywhere, segment.length, elsewhere)
-        self.in_conversations = Frequency.of(
-            self.by_conversation, segment.links.conversations, elsewhere
-        )
+        conversations = segment.links.conversations
+        self.in_conversations = Frequency.of(self.by_conversation, conversations, elsewhere)
 
     def naming(self, names: list[str]) -> Rows:
-        """Return the rows that hold any of these names."""
+        """Return the rows that contain any of these names."""
         vocabulary = self.segment.vocabulary
         words = filter(None, map(vocabulary.numbers.get, names))
-        places = self._places(joined(vocabulary.rows_with[word] for word in words))
+        places = self._indexes(joined(vocabulary.rows_with[word] for word in words))
         return places[places > 0]
 
-    def _places(self, numbers: NDArray[Any]) -> NDArray[Any]:
-        """Count the shelf's rows as they are counted here. One that is not here is the blank."""
+    def _indexes(self, numbers: NDArray[Any]) -> NDArray[Any]:
+        """Map segment rows to candidate indexes. Other rows map to the blank row."""
         if len(self.numbers) == self.segment.length:
             return numbers
         places = np.searchsorted(self.numbers, numbers).clip(max=len(self.numbers) - 1)
         return np.where(self.numbers[places] == numbers, places, 0)
 
-    def _occurrences(self, alike: list[Alike]) -> tuple[Rows, Rows, NDArray[np.bool_], Floats]:
-        """List each word that is like a term: the term, its row, if only asked, its likeness."""
+    def _occurrences(
+        self, alike: list[SimilarWords]
+    ) -> tuple[Rows, Rows, NDArray[np.bool_], Floats]:
+        """Return each match's term, row, in-question flag and similarity."""
         words = list(set().union(*alike))
         columns = np.zeros(len(self.segment.vocabulary), np.int32)
         columns[words] = range(1, len(words) + 1)
         table = np.zeros((len(alike), len(words) + 1), np.float32)
-        for term, like in enumerate(alike):
-            table[term, columns[list(like)]] = list(like.values())
+        for term, similar in enumerate(alike):
+            table[term, columns[list(similar)]] = list(similar.values())
         rows, occurrences = self.segment.occurrences_in(self.rows)
         column = columns.take(occurrences >> WORD_SHIFT)
         wanted = np.flatnonzero(column)
-        likeness = table[:, column[wanted]]
-        terms, at = likeness.nonzero()
+        similarity = table[:, column[wanted]]
+        terms, at = similarity.nonzero()
         asked = occurrences[wanted[at]] & IN_QUESTION > 0
-        return terms, rows[wanted[at]], asked, likeness[terms, at]
+        return terms, rows[wanted[at]], asked, similarity[terms, at]
 
 
 @dataclass(frozen=True, slots=True)
 class Scale:
-    """What matches are measured against, taken over all that the audience may hear."""
+    """Statistics that normalise matches, computed over everything visible to the audience."""
 
     in_messages: Floats
     """Each term's share of the query, by its rarity."""
     in_conversations: Floats
     gist: Floats
-    """The query's own vector."""
+    """The query's vector."""
     telling: float
     """About how many rare words the query amounts to."""
     best: float
@@ -118,31 +119,30 @@ class Scale:
     nearness_spread: float
 
     @classmethod
-    def of(cls, reading: Reading, matches: Sequence[Matches]) -> "Scale":
-        """Weigh the terms of a query."""
+    def of(cls, reading: ParsedQuery, matches: Sequence[Matches]) -> "Scale":
         found = np.any([match.by_conversation.any(axis=1) for match in matches], axis=0)
         pairs = np.array([is_pair(term) for term in reading.terms], np.bool_)
-        emphasis = reading.emphasis * np.where(pairs & ~found, _STRAY_PAIR, np.float32(1))
-        messages = emphasis * _rarity([match.in_rows for match in matches])
-        conversations = emphasis * _rarity([match.in_conversations for match in matches])
-        shares = messages / (messages.sum() + _TINY)
+        emphasis = reading.emphasis * np.where(pairs & ~found, _UNSEEN_PAIR, np.float32(1))
+        messages = emphasis * _idf([match.in_rows for match in matches])
+        conversations = emphasis * _idf([match.in_conversations for match in matches])
+        shares = messages / (messages.sum() + _EPSILON)
         return cls(
             shares,
-            conversations / (conversations.sum() + _TINY),
+            conversations / (conversations.sum() + _EPSILON),
             unit(messages @ reading.directions),
             float(messages.sum() / np.log(2 + sum(match.segment.kept for match in matches))),
-            max(_TINY, *(float((shares @ match.anywhere).max()) for match in matches)),
-            *_usual_nearness(matches),
+            max(_EPSILON, *(float((shares @ match.anywhere).max()) for match in matches)),
+            *_cosine_stats(matches),
         )
 
 
-def _usual_nearness(matches: Sequence[Matches]) -> tuple[float, float]:
-    """The mean and deviation of the cosines, which differ from one embedder to the next."""
+def _cosine_stats(matches: Sequence[Matches]) -> tuple[float, float]:
+    """Return the mean and standard deviation of the cosines, which vary by embedder."""
     known = [match.cosines[match.cosines != 0] for match in matches if match.cosines is not None]
     if sum(map(len, known)) < 2:
         return 0, 1
     cosines = np.concatenate(known)
-    return float(cosines.mean()), float(cosines.std()) + _TINY
+    return float(cosines.mean()), float(cosines.std()) + _EPSILON
 
 
 def _cosines(segment: Segment, embedding: Floats) -> Floats:
@@ -153,17 +153,15 @@ def _cosines(segment: Segment, embedding: Floats) -> Floats:
     return cosines
 
 
-def _rarity(segments: Sequence[Frequency]) -> Floats:
-    """BM25's inverse frequency."""
-    count, found = (
-        sum(one.among for one in segments),
-        np.sum([one.found for one in segments], axis=0),
-    )
-    rarity: Floats = np.log1p((count - found + 0.5) / (found + 0.5), dtype=np.float32)
-    return rarity
+def _idf(frequencies: Sequence[Frequency]) -> Floats:
+    """Return BM25's inverse document frequency."""
+    count = sum(frequency.among for frequency in frequencies)
+    found = np.sum([frequency.found for frequency in frequencies], axis=0)
+    idf: Floats = np.log1p((count - found + 0.5) / (found + 0.5), dtype=np.float32)
+    return idf
 
 
-def _best(height: int, width: int, terms: Rows, columns: Rows, values: Floats) -> Floats:
+def _max_table(height: int, width: int, terms: Rows, columns: Rows, values: Floats) -> Floats:
     table = np.zeros((height, width), np.float32)
     np.maximum.at(table.ravel(), terms * width + columns, values)
     return table

@@ -1,4 +1,4 @@
-"""What a query asks for: its keywords, and its cues to a speaker, a time and a kind of answer."""
+"""Parses a query into keywords and cues: a speaker, a time and a kind of answer."""
 
 import re
 from collections.abc import Sequence
@@ -15,16 +15,16 @@ from bot.recall.word_vectors import DIMENSIONS, WordVectors
 from bot.text import lexicon
 from bot.text.words import fold, keywords, split
 
-_EDGE_CHARACTERS = 600  # Of a long paste, the start and the end hold what is asked.
-_MOST_TERMS = 24
+_EDGE_CHARACTERS = 600  # In a long paste, the question is at the start or the end.
+_MAX_TERMS = 24
 _FOLLOW_UP_TERMS = 2
 _BORROWED_SHARE = 0.6
 _PLEASANTRY_SHARE = 0.5
-_PLAIN_LENGTH = 12.0  # Stands for the length of a vector, where a word has none.
+_DEFAULT_NORM = 12.0  # The vector length assumed for a word that has no vector.
 
-_TOGETHER = frozenset(("we", "our"))  # What "we" decided, anybody may have said.
+_WE = frozenset(("we", "our"))  # Anyone may have said what "we" decided.
 _CAPITALISED = re.compile(r"\b[A-Z]\w+")
-_IN_A_NAMES_PLACE = re.compile(r"(?:\b(?:did|does|has|is|was|will) |@)(\w+)|\b(\w+)'s\b")
+_NAME_POSITION = re.compile(r"(?:\b(?:did|does|has|is|was|will) |@)(\w+)|\b(\w+)'s\b")
 _LAUGHTER = re.compile(r"\b(?:a?(?:[hj][aei]){2,}h?|w+|x+d+|(?:[xх]а){2,})\b|[ᄀ-ᄒ]+")
 _ASKS = re.compile(
     r"\?|^(?:what|when|where|which|who|why|how|did)\b|\b(?:remind|remember|recall)\b|っけ|[吗呢]"
@@ -47,74 +47,76 @@ _CATCHING_UP = re.compile(
     r"\b(?:summari[sz]e|summary of|recap|(?:catch|fill) (?:me|us) (?:up|in)"
     r"|(?:did|have) (?:i|we) miss(?:ed)?)\b"
 )
-_FOLLOWS_ON = re.compile(r"\W*(?:and|what about|how about|y|et|und|а)\b")
+_FOLLOW_UP = re.compile(r"\W*(?:and|what about|how about|y|et|und|а)\b")
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    """Something to search for, and where its asker stands."""
+    """The text to search for, with the asker's time and identity."""
 
     text: str = field(repr=False)
     now: datetime
     zone: tzinfo
     asker_id: int | None = None
     previous: str = field(default="", repr=False)
-    """The asker's message before this one, on which a follow-up may lean."""
+    """The asker's previous message, which a follow-up may refer to."""
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """A query, understood."""
+class ParsedQuery:
+    """A query's search terms and cues."""
 
     terms: list[str]
     directions: Floats
     emphasis: Floats
-    """How much each term says of the topic, whatever its rarity here."""
+    """How informative each term is, regardless of its frequency in the index."""
     subjects: list[set[int]]
-    """The speakers that it is about, in the order that it names them."""
+    """The speakers that the query is about, in order of mention."""
     names: list[str]
     spans: list[Span]
     small_talk: bool
     asks: bool
     personal: bool
-    """It speaks of somebody here."""
+    """The query mentions someone in the chat."""
     looks_back: bool
-    """It speaks of what was said before, or of nothing but a time."""
+    """The query refers to earlier messages, or contains only a time."""
     asks_when: bool
     asks_number: bool
     asks_name: bool
     asks_several: bool
 
 
-def read_query(query: Query, speakers: Sequence[Speakers], word_vectors: WordVectors) -> Reading:
-    """Work out what a query asks of these speakers' messages."""
-    text = _edges(query.text)
+def read_query(
+    query: Query, speakers: Sequence[Speakers], word_vectors: WordVectors
+) -> ParsedQuery:
+    """Parse a query, matching names against these speakers."""
+    text = _truncate(query.text)
     spans, folded = read_dates(fold(text), query.now.astimezone(query.zone))
     if spans:
         folded = _CATCHING_UP.sub("what happened?", folded)
     words = split(folded)
-    named = _named(text, words, speakers, word_vectors)
-    own = _topical(words, named)
-    substance = _substance(folded, named)
+    named = _find_names(text, words, speakers, word_vectors)
+    own = _topic_words(words, named)
+    content = _content_words(folded, named)
     asks = bool(_ASKS.search(folded))
     borrowed: list[str] = []
-    if asks and len(own) <= _FOLLOW_UP_TERMS and _leans_back(folded, words):
-        borrowed = _substance(fold(_edges(query.previous)), named)
+    if asks and len(own) <= _FOLLOW_UP_TERMS and _is_follow_up(folded, words):
+        borrowed = _content_words(fold(_truncate(query.previous)), named)
     of_self = bool(own) and "i" in words  # "What do I like?" is all pleasantries.
     if not (own or borrowed or spans):
         own = keywords(words)
     subjects = _in_order(named, words) or _implied_subjects(folded, words, query.asker_id)
     shares = dict.fromkeys(borrowed, _BORROWED_SHARE) | {
-        term: 1 if asks or term in substance else _PLEASANTRY_SHARE for term in own
+        term: 1 if asks or term in content else _PLEASANTRY_SHARE for term in own
     }
-    return Reading(
+    return ParsedQuery(
         *_weigh(shares, word_vectors),
         subjects=subjects,
         names=list(named),
         spans=spans,
-        small_talk=not (substance or borrowed or (asks and (spans or of_self))),
+        small_talk=not (content or borrowed or (asks and (spans or of_self))),
         asks=asks,
-        personal=bool(subjects) or not _TOGETHER.isdisjoint(words),
+        personal=bool(subjects) or not _WE.isdisjoint(words),
         looks_back=bool(borrowed) or not own or not lexicon.ABOUT_ASKING.isdisjoint(words),
         asks_when=bool(_ASKS_WHEN.search(folded)),
         asks_number=bool(_ASKS_NUMBER.search(folded)),
@@ -123,19 +125,19 @@ def read_query(query: Query, speakers: Sequence[Speakers], word_vectors: WordVec
     )
 
 
-def _edges(text: str) -> str:
+def _truncate(text: str) -> str:
     if len(text) <= 2 * _EDGE_CHARACTERS:
         return text
     return f"{text[:_EDGE_CHARACTERS]} {text[-_EDGE_CHARACTERS:]}"
 
 
-def _named(
+def _find_names(
     text: str, words: list[str], speakers: Sequence[Speakers], word_vectors: WordVectors
 ) -> dict[str, set[int]]:
-    """Find speakers' names. Nicknames make one of any word, so it must also be written as one."""
+    """Find speakers' names. Any word can be a nickname, so it must also be written like a name."""
     within = {fold(match.group()) for match in _CAPITALISED.finditer(text, 1)}
     likely = {fold(word) for word in _CAPITALISED.findall(text)}
-    likely |= {before or owner for before, owner in _IN_A_NAMES_PLACE.findall(fold(text))}
+    likely |= {before or owner for before, owner in _NAME_POSITION.findall(fold(text))}
     likely |= {word for word in words if not word.isascii()}
     named = {}
     for word in filter((within | (likely - lexicon.FUNCTION_WORDS)).__contains__, words):
@@ -152,42 +154,42 @@ def _in_order(named: dict[str, set[int]], words: list[str]) -> list[set[int]]:
     return list(named.values())
 
 
-def _topical(words: list[str], named: dict[str, set[int]]) -> list[str]:
+def _topic_words(words: list[str], named: dict[str, set[int]]) -> list[str]:
     left_out = {*named, *"".join(name for name in named if not name.isascii())}
     return [w for w in keywords(words) if w not in left_out and w not in lexicon.ABOUT_ASKING]
 
 
-def _substance(folded: str, named: dict[str, set[int]]) -> list[str]:
+def _content_words(folded: str, named: dict[str, set[int]]) -> list[str]:
     """Return the keywords that are left once greetings, thanks and laughter are gone."""
     if not folded.isascii():
         for phrase in sorted(lexicon.UNSPACED_PLEASANTRIES, key=len, reverse=True):
             folded = folded.replace(phrase, " ")
-    words = _topical(split(_LAUGHTER.sub(" ", folded)), named)
+    words = _topic_words(split(_LAUGHTER.sub(" ", folded)), named)
     return [word for word in words if word not in lexicon.PLEASANTRIES]
 
 
-def _leans_back(folded: str, words: list[str]) -> bool:
+def _is_follow_up(folded: str, words: list[str]) -> bool:
     if not lexicon.PLEASANTRIES.isdisjoint(words) and {*keywords(words)} <= lexicon.PLEASANTRIES:
         return False  # "How is it going?"
-    return bool(_FOLLOWS_ON.match(folded)) or not lexicon.POINTING_BACK.isdisjoint(words)
+    return bool(_FOLLOW_UP.match(folded)) or not lexicon.POINTING_BACK.isdisjoint(words)
 
 
 def _implied_subjects(folded: str, words: list[str], asker_id: int | None) -> list[set[int]]:
     if _ASKS_THE_BOT.search(folded):
         return [{BOT}]
-    of_asker = lexicon.SELF.intersection(words) - _TOGETHER
+    of_asker = lexicon.SELF.intersection(words) - _WE
     return [{asker_id}] if asker_id is not None and of_asker else []
 
 
 def _weigh(shares: dict[str, float], word_vectors: WordVectors) -> tuple[list[str], Floats, Floats]:
-    """Keep the most telling terms, one of each stem, in their order."""
+    """Keep the most informative terms, one per stem, in their original order."""
     terms = list({word_vectors.stem(term): term for term in shares}.values())
     vectors = np.zeros((len(terms), DIMENSIONS), np.float32)
     for at, term in enumerate(terms):
         if (vector := word_vectors.vector(term)) is not None:
             vectors[at] = vector
     lengths = np.sqrt(np.vecdot(vectors, vectors))
-    emphasis = np.sqrt(np.where(lengths, lengths, _PLAIN_LENGTH) / _PLAIN_LENGTH)
+    emphasis = np.sqrt(np.where(lengths, lengths, _DEFAULT_NORM) / _DEFAULT_NORM)
     emphasis *= [shares[term] for term in terms]
-    kept = np.sort(np.argsort(-emphasis, kind="stable")[:_MOST_TERMS])
+    kept = np.sort(np.argsort(-emphasis, kind="stable")[:_MAX_TERMS])
     return [terms[at] for at in kept], unit(vectors[kept]), emphasis[kept]

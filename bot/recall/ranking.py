@@ -1,4 +1,4 @@
-"""Ranks the rows of some shelves by one linear score, fitted by `benchmarks.recall.fit`."""
+"""Ranks rows by a linear score, with weights fitted by `benchmarks.recall.fit`."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -11,19 +11,19 @@ import numpy as np
 from bot.recall.arrays import Floats, Rows
 from bot.recall.index.segment import Segment
 from bot.recall.matches import Matches, Scale
-from bot.recall.query import Reading
+from bot.recall.query import ParsedQuery
 from bot.recall.signals import Signals, broad_signals, close_signals, reweighted
 from bot.records import Ref
 
 SHORTLIST = 120
-_FAINT = 0.1  # Of the query.
-_COMPARABLE = 0.3  # Of the best match.
-_STANDING_OUT = 2.5  # Standard deviations.
+_MIN_COVERAGE = 0.1  # As a share of the query.
+_MIN_OF_BEST = 0.3  # As a share of the best match.
+_MIN_Z_SCORE = 2.5  # Standard deviations.
 
 
 @dataclass(frozen=True, slots=True)
 class Weights:
-    """What each signal counts for: in choosing a shortlist, in ordering it, and in attaching."""
+    """Signal weights for shortlisting (`broad`), ordering (`close`) and attaching (`bearing`)."""
 
     broad: Mapping[str, float]
     close: Mapping[str, float]
@@ -31,16 +31,17 @@ class Weights:
 
     @staticmethod
     def file(*, embedded: bool) -> Path:
-        """Say where the weights are kept. With an embedder, the other signals count for less."""
+        """Return the weights' path. With an embedder, the other signals weigh less."""
         return Path(__file__).with_name("weights") / ("embedded.json" if embedded else "plain.json")
 
     @classmethod
     def shipped(cls, *, embedded: bool) -> "Weights":
-        """Return the weights that come with Wellkept."""
         return cls(**json.loads(cls.file(embedded=embedded).read_bytes()))
 
 
 class Ranked(NamedTuple):
+    """A search result, with its score and signals."""
+
     ref: Ref
     score: float
     signals: Mapping[str, float]
@@ -48,7 +49,7 @@ class Ranked(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Shortlist:
-    """The rows of one shelf that may answer a query, with all of their signals."""
+    """The rows of one segment that may answer a query, with their signals."""
 
     segment: Segment
     rows: Rows
@@ -56,32 +57,35 @@ class Shortlist:
 
 
 class Comparison:
-    """One query, laid against one or more shelves."""
+    """Scores one query against one or more segments."""
 
     def __init__(
         self,
         segments: Sequence[Segment],
-        reading: Reading,
+        parsed: ParsedQuery,
         skip: Collection[Ref] = (),
         embedding: Floats | None = None,
     ) -> None:
-        self.reading = reading
-        self.matches = [Matches(segment, reading, skip, embedding) for segment in segments]
-        self.scale = Scale.of(reading, self.matches)
+        self.parsed = parsed
+        self.matches = [Matches(segment, parsed, skip, embedding) for segment in segments]
+        self.scale = Scale.of(parsed, self.matches)
 
     def ranked(self, weights: Weights, limit: int) -> list[Ranked]:
-        """Return the best rows, best first. Their `odds` are logarithmic, within all shortlists."""
-        length, matches = max(limit, SHORTLIST), [one for one in self.matches if one.eligible.any()]
+        """Return the best rows first. `odds` is a log probability over all shortlists."""
+        length = max(limit, SHORTLIST)
+        matches = [match for match in self.matches if match.eligible.any()]
         if not matches:
             return []
         lists = [self.shortlist(match, weights.broad, length) for match in matches]
-        tables = [np.array(list(one.signals.values()), np.float32) for one in lists]
+        tables = [np.array(list(shortlist.signals.values()), np.float32) for shortlist in lists]
         names = list(lists[0].signals)
         table = np.concatenate(tables, axis=1)
         scores = np.array([weights.close.get(name, 0) for name in names], np.float32) @ table
         odds = scores - np.logaddexp.reduce(scores)
-        places = [(one.segment, row) for one in lists for row in one.rows.tolist()]
-        # Of equals, the later is the likelier to be still true.
+        places = [
+            (shortlist.segment, row) for shortlist in lists for row in shortlist.rows.tolist()
+        ]
+        # On a tie the later row wins, as it is more likely to be still true.
         order = np.argsort(scores, kind="stable")[::-1][:limit]
         return [
             Ranked(
@@ -95,25 +99,25 @@ class Comparison:
     def matching(self, weights: Weights, limit: int) -> list[Ranked]:
         """Return the best of the rows that share a word, a meaning or a date with the query."""
         ranked = self.ranked(weights, max(limit, SHORTLIST))
-        return [found for found in ranked if self.is_related(found, "words")][:limit]
+        return [result for result in ranked if self.is_related(result, "words")][:limit]
 
     def is_related(self, found: Ranked, coverage: str) -> bool:
-        """Say whether a row has to do with the query, by the named measure of its words."""
+        """Return whether a row relates to the query. `coverage` names the word signal to use."""
         return (
-            found.signals[coverage] > max(_COMPARABLE, _FAINT / self.scale.best)
+            found.signals[coverage] > max(_MIN_OF_BEST, _MIN_COVERAGE / self.scale.best)
             or found.signals.get("in_dates", 0) > 0
-            or found.signals.get("embedding", 0) > _STANDING_OUT
+            or found.signals.get("embedding", 0) > _MIN_Z_SCORE
         )
 
     def shortlist(self, match: Matches, weights: Mapping[str, float], length: int) -> Shortlist:
-        """Choose a shelf's likeliest rows, in the order they were written."""
-        broad = broad_signals(match, self.reading, self.scale)
+        """Return a segment's best rows, in the order they were written."""
+        broad = broad_signals(match, self.parsed, self.scale)
         scores, rows = score(broad, weights), np.flatnonzero(match.eligible)
         if len(rows) > length:
             rows = np.sort(rows[np.argpartition(scores[rows], -length)[-length:]])
         signals = {name: values[rows] for name, values in broad.items()}
         signals |= close_signals(match, self.scale, rows)
-        signals |= reweighted(signals, self.reading)
+        signals |= reweighted(signals, self.parsed)
         return Shortlist(match.segment, match.numbers[rows], signals)
 
 

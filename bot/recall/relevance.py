@@ -1,52 +1,48 @@
-"""Which of the best rows clearly bear on a message."""
+"""Decides whether the best results are relevant enough to attach to a message."""
 
 import math
-from collections.abc import Mapping
 
 from bot.recall.ranking import Comparison, Ranked, Weights
 
-_LEAST_ODDS = math.log(0.02)
-_WORTH_ATTACHING = math.log(1 / 2)  # Missing what was needed is worse than attaching what was not.
+_MIN_ODDS = math.log(0.02)
+_ATTACH_ODDS = math.log(1 / 2)  # Missing a needed result is worse than attaching a needless one.
 
 
 def candidates(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
-    """Return the best rows, without the long shots and those that only their speaker recommends."""
+    """Return the best rows, except unlikely ones and those that match only by speaker."""
     return [
         found
         for found in comparison.ranked(weights, limit)
-        if found.signals["odds"] > _LEAST_ODDS and comparison.is_related(found, "words_so_far")
+        if found.signals["odds"] > _MIN_ODDS and comparison.is_related(found, "words_so_far")
     ]
 
 
 def relevance_signals(best: list[Ranked], comparison: Comparison) -> dict[str, float]:
-    """Return the evidence that a message calls for these. Something always ranks first."""
-    scale, reading = comparison.scale, comparison.reading
+    """Return evidence that the message needs these rows, since something always ranks first."""
+    scale, parsed = comparison.scale, comparison.parsed
 
-    def most(signal: str) -> float:
+    def highest(signal: str) -> float:
         return max(found.signals.get(signal, 0) for found in best)
 
     return {
         "constant": 1,
-        "covered": most("words") * scale.best,
-        "rare_words_matched": math.log1p(most("words") * scale.best * scale.telling),
-        "meaning": most("meaning"),
-        "in_dates": most("in_dates"),
-        "looks_back_to_dates": most("in_dates") * reading.looks_back,
-        "embedding": most("embedding"),
-        "asks": reading.asks,
-        "brief_remark": (not reading.asks) / max(1, len(reading.terms)),
-        "personal": reading.personal,
-        "looks_back": reading.looks_back,
+        "covered": highest("words") * scale.best,
+        "rare_words_matched": math.log1p(highest("words") * scale.best * scale.telling),
+        "meaning": highest("meaning"),
+        "in_dates": highest("in_dates"),
+        "looks_back_to_dates": highest("in_dates") * parsed.looks_back,
+        "embedding": highest("embedding"),
+        "asks": parsed.asks,
+        "brief_remark": (not parsed.asks) / max(1, len(parsed.terms)),
+        "personal": parsed.personal,
+        "looks_back": parsed.looks_back,
     }
 
 
 def relevant(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
-    """Return the few best rows if they are likely enough to be wanted, and otherwise none."""
+    """Return the best rows if they are likely to be needed, and otherwise none."""
     if not (best := candidates(comparison, weights, limit)):
         return []
-    odds = _weighed(relevance_signals(best, comparison), weights.bearing)
-    return best if odds > _WORTH_ATTACHING else []
-
-
-def _weighed(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    return sum(value * weights.get(name, 0) for name, value in signals.items())
+    signals = relevance_signals(best, comparison)
+    odds = sum(value * weights.bearing.get(name, 0) for name, value in signals.items())
+    return best if odds > _ATTACH_ODDS else []

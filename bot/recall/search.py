@@ -1,6 +1,6 @@
-"""Finds what was said before, among all that an audience may hear.
+"""Searches the past messages that are visible to an audience.
 
-The index only proposes. Every hit is read again from the store, through the audience's filter.
+The index only suggests results. Each is read again from the database, with the audience's filter.
 """
 
 import logging
@@ -26,19 +26,19 @@ __all__ = ["Hit", "Query", "Recall"]
 log = logging.getLogger(__name__)
 
 MOST_HITS = 1000
-_EMBEDDED_AT_ONCE = 32
+_EMBED_BATCH = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """Something found. Scores compare only within one search."""
+    """A search result. Scores are comparable only within one search."""
 
     item: Message | Memory
     score: float
 
 
 class Recall:
-    """The search of past messages, summaries and notes."""
+    """Searches past messages, summaries and notes."""
 
     def __init__(
         self, database: Database, settings: RecallSettings, weights: Weights | None = None
@@ -49,40 +49,40 @@ class Recall:
         self._embedded = weights or Weights.shipped(embedded=True)
         self._embedder = Embedder(settings.embedder) if settings.embedder else None
         self._thread = IndexThread()
-        resources = IndexResources(
-            database, self._thread, self._embedder.model if self._embedder else None
-        )
-        self._library = SegmentCache(resources, settings.index_megabytes * 2**20)
+        model = self._embedder.model if self._embedder else None
+        resources = IndexResources(database, self._thread, model)
+        self._cache = SegmentCache(resources, settings.index_megabytes * 2**20)
 
     async def search(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
         """Return the ranking that replies use, with no cut-off."""
         return await self._find(audience, query, Comparison.ranked, limit)
 
     async def matching(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
-        """Return the ranking, without what has nothing in common with the query."""
+        """Return only the results that have something in common with the query."""
         return await self._find(audience, query, Comparison.matching, limit)
 
     async def relevant_to(
         self, audience: Audience, query: Query, skip: Collection[Ref]
     ) -> list[Hit]:
-        """Return the few that clearly bear on a message. Never raises."""
+        """Return the few results that are clearly relevant to a message. Never raises."""
         if not self._settings.enabled:
             return []
+        limit = self._settings.max_results
         try:
-            return await self._find(
-                audience, query, relevant, self._settings.max_results, skip, for_reply=True
-            )
+            return await self._find(audience, query, relevant, limit, skip, for_reply=True)
         except Exception as error:
-            log.warning("Recall failed (%s), so this reply goes without it.", type(error).__name__)
+            log.warning(
+                "Recall failed (%s), so the reply was made without it.", type(error).__name__
+            )
             return []
 
     async def catch_up(self) -> None:
-        """Drop from memory, now, every word of what has been deleted from the store."""
-        await self._library.drop_removed()
+        """Remove from the index, now, everything that has been deleted from the database."""
+        await self._cache.drop_removed()
 
     def reindex(self, person_id: int) -> None:
-        """Take note that a person's messages have passed to another, as linking makes them."""
-        self._library.drop_segments_of(person_id)
+        """Drop a person's segments after account linking moves their messages to another."""
+        self._cache.drop_segments_of(person_id)
 
     async def embed_more(self) -> bool:
         """Embed the next batch for the optional embedder. Return False when there was none."""
@@ -90,7 +90,7 @@ class Recall:
             return False
         model = self._embedder.model
         async with self._database.read() as session:
-            texts = await recall_vectors.next_texts(session, model, _EMBEDDED_AT_ONCE)
+            texts = await recall_vectors.next_texts(session, model, _EMBED_BATCH)
         if not texts:
             return False
         vectors = await self._embedder.for_storage(list(texts.values()))
@@ -100,8 +100,8 @@ class Recall:
         return True
 
     async def close(self) -> None:
-        """Stop indexing, and let go of the index."""
-        await self._library.close()
+        """Stop indexing and free the index."""
+        await self._cache.close()
         await self._thread.close()
         if self._embedder:
             await self._embedder.close()
@@ -121,15 +121,15 @@ class Recall:
             if not segments:
                 return []
             speakers = [segment.speakers for segment in segments]
-            reading = read_query(query, speakers, self._thread.word_vectors)
-            if reading.small_talk if for_reply else not (reading.terms or reading.spans):
+            parsed = read_query(query, speakers, self._thread.word_vectors)
+            if parsed.small_talk if for_reply else not (parsed.terms or parsed.spans):
                 return []
             weights = self._plain if embedding is None else self._embedded
-            comparison = Comparison(segments, reading, skip, embedding)
+            comparison = Comparison(segments, parsed, skip, embedding)
             return choose(comparison, weights, min(limit, MOST_HITS))
 
-        patience = self._settings.wait_seconds if for_reply else None
-        segments = await self._library.segments(audience, skip, patience)
+        timeout = self._settings.wait_seconds if for_reply else None
+        segments = await self._cache.segments(audience, skip, timeout)
         if not segments or limit < 1:
             return []
         embedding = await self._embedding(query)
@@ -138,7 +138,7 @@ class Recall:
             return []
         async with self._database.read(brief=for_reply) as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
-        return [Hit(items[one.ref], one.score) for one in ranked if one.ref in items]
+        return [Hit(items[found.ref], found.score) for found in ranked if found.ref in items]
 
     async def _embedding(self, query: Query) -> Floats | None:
         if self._embedder is None or not query.text.strip():

@@ -1,7 +1,7 @@
-"""The evidence that a row answers a query. Each signal has a fitted weight of the same name.
+"""Ranking signals. Each has a fitted weight of the same name.
 
-Broad signals are cheap enough for thousands of rows, and choose a shortlist. Close signals
-are worked out for the shortlist alone.
+Broad signals are cheap enough for thousands of rows, and choose a shortlist. Close signals are
+computed only for the shortlist.
 """
 
 from typing import Any
@@ -11,30 +11,21 @@ from numpy.typing import NDArray
 
 from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, unit
 from bot.recall.dates import seconds_since
-from bot.recall.index.reply_links import (
-    AFTER,
-    BEFORE,
-    OWN_AFTER,
-    OWN_BEFORE,
-    PROMPT,
-    REACH,
-    RESPONSE,
-)
+from bot.recall.index.reply_links import AFTER, AROUND, BEFORE, OWN_BEFORE, PROMPT, REACH, RESPONSE
 from bot.recall.matches import Matches, Scale
-from bot.recall.query import Reading
+from bot.recall.query import ParsedQuery
 
 Signals = dict[str, NDArray[Any]]
 
 _IF_BRIEF = ("early", "meaning", "words_so_far", "words_in_conversation")
-# Answers that are spread over months do not lie in the one best conversation.
+# An answer that is spread over months is not in any single conversation.
 _IF_SEVERAL = ("best_in_conversation", "words_in_conversation")
 
-_AROUND = [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]
 _WEEK = 7 * 86_400
-_FADING = 0.85 ** np.arange(1, REACH + 1, dtype=np.float32)[:, None]
+_DECAY = 0.85 ** np.arange(1, REACH + 1, dtype=np.float32)[:, None]
 
 
-def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
+def broad_signals(match: Matches, parsed: ParsedQuery, scale: Scale) -> Signals:
     """Return signals for every row that is being scored."""
     rows, links = match.rows, match.links
     words = scale.in_messages @ match.anywhere / scale.best
@@ -52,17 +43,17 @@ def broad_signals(match: Matches, reading: Reading, scale: Scale) -> Signals:
         "new_words": rows["new_words"],
         "early": 1 / (1 + rows["turn"]),
     }
-    signals |= _speaker_cues(match, reading) | _date_cues(match, reading)
-    return signals | _kind(match, reading) | _embedding(match, scale)
+    signals |= _speaker_cues(match, parsed) | _date_cues(match, parsed)
+    return signals | _answer_type(match, parsed) | _embedding(match, scale)
 
 
-def reweighted(signals: Signals, reading: Reading) -> Signals:
-    """Repeat some signals under other names, so that a kind of question can weigh them anew."""
-    brevity = 3 / (1 + len(reading.terms))
-    again = {f"{name}_if_brief": signals[name] * brevity for name in _IF_BRIEF}
-    if reading.asks_several:
-        again |= {f"{name}_if_several": signals[name] for name in _IF_SEVERAL}
-    return again
+def reweighted(signals: Signals, parsed: ParsedQuery) -> Signals:
+    """Copy some signals under other names, so that each kind of question has its own weights."""
+    brevity = 3 / (1 + len(parsed.terms))
+    copies = {f"{name}_if_brief": signals[name] * brevity for name in _IF_BRIEF}
+    if parsed.asks_several:
+        copies |= {f"{name}_if_several": signals[name] for name in _IF_SEVERAL}
+    return copies
 
 
 def close_signals(match: Matches, scale: Scale, rows: Rows) -> Signals:
@@ -76,14 +67,14 @@ def close_signals(match: Matches, scale: Scale, rows: Rows) -> Signals:
     }
 
 
-def _speaker_cues(match: Matches, reading: Reading) -> Signals:
-    if not reading.subjects:
+def _speaker_cues(match: Matches, parsed: ParsedQuery) -> Signals:
+    if not parsed.subjects:
         return {}
     speakers = match.rows["speaker"]
-    first = _among(speakers, reading.subjects[0])
-    anyone = _among(speakers, set().union(*reading.subjects))
-    # To name somebody who is not being talked with is to talk about them.
-    naming = match.naming(reading.names)
+    first = _among(speakers, parsed.subjects[0])
+    anyone = _among(speakers, set().union(*parsed.subjects))
+    # A message that names someone outside the exchange is about that person.
+    naming = match.naming(parsed.names)
     partners = match.links[naming][:, [PROMPT, RESPONSE]]
     first[naming[~(anyone[partners].any(axis=1) | anyone[naming])]] = True
     return {"by_subject": first, "subject_on_self": anyone * match.rows["about_self"]}
@@ -94,11 +85,11 @@ def _among(speakers: NDArray[np.int64], people: set[int]) -> NDArray[np.bool_]:
     return found
 
 
-def _date_cues(match: Matches, reading: Reading) -> Signals:
-    """People tell of a day on that day, or in the week or so after it."""
-    if not reading.spans:
+def _date_cues(match: Matches, parsed: ParsedQuery) -> Signals:
+    """People mention an event on its day, or within about a week."""
+    if not parsed.spans:
         return {}
-    since = seconds_since(reading.spans, match.rows["time"])
+    since = seconds_since(parsed.spans, match.rows["time"])
     nearness = np.exp(-np.maximum(since, 0) / _WEEK)
     return {
         "in_dates": since < 0,
@@ -107,12 +98,12 @@ def _date_cues(match: Matches, reading: Reading) -> Signals:
     }
 
 
-def _kind(match: Matches, reading: Reading) -> Signals:
-    """Does the row hold the kind of thing that is asked for?"""
+def _answer_type(match: Matches, parsed: ParsedQuery) -> Signals:
+    """Mark the rows that contain what is asked for: a time, a number or a name."""
     asked = {
-        "has_time": reading.asks_when,
-        "has_number": reading.asks_number,
-        "has_name": reading.asks_name,
+        "has_time": parsed.asks_when,
+        "has_number": parsed.asks_number,
+        "has_name": parsed.asks_name,
     }
     return {f"{trait}_as_asked": match.rows[trait] for trait, wanted in asked.items() if wanted}
 
@@ -120,44 +111,43 @@ def _kind(match: Matches, reading: Reading) -> Signals:
 def _embedding(match: Matches, scale: Scale) -> Signals:
     if match.nearness is None:
         return {}
-    unusual = (
-        (match.nearness - scale.usual_nearness) / scale.nearness_spread * (match.nearness != 0)
-    )
+    z_scores = (match.nearness - scale.usual_nearness) / scale.nearness_spread
+    z_scores = z_scores * (match.nearness != 0)
     prompts = match.links[:, PROMPT]
-    return {"embedding": unusual, "embedding_of_prompt": unusual.take(prompts)}
+    return {"embedding": z_scores, "embedding_of_prompt": z_scores.take(prompts)}
 
 
 def _coverage(match: Matches, shares: Floats, rows: Rows) -> Signals:
-    """How much of the query is in the row, alone and with the messages around it."""
+    """Measure how much of the query a row covers, alone and with its neighbours."""
     links = match.links
     own = match.anywhere[:, rows]
     prompts = links[rows, PROMPT]
     in_prompt = match.anywhere[:, prompts]
     asked = in_prompt * (in_prompt > match.stated[:, prompts])
-    trail = np.maximum(own, _fading(match, rows, BEFORE))
+    trail = np.maximum(own, _decayed(match, rows, BEFORE))
     return {
         "words_squared": (shares @ own) ** 2,
         "words_stated": shares @ match.stated[:, rows],
         "words_asked_of_it": shares @ asked,
         "words_so_far": shares @ trail,
-        "words_around": shares @ np.maximum(trail, _fading(match, rows, AFTER)),
+        "words_around": shares @ np.maximum(trail, _decayed(match, rows, AFTER)),
     }
 
 
-def _fading(match: Matches, rows: Rows, direction: int) -> Floats:
-    """Each term's best match in the next few messages one way, fainter with each step."""
+def _decayed(match: Matches, rows: Rows, direction: int) -> Floats:
+    """Return each term's best match in the next few messages, decayed by distance."""
     link = match.links[:, direction]
     steps = [link[rows]]
     while len(steps) < REACH:
         steps.append(link[steps[-1]])
-    best: Floats = (match.anywhere.take(steps, axis=1) * _FADING).max(axis=1)
+    best: Floats = (match.anywhere.take(steps, axis=1) * _DECAY).max(axis=1)
     return best
 
 
 def _meaning(match: Matches, gist: Floats, rows: Rows) -> Signals:
     vectors, numbers = match.segment.vectors, match.numbers[rows]
     own = vectors[numbers].astype(np.float32) / VECTOR_SCALE
-    around = vectors[match.segment.links.table[numbers][:, _AROUND].T]
+    around = vectors[match.segment.links.table[numbers][:, AROUND].T]
     prompt = around[0].astype(np.float32) / VECTOR_SCALE
     context = around.sum(axis=0, dtype=np.float32) / VECTOR_SCALE
     return {

@@ -11,7 +11,7 @@ from tests.recall.past import NOW
 
 def days(text):
     spans, _ = read_dates(fold(text), NOW)
-    return [" ".join(str(datetime.fromtimestamp(end, UTC).date()) for end in one) for one in spans]
+    return [" ".join(str(datetime.fromtimestamp(at, UTC).date()) for at in span) for span in spans]
 
 
 @pytest.mark.parametrize(

@@ -12,13 +12,13 @@ TOPICS = [("dog", "犬"), ("printer",), ("train",), ("lunch",)]
 @pytest.fixture
 async def endpoint(past):
     """An embedder that knows one word of Japanese."""
-    state = SimpleNamespace(seen=[], fault=None, meanwhile=None)
+    state = SimpleNamespace(seen=[], failure=None, meanwhile=None)
 
     async def embeddings(request):
         if request.headers.get("Authorization") != "Bearer key":
             return web.Response(status=401)
-        if state.fault:
-            return state.fault()
+        if state.failure:
+            return state.failure()
         body = await request.json()
         if any(not text or "refused" in text for text in body["input"]):
             return web.Response(status=400)
@@ -26,7 +26,10 @@ async def endpoint(past):
         if state.meanwhile:
             await state.meanwhile()
         data = [
-            {"index": at, "embedding": [0.3, *(any(w in text for w in one) * 1 for one in TOPICS)]}
+            {
+                "index": at,
+                "embedding": [0.3, *(any(w in text for w in topic) * 1 for topic in TOPICS)],
+            }
             for at, text in enumerate(body["input"])
         ]
         return web.json_response({"data": data[::-1]})
@@ -86,7 +89,7 @@ async def test_one_refused_text_does_not_hold_up_the_rest(past, endpoint):
 
 
 @pytest.mark.parametrize(
-    "fault",
+    "failure",
     [
         lambda: web.Response(status=400),
         lambda: web.Response(status=500),
@@ -95,8 +98,8 @@ async def test_one_refused_text_does_not_hold_up_the_rest(past, endpoint):
         lambda: web.json_response({"data": [{"embedding": None}]}),
     ],
 )
-async def test_a_broken_endpoint_is_reported_and_search_goes_on(past, endpoint, fault):
-    endpoint.fault = fault
+async def test_a_broken_endpoint_is_reported_and_search_goes_on(past, endpoint, failure):
+    endpoint.failure = failure
     with pytest.raises(EmbedderError, match=r"recall\.embedder"):
         await past.recall.embed_more()
     assert await stored_models(past) == []

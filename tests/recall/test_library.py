@@ -19,7 +19,7 @@ def strings_held_by(recall):
     return " ".join(held for held in seen.values() if isinstance(held, str)).lower()
 
 
-async def test_each_place_hears_only_what_it_may(past):
+async def test_each_place_sees_only_what_it_may(past):
     for where in ("#general", "#random", "!staff", "@Ana", "@Ben"):
         await past.said(f"Ana: bees in {where}", where=where)
     public = {"bees in #general", "bees in #random"}
@@ -52,7 +52,7 @@ async def test_closing_a_channel_withdraws_it_and_reopening_releases_nothing_new
         assert "bees in the cellar" not in found
 
 
-async def test_a_note_is_heard_by_its_own_rules(past):
+async def test_a_note_is_visible_by_its_own_rules(past):
     note = await past.kept("the gate code is 4471", for_everyone=False, own_words=True)
     assert await past.found("gate code", by="Ana") == [note.text]
     assert await past.found("gate code", by="Ben") == []
@@ -123,7 +123,7 @@ async def search_many_words(past, where, count):
     await past.found("fish", where=where)
 
 
-async def test_unused_shelves_leave_memory_and_come_back(past):
+async def test_unused_segments_leave_memory_and_come_back(past):
     await past.restart(index_megabytes=1)
     await past.said("Ana: quillfish", where="!first")
     await past.found("fish", where="!first")
@@ -133,7 +133,7 @@ async def test_unused_shelves_leave_memory_and_come_back(past):
     assert await past.found("fish", where="!first") == ["quillfish"]
 
 
-async def test_a_shelf_larger_than_the_budget_neither_leaves_nor_drives_out_the_rest(past):
+async def test_a_segment_larger_than_the_budget_neither_leaves_nor_drives_out_the_rest(past):
     await past.restart(index_megabytes=1)
     await past.said("Ana: quillfish", where="!first")
     await past.found("fish", where="!first")

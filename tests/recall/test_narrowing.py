@@ -1,4 +1,4 @@
-"""A shelf too large to score whole, on which all that matters was said first."""
+"""A segment too large to score in full, with everything relevant at its start."""
 
 from datetime import UTC, timedelta
 

@@ -47,9 +47,9 @@ def test_the_shipped_weights_were_fitted_on_these_signals(asked):
 def test_chats_get_their_evidence_and_small_talk_nothing(asked):
     found, bothered = [], []
     for question, comparison in asked:
-        attached = {one.ref.id for one in relevant(comparison, WEIGHTS, 6)}
+        attached = {result.ref.id for result in relevant(comparison, WEIGHTS, 6)}
         if question.purpose is Purpose.SMALL_TALK:
-            bothered.append(bool(attached) and not comparison.reading.small_talk)
+            bothered.append(bool(attached) and not comparison.parsed.small_talk)
         elif question.evidence:
             found.append(bool(attached & question.evidence))
     assert np.mean(found) > 0.85
@@ -62,8 +62,10 @@ def test_any_text_ranks_every_row_once(word_vectors, said, text, previous):
     for author, words in said:
         history.say(author, words, NOW)
     ranked = compare(history, Query(text, NOW, UTC, 1, previous), word_vectors).ranked(WEIGHTS, 10)
-    assert sorted(one.ref.id for one in ranked) == [message.id for message in history.messages]
-    assert np.isfinite([one.score for one in ranked]).all()
+    assert sorted(result.ref.id for result in ranked) == [
+        message.id for message in history.messages
+    ]
+    assert np.isfinite([result.score for result in ranked]).all()
 
 
 def test_fitting_recovers_known_weights():

@@ -1,4 +1,4 @@
-"""The shelves in memory. Each is built when first needed, and leaves when long unused."""
+"""Caches index segments in memory: built on first use, evicted least recently used first."""
 
 import asyncio
 import logging
@@ -17,13 +17,13 @@ from bot.store.recall import Latest
 
 log = logging.getLogger(__name__)
 
-_MOST_NOTES = 2000
+_MAX_NOTES = 2000
 _LARGE_SHARE = 0.25
 _IN_USE_SECONDS = 3600
 
 
 class SegmentKey(NamedTuple):
-    """Whose messages and summaries share a shelf: a space's public channels, or one channel."""
+    """Identifies a segment of messages and summaries: a space's public channels, or one channel."""
 
     space_id: int | None
     channel_id: int | None
@@ -31,46 +31,46 @@ class SegmentKey(NamedTuple):
 
 
 Label = SegmentKey | Audience
-"""Notes are heard row by row, so each audience has a shelf of its own for them."""
+"""Each note has its own visibility, so each audience has its own segment of notes."""
 
 
 class SegmentCache:
-    """Lends out up-to-date shelves, within a budget of bytes."""
+    """Provides up-to-date segments, within a memory budget in bytes."""
 
     def __init__(self, resources: IndexResources, budget: int) -> None:
         self._resources = resources
         self._budget = budget
-        self._stocks: dict[Label, SegmentLoader] = {}  # Least recently searched first.
+        self._loaders: dict[Label, SegmentLoader] = {}  # Least recently searched first.
         self._fills: set[asyncio.Task[None]] = set()
         self._removals_read: int | None = None
-        self._room = budget
+        self._free_bytes = budget
 
     async def segments(
         self, audience: Audience, skip: Collection[Ref], patience: float | None
     ) -> list[Segment]:
-        """Return all that an audience may hear, or as much as is shelved in `patience` seconds.
+        """Return an audience's segments, waiting at most `patience` seconds for indexing.
 
-        The newest rows stay unshelved while they are all in `skip`, as a conversation's own are.
+        The newest rows are not indexed while all are in `skip`, as the current conversation's are.
         """
-        wanted = await self._heard_by(audience, skip)
-        stocks = {label: await self._loader(label, wanted[label]) for label in wanted}
+        wanted = await self._visible_to(audience, skip)
+        loaders = {label: await self._loader(label, wanted[label]) for label in wanted}
         awaited = []
-        for label, loader in stocks.items():
+        for label, loader in loaders.items():
             if loader.lacks(wanted[label]):
                 fill = asyncio.create_task(self._fill(loader, wanted[label], audience, keep=wanted))
                 self._fills.add(fill)
-                fill.add_done_callback(self._filled)
-                # A fill that has already outlasted one wait may take minutes more.
+                fill.add_done_callback(self._on_fill_done)
+                # A fill that has already outlasted one timeout may take minutes more.
                 if patience is None or loader.seconds_filling < patience:
                     awaited.append(fill)
         if awaited:
             done, _ = await asyncio.wait(awaited, timeout=patience)
             for fill in done:
                 fill.result()
-        return [loader.segment for loader in stocks.values()]
+        return [loader.segment for loader in loaders.values()]
 
     async def drop_removed(self) -> None:
-        """Take whatever has been deleted from the store off every shelf."""
+        """Remove rows that were deleted from the database from every segment."""
         async with self._resources.changing:
             while self._removals_read is not None:
                 async with self._resources.database.read() as session:
@@ -78,44 +78,46 @@ class SegmentCache:
                 if not removals:
                     return
                 channels = {removal.channel_id for removal in removals}
-                for label, loader in list(self._stocks.items()):
+                for label, loader in list(self._loaders.items()):
                     if isinstance(label, Audience) or label.channel_id in {None, *channels}:
                         refs = [removal.ref for removal in removals]
                         await self._resources.thread.run(loader.segment.remove, refs)
                 self._removals_read = removals[-1].id
 
     def drop_segments_of(self, person_id: int) -> None:
-        """Let go of the shelves on which a person has spoken."""
-        for label, loader in list(self._stocks.items()):
+        """Evict the segments that contain a person's messages."""
+        for label, loader in list(self._loaders.items()):
             if person_id in loader.segment.speakers:
-                del self._stocks[label]
+                del self._loaders[label]
 
     async def close(self) -> None:
-        """Stop filling, and let go of every shelf."""
+        """Stop indexing and evict every segment."""
         for fill in self._fills:
             fill.cancel()
         await asyncio.gather(*self._fills, return_exceptions=True)
-        self._stocks.clear()
+        self._loaders.clear()
 
-    async def _heard_by(self, audience: Audience, skip: Collection[Ref]) -> dict[Label, Contents]:
+    async def _visible_to(self, audience: Audience, skip: Collection[Ref]) -> dict[Label, Contents]:
         async with self._resources.database.read(brief=True) as session:
-            heard = await recall.latest(session, audience, skip)
-            notes = await recall.usable_notes(session, audience, _MOST_NOTES)
-        if heard and self._removals_read is None:
-            self._removals_read = heard[0].removal
-        if heard and heard[0].removal > (self._removals_read or 0):
+            visible = await recall.latest(session, audience, skip)
+            notes = await recall.usable_notes(session, audience, _MAX_NOTES)
+        if visible and self._removals_read is None:
+            self._removals_read = visible[0].removal
+        if visible and visible[0].removal > (self._removals_read or 0):
             await self.drop_removed()
-        wanted = _sections(audience, heard)
-        return wanted | {audience: Contents(notes=frozenset(notes))} if heard and notes else wanted
+        wanted = _group_by_segment(audience, visible)
+        if visible and notes:
+            wanted[audience] = Contents(notes=frozenset(notes))
+        return wanted
 
     async def _loader(self, label: Label, wanted: Contents) -> SegmentLoader:
-        if label not in self._stocks:
+        if label not in self._loaders:
             await self._resources.thread.run(lambda: self._resources.thread.word_vectors)
-        loader = self._stocks.pop(label, None)
-        # A channel that is no longer public takes its rows, and its word counts, with it.
+        loader = self._loaders.pop(label, None)
+        # Rebuild if a channel is no longer public, to drop its rows and word counts.
         if loader is None or not loader.contents.channels <= wanted.channels:
             loader = SegmentLoader(Segment(self._resources.thread.word_vectors), self._resources)
-        self._stocks[label], loader.searched_at = loader, time.monotonic()
+        self._loaders[label], loader.searched_at = loader, time.monotonic()
         return loader
 
     async def _fill(
@@ -123,41 +125,42 @@ class SegmentCache:
     ) -> None:
         before = loader.segment.size
         await loader.fill(wanted, audience)
-        self._room -= loader.segment.size - before
-        if self._room < 0:
-            self._make_room(keep)
+        self._free_bytes -= loader.segment.size - before
+        if self._free_bytes < 0:
+            self._evict(keep)
 
-    def _make_room(self, keep: Collection[Label]) -> None:
-        counted = {label: one for label, one in self._stocks.items() if not self._is_exempt(one)}
-        self._room = self._budget - sum(loader.segment.size for loader in counted.values())
+    def _evict(self, keep: Collection[Label]) -> None:
+        loaders = self._loaders.items()
+        counted = {label: loader for label, loader in loaders if not self._is_exempt(loader)}
+        self._free_bytes = self._budget - sum(loader.segment.size for loader in counted.values())
         for label, loader in counted.items():
-            if self._room < 0 and label not in keep and not loader.filling.locked():
-                self._room += self._stocks.pop(label).segment.size
+            if self._free_bytes < 0 and label not in keep and not loader.filling.locked():
+                self._free_bytes += self._loaders.pop(label).segment.size
 
     def _is_exempt(self, loader: SegmentLoader) -> bool:
-        """A large shelf that is in use would crowd out all others, or be rebuilt for minutes."""
+        """Exempt a large segment in use: it would evict all others, or take minutes to rebuild."""
         in_use = time.monotonic() - loader.searched_at < _IN_USE_SECONDS
         return in_use and loader.segment.size > _LARGE_SHARE * self._budget
 
-    def _filled(self, fill: asyncio.Task[None]) -> None:
+    def _on_fill_done(self, fill: asyncio.Task[None]) -> None:
         self._fills.discard(fill)
         if not fill.cancelled() and (error := fill.exception()):
             log.warning("Indexing stopped (%s). The next search resumes it.", type(error).__name__)
 
 
-def _sections(audience: Audience, heard: Sequence[Latest]) -> dict[Label, Contents]:
+def _group_by_segment(audience: Audience, visible: Sequence[Latest]) -> dict[Label, Contents]:
     public_here = audience.home_reaches == own_channel_reaches(Visibility.PUBLIC)
     groups: dict[tuple[int | None, int | None], list[Latest]] = defaultdict(list)
-    for part in heard:
+    for part in visible:
         shared = part.reach is Reach.PUBLIC and audience.open_space_id is not None
         if shared and (public_here or part.channel_id != audience.channel_id):
             groups[audience.open_space_id, None].append(part)
         else:
             groups[None, part.channel_id].append(part)
-    sections: dict[Label, Contents] = {}
+    contents: dict[Label, Contents] = {}
     for owner, parts in groups.items():
         channels, reaches, messages, summaries, _ = zip(*parts, strict=True)
         wanted = Contents(frozenset(channels), frozenset(reaches), max(messages), max(summaries))
         if wanted.last_message or wanted.last_summary:
-            sections[SegmentKey(*owner, wanted.reaches)] = wanted
-    return sections
+            contents[SegmentKey(*owner, wanted.reaches)] = wanted
+    return contents

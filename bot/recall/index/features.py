@@ -1,4 +1,4 @@
-"""What can be told of a message on its own, before anybody asks for it."""
+"""Extracts the features of a message that do not depend on a query."""
 
 import re
 from collections.abc import Container
@@ -9,7 +9,7 @@ from bot.text.passages import LONGEST_TEXT
 from bot.text.words import fold, keywords, split
 
 IN_QUESTION = 1
-"""The bit that marks a word which a text holds only inside questions."""
+"""The bit that marks a word that appears only in a text's questions."""
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
 _CAPITALISED_WITHIN = re.compile(r"[a-z,] [\"“]?([A-Z][a-z]+)")
@@ -27,27 +27,27 @@ class Features(NamedTuple):
 
 
 def sentences(text: str) -> list[str]:
-    """Cut text after each full stop, question mark, exclamation mark and line."""
+    """Split text after each full stop, question mark, exclamation mark and line break."""
     return _SENTENCE_END.split(text)
 
 
 def features_of(text: str, speakers: Container[str]) -> Features:
-    """Read a text. `speakers` holds the first three letters of those who may be greeted in it."""
+    """Extract features. `speakers` has the first three letters of each speaker's names."""
     text = text[:LONGEST_TEXT]
-    every: list[str] = []
+    all_words: list[str] = []
     words: dict[str, int] = {}
     for sentence in sentences(fold(text)):
-        said = split(sentence)
-        every += said
+        tokens = split(sentence)
+        all_words += tokens
         asked = IN_QUESTION if sentence.endswith("?") else 0
-        for word in keywords(said):
+        for word in keywords(tokens):
             words[word] = asked & words.get(word, IN_QUESTION)
-    selves, others = sum(map(SELF.__contains__, every)), sum(map(OTHER.__contains__, every))
+    selves, others = sum(map(SELF.__contains__, all_words)), sum(map(OTHER.__contains__, all_words))
     names = _CAPITALISED_WITHIN.findall(text)
     return Features(
         words,
         about_self=selves / (1 + selves + others),
-        has_time=not TIME_WORDS.isdisjoint(every),
-        has_number=bool(_DIGIT.search(text)) or not NUMBER_WORDS.isdisjoint(every),
+        has_time=not TIME_WORDS.isdisjoint(all_words),
+        has_number=bool(_DIGIT.search(text)) or not NUMBER_WORDS.isdisjoint(all_words),
         has_name=any(name[:3].lower() not in speakers for name in names),
     )

@@ -1,4 +1,4 @@
-"""The one thread on which shelves are changed and searched, so that they need no locks."""
+"""Loads segments from the database. One thread changes and searches them, so they need no locks."""
 
 import asyncio
 import time
@@ -21,9 +21,11 @@ from bot.store.recall import Stretch
 P = ParamSpec("P")
 T = TypeVar("T")
 
+BATCH = 250
+
 
 class IndexThread:
-    """Runs index work in the order it was asked for, off the event loop."""
+    """Runs index work in order, off the event loop."""
 
     def __init__(self) -> None:
         # The matrices are small: more BLAS threads only spin, and stall a busy machine.
@@ -31,34 +33,30 @@ class IndexThread:
 
     @cached_property
     def word_vectors(self) -> WordVectors:
-        """The word vectors, read on first use. For work on this thread only."""
+        """The word vectors, loaded on first use. Use them only on this thread."""
         return WordVectors()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Wait for the result of `work`."""
         return await asyncio.wrap_future(self._thread.submit(work, *args, **kwargs))
 
     async def close(self) -> None:
-        """Finish the work in hand, and end the thread."""
+        """Finish the current job and stop the thread."""
         await asyncio.to_thread(self._thread.shutdown, cancel_futures=True)
-
-
-BATCH = 250
 
 
 @dataclass(frozen=True, slots=True)
 class IndexResources:
-    """What every stock is filled with, and through."""
+    """The resources that all segment loaders share."""
 
     database: Database
     thread: IndexThread
     model: str | None
-    """The optional embedder's."""
+    """The embedder's model, if there is one."""
     changing: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class Contents(NamedTuple):
-    """What a shelf should hold: some channels up to these ids, or else these notes."""
+    """What a segment should contain: either channels up to these ids, or these notes."""
 
     channels: frozenset[int] = frozenset()
     reaches: frozenset[Reach] = frozenset()
@@ -68,7 +66,7 @@ class Contents(NamedTuple):
 
 
 class SegmentLoader:
-    """Knows what has been read onto its shelf. A fill that fails is taken up by the next."""
+    """Keeps one segment in sync with the database. If a fill fails, the next one resumes it."""
 
     def __init__(self, segment: Segment, resources: IndexResources) -> None:
         self.segment = segment
@@ -77,26 +75,25 @@ class SegmentLoader:
         self.searched_at = 0.0
         self._resources = resources
         self._unembedded: list[Ref] = []
-        self._fill_began = 0.0
+        self._fill_started = 0.0
 
     @property
     def seconds_filling(self) -> float:
-        """How long the fill that is under way has taken, if there is one."""
-        return time.monotonic() - self._fill_began if self.filling.locked() else 0
+        """How long the current fill has run, or 0 if there is none."""
+        return time.monotonic() - self._fill_started if self.filling.locked() else 0
 
     def lacks(self, wanted: Contents) -> bool:
-        """Say whether a fill could change anything."""
-        return bool(self._unembedded or wanted.notes != self.contents.notes) or any(
-            self._unread(wanted)
-        )
+        """Return whether a fill could change anything."""
+        notes_changed = wanted.notes != self.contents.notes
+        return bool(self._unembedded) or notes_changed or any(self._unread(wanted))
 
     async def fill(self, wanted: Contents, audience: Audience) -> None:
-        """Shelve what is new, a batch at a time, so that other searches get their turns."""
+        """Index new rows in batches, so that other searches can run in between."""
         async with self.filling:
-            self._fill_began = time.monotonic()
+            self._fill_started = time.monotonic()
             for stretch in self._unread(wanted):
                 await self._read(stretch)
-            await self._swap_notes(wanted.notes, audience)
+            await self._sync_notes(wanted.notes, audience)
             self.contents = wanted._replace(
                 channels=wanted.channels | self.contents.channels,
                 last_message=max(wanted.last_message, self.contents.last_message),
@@ -106,15 +103,15 @@ class SegmentLoader:
                 await self._read_vectors(self._resources.model)
 
     def _unread(self, wanted: Contents) -> Iterator[Stretch]:
-        held = self.contents
+        loaded = self.contents
         for kind, read, last in (
-            (Kind.MESSAGE, held.last_message, wanted.last_message),
-            (Kind.SUMMARY, held.last_summary, wanted.last_summary),
+            (Kind.MESSAGE, loaded.last_message, wanted.last_message),
+            (Kind.SUMMARY, loaded.last_summary, wanted.last_summary),
         ):
-            if read and (joined := wanted.channels - held.channels):
+            if read and (joined := wanted.channels - loaded.channels):
                 yield Stretch(kind, joined, wanted.reaches, 0, read)
             if read < last:
-                yield Stretch(kind, wanted.channels | held.channels, wanted.reaches, read, last)
+                yield Stretch(kind, wanted.channels | loaded.channels, wanted.reaches, read, last)
 
     async def _read(self, stretch: Stretch) -> None:
         database, batches = self._resources.database, [stretch]
@@ -125,18 +122,18 @@ class SegmentLoader:
             async with self._resources.changing:
                 async with database.read() as session:
                     items = await recall.items_in(session, batch)
-                await self._shelve(items)
+                await self._index(items)
 
-    async def _swap_notes(self, notes: frozenset[Ref], audience: Audience) -> None:
-        if gone := self.contents.notes - notes:
-            await self._resources.thread.run(self.segment.remove, gone)
+    async def _sync_notes(self, notes: frozenset[Ref], audience: Audience) -> None:
+        if removed := self.contents.notes - notes:
+            await self._resources.thread.run(self.segment.remove, removed)
         for refs in _batched(sorted(notes - self.contents.notes)):
             async with self._resources.changing:
                 async with self._resources.database.read() as session:
                     found = await recall.heard(session, audience, refs)
-                await self._shelve(list(found.values()))
+                await self._index(list(found.values()))
 
-    async def _shelve(self, items: Sequence[Message | Memory]) -> None:
+    async def _index(self, items: Sequence[Message | Memory]) -> None:
         if items:
             await self._resources.thread.run(self.segment.add, items)
         if self._resources.model:

@@ -1,4 +1,4 @@
-"""Which message follows from which, when several people talk at once and answers come late."""
+"""Infers which message answers which, when several people talk at once and answers come late."""
 
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
@@ -10,21 +10,22 @@ from bot.recall.index.speakers import BOT
 from bot.records import Message
 
 LINKS = BEFORE, AFTER, PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER = range(6)
-"""A row's neighbours: adjacent, the nearest by another speaker, and the nearest by its own."""
+"""A row's neighbours: adjacent, nearest by another speaker, and nearest by the same speaker."""
+AROUND = [PROMPT, RESPONSE, OWN_BEFORE, OWN_AFTER]
 
 REACH = 6
 """How many messages each way count as a row's context."""
 
-_OPEN_CONVERSATIONS = 500
-_OVER_AFTER = timedelta(days=1).total_seconds()
-_STILL_AWAITED = 20  # Messages, after which an answer is no longer expected.
+_MAX_OPEN = 500
+_IDLE_SECONDS = timedelta(days=1).total_seconds()
+_ANSWER_WINDOW = 20  # Messages, after which an answer is no longer expected.
 _PAUSE = timedelta(minutes=10).total_seconds(), timedelta(hours=12).total_seconds()
-_LONGEST_RESUMED = 60
+_MAX_RESUMED_LENGTH = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    """Where a message stands."""
+    """A message's position in its segment and conversation."""
 
     row: int = 0
     speaker: int = 0
@@ -35,7 +36,7 @@ class Placed:
 
 
 @dataclass(slots=True)
-class _End:
+class _Tail:
     """The end of a conversation, to which its next message is linked."""
 
     last: Placed
@@ -46,12 +47,12 @@ class _End:
 
 
 class Links:
-    """The links between the rows of a shelf. A missing link is 0."""
+    """The links between a segment's rows. A missing link is 0."""
 
     def __init__(self) -> None:
         self.table = np.zeros((1, len(LINKS)), np.int32)
         self.conversations = 1
-        self._open: dict[int, _End] = {}
+        self._open: dict[int, _Tail] = {}
         self._latest_in: dict[int, Placed] = {}
 
     def place_alone(self, row: int) -> Placed:
@@ -62,17 +63,17 @@ class Links:
 
     def place(self, row: int, message: Message, named: set[int]) -> Placed:
         """Link a message to what it answers, or else to the last of its conversation."""
-        end, speaker = self._end(row, message), message.person_id or BOT
-        answered = _answered(end, message, speaker, named)
-        before, last = answered or end.last, end.last
+        tail, speaker = self._tail(row, message), message.person_id or BOT
+        answered = _answered(tail, message, speaker, named)
+        before, last = answered or tail.last, tail.last
         turn = before.turn + (before.speaker != speaker)
         time = message.sent_at.timestamp()
         placed = Placed(row, speaker, last.conversation, last.position + 1, turn, time)
-        self._link(placed, before, end.by_speaker.get(speaker, Placed()).row)
+        self._link(placed, before, tail.by_speaker.get(speaker, Placed()).row)
         for addressed in {*named, answered.speaker} if answered else named:
             if addressed != speaker:
-                end.awaiting[addressed] = placed
-        end.last = end.by_post[message.post_id] = end.by_speaker[speaker] = placed
+                tail.awaiting[addressed] = placed
+        tail.last = tail.by_post[message.post_id] = tail.by_speaker[speaker] = placed
         self._latest_in[message.channel_id] = placed
         return placed
 
@@ -91,36 +92,36 @@ class Links:
                 links[earlier, RESPONSE] = placed.row
         links[0] = 0
 
-    def _end(self, row: int, message: Message) -> _End:
-        end = self._open.pop(message.conversation_id, None) or self._begin(row, message)
-        self._open[message.conversation_id] = end
+    def _tail(self, row: int, message: Message) -> _Tail:
+        tail = self._open.pop(message.conversation_id, None) or self._begin(row, message)
+        self._open[message.conversation_id] = tail
         oldest = next(iter(self._open))
         silence = message.sent_at.timestamp() - self._open[oldest].last.time
-        over = oldest != message.conversation_id and silence > _OVER_AFTER
-        if over or len(self._open) > _OPEN_CONVERSATIONS:
+        expired = oldest != message.conversation_id and silence > _IDLE_SECONDS
+        if expired or len(self._open) > _MAX_OPEN:
             del self._open[oldest]
-        return end
+        return tail
 
-    def _begin(self, row: int, message: Message) -> _End:
-        """People answer each other hours later, by when their conversation has gone idle."""
+    def _begin(self, row: int, message: Message) -> _Tail:
+        """Start or resume a conversation. People may answer hours after it has gone idle."""
         latest = self._latest_in.get(message.channel_id, Placed())
         paused = _PAUSE[0] < message.sent_at.timestamp() - latest.time < _PAUSE[1]
         if not (paused and latest.row) or latest.speaker == BOT:
-            return _End(replace(self.place_alone(row), row=0))
-        if latest.position > _LONGEST_RESUMED:
+            return _Tail(replace(self.place_alone(row), row=0))
+        if latest.position > _MAX_RESUMED_LENGTH:
             latest = replace(latest, conversation=self.place_alone(row).conversation, position=0)
-        return _End(latest, by_speaker={latest.speaker: latest})
+        return _Tail(latest, by_speaker={latest.speaker: latest})
 
 
-def _answered(end: _End, message: Message, speaker: int, named: set[int]) -> Placed | None:
-    """Find what a message replies to, or the last word of whoever it is exchanging words with."""
-    awaited = end.awaiting.pop(speaker, None)
-    if message.replies_to in end.by_post:
-        return end.by_post[message.replies_to]
+def _answered(tail: _Tail, message: Message, speaker: int, named: set[int]) -> Placed | None:
+    """Return the message replied to, or the latest from the speaker's conversation partner."""
+    awaited = tail.awaiting.pop(speaker, None)
+    if message.replies_to in tail.by_post:
+        return tail.by_post[message.replies_to]
     if awaited and awaited.speaker == BOT:
         return awaited
     partners = {awaited.speaker} if awaited else named - {speaker}
-    own = end.by_speaker.get(speaker, Placed())
-    since = max(own.position, end.last.position - _STILL_AWAITED)
-    latest = filter(None, map(end.by_speaker.get, sorted(partners)))
+    own = tail.by_speaker.get(speaker, Placed())
+    since = max(own.position, tail.last.position - _ANSWER_WINDOW)
+    latest = filter(None, map(tail.by_speaker.get, sorted(partners)))
     return next((placed for placed in latest if placed.position > since), None)

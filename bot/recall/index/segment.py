@@ -1,7 +1,6 @@
-"""The index of messages and memories that are always heard together.
+"""An index of messages and memories that share the same visibility.
 
-A search reads its audience's shelves and nothing else, so what it may not hear costs it no time
-and moves none of its scores.
+A search reads only its audience's segments, so hidden rows affect neither its speed nor its scores.
 """
 
 import math
@@ -55,26 +54,21 @@ class Segment:
 
     @property
     def size(self) -> int:
-        """Roughly the bytes held."""
-        arrays = sum(a.nbytes for a in (self.rows, self.vectors, self.embeddings))
-        return (
-            arrays
-            + _BYTES_PER_ROW * self.length
-            + self.vocabulary.size
-            + _BYTES_PER_OCCURRENCE * len(self._occurrences)
-        )
+        """The approximate size in bytes."""
+        arrays = self.rows.nbytes + self.vectors.nbytes + self.embeddings.nbytes
+        occurrences = _BYTES_PER_OCCURRENCE * len(self._occurrences)
+        return arrays + _BYTES_PER_ROW * self.length + self.vocabulary.size + occurrences
 
     def ref(self, row: int) -> Ref:
-        """Name what a row stands for."""
         return Ref(KINDS[self.rows["kind"][row]], int(self.rows["id"][row]))
 
     def find(self, refs: Collection[Ref]) -> dict[Ref, int]:
-        """Return the rows of those that are on this shelf."""
+        """Return the row of each reference that is in this segment."""
         rows = self.places_of(refs, self.rows[: self.length])
         return {self.ref(row): row for row in rows.tolist()}
 
     def places_of(self, refs: Collection[Ref], entries: NDArray[Any]) -> Rows:
-        """Return where these stand among some of the rows. Newer ones cost no search."""
+        """Return the indexes of `refs` in `entries`. Refs newer than the segment are skipped."""
         old = [ref for ref in refs if ref.id <= self._last_ids[ref.kind]]
         if not old:
             return np.zeros(0, np.intp)
@@ -82,21 +76,21 @@ class Segment:
         return np.flatnonzero(np.isin(entries["id"] * len(KINDS) + entries["kind"], keys))
 
     def occurrences_in(self, entries: NDArray[Any]) -> tuple[Rows, NDArray[np.uint32]]:
-        """Return every occurrence in some rows, each after the place of its row among them."""
+        """Return the word occurrences in `entries`: each one's entry index, and its value."""
         counts = entries["words"].astype(np.intp)
         skipped = entries["first_word"] - (counts.cumsum() - counts)
         places = np.arange(len(entries)).repeat(counts)
-        every = np.frombuffer(self._occurrences, np.uint32)
-        return places, every.take(skipped.take(places) + np.arange(len(places)))
+        occurrences = np.frombuffer(self._occurrences, np.uint32)
+        return places, occurrences.take(skipped.take(places) + np.arange(len(places)))
 
     def holds_more_than(self, refs: Collection[Ref]) -> bool:
-        """Say whether anything would be left to search without these."""
+        """Return whether the segment has any rows besides `refs`."""
         return self.kept > len(refs) or self.kept > len(self.find(refs))
 
     def add(self, items: Sequence[Message | Memory]) -> None:
-        """Index new items. A conversation's messages come in the order they were written."""
-        here = self.find([item.ref for item in items])
-        items = [item for item in items if item.ref not in here]
+        """Index new items. A conversation's messages must be in the order they were written."""
+        indexed = self.find([item.ref for item in items])
+        items = [item for item in items if item.ref not in indexed]
         start, end = self.length, self.length + len(items)
         for row, item in enumerate(items, start):
             self.speakers.add(row, item)
@@ -106,14 +100,14 @@ class Segment:
         for at, item in enumerate(items):
             gists[at] = self._add(start + at, item)
             if at % 2:
-                # NumPy drops and retakes the GIL too briefly for the event loop ever to get it.
+                # NumPy releases the GIL too briefly for the event loop to acquire it.
                 sleep(0)
         self.vectors[start:end] = as_bytes(unit(gists))
         self.length = end
         self.kept += len(items)
 
     def embed(self, vectors: Mapping[Ref, bytes]) -> None:
-        """Take the embedder's vectors for rows that are already here."""
+        """Store the embedder's vectors for rows that are already indexed."""
         if vectors and not self.embeddings.size:
             self.embeddings = np.zeros((1, max(map(len, vectors.values()))), np.int8)
         self.embeddings = with_room(self.embeddings, self.length)
@@ -122,12 +116,12 @@ class Segment:
                 self.embeddings[row] = np.frombuffer(vectors[ref], np.int8)
 
     def remove(self, refs: Collection[Ref]) -> None:
-        """Blank the rows of these, and drop the words and names that only they held."""
+        """Blank these rows, and drop the words and names that only they contained."""
         for row in self.find(refs).values():
             entry = self.rows[row]
             first = int(entry["first_word"])
             for at in range(first, first + int(entry["words"])):
-                self.vocabulary.withdraw(self._occurrences[at] >> WORD_SHIFT, row)
+                self.vocabulary.remove_row(self._occurrences[at] >> WORD_SHIFT, row)
                 self._occurrences[at] = 0
             self.speakers.remove(row, int(entry["speaker"]))
             self.rows[row], self.vectors[row] = self.rows[0], 0
@@ -138,7 +132,7 @@ class Segment:
         """Fill in a row, and return the sum of its words' vectors."""
         features = features_of(item.text, self.speakers.by_start)
         vocabulary, known = self.vocabulary, len(self.vocabulary)
-        words = [vocabulary.enter(text, row) for text in features.words]
+        words = [vocabulary.add_row(text, row) for text in features.words]
         names = self.speakers.by_name.keys() & features.words.keys()
         if isinstance(item, Message):
             named = {person for name in names for person in self.speakers.by_name[name]}
@@ -154,13 +148,8 @@ class Segment:
             *(item.id, time, speaker, len(self._occurrences), placed.conversation, len(words)),
             math.log1p(len(vocabulary) - known),
             sum(weights) / (len(words) + 2),
-            *(
-                features.about_self,
-                placed.turn,
-                features.has_time,
-                features.has_number,
-                features.has_name,
-            ),
+            *(features.about_self, placed.turn),
+            *(features.has_time, features.has_number, features.has_name),
             *(True, KINDS.index(item.ref.kind)),
         )
         marked = zip(words, features.words.values(), strict=True)

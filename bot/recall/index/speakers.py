@@ -1,4 +1,4 @@
-"""Who has spoken on a shelf, and what they are called."""
+"""Tracks the speakers in a segment, and their names."""
 
 from array import array
 from bisect import bisect_left
@@ -13,7 +13,7 @@ NOBODY = 0
 """The speaker of a summary."""
 BOT = -1
 
-_START_LETTERS = 3
+_PREFIX_LETTERS = 3
 
 
 class Speakers:
@@ -39,10 +39,10 @@ class Speakers:
             names.add(name)
             for part in _parts(name):
                 self.by_name.setdefault(part, set()).add(person_id)
-                self.by_start.setdefault(part[:_START_LETTERS], set()).add(part)
+                self.by_start.setdefault(part[:_PREFIX_LETTERS], set()).add(part)
 
     def remove(self, row: int, person_id: int) -> None:
-        """Take a row off its speaker. Their names go with the last."""
+        """Remove a speaker's row, and their names if it was the last."""
         if not (rows := self.rows_by.get(person_id)):
             return
         del rows[bisect_left(rows, row)]
@@ -52,13 +52,13 @@ class Speakers:
         for part in {part for name in self._names.pop(person_id, ()) for part in _parts(name)}:
             _discard(self.by_name, part, person_id)
             if part not in self.by_name:
-                _discard(self.by_start, part[:_START_LETTERS], part)
+                _discard(self.by_start, part[:_PREFIX_LETTERS], part)
 
     def called(self, word: str, *, loosely: bool = False) -> set[int]:
-        """Return who goes by a folded word. Loosely, "sam" and "samantha" are each other."""
+        """Return the people with this folded name. With `loosely`, "sam" matches "samantha"."""
         if word in self.by_name or not loosely:
             return self.by_name.get(word, set())
-        near = self.by_start.get(word[:_START_LETTERS], ())
+        near = self.by_start.get(word[:_PREFIX_LETTERS], ())
         parts = [part for part in near if part.startswith(word) or word.startswith(part)]
         return {person for part in parts for person in self.by_name[part]}
 
