@@ -1,1 +1,1 @@
-"""The semantics of the chatmemory protocol, on Wellkept's own store."""
+"""The chatmemory protocol, implemented on Wellkept's store."""

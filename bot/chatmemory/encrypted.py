@@ -1,7 +1,7 @@
-"""Encryption under a client's own key, which is never stored.
+"""A user's data, encrypted with the client's own key, which is never stored.
 
-A box is a salt, a nonce, and AES-256-GCM's output. All of one user's boxes share a salt, so a
-request costs one slow derivation at most, and any one box can tell whether a key is right.
+A box is a salt, a nonce and AES-256-GCM's output. All of a user's boxes share a salt, so a request
+needs at most one slow key derivation, and any box can verify a key.
 """
 
 import asyncio
@@ -34,17 +34,21 @@ SCRYPT_COST = {"n": 2**15, "r": 8, "p": 3}
 
 
 class WrongKeyError(InputError):
+    """The key does not decrypt the user's data."""
+
     def __init__(self) -> None:
         super().__init__("Invalid encryption key")
 
 
 @dataclass(frozen=True, slots=True)
 class Seal:
+    """A derived key and its salt."""
+
     salt: bytes
     cipher: AESGCM = field(repr=False)
 
     def close(self, text: str, label: str) -> bytes:
-        """Return a box that opens only under the same label, so none can pass for another."""
+        """Encrypt text. The box decrypts only with the same label, so boxes cannot be swapped."""
         nonce = os.urandom(NONCE_BYTES)
         return self.salt + nonce + self.cipher.encrypt(nonce, text.encode(), label.encode())
 
@@ -57,53 +61,57 @@ class Seal:
 
 
 class Seals:
-    """Derives seals one at a time, and keeps the latest in memory."""
+    """Derives keys one at a time, and caches the most recent."""
 
     def __init__(self) -> None:
         self._pepper = os.urandom(32)
-        self._kept: OrderedDict[bytes, Seal] = OrderedDict()
+        self._cache: OrderedDict[bytes, Seal] = OrderedDict()
         self._deriving = asyncio.Lock()
 
     async def derive(self, key: bytes, box: bytes | None) -> Seal:
-        """Return the seal that a key gives with a box's salt, or with a new one."""
+        """Derive a key with the box's salt, or with a new salt if there is no box."""
         salt = box[:SALT_BYTES] if box else os.urandom(SALT_BYTES)
         name = hmac.digest(self._pepper, salt + key, "sha256")
-        seal = self._kept.pop(name, None)
+        seal = self._cache.pop(name, None)
         if seal is None:
             async with self._deriving:
                 derived = await asyncio.to_thread(Scrypt(salt, 32, **SCRYPT_COST).derive, key)
             seal = Seal(salt, AESGCM(derived))
-        self._kept[name] = seal
-        if len(self._kept) > KEYS_KEPT:
-            self._kept.popitem(last=False)
+        self._cache[name] = seal
+        if len(self._cache) > KEYS_KEPT:
+            self._cache.popitem(last=False)
         return seal
 
 
 @dataclass(frozen=True)
 class SealedRecord(ClearRecord):
+    """A user's data under a key. Writes are encrypted, and reads include plaintext rows."""
+
     seal: Seal
 
     async def histories(self, session: Session, days: Days) -> list[History]:
         sealed = [
             History(id=row.name, written_at=row.written_at, **json.loads(text))
-            for row, text in await self._opened(session, Kind.MESSAGE, days)
+            for row, text in await self._decrypted(session, Kind.MESSAGE, days)
         ]
         clear = await super().histories(session, days)
-        return sorted([*clear, *sealed], key=lambda one: one.written_at)
+        return sorted([*clear, *sealed], key=lambda history: history.written_at)
 
     async def archives(self, session: Session) -> dict[date, str]:
-        opened = await self._opened(session, Kind.SUMMARY, Days())
-        return await super().archives(session) | {row.written_at.date(): s for row, s in opened}
+        decrypted = await self._decrypted(session, Kind.SUMMARY, Days())
+        by_day = {row.written_at.date(): text for row, text in decrypted}
+        return await super().archives(session) | by_day
 
     async def entities(self, session: Session) -> Entities:
         return await super().entities(session) | await self._sealed_entities(session)
 
     async def add_histories(self, session: Session, histories: Sequence[History]) -> int:
-        known = await chatmemory.sealed_names(session, self.channel_id, [h.id for h in histories])
+        ids = [history.id for history in histories]
+        known = await chatmemory.sealed_names(session, self.channel_id, ids)
         rows = [
-            self._row(Kind.MESSAGE, one.id, one.written_at, _as_json(one))
-            for one in histories
-            if one.id not in known
+            self._row(Kind.MESSAGE, history.id, history.written_at, _as_json(history))
+            for history in histories
+            if history.id not in known
         ]
         await self._put(session, *rows)
         return len(rows)
@@ -121,10 +129,10 @@ class SealedRecord(ClearRecord):
             await self._put(deletion.session, self._row(Kind.FACT, "", self.now, merged))
 
     async def _sealed_entities(self, session: Session) -> Entities:
-        opened = await self._opened(session, Kind.FACT, Days())
-        return dict(json.loads(opened[0][1])) if opened else {}
+        decrypted = await self._decrypted(session, Kind.FACT, Days())
+        return dict(json.loads(decrypted[0][1])) if decrypted else {}
 
-    async def _opened(
+    async def _decrypted(
         self, session: Session, kind: Kind, days: Days
     ) -> list[tuple[SealedRow, str]]:
         rows = await chatmemory.sealed_between(session, self.channel_id, kind, *days.bounds)

@@ -1,4 +1,4 @@
-"""Archives and entities, drawn from one day's histories by Wellkept's own prompts and checks."""
+"""Extracts entities from one day's histories, with Wellkept's own prompts and checks."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,9 +18,9 @@ from bot.records import Change, Kind, Memory
 
 def transcript_of(record: ClearRecord, histories: Sequence[History]) -> Transcript:
     visit = record.visit
-    said = [visit.unkept(record.post(one)) for one in histories]
+    messages = [visit.unkept(record.post(history)) for history in histories]
     return Transcript(
-        [message._replace(id=number) for number, message in enumerate(said, 1)],
+        [message._replace(id=number) for number, message in enumerate(messages, 1)],
         distinct_names([(visit.person.id, visit.speaker.name)]),
         {visit.person.id: UTC},
     )
@@ -30,7 +30,7 @@ async def changed_entities(
     model: Model, record: ClearRecord, transcript: Transcript, entities: Entities, meter: Meter
 ) -> tuple[Entities, dict[str, set[str]]]:
     """Return the entities that a day changes, and for each the histories that stated it."""
-    said = " ".join(one.text[:1000] for one in transcript.messages if one.person_id)
+    said = " ".join(message.text[:1000] for message in transcript.messages if message.person_id)
     known, _ = within_budget(_as_facts(record, entities), said, model.traits.prompt_characters // 8)
     spellings = {key_from(key): key for key in entities}
     merged, stated_in = dict(entities), defaultdict(set)
@@ -49,12 +49,12 @@ def _as_facts(record: ClearRecord, entities: Entities) -> list[Fact]:
         replace(
             blank,
             title=key_from(key),
-            text=text_of(one),
+            text=text_of(item),
             person_id=visit.person.id,
             change=Change.ADD,
         )
         for key, value in entities.items()
-        for one in _listed(value)
+        for item in _as_list(value)
     )
 
 
@@ -62,7 +62,7 @@ def _applied(finding: Extracted, value: JsonValue) -> JsonValue:
     """Return a key's value after one finding. Several values are a list, and none is null."""
     if finding.change is Change.SET:
         return value if text_of(value) == finding.value else finding.value
-    values = [one for one in _listed(value) if text_of(one).casefold() != finding.value.casefold()]
+    values = [old for old in _as_list(value) if text_of(old).casefold() != finding.value.casefold()]
     if finding.change is Change.ADD:
         values.append(finding.value)
     if len(values) > 1 or isinstance(value, list):
@@ -70,7 +70,7 @@ def _applied(finding: Extracted, value: JsonValue) -> JsonValue:
     return values[0] if values else None
 
 
-def _listed(value: JsonValue) -> list[JsonValue]:
+def _as_list(value: JsonValue) -> list[JsonValue]:
     if isinstance(value, list):
         return value
     return [] if value is None else [value]

@@ -1,4 +1,4 @@
-"""Brings a chatmemory database over. Nothing already here is overwritten, or added twice."""
+"""Imports a chatmemory database. Existing data is never overwritten or duplicated."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -18,6 +18,8 @@ ROWS_NAMED = 50
 
 @dataclass(slots=True)
 class Imported:
+    """The report of an import."""
+
     added: Counter[str] = field(default_factory=Counter)
     users: set[str] = field(default_factory=set)
     unread: list[tuple[OldRow, str]] = field(default_factory=list)
@@ -40,7 +42,7 @@ class Imported:
 
 
 async def import_chatmemory(tenant: ApiSpace, path: Path, keys: Sequence[str]) -> Imported:
-    """Import every row that can be read, and report the rest. What was encrypted stays so."""
+    """Import every row that can be read, and report the rest. Encrypted rows stay encrypted."""
     report, seals = Imported(), Seals()
     bundles = await asyncio.to_thread(_bundles, path, keys, report)
     for (user, key), bundle in sorted(bundles.items()):
@@ -70,8 +72,8 @@ async def _store(user: User, bundle: Bundle) -> Counter[str]:
         histories = await record.add_histories(deletion.session, bundle.histories)
         days = bundle.archives.keys() - await record.archives(deletion.session)
         for day in sorted(days):
-            said = [one.id for one in bundle.histories if one.written_at.date() == day]
-            await record.put_archive(deletion, day, bundle.archives[day], said)
+            ids = [history.id for history in bundle.histories if history.written_at.date() == day]
+            await record.put_archive(deletion, day, bundle.archives[day], ids)
         known = await record.entities(deletion.session)
         entities = {key: value for key, value in bundle.entities.items() if key not in known}
         await record.merge_entities(deletion, entities, {})

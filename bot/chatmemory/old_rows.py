@@ -1,7 +1,7 @@
-"""Makes sense of the rows in chatmemory's own database.
+"""Parses the rows of chatmemory's own database.
 
-Nothing marks an encrypted value but its shape. Its key derivation is too weak to keep, so such a
-value is opened here and sealed anew.
+An encrypted value can be recognised only by its format. Its key derivation is too weak to keep, so
+the value is decrypted here and encrypted again when it is stored.
 """
 
 import json
@@ -27,12 +27,12 @@ _ENCRYPTED = re.compile(f"{_SIXTEEN_BYTES}-{_SIXTEEN_BYTES}-([A-Za-z0-9+/=]*)-{_
 
 
 class UnreadableError(Exception):
-    """Says why one row cannot be imported."""
+    """A row cannot be imported. The message says why."""
 
 
 @dataclass(slots=True)
 class Bundle:
-    """What one user has under one key, or under none."""
+    """One user's rows for one key, or for no key."""
 
     rows: list[OldRow] = field(default_factory=list)
     histories: list[History] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Bundle:
     entities: Entities = field(default_factory=dict)
 
     def add(self, row: OldRow) -> None:
-        """Take in a row whose value is in the clear."""
+        """Add a row whose value is plaintext."""
         if len(row.value or "") > MESSAGE_LIMIT:
             raise UnreadableError(f"it is longer than {MESSAGE_LIMIT:,} characters")
         if row.table == "histories":
@@ -53,7 +53,7 @@ class Bundle:
 
 
 def opened(row: OldRow, keys: Sequence[str]) -> tuple[OldRow, bytes]:
-    """Return the row in the clear, and the key that it needed, if any."""
+    """Return the decrypted row, and the key that it needed, if any."""
     found = _ENCRYPTED.fullmatch(row.value or "")
     if not found:
         return row, b""
@@ -69,7 +69,7 @@ def opened(row: OldRow, keys: Sequence[str]) -> tuple[OldRow, bytes]:
 def _history(row: OldRow) -> History:
     if row.role not in ROLES:
         raise UnreadableError("its role is neither user nor assistant")
-    # Two databases may use the same numbers, but hardly at the same moments.
+    # Two databases may share row numbers, but rarely with the same timestamps.
     name = sha256(f"{row.number} {row.time}".encode()).hexdigest()[:32]
     return History(name, ROLES[row.role], row.value and fit_text(row.value), _time(row))
 

@@ -1,6 +1,6 @@
-"""One user's histories, archives and entities, in the clear.
+"""A user's unencrypted histories, archives and entities.
 
-They are ordinary messages, summaries and facts, which recall finds and forgetting follows.
+They are stored as ordinary messages, summaries and facts, so recall and forgetting apply to them.
 """
 
 import json
@@ -23,6 +23,8 @@ from bot.store.database import Session
 
 @dataclass(frozen=True)
 class ClearRecord:
+    """Reads and writes one user's unencrypted data."""
+
     visit: SpeakerContext
     bot: Speaker
     now: datetime
@@ -39,47 +41,50 @@ class ClearRecord:
         found = await chatmemory.messages_between(session, self.channel_id, *days.bounds)
         return [
             History(
-                one.post_id,
-                "user" if one.person_id else "assistant",
-                None if is_null else one.text,
-                one.sent_at,
+                message.post_id,
+                "user" if message.person_id else "assistant",
+                None if is_null else message.text,
+                message.sent_at,
             )
-            for one, is_null in found
+            for message, is_null in found
         ]
 
     async def archives(self, session: Session) -> dict[date, str]:
         archives: dict[date, str] = {}
-        for one in await chatmemory.memories_in(session, self.channel_id, Kind.SUMMARY):
-            day = one.stated_at.date()
-            archives[day] = f"{archives[day]} {one.text}" if day in archives else one.text
+        for summary in await chatmemory.memories_in(session, self.channel_id, Kind.SUMMARY):
+            day = summary.stated_at.date()
+            archives[day] = f"{archives[day]} {summary.text}" if day in archives else summary.text
         return archives
 
     async def entities(self, session: Session) -> Entities:
         stated = await chatmemory.memories_in(session, self.channel_id, Kind.FACT)
-        as_json = await chatmemory.json_among(session, [one.id for one in stated])
+        as_json = await chatmemory.json_among(session, [memory.id for memory in stated])
         entities: Entities = {}
         for fact in current_facts(stated):
             values = [
-                json.loads(one.text) if one.id in as_json else one.text for one in fact.current
+                json.loads(memory.text) if memory.id in as_json else memory.text
+                for memory in fact.current
             ]
             if values:
                 entities[fact.key] = values[0] if len(values) == 1 else values
         return entities
 
     async def add_histories(self, session: Session, histories: Sequence[History]) -> int:
-        """Store those that are new, and count them. They are archived only on request."""
+        """Store the new histories and return their count. They are archived only on request."""
         batch = Batch(self.visit.scene, self.now, archivable=False)
         fresh = {post.id for post in await batch.store(session, [*map(self.post, histories)])}
-        nulls = fresh & {one.id for one in histories if one.content is None}
+        nulls = fresh & {history.id for history in histories if history.content is None}
         await chatmemory.mark_null(session, self.channel_id, nulls)
         return len(fresh)
 
     async def put_archive(
         self, deletion: Deletion, day: date, text: str, ids: Collection[str]
     ) -> None:
-        """Store a day's archive in place of any other. `ids` are the histories that it sums up."""
+        """Store or replace a day's archive. `ids` are the histories that it summarises."""
         summaries = await chatmemory.memories_in(deletion.session, self.channel_id, Kind.SUMMARY)
-        await _delete_alone(deletion, [one for one in summaries if one.stated_at.date() == day])
+        await _delete_without_cascade(
+            deletion, [old for old in summaries if old.stated_at.date() == day]
+        )
         await self._remember(deletion.session, Kind.SUMMARY, "", text, noon_of(day), ids)
 
     async def merge_entities(
@@ -94,15 +99,15 @@ class ClearRecord:
                 await chatmemory.mark_json(deletion.session, fact.id)
 
     async def delete(self, deletion: Deletion, kinds: Collection[Kind]) -> None:
-        """Delete whole kinds, sealed or not. By the protocol, what came of them stays."""
+        """Delete all items of these kinds, encrypted or not. The protocol keeps derived data."""
         everything = await removal.contents_of_channels(deletion.session, {self.channel_id})
-        # A summary that Wellkept wrote unasked cannot outlast its conversation.
-        gone = [
-            one
-            for one in everything
-            if one.ref.kind in kinds or (Kind.MESSAGE in kinds and one.conversation_id)
+        # An automatic summary is deleted with its conversation.
+        items = [
+            item
+            for item in everything
+            if item.ref.kind in kinds or (Kind.MESSAGE in kinds and item.conversation_id)
         ]
-        await _delete_alone(deletion, gone)
+        await _delete_without_cascade(deletion, items)
         await chatmemory.delete_sealed(deletion.session, self.channel_id, kinds)
 
     async def _remember(
@@ -114,17 +119,17 @@ class ClearRecord:
         )
         memory = await memories.add(session, memory)
         # Erasing a person finds an archive by its sources, and an imported one has no histories.
-        sources = [Source(self.channel_id, one, visit.identity) for one in ids or [""]]
+        sources = [Source(self.channel_id, post_id, visit.identity) for post_id in ids or [""]]
         await provenance.cite(session, memory.ref, sources, self.now)
         return memory
 
 
 def text_of(value: JsonValue) -> str:
-    """Return an entity's value as a fact holds it."""
+    """Return an entity's value as the text of a fact."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-async def _delete_alone(deletion: Deletion, items: Sequence[Message | Memory]) -> None:
-    """Delete these without following their trail."""
+async def _delete_without_cascade(deletion: Deletion, items: Sequence[Message | Memory]) -> None:
+    """Delete items, but not what was derived from them."""
     await removal.delete(deletion.session, items)
     deletion.forgotten.items += items

@@ -1,7 +1,7 @@
-"""The protocol's operations, on one user of one API space.
+"""The protocol's operations on one user of one API space.
 
-A user is a person with a private channel of their own. Changes to one user take turns, so two keys
-can never both be first, and nothing is deleted while the model is reading it.
+A user is a person with a private channel. Changes to a user run one at a time, so two keys cannot
+both be the first, and nothing is deleted while the model is reading it.
 """
 
 from collections import defaultdict
@@ -29,6 +29,8 @@ ARCHIVES_SHOWN = 5
 
 @dataclass(frozen=True, slots=True)
 class User:
+    """A chatmemory user, with the request's encryption key, if any."""
+
     tenant: ApiSpace
     seals: Seals
     id: str
@@ -44,7 +46,7 @@ class User:
         record = await self._for_reading()
         async with self.tenant.core.database.read() as session:
             archives = await record.archives(session)
-        within = (one for one in archives.items() if one[0] in days)
+        within = ((day, text) for day, text in archives.items() if day in days)
         return sorted(within, reverse=True)[:ARCHIVES_SHOWN]
 
     async def entities(self) -> Entities:
@@ -54,44 +56,43 @@ class User:
 
     async def add_histories(self, said: Sequence[tuple[Role, str | None]]) -> None:
         async with self.changing() as record, self.tenant.core.database.write() as session:
-            await record.add_histories(
-                session,
-                [
-                    History(uuid4().hex, role, text and fit_text(text), record.now)
-                    for role, text in said
-                ],
-            )
+            histories = [
+                History(uuid4().hex, role, text and fit_text(text), record.now)
+                for role, text in said
+            ]
+            await record.add_histories(session, histories)
 
     async def archive(self, days: Days) -> None:
-        """Write an archive for each of these days that has histories, in place of any earlier."""
+        """Write or replace the archive of each of these days that has histories."""
         model = self.tenant.core.models.background
         async with self.changing() as record:
             for day, histories in await self._by_day(record, days):
                 async with self._metered(record) as meter:
                     transcript = transcript_of(record, histories)
                     text = await summarise(model, transcript, meter, story=False)
-                ids = {one.id for one in histories}
+                ids = {history.id for history in histories}
                 async with self.tenant.core.forgetting.deletion() as deletion:
-                    if text and await _still_stand(deletion, record, ids):
+                    if text and await _none_deleted(deletion, record, ids):
                         await record.put_archive(deletion, day, text, ids)
 
     async def extract_entities(self, days: Days) -> None:
-        """Merge by key what the user said of themselves on these days, the earliest first."""
+        """Merge what the user said about themselves into their entities, earliest day first."""
         core = self.tenant.core
         async with self.changing() as record:
             for _, histories in await self._by_day(record, days):
                 async with core.database.read() as session:
                     known = await record.entities(session)
                 async with self._metered(record) as meter:
+                    transcript = transcript_of(record, histories)
                     changed, stated_in = await changed_entities(
                         core.models.background,
                         record,
-                        transcript_of(record, histories),
+                        transcript,
                         known,
                         meter,
                     )
                 async with core.forgetting.deletion() as deletion:
-                    if await _still_stand(deletion, record, {one.id for one in histories}):
+                    if await _none_deleted(deletion, record, {history.id for history in histories}):
                         await record.merge_entities(deletion, changed, stated_in)
 
     async def replace_entities(self, entities: Entities) -> None:
@@ -100,7 +101,7 @@ class User:
             await record.merge_entities(deletion, fit_entities(entities), {})
 
     async def delete(self, kinds: Collection[Kind]) -> None:
-        """Delete whole kinds. That takes no key, so a lost one locks nobody out for good."""
+        """Delete all items of these kinds. No key is needed, so a lost key locks nobody out."""
         async with self.tenant.lock_person(self.id):
             record = await replace(self, key=b"")._for_reading()
             async with self.tenant.core.forgetting.deletion() as deletion:
@@ -108,7 +109,7 @@ class User:
 
     @asynccontextmanager
     async def changing(self) -> AsyncIterator[ClearRecord]:
-        """Take the user's turn, and yield the record that writes under their key, if any."""
+        """Lock the user, and yield a record that writes with their key, if any."""
         async with self.tenant.lock_person(self.id):
             visit = await self.tenant.ensure_person(own_channel(self.id), self.id)
             yield await self._record(visit, writing=True)
@@ -131,9 +132,9 @@ class User:
     async def _by_day(self, record: ClearRecord, days: Days) -> list[tuple[date, list[History]]]:
         by_day = defaultdict(list)
         async with self.tenant.core.database.read() as session:
-            for one in await record.histories(session, days):
-                if one.content:
-                    by_day[one.written_at.date()].append(one)
+            for history in await record.histories(session, days):
+                if history.content:
+                    by_day[history.written_at.date()].append(history)
         return sorted(by_day.items())
 
     @asynccontextmanager
@@ -146,6 +147,6 @@ class User:
             await self.tenant.core.spending.settle(bill)
 
 
-async def _still_stand(deletion: Deletion, record: ClearRecord, ids: set[str]) -> bool:
-    """Tell whether none of these histories was forgotten by another way in the meantime."""
+async def _none_deleted(deletion: Deletion, record: ClearRecord, ids: set[str]) -> bool:
+    """Check that none of these histories was deleted in the meantime."""
     return not await tombstones.among(deletion.session, record.channel_id, ids)

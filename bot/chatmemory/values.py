@@ -1,4 +1,4 @@
-"""What the protocol deals in: histories, archives by UTC day, and entities."""
+"""The protocol's data types: histories, archives by UTC day, and entities."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
@@ -12,7 +12,7 @@ from bot.text.secrets import masked
 
 Role = Literal["user", "assistant"]
 ROLES: dict[str | None, Role] = {"user": "user", "assistant": "assistant"}
-"""The roles that are kept, by what a client calls them."""
+"""The roles that are stored, by the client's name for them."""
 Entities = dict[str, JsonValue]
 
 
@@ -28,7 +28,7 @@ class History:
 
 @dataclass(frozen=True, slots=True)
 class Days:
-    """A span of UTC days, with both ends."""
+    """An inclusive range of UTC days."""
 
     first: date = date.min
     last: date = date.max
@@ -42,14 +42,14 @@ class Days:
 
     @property
     def bounds(self) -> tuple[datetime, datetime]:
-        """The first moment, and the one after the last."""
+        """The start (inclusive) and the end (exclusive)."""
         day = timedelta(days=1)
         end = min(self.last, date.max - day) + day
         return datetime.combine(self.first, time(), UTC), datetime.combine(end, time(), UTC)
 
 
 def noon_of(day: date) -> datetime:
-    """Return the moment under which a day's archive is filed: that day in nearly every zone."""
+    """Return an archive's timestamp. Noon UTC is on the same day in nearly every time zone."""
     return datetime.combine(day, time(12), UTC)
 
 
@@ -58,7 +58,7 @@ def fit_text(text: str) -> str:
 
 
 def fit_entities(entities: Entities) -> Entities:
-    """Return entities with every string in them fit to keep."""
+    """Sanitize every string in the entities."""
     return {fit_text(key): _fit(value) for key, value in entities.items()}
 
 
@@ -67,7 +67,7 @@ def _fit(value: JsonValue) -> JsonValue:
         case str():
             return fit_text(value)
         case list():
-            return [_fit(one) for one in value]
+            return [_fit(item) for item in value]
         case dict():
             return fit_entities(value)
     return value

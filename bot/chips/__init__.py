@@ -1,1 +1,1 @@
-"""Lore on demand: keeping chips, matching their keywords, and which are active."""
+"""Chips (lore on demand): storage, keyword matching and activation."""

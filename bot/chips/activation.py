@@ -1,4 +1,4 @@
-"""Which chips are active where, and which of them fit in the prompt."""
+"""Decides which chips are active in a channel and fit in the prompt, and fills in their macros."""
 
 import re
 from collections import defaultdict
@@ -14,15 +14,21 @@ from bot.records import Chip, Firing, Space
 from bot.store import active_chips, chips, conversations
 from bot.store.database import Database, Session
 
+_MACRO = re.compile(r"\{\{ ?(char|user) ?\}\}", re.IGNORECASE)
+
 
 @dataclass(frozen=True, slots=True)
 class ActiveChips:
+    """The active chips, split by whether they fit the budget."""
+
     kept: tuple[Firing, ...]
     """In the order in which they first fired."""
     left_out: tuple[Firing, ...]
 
 
 class Activation:
+    """Matches messages against a space's chips, and tracks which are active."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._indexes: dict[int, Index] = defaultdict(lambda: Index(database))
@@ -34,7 +40,7 @@ class Activation:
         return index
 
     async def prepare(self, space: Space) -> None:
-        """Take in a large change now, so that no reply waits for it."""
+        """Load a large change now, so that no reply waits for it."""
         await self._indexes[space.id].prepare(space)
 
     async def match(self, scene: ChannelContext, text: str) -> list[tuple[Chip, str]]:
@@ -50,19 +56,19 @@ class Activation:
         matches: list[tuple[Chip, str]],
         now: datetime,
     ) -> None:
-        """Make chips active. With no conversation open, they wait one idle time for one."""
+        """Activate chips. If no conversation is open, they wait for one until the idle timeout."""
         if not matches:
             return
         conversation = await conversations.open_in(session, scene.channel.id, scene.thread)
-        held = conversation is not None and now < conversation.idle_at
-        waits_until = None if held else now + timedelta(seconds=scene.idle_seconds)
-        keywords = {chip.id: word for chip, word in sorted(matches, key=lambda one: one[0].order)}
+        is_open = conversation is not None and now < conversation.idle_at
+        waits_until = None if is_open else now + timedelta(seconds=scene.idle_seconds)
+        keywords = {chip.id: word for chip, word in sorted(matches, key=lambda pair: pair[0].order)}
         await active_chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
 
     async def active(
         self, scene: ChannelContext, now: datetime, budget: int, names: Collection[str] = ()
     ) -> ActiveChips:
-        """Return the chips active here, as the model reads them. `names` are those talking."""
+        """Return the active chips with macros filled in. `names` are the people talking."""
         index = await self.index(scene.space)
         if not index.matcher.chips:
             return ActiveChips((), ())
@@ -89,7 +95,7 @@ def works_in(chip: Chip, scene: ChannelContext) -> bool:
 
 
 def obstacle(chip: Chip, scene: ChannelContext) -> str:
-    """Say why a chip may not be used here. Guests and outsiders hear only those meant for them."""
+    """Return why a chip cannot be used here, or "". Guests get only their channel's chips."""
     if chip.disabled:
         return "it is disabled"
     if chip.space_id != scene.space.id and not (chip.is_global and scene.place.is_spaceless):
@@ -103,16 +109,16 @@ def obstacle(chip: Chip, scene: ChannelContext) -> str:
 
 
 def with_names(chip: Chip, scene: ChannelContext, names: Collection[str]) -> Chip:
-    """Fill in `{{char}}` and `{{user}}`. A group is not named, lest each turn change the prompt."""
+    """Fill in `{{char}}` and `{{user}}`. A group is not named, to keep the prompt stable."""
     char = scene.settings.chat.name if scene.persona == "default" else scene.persona
     user = next(iter(names)) if len(names) == 1 else "the user"
     return replace(chip, content=filled(chip.content, char=char, user=user))
 
 
 def within_budget(firings: list[Firing], budget: int) -> ActiveChips:
-    """Keep those always on, then the most recently fired, the highest in order, the first named."""
+    """Fill the budget: always-on chips first, then by recency, priority, order and position."""
     kept = set()
-    for firing in sorted(firings, key=_claim, reverse=True):
+    for firing in sorted(firings, key=_rank, reverse=True):
         if len(firing.chip.content) <= budget:
             budget -= len(firing.chip.content)
             kept.add(firing.chip.id)
@@ -122,22 +128,19 @@ def within_budget(firings: list[Firing], budget: int) -> ActiveChips:
     )
 
 
-def _claim(firing: Firing) -> tuple[float, int, int]:
+def _rank(firing: Firing) -> tuple[float, int, int]:
     chip = firing.chip
     priority = chip.order if chip.priority is None else chip.priority
     return firing.at.timestamp() if firing.at else inf, priority, chip.order
 
 
-_MACRO = re.compile(r"\{\{ ?(char|user) ?\}\}", re.IGNORECASE)
-
-
 def filled(text: str, *, char: str = "{{char}}", user: str = "{{user}}") -> str:
-    """Put names in the place of the placeholders."""
+    """Replace the `{{char}}` and `{{user}}` macros."""
     if "{{" not in text:
         return text
     return _MACRO.sub(lambda found: char if found[1].lower() == "char" else user, text)
 
 
 def chips_budget(settings: ChipSettings, room: int) -> int:
-    """Return the characters that chips share, where the model takes `room` in all."""
+    """Return the character budget for chips, in a prompt of `room` characters."""
     return min(settings.active_characters, room // 4)

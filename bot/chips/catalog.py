@@ -1,4 +1,4 @@
-"""A space's chips, as admins manage them."""
+"""Admin operations on a space's chips."""
 
 import asyncio
 from collections.abc import Iterable
@@ -16,6 +16,8 @@ from bot.text.cleaning import folded
 
 
 class Chips:
+    """Finds, saves and deletes chips and books."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -44,11 +46,11 @@ class Chips:
         """Add a chip, or change the one with its id. This never makes a chip global."""
         check(chip)
         async with self._database.write() as session:
-            namesake = await chips.named(session, chip.space_id, chip.name)
-            if namesake and namesake.id != chip.id:
+            existing = await chips.named(session, chip.space_id, chip.name)
+            if existing and existing.id != chip.id:
                 raise InputError(
-                    f'A chip named "{namesake.name}" already exists, '
-                    "so edit that one or choose another name."
+                    f'A chip named "{existing.name}" already exists. '
+                    "Edit that one or choose another name."
                 )
             is_global = bool(chip.id) and await _stays_global(session, chip)
             return await chips.save(session, replace(chip, is_global=is_global))
@@ -60,7 +62,7 @@ class Chips:
     async def mark_global(
         self, space_id: int, names: Iterable[str], book: str = "", *, on: bool = True
     ) -> int:
-        """Let some chips, or a book, work in Discord's DMs, and count them. For the host alone."""
+        """Make chips or a book work in Discord's DMs, and return the count. Host only."""
         ids = {(await self.find(space_id, name)).id for name in names}
         book = book and await self.find_book(space_id, book)
         async with self._database.write() as session:
@@ -69,7 +71,7 @@ class Chips:
         return len(ids)
 
     async def times_fired(self, space_id: int) -> dict[int, int]:
-        """Return, by its id, how many messages have fired each chip that ever fired."""
+        """Return how many messages have fired each chip, by id. Unfired chips are omitted."""
         async with self._database.read() as session:
             return await chips.times_fired(session, space_id)
 
@@ -102,7 +104,7 @@ class Chips:
 
 
 def search(some: Iterable[Chip], words: str) -> list[Chip]:
-    """Return the chips that hold every word, those with them in a name or keyword first."""
+    """Return the chips that contain every word. Name and keyword matches come first."""
     wanted = words.casefold().split()
     by_label, by_content = [], []
     for chip in paced(some):
@@ -115,7 +117,7 @@ def search(some: Iterable[Chip], words: str) -> list[Chip]:
 
 
 async def _stays_global(session: Session, chip: Chip) -> bool:
-    """The host vouched for the chip as it was. Only in a project is its editor the host too."""
+    """An edit voids the host's approval, except in a project, where the editor is the host."""
     before = (await chips.get(session, {chip.id})).get(chip.id)
     if before is None:
         raise NotFoundError(f'The chip "{chip.name}" has just been deleted. Add it again.')

@@ -1,4 +1,4 @@
-"""What a text would fire, and why other chips only came close."""
+"""Shows which chips a text would fire, and why others nearly matched."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,16 +14,18 @@ from bot.text.cleaning import shortened
 SHORTEST_PART = 3
 LONGEST_WORD = 40
 
-_NEEDS = {
-    Logic.ANY: "it also needs one of its secondary keywords",
+_LOGIC_REASONS = {
+    Logic.ANY: "it also needs hit of its secondary keywords",
     Logic.ALL: "it also needs all of its secondary keywords",
-    Logic.NONE: "the text holds a secondary keyword that rules it out",
-    Logic.NOT_ALL: "the text holds all the secondary keywords, which together rule it out",
+    Logic.NONE: "the text has a secondary keyword that rules it out",
+    Logic.NOT_ALL: "the text has all the secondary keywords, which together rule it out",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
+    """The result of a dry run."""
+
     fired: Sequence[tuple[Chip, str]]
     """Each chip with its keyword."""
     missed: Sequence[tuple[Chip, str]]
@@ -33,18 +35,21 @@ class Trial:
 
 
 async def try_text(activation: Activation, scene: ChannelContext, text: str) -> Trial:
-    """Match a text here, and fire nothing."""
+    """Match a text without activating any chip."""
     fired = await activation.match(scene, text)
     matcher, words = (await activation.index(scene.space)).matcher, tokens(text)
     ids, passage = {chip.id for chip, _ in fired}, Passage(words)
     marked: set[int] = set()
     missed: dict[int, tuple[Chip, str]] = {}
-    for one in sorted(matcher.occurrences(words), key=lambda one: not one.right_case):
-        if one.chip.id in ids and one.right_case:
-            marked.update(range(one.start, one.end))
-        elif one.chip.id not in ids and one.chip.id not in missed:
-            missed[one.chip.id] = one.chip, obstacle(one.chip, scene) or _why(one, words, passage)
-    for written, part in _parts(matcher, words):
+    for hit in sorted(matcher.occurrences(words), key=lambda hit: not hit.right_case):
+        if hit.chip.id in ids and hit.right_case:
+            marked.update(range(hit.start, hit.end))
+        elif hit.chip.id not in ids and hit.chip.id not in missed:
+            missed[hit.chip.id] = (
+                hit.chip,
+                obstacle(hit.chip, scene) or _miss_reason(hit, words, passage),
+            )
+    for written, part in _partial_words(matcher, words):
         for chip, keyword in matcher.keyed(part):
             if chip.id not in ids:
                 missed.setdefault(chip.id, (chip, f'"{keyword}" is only part of "{written}"'))
@@ -56,21 +61,21 @@ async def try_text(activation: Activation, scene: ChannelContext, text: str) -> 
             for chip, why in missed.values()
             if obstacle(chip, scene) or not chip.always_on
         ],
-        [("".join(words[at] for at in run), fires) for fires, run in runs],
+        [("".join(words[index] for index in run), fires) for fires, run in runs],
     )
 
 
-def _why(one: Occurrence, words: Sequence[str], passage: Passage) -> str:
-    chip = one.chip
-    if not one.right_case:
-        return f'"{"".join(words[one.start : one.end])}" differs in case from "{one.keyword}"'
+def _miss_reason(hit: Occurrence, words: Sequence[str], passage: Passage) -> str:
+    chip = hit.chip
+    if not hit.right_case:
+        return f'"{"".join(words[hit.start : hit.end])}" differs in case from "{hit.keyword}"'
     forbids = chip.logic in (Logic.NONE, Logic.NOT_ALL)
-    at_fault = (one for one in chip.secondary if passage.holds(chip, one) is forbids)
-    return f"{_NEEDS[chip.logic]}: {shortened(keywords_as_text(at_fault), 100)}"
+    blocking = (word for word in chip.secondary if passage.holds(chip, word) is forbids)
+    return f"{_LOGIC_REASONS[chip.logic]}: {shortened(keywords_as_text(blocking), 100)}"
 
 
-def _parts(matcher: Matcher, words: Sequence[str]) -> Iterator[tuple[str, Phrase]]:
-    """Yield what is written, with each end of a word and each phrase that stops within a word."""
+def _partial_words(matcher: Matcher, words: Sequence[str]) -> Iterator[tuple[str, Phrase]]:
+    """Yield word prefixes, suffixes and phrases that end mid-word, each with its full text."""
     caseless = any_case(words)
     for start, word in enumerate(caseless):
         for cut in _cuts(word):

@@ -1,7 +1,7 @@
-"""A space's chips in memory, kept up with the store.
+"""An in-memory index of a space's chips, kept in sync with the database.
 
-Every change raises the space's revision, which each message reads anyway. On a new revision, only
-the chips whose versions differ are read again.
+Every change bumps the space's revision, which each message reads anyway. On a new revision, only
+the chips whose versions differ are reloaded.
 """
 
 import asyncio
@@ -15,6 +15,8 @@ from bot.store.database import Database
 
 
 class Index:
+    """One space's keyword matcher and always-on chips."""
+
     def __init__(self, database: Database) -> None:
         self.matcher = Matcher()
         self.always_on: set[int] = set()
@@ -25,13 +27,13 @@ class Index:
         self._preparing = 0
 
     async def catch_up(self, space: Space) -> None:
-        """Take in every change up to the space's revision, unless `prepare` is busy with that."""
-        can_make_do = self._preparing and self._revision >= 0
-        if self._revision < space.chips_revision and not can_make_do:
+        """Load the changes up to the space's revision, unless `prepare` is doing so."""
+        can_use_stale = self._preparing and self._revision >= 0
+        if self._revision < space.chips_revision and not can_use_stale:
             await self._read(space)
 
     async def prepare(self, space: Space) -> None:
-        """Take in an import before it is reported. Meanwhile, replies make do with what is here."""
+        """Load an import before it is reported. Meanwhile, replies use the old index."""
         self._preparing += 1
         try:
             await self._read(space)
@@ -46,8 +48,8 @@ class Index:
             async with self._database.read() as session:
                 stored = await chips.versions(session, space.id, with_global=in_dms)
             changed = sorted({chip_id for chip_id, _ in stored.items() ^ self._versions.items()})
-            for at in range(0, len(changed), BATCH):
-                await self._replace(changed[at : at + BATCH], stored)
+            for start in range(0, len(changed), BATCH):
+                await self._replace(changed[start : start + BATCH], stored)
             self._revision = space.chips_revision
 
     async def _replace(self, ids: list[int], stored: dict[int, int]) -> None:

@@ -1,9 +1,9 @@
-"""Exact, whole-word matching in every script.
+"""Exact, whole-word keyword matching in every script.
 
-Text is cut into tokens, and a keyword matches where its tokens stand in a row. A word is a run of
-letters, marks and digits, with any underscores inside it. Scripts that do not space their words,
-or that join particles to them, have one token for each character. The text's runs of tokens are
-looked up in a table of keywords, so the cost of a match does not grow with their number.
+Text is split into tokens, and a keyword matches where its tokens appear in a row. A word is a run
+of letters, marks and digits, with any inner underscores. Scripts that do not space their words, or
+that join particles to them, have one token per character. Token sequences are looked up in a hash
+table, so the cost of a match does not grow with the number of keywords.
 """
 
 import unicodedata
@@ -27,7 +27,7 @@ Phrase = tuple[str, ...]
 
 
 class Occurrence(NamedTuple):
-    """A keyword among a text's tokens, from `start` up to `end`, in whatever letter case."""
+    """A case-insensitive match of a keyword, from token `start` up to `end`."""
 
     chip: Chip
     keyword: str
@@ -37,19 +37,19 @@ class Occurrence(NamedTuple):
 
 
 class Matcher:
-    """Finds the chips that a text fires. Chips come and go one at a time, with no rebuilding."""
+    """Finds the chips that a text fires. Adding or removing a chip needs no rebuild."""
 
     def __init__(self, chips: Iterable[Chip] = ()) -> None:
         self.chips: dict[int, Chip] = {}
         self._keywords: dict[Phrase, dict[tuple[int, str], Phrase]] = {}
-        """By a keyword's folded tokens, then by its chip's id and its text: its own tokens."""
+        """Maps casefolded tokens to {(chip id, keyword): the keyword's exact tokens}."""
         self._lengths: dict[str, tuple[int, ...]] = {}
-        """How many tokens a keyword may have that starts with this one."""
+        """Maps a first token to the lengths of the keywords that start with it."""
         for chip in chips:
             self.put(chip)
 
     def put(self, chip: Chip) -> None:
-        """Add a chip, in the place of any with its id."""
+        """Add a chip, replacing any with the same id."""
         self.remove(chip.id)
         self.chips[chip.id] = chip
         for keyword in chip.keywords:
@@ -62,30 +62,31 @@ class Matcher:
         chip = self.chips.pop(chip_id, None)
         for keyword in chip.keywords if chip else ():
             phrase = any_case(tokens(keyword))
-            sharers = self._keywords.get(phrase, {})
-            if sharers.pop((chip_id, keyword), None) and not sharers:
+            entries = self._keywords.get(phrase, {})
+            if entries.pop((chip_id, keyword), None) and not entries:
                 del self._keywords[phrase]
 
     def match(self, text: str) -> list[tuple[Chip, str]]:
         """Return each chip once, with its first keyword, in the order of the text."""
         words = tokens(text)
         first: dict[int, tuple[Chip, str]] = {}
-        for one in sorted(self.occurrences(words), key=lambda one: (one.start, one.chip.id)):
-            if one.right_case:
-                first.setdefault(one.chip.id, (one.chip, one.keyword))
+        for hit in sorted(self.occurrences(words), key=lambda hit: (hit.start, hit.chip.id)):
+            if hit.right_case:
+                first.setdefault(hit.chip.id, (hit.chip, hit.keyword))
         passage = Passage(words)
         return [(chip, keyword) for chip, keyword in first.values() if passage.suits(chip)]
 
     def occurrences(self, words: Sequence[str]) -> Iterator[Occurrence]:
-        """Yield each place where a keyword stands."""
         caseless, lengths = any_case(words), self._lengths
-        for start in [at for at, word in enumerate(caseless) if word in lengths]:
+        for start in [index for index, word in enumerate(caseless) if word in lengths]:
             for length in lengths[caseless[start]]:
                 if (end := start + length) > len(words):
                     break
-                for (chip_id, keyword), own in self._keywords.get(caseless[start:end], {}).items():
+                for (chip_id, keyword), exact in self._keywords.get(
+                    caseless[start:end], {}
+                ).items():
                     chip = self.chips[chip_id]
-                    right_case = chip.ignore_case or own == tuple(words[start:end])
+                    right_case = chip.ignore_case or exact == tuple(words[start:end])
                     yield Occurrence(chip, keyword, start, end, right_case)
 
     def lengths(self, first_token: str) -> tuple[int, ...]:
@@ -93,7 +94,9 @@ class Matcher:
 
     def keyed(self, phrase: Phrase) -> list[tuple[Chip, str]]:
         """Return the chips that have a keyword of exactly these folded tokens."""
-        return [(self.chips[one], keyword) for one, keyword in self._keywords.get(phrase, ())]
+        return [
+            (self.chips[chip_id], keyword) for chip_id, keyword in self._keywords.get(phrase, ())
+        ]
 
 
 class Passage:
@@ -114,7 +117,7 @@ class Passage:
 
 
 def tokens(text: str) -> list[str]:
-    """Cut text into words and single other characters, with one space for any run of them."""
+    """Split text into words and single other characters, collapsing whitespace."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_APOSTROPHES)
     return _TOKEN.findall(" ".join(text.split()))
@@ -125,5 +128,5 @@ def any_case(words: Iterable[str]) -> Phrase:
 
 
 def _joined(words: Iterable[str]) -> str:
-    """Put a line break, which no token holds, round each token."""
+    """Surround each token with line breaks, which no token contains."""
     return "\n".join(["", *words, ""])

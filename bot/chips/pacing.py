@@ -1,8 +1,8 @@
-"""Long work beside replies.
+"""Keeps long-running work from delaying replies.
 
-A busy thread gives up Python's lock only every 5 ms, and a reply needs that lock back after each
-of its dozens of database calls. So a thread that works through thousands of chips lets go of it
-far more often by itself, and the event loop takes them a small batch at a time.
+A busy thread releases the GIL only every 5 ms, and a reply needs it back after each of its dozens
+of database calls. A thread that processes thousands of chips therefore yields the GIL far more
+often, and the event loop handles them in small batches.
 """
 
 import time
@@ -17,16 +17,16 @@ REST_SECONDS = 0.00002
 
 
 class GilYielder:
-    """Rests between the steps of a worker thread. Never for the event loop."""
+    """Sleeps briefly between the steps of a worker thread. Never use it on the event loop."""
 
     def __init__(self) -> None:
-        self._rested_at = time.perf_counter()
+        self._slept_at = time.perf_counter()
 
     def step(self, item: Item) -> Item:
-        """Hand back the item, after a rest if one is due."""
-        if time.perf_counter() - self._rested_at > WORK_SECONDS:
+        """Return the item, after a sleep if one is due."""
+        if time.perf_counter() - self._slept_at > WORK_SECONDS:
             time.sleep(REST_SECONDS)
-            self._rested_at = time.perf_counter()
+            self._slept_at = time.perf_counter()
         return item
 
 

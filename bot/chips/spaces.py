@@ -1,4 +1,4 @@
-"""Finds the space whose chips the host means, by a project's name or a platform's id."""
+"""Finds a space for the host's chip commands, by project name or platform id."""
 
 import re
 
@@ -15,7 +15,7 @@ _ID_SHAPES = {Platform.DISCORD: r"[0-9]{17,20}", Platform.SLACK: r"[TE][A-Z0-9]{
 async def chosen_space(
     database: Database, project: str | None, given_id: str | None, *, create: bool
 ) -> Space | None:
-    """Return the space. One that is not known yet is recorded if `create`, or else gives None."""
+    """Return the space. If it is unknown, create it when `create` is set, or return None."""
     if project is not None and given_id is not None:
         raise InputError("Give either --project or --space, not both.")
     async with database.read() as session:
@@ -37,11 +37,11 @@ async def _key_of(session: Session, given: str) -> SpaceKey:
         for platform in (Platform.DISCORD, Platform.SLACK, Platform.API)
         for space in await places.spaces_on(session, platform)
     }
-    meant = [full for full, key in known.items() if given in (full, key.key)]
-    if len(meant) > 1:
-        raise InputError(f"That could be {' or '.join(meant)}. Give one of those.")
-    if meant:
-        return known[meant[0]]
+    matches = [full for full, key in known.items() if given in (full, key.key)]
+    if len(matches) > 1:
+        raise InputError(f"That could be {' or '.join(matches)}. Give one of those.")
+    if matches:
+        return known[matches[0]]
     for platform, shape in _ID_SHAPES.items():
         if found := re.fullmatch(rf"(?:{platform}:)?({shape})", given):
             return SpaceKey(platform, found[1])

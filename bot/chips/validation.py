@@ -1,4 +1,4 @@
-"""The limits that a chip keeps, and its keywords as people write them."""
+"""Chip limits, and the parsing and formatting of keyword lists."""
 
 import re
 from collections.abc import Iterable
@@ -19,13 +19,13 @@ _KEYWORD = re.compile(rf' *+"((?:[^"]|"")*+)" *+(?=[{_COMMAS}]|\Z)|([^{_COMMAS}]
 
 
 def keywords_in(text: str) -> tuple[str, ...]:
-    """Read keywords separated by line breaks or the commas of any script, which quotes protect."""
+    """Split keywords at line breaks and the commas of any script, except inside quotes."""
     found = (quoted.replace('""', '"') or bare for quoted, bare in _KEYWORD.findall(text))
     return tuple(dict.fromkeys(filter(None, (" ".join(word.split()) for word in found))))
 
 
 def keywords_as_text(keywords: Iterable[str]) -> str:
-    """Write keywords so that `keywords_in` gives them back."""
+    """The inverse of `keywords_in`."""
     return ", ".join(
         '"' + word.replace('"', '""') + '"' if set(word) & {'"', *_COMMAS} else word
         for word in keywords
@@ -33,7 +33,7 @@ def keywords_as_text(keywords: Iterable[str]) -> str:
 
 
 def check(chip: Chip) -> None:
-    """Refuse a chip that could not work, or is past a limit. One from a book has wider limits."""
+    """Reject a chip that cannot work or exceeds a limit. Imported chips have higher limits."""
     longest = CONTENT_IMPORTED if chip.book else CONTENT_LIMIT
     count = max(len(chip.keywords), len(chip.secondary))
     if not 0 < len(chip.name) <= NAME_LIMIT:
@@ -45,8 +45,10 @@ def check(chip: Chip) -> None:
     if count > (KEYWORDS_IMPORTED if chip.book else KEYWORDS_BY_HAND):
         most = f"{KEYWORDS_IMPORTED:,}" if chip.book else "five"
         raise InputError(
-            f"A chip takes at most {most} keywords and this has {count:,}, "
-            "so remove some or make a second chip."
+            f"A chip takes at most {most} keywords and this has {count:,}. "
+            "Remove some or make a second chip."
         )
     if any(len(keyword) > KEYWORD_LIMIT for keyword in (*chip.keywords, *chip.secondary)):
-        raise InputError(f"A keyword may have {KEYWORD_LIMIT} characters: separate them by commas.")
+        raise InputError(
+            f"A keyword can have up to {KEYWORD_LIMIT} characters. Put commas between keywords."
+        )

@@ -1,4 +1,4 @@
-"""Work that is repeated, and whose faults are logged and outlived."""
+"""Tasks that repeat at an interval."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -10,6 +10,8 @@ from bot.errors import report_error
 
 @dataclass(frozen=True, slots=True)
 class PeriodicTask:
+    """A repeating task. An error is logged and does not stop it."""
+
     name: str
     every_seconds: float
     run: Callable[[], Awaitable[object]]
@@ -28,7 +30,7 @@ class PeriodicTask:
 
 @asynccontextmanager
 async def running_periodically(task: PeriodicTask) -> AsyncIterator[None]:
-    """Repeat a chore for as long as the block runs, if that is long enough to need it."""
+    """Repeat a task while the block runs, starting after one interval."""
     running = asyncio.create_task(task.repeat(wait_first=True))
     try:
         yield

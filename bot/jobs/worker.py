@@ -1,7 +1,7 @@
 """Ends idle conversations and runs jobs.
 
-A job is held by a short lease that is renewed while it runs, so a crash delays it by seconds.
-An outage is retried for as long as it lasts; any other fault twelve times, over about an hour.
+A running job holds a short, renewed lease, so a crash delays it by only seconds. A job is retried
+for as long as an outage lasts. After any other error it gets twelve tries, over about an hour.
 """
 
 import asyncio
@@ -31,10 +31,12 @@ OUTAGE_BACK_OFF_SECONDS = 300
 OUTAGES = (ModelUnavailableError, ModelSetupError, StorageError)
 
 Handler = Callable[[Job], Awaitable[datetime | None]]
-"""Stores its result together with `jobs.finish`, or returns the time at which to come back."""
+"""Stores its result together with `jobs.finish`, or returns the time to run again."""
 
 
 class Worker:
+    """Runs queued jobs and periodic tasks."""
+
     def __init__(
         self,
         database: Database,
@@ -57,7 +59,7 @@ class Worker:
             await self.stop()
 
     async def drain(self) -> list[str]:
-        """Work until nothing is due, or until something fails. Return what failed."""
+        """Work until nothing is due, or until something fails. Return the errors."""
         errors: list[str] = []
         while not errors:
             await self._start_due()
@@ -68,7 +70,7 @@ class Worker:
         return list(dict.fromkeys(errors))
 
     async def stop(self) -> None:
-        """Hand back the jobs in flight."""
+        """Cancel the running jobs and return them to the queue."""
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
@@ -114,19 +116,18 @@ class Worker:
             return [job for _ in room if (job := await jobs.claim(session, now, now + LEASE))]
 
     async def _attempt(self, job: Job) -> str | None:
-        renew = partial(self._put_off, job, LEASE)
+        renew = partial(self._reschedule, job, LEASE)
+        renewal = PeriodicTask("renewing a lease", LEASE.total_seconds() / 3, renew)
         try:
-            async with running_periodically(
-                PeriodicTask("renewing a lease", LEASE.total_seconds() / 3, renew)
-            ):
-                come_back = await self._handlers[job.kind](job)
+            async with running_periodically(renewal):
+                run_again_at = await self._handlers[job.kind](job)
         except asyncio.CancelledError:
-            await self._put_off(job, timedelta())
+            await self._reschedule(job, timedelta())
             raise
         except Exception as error:
             return await self._fail(job, error)
-        if come_back:
-            await self._put_off(job, come_back - self._clock())
+        if run_again_at:
+            await self._reschedule(job, run_again_at - self._clock())
         return None
 
     async def _fail(self, job: Job, error: Exception) -> str:
@@ -136,14 +137,14 @@ class Worker:
         given_up = failures >= TRIES and not outage
         if given_up:
             log.error("Gave up on the %s job %d after %d tries.", job.kind, job.id, failures)
-        await self._put_off(
+        await self._reschedule(
             replace(job, failures=failures, error=reason, given_up=given_up),
             timedelta(seconds=min(back_off, OUTAGE_BACK_OFF_SECONDS) if outage else back_off),
         )
         return reason
 
-    async def _put_off(self, job: Job, delay: timedelta) -> None:
-        # If this cannot be written, the lease runs out and the job comes back all the same.
+    async def _reschedule(self, job: Job, delay: timedelta) -> None:
+        # If this write fails, the lease expires and the job runs again anyway.
         with suppress(StorageError):
             async with self._database.write() as session:
                 await jobs.reschedule(session, replace(job, run_at=self._clock() + delay))

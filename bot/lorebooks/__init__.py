@@ -1,1 +1,1 @@
-"""Lorebook files: from bytes to chips, and back."""
+"""Imports and exports lorebook files as chips."""

@@ -1,4 +1,4 @@
-"""A lorebook as it was read, whatever its format, and the limits on one."""
+"""A parsed lorebook in any format, with its limits and common errors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -7,9 +7,9 @@ from bot.errors import InputError
 from bot.records import Chip
 
 BYTES_LIMIT = 32 * 1024**2
-"""For a file, and again for what is unpacked from it."""
+"""Applies to a file, and separately to its unpacked contents."""
 ENTRIES_LIMIT = 20_000
-"""For a file, and for what imports may bring a space to."""
+"""Applies to a file, and to a space's total after an import."""
 KEYWORDS_LIMIT = 200_000
 BOOK_NAME_LIMIT = 60
 
@@ -21,14 +21,13 @@ FORMATS = (
 
 @dataclass(slots=True)
 class Entry:
-    """A chip in the making, and what became different on the way."""
+    """A chip being imported, and the changes made to it."""
 
     chip: Chip
     where: str
     """Such as "entry 3" or "line 7", for one that has no name."""
     changes: list[str] = field(default_factory=list)
-    fault: str = ""
-    """Why it is skipped."""
+    skip_reason: str = ""
 
     @property
     def label(self) -> str:
@@ -51,12 +50,14 @@ class Character:
 
 @dataclass(frozen=True, slots=True)
 class Book:
+    """The contents of a lorebook file."""
+
     format: str
     entries: Sequence[Entry]
     name: str = ""
     character: Character | None = None
     is_ours: bool = False
-    """Its entries are chips already, with their channels and their own books."""
+    """True for Wellkept's own export, whose entries have their own channels and books."""
 
 
 def check_count(entries: int) -> None:

@@ -1,4 +1,4 @@
-"""A character card as a persona, cut to what a persona may hold."""
+"""Converts a character card to a persona, within the persona limits."""
 
 import re
 from collections.abc import Iterator
@@ -13,12 +13,14 @@ from bot.memory.personas import NAME_LIMIT
 from bot.text.cleaning import counted, one_line, shortened
 
 READ_LIMIT = 200_000
-"""How much of each of a card's texts is looked at: several times what could be kept."""
+"""Characters read from each text of a card: several times what a persona can keep."""
 _START = re.compile("<START>", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Persona:
+    """A persona made from a card, and the changes that were needed."""
+
     name: str
     instructions: str
     examples: tuple[str, ...]
@@ -30,9 +32,9 @@ def persona_of(character: Character) -> Persona:
     changes: list[str] = []
     description, dialogue = character.description, character.dialogue
     if not dialogue.strip():
-        description, dialogue = _dialogue_apart(description, name)
+        description, dialogue = _split_dialogue(description, name)
     examples = _examples(dialogue, character, changes)
-    if not examples and (greeting := _spoken(character.greeting, name)):
+    if not examples and (greeting := _clean_speech(character.greeting, name)):
         examples = ["Hello.", shortened(greeting, EXAMPLES_LIMIT // 2)]
         changes.append("it has no example dialogue, so its greeting is the example")
     instructions = _instructions(character, name, description)
@@ -41,7 +43,7 @@ def persona_of(character: Character) -> Persona:
     return Persona(name, shortened(instructions, INSTRUCTIONS_LIMIT), (*examples,), (*changes,))
 
 
-def _dialogue_apart(description: str, name: str) -> tuple[str, str]:
+def _split_dialogue(description: str, name: str) -> tuple[str, str]:
     """Some cards keep their dialogue in the description, and may go on describing after it."""
     before, *after = _START.split(with_plain_macros(description[:READ_LIMIT]), maxsplit=1)
     if not after or not _speakers(name).search(after[0]):
@@ -79,7 +81,7 @@ def _examples(dialogue: str, character: Character, changes: list[str]) -> list[s
                 left_out -= 2
     if left_out:
         changes.append(
-            f"{counted(left_out, 'example message')} left out, as examples come in pairs "
+            f"{counted(left_out, 'example message')} left out, because examples come in pairs "
             f"and hold at most {EXAMPLES_LIMIT:,} characters"
         )
     return examples
@@ -90,7 +92,7 @@ def _turns(scene: str, name: str) -> Iterator[tuple[bool, str]]:
     opening, *parts = _speakers(name).split(scene)
     by_user = (speaker.lower() in ("{{user}}", "user", "you") for speaker in parts[::2])
     lines = [(False, opening), *zip(by_user, parts[1::2], strict=True)]
-    spoken = [(is_user, said) for is_user, text in lines if (said := _spoken(text, name))]
+    spoken = [(is_user, said) for is_user, text in lines if (said := _clean_speech(text, name))]
     for is_user, run in groupby(spoken, key=lambda line: line[0]):
         yield is_user, "\n".join(text for _, text in run)
 
@@ -100,5 +102,5 @@ def _speakers(name: str) -> re.Pattern[str]:
     return re.compile(rf"^[ \t]*+({names})[ \t]*+[:：]", re.IGNORECASE | re.MULTILINE)
 
 
-def _spoken(text: str, name: str) -> str:
+def _clean_speech(text: str, name: str) -> str:
     return filled(with_plain_macros(text[:READ_LIMIT]), char=name, user="User").strip()

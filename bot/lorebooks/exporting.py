@@ -15,12 +15,16 @@ from bot.text.cleaning import counted
 
 
 class Format(StrEnum):
+    """A file format for exported chips."""
+
     WELLKEPT = "wellkept"
     SILLYTAVERN = "sillytavern"
 
 
 @dataclass(frozen=True, slots=True)
 class Export:
+    """An exported file and its number of chips."""
+
     data: bytes
     count: int
     warning: str
@@ -71,6 +75,6 @@ def _entry(uid: int, chip: Chip) -> dict[str, object]:
         "matchWholeWords": True,
         "probability": 100,
         "useProbability": True,
-        # Here one chip never fires another.
+        # In Wellkept, one chip never fires another.
         "excludeRecursion": True,
     }

@@ -1,4 +1,4 @@
-"""One entry in each tool's own words, read as a chip. `tidying` then makes it fit."""
+"""Reads one entry of another tool's format as a chip. `normalize` then cleans it up."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from bot.lorebooks.json_fields import Fields
 from bot.records import DEFAULT_ORDER, Chip, Logic
 
 Reading = tuple[Chip, list[str]]
-"""A chip, and what it does differently here."""
+"""A chip, and how it behaves differently in Wellkept."""
 
 LOGICS = (Logic.ANY, Logic.NOT_ALL, Logic.NONE, Logic.ALL)
 """By SillyTavern's `selectiveLogic`."""
@@ -29,7 +29,7 @@ def world_info(entry: Fields) -> Reading:
 
 
 def card(entry: Fields) -> Reading:
-    """`use_regex` is not believed, as SillyTavern sets it on every entry that it exports."""
+    """`use_regex` is ignored, because SillyTavern sets it on every entry that it exports."""
     extensions = entry.part("extensions")
     chip = Chip(
         0,
@@ -126,5 +126,8 @@ def _with_chance(chip: Chip, changes: list[str], percent: int | None) -> Reading
     if percent is None or percent >= 100:
         return chip, changes
     if percent <= 0:
-        return replace(chip, disabled=True), [*changes, "disabled, as its chance of firing is 0"]
+        return replace(chip, disabled=True), [
+            *changes,
+            "disabled, because its chance of firing is 0",
+        ]
     return chip, [*changes, "it fires every time, not by chance"]

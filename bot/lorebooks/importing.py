@@ -1,4 +1,4 @@
-"""Imports a lorebook into a space: all of it or nothing, while replies go on."""
+"""Imports a lorebook into a space atomically, without blocking replies."""
 
 import asyncio
 import re
@@ -25,12 +25,12 @@ _COPY_NUMBER = re.compile(r" ?\(\d+\)$")
 async def import_lorebook(
     core: Core, space_id: int, file_name: str, data: bytes, options: ImportOptions | None = None
 ) -> ImportReport:
-    """Make chips of a file's entries. A file that cannot be used raises an `InputError`."""
+    """Import a file's entries as chips. Raise `InputError` if the file cannot be used."""
     options = options or ImportOptions()
     book = await asyncio.to_thread(read_book, data, core.settings.chat.name)
-    _check_holds_something(book, options)
+    _check_importable(book, options)
     name = _book_name(options.book or book.name, file_name)
-    known = {folded(one): one for one in await core.chips.books(space_id)}
+    known = {folded(title): title for title in await core.chips.books(space_id)}
     book = replace(book, name=known.get(folded(name), name))
     persona = None
     if options.persona and book.character:
@@ -38,11 +38,11 @@ async def import_lorebook(
     async with core.database.exclusive(f"chips:{space_id}"):
         report = await _merge(core, space_id, book, options)
     if persona:
-        await _adopt(core, space_id, persona, report)
+        await _save_persona(core, space_id, persona, report)
     return report
 
 
-def _check_holds_something(book: Book, options: ImportOptions) -> None:
+def _check_importable(book: Book, options: ImportOptions) -> None:
     if options.persona and not book.character:
         raise InputError(
             f"Only a character card can become a persona, and this is a book ({book.format}). "
@@ -74,32 +74,32 @@ async def _merge(core: Core, space_id: int, book: Book, options: ImportOptions) 
             {channel.key for channel in await core.chips.channels(space_id)},
             core.settings.chips.active_characters,
         )
-        plan = await asyncio.to_thread(_planned, book, destination, options)
+        plan = await asyncio.to_thread(_plan, book, destination, options)
         if options.dry_run or not (plan.saves or plan.deletes):
             return plan.report
         if space is None:
             raise NotFoundError("The place to import into has just been deleted.")
-        if await _carry_out(core, space, plan):
+        if await _apply(core, space, plan):
             return plan.report
     raise InputError("Somebody keeps changing the chips, so nothing was imported. Try again.")
 
 
-def _planned(book: Book, destination: Destination, options: ImportOptions) -> Plan:
+def _plan(book: Book, destination: Destination, options: ImportOptions) -> Plan:
     return Merge(book, destination, options).plan()
 
 
-async def _carry_out(core: Core, space: Space, plan: Plan) -> bool:
-    """Return False, with nothing changed, if the chips are no longer those of the plan."""
+async def _apply(core: Core, space: Space, plan: Plan) -> bool:
+    """Apply a plan. Return False and change nothing if the chips changed since planning."""
     database = core.database
-    await core.activation.index(space)  # What replies use until the new chips are taken in.
+    await core.activation.index(space)  # Replies use this until the new chips are loaded.
     await _unstage(database, space.id)  # An import that was killed may have left some.
     try:
-        for at in range(0, len(plan.saves), BATCH):
+        for start in range(0, len(plan.saves), BATCH):
             async with database.write() as session:
-                await lorebooks.stage(session, plan.saves[at : at + BATCH], at)
+                await lorebooks.stage(session, plan.saves[start : start + BATCH], start)
         async with database.write() as session:
-            now = await places.space(session, space.id)
-            if now is None or now.chips_revision != space.chips_revision:
+            current = await places.space(session, space.id)
+            if current is None or current.chips_revision != space.chips_revision:
                 return False
             await lorebooks.publish(session, space.id)
             await chips.delete(session, space.id, plan.deletes)
@@ -116,7 +116,7 @@ async def _unstage(database: Database, space_id: int) -> None:
             more = await lorebooks.unstage(session, space_id, 10 * BATCH)
 
 
-async def _adopt(core: Core, space_id: int, persona: Persona, report: ImportReport) -> None:
+async def _save_persona(core: Core, space_id: int, persona: Persona, report: ImportReport) -> None:
     report.persona, report.examples = persona.name, len(persona.examples)
     for change in persona.changes:
         report.note(change, persona.name)

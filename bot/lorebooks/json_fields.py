@@ -1,4 +1,4 @@
-"""JSON within limits, and its values read with the leniency that many tools' exports need."""
+"""Parses JSON within limits, and reads its values leniently, as many tools' exports require."""
 
 import json
 from collections.abc import Mapping
@@ -21,13 +21,13 @@ _SWITCHES = {
 
 
 def parsed(text: str) -> object:
-    """Return the JSON in a text, or say what is wrong with it."""
+    """Parse JSON, or raise an `InputError` that says what is wrong."""
     if text.count("{") + text.count("[") > CONTAINERS_LIMIT or text.count(",") > VALUES_LIMIT:
-        raise InputError("The file holds far more values than a lorebook may. Split it.")
+        raise InputError("The file has too many values for a lorebook. Split it.")
     try:
         document = json.loads(text, strict=False, object_hook=GilYielder().step)
     except json.JSONDecodeError as error:
-        raise _explained(error) from None
+        raise _input_error(error) from None
     except ValueError:
         raise InputError("The file holds a number of thousands of digits. Correct it.") from None
     except RecursionError:
@@ -79,7 +79,7 @@ def _text(value: object) -> str:
     return str(value) if type(value) in (int, float) else ""
 
 
-def _explained(error: json.JSONDecodeError) -> InputError:
+def _input_error(error: json.JSONDecodeError) -> InputError:
     rest = error.doc[error.pos :]
     stops_early = "}" not in rest and "]" not in rest and error.msg != "Extra data"
     if stops_early or error.msg.startswith("Unterminated"):
@@ -104,4 +104,6 @@ def _check_depth(document: object) -> None:
 
 
 def _too_deep() -> InputError:
-    return InputError(f"The file is nested more than {DEPTH_LIMIT} levels deep: it is no lorebook.")
+    return InputError(
+        f"The file is nested more than {DEPTH_LIMIT} levels deep, so it is not a lorebook."
+    )

@@ -1,7 +1,7 @@
-"""Decides how a book's entries meet the chips that a space already has. It writes nothing.
+"""Plans how to merge a book's entries into a space's chips. It writes nothing.
 
 An entry updates only a chip of its own book: the one from the entry of the same name or, if it was
-renamed in the file, the one with its content or its keys. The files' own ids are no guide, as
+renamed in the file, the one with the same content or keys. Ids in the file are ignored, because
 every book counts from 0.
 """
 
@@ -17,7 +17,7 @@ from bot.lorebooks.report import ImportReport
 from bot.records import Chip
 from bot.text.cleaning import folded
 
-_LIKENESSES: tuple[Callable[[Chip], Hashable], ...] = (
+_MATCH_KEYS: tuple[Callable[[Chip], Hashable], ...] = (
     lambda chip: (chip.entry, chip.name),
     lambda chip: folded(chip.entry or chip.name),
     lambda chip: chip.book and chip.content,
@@ -27,6 +27,8 @@ _LIKENESSES: tuple[Callable[[Chip], Hashable], ...] = (
 
 @dataclass(frozen=True, slots=True)
 class ImportOptions:
+    """The options for one import."""
+
     book: str = ""
     """The name to keep the chips under, in place of the book's own or the file's."""
     dry_run: bool = False
@@ -35,12 +37,14 @@ class ImportOptions:
     prune: bool = False
     """Delete the book's chips that the file no longer has."""
     by_host: bool = False
-    """Only the host may bring in global chips, or change one and leave it global."""
+    """Only the host may import global chips, or change one and leave it global."""
     make_global: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Destination:
+    """The current state of the space to import into."""
+
     space_id: int
     chips: Sequence[Chip]
     channels: Collection[str]
@@ -49,13 +53,15 @@ class Destination:
 
 @dataclass(slots=True)
 class Plan:
+    """The writes that an import will make, and its report."""
+
     report: ImportReport
     saves: list[Chip] = field(default_factory=list)
     deletes: list[int] = field(default_factory=list)
 
 
 class ChipNames:
-    """Hands out names that are not taken yet, by numbering."""
+    """Makes names unique by numbering them."""
 
     def __init__(self, taken: Collection[str] = ()) -> None:
         self._taken = set(taken)
@@ -72,6 +78,8 @@ class ChipNames:
 
 
 class Merge:
+    """Builds the `Plan` for one book."""
+
     def __init__(self, book: Book, into: Destination, options: ImportOptions) -> None:
         self._book, self._into, self._options = book, into, options
         self._plan = Plan(ImportReport(book.name, book.format, options.dry_run))
@@ -80,26 +88,26 @@ class Merge:
         self._names = ChipNames(self._by_name)
 
     def plan(self) -> Plan:
-        entries = list(self._placed())
+        entries = list(self._usable_entries())
         unclaimed = {chip.id: chip for chip in self._into.chips}
         earlier = _paired([entry.chip for entry in entries], unclaimed)
-        for at, entry in enumerate(paced(entries)):
-            self._take(entry, earlier.get(at))
+        for index, entry in enumerate(paced(entries)):
+            self._merge_entry(entry, earlier.get(index))
         books = {entry.chip.book for entry in entries} - {""}
         for chip in paced(unclaimed.values()):
             if chip.book in books:
-                self._leave(chip)
+                self._handle_missing(chip)
         growth = self._report.added - self._report.removed
         if growth > 0 and len(self._into.chips) + growth > ENTRIES_LIMIT:
             raise InputError(f"That would make over {ENTRIES_LIMIT:,} chips. Remove a book first.")
         return self._plan
 
-    def _placed(self) -> Iterator[Entry]:
-        """Yield the usable entries, each with its space, its book and its own name in that."""
+    def _usable_entries(self) -> Iterator[Entry]:
+        """Yield the usable entries with their space, book and entry name set."""
         names = ChipNames()
         for entry in paced(self._book.entries):
-            if entry.fault:
-                self._report.skip(entry.fault, entry.label)
+            if entry.skip_reason:
+                self._report.skip(entry.skip_reason, entry.label)
                 continue
             chip = entry.chip
             book, key = chip.book, chip.entry
@@ -108,13 +116,17 @@ class Merge:
             chip = replace(chip, space_id=self._into.space_id, book=book, entry=key)
             yield Entry(chip, entry.where, list(entry.changes))
 
-    def _take(self, entry: Entry, old: Chip | None) -> None:
-        twin = None if old else self._by_name.get(folded(entry.chip.name))
-        if twin and twin.book != entry.chip.book and _says(twin) == _says(entry.chip):
-            source = f'in the book "{twin.book}"' if twin.book else "made by hand"
+    def _merge_entry(self, entry: Entry, old: Chip | None) -> None:
+        existing = None if old else self._by_name.get(folded(entry.chip.name))
+        if (
+            existing
+            and existing.book != entry.chip.book
+            and _without_origin(existing) == _without_origin(entry.chip)
+        ):
+            source = f'in the book "{existing.book}"' if existing.book else "made by hand"
             self._report.skip(f"the same chip is already here, {source}", entry.label)
             return
-        chip = self._marked(self._named(entry, old), old, entry.changes)
+        chip = self._with_global_flag(self._named(entry, old), old, entry.changes)
         if chip == old:
             self._report.unchanged += 1
         else:
@@ -126,7 +138,7 @@ class Merge:
             self._report.note(change, chip.name)
 
     def _named(self, entry: Entry, old: Chip | None) -> Chip:
-        """What an admin set here, and another tool's file cannot hold, stays as it is."""
+        """Name the chip. An admin's edits that another tool's file cannot hold are kept."""
         chip = replace(entry.chip, id=old.id) if old else entry.chip
         if old and not self._book.is_ours:
             chip = replace(chip, channels=old.channels)
@@ -137,10 +149,10 @@ class Merge:
         name = self._names.claim(chip.name)
         if name == chip.name:
             return chip
-        entry.changes.append("numbered, as its name is taken")
+        entry.changes.append("numbered, because its name is taken")
         return replace(chip, name=name)
 
-    def _marked(self, chip: Chip, old: Chip | None, changes: list[str]) -> Chip:
+    def _with_global_flag(self, chip: Chip, old: Chip | None, changes: list[str]) -> Chip:
         was_global = bool(old and old.is_global)
         if self._options.by_host:
             wanted = chip.is_global if self._book.is_ours else was_global
@@ -148,7 +160,7 @@ class Merge:
         else:
             is_global = was_global and replace(chip, is_global=True) == old
             if (was_global or chip.is_global) and not is_global:
-                changes.append("not global, as only the host can make it so")
+                changes.append("not global, because only the host can make it so")
         return chip if chip.is_global == is_global else replace(chip, is_global=is_global)
 
     def _warnings(self, chip: Chip) -> Iterator[str]:
@@ -160,28 +172,27 @@ class Merge:
         if chip.channels and not any(key in self._into.channels for key in chip.channels):
             yield "limited to channels that I have not seen here"
 
-    def _leave(self, chip: Chip) -> None:
+    def _handle_missing(self, chip: Chip) -> None:
         if self._options.prune:
             self._plan.deletes.append(chip.id)
             self._report.removed += 1
-            self._report.note("removed, as the file no longer has it", chip.name)
+            self._report.note("removed, because the file no longer has it", chip.name)
         else:
             self._report.note("not in the file, but kept (import with prune to remove)", chip.name)
 
 
 def _paired(chips: Sequence[Chip], unclaimed: dict[int, Chip]) -> dict[int, Chip]:
-    """Return, by its place, the chip that each entry updates, and take it from `unclaimed`."""
+    """Map each entry's index to the chip that it updates, and remove that from `unclaimed`."""
     pairs: dict[int, Chip] = {}
-    for likeness in _LIKENESSES:
+    for match_key in _MATCH_KEYS:
         known = {
-            (old.book, key): old for old in paced(unclaimed.values()) if (key := likeness(old))
+            (old.book, key): old for old in paced(unclaimed.values()) if (key := match_key(old))
         }
-        for at, chip in enumerate(paced(chips if known else ())):
-            if at not in pairs and (old := known.pop((chip.book, likeness(chip)), None)):
-                pairs[at] = unclaimed.pop(old.id)
+        for index, chip in enumerate(paced(chips if known else ())):
+            if index not in pairs and (old := known.pop((chip.book, match_key(chip)), None)):
+                pairs[index] = unclaimed.pop(old.id)
     return pairs
 
 
-def _says(chip: Chip) -> Chip:
-    """Return a chip without the marks of where it came from."""
+def _without_origin(chip: Chip) -> Chip:
     return replace(chip, id=0, book="", entry="", is_global=False)

@@ -14,7 +14,7 @@ from bot.text.cleaning import one_line, storable
 
 MARK = "wellkept_chips"
 VERSION = 1
-FIELDS = tuple(one.name for one in fields(Chip) if one.name not in ("space_id", "id"))
+FIELDS = tuple(field.name for field in fields(Chip) if field.name not in ("space_id", "id"))
 
 
 def document_of(chips: Iterable[Chip]) -> dict[str, object]:
@@ -38,7 +38,7 @@ def read_chip(entry: Fields) -> tuple[Chip, list[str]]:
         always_on=entry.switch("always_on"),
         disabled=entry.switch("disabled"),
         secondary=_texts(entry, "secondary"),
-        logic=next((one for one in Logic if one == entry.text("logic")), Logic.ANY),
+        logic=next((logic for logic in Logic if logic == entry.text("logic")), Logic.ANY),
         order=order_in(entry, "order"),
         priority=entry.number("priority"),
         is_global=entry.switch("is_global"),
@@ -48,12 +48,12 @@ def read_chip(entry: Fields) -> tuple[Chip, list[str]]:
     return chip, []
 
 
-def vet(entry: Entry) -> None:
-    """Skip a chip that somebody has edited into one that Wellkept would never have written."""
+def validate_entry(entry: Entry) -> None:
+    """Mark an entry as skipped if it was edited into an invalid chip."""
     try:
         check(entry.chip)
     except InputError as error:
-        entry.fault = entry.fault or f"a{str(error)[1:-1]}"
+        entry.skip_reason = entry.skip_reason or f"a{str(error)[1:-1]}"
         entry.chip = replace(entry.chip, name=entry.chip.name[:NAME_LIMIT])
 
 

@@ -1,4 +1,4 @@
-"""Makes another tool's entry into a chip that works here, and records every change."""
+"""Normalizes another tool's entry into a working chip, and records every change."""
 
 import re
 from dataclasses import replace
@@ -16,16 +16,16 @@ _OLD_MACRO = re.compile("<(USER|BOT|CHAR)>")
 
 
 def tidy(entry: Entry, character: str, bot_name: str) -> None:
-    """`character` is a card's name. With none, `{{char}}` waits for the prompt to be built."""
+    """Normalize an entry. Without a card's `character`, `{{char}}` is filled in at prompt time."""
     chip, changes, char = entry.chip, entry.changes, character or bot_name
     content = _content(chip.content, character, changes)
     keywords = _keys(chip.keywords, char, changes)
     secondary = _keys(chip.secondary, char, changes)
     name = one_line(filled(chip.name, char=char, user="User"))
     if not content:
-        entry.fault = entry.fault or "it has no content"
+        entry.skip_reason = entry.skip_reason or "it has no content"
     elif len(content) > CONTENT_IMPORTED:
-        entry.fault = f"it has more than {CONTENT_IMPORTED:,} characters"
+        entry.skip_reason = f"it has more than {CONTENT_IMPORTED:,} characters"
     elif not name:
         name = keywords[0] if keywords else shortened(one_line(content[:200]), 40)
         changes.append(f"it had no name, so it is named after its {'key' if keywords else 'text'}")
@@ -33,7 +33,7 @@ def tidy(entry: Entry, character: str, bot_name: str) -> None:
         changes.append(f"its name is cut to {NAME_LIMIT} characters")
     cannot_fire = not (keywords or chip.always_on or chip.disabled)
     if cannot_fire:
-        changes.append("disabled until you give it a keyword, as it has none that works here")
+        changes.append("disabled until you give it a keyword, because it has none that works here")
     entry.chip = replace(
         chip,
         name=shortened(name, NAME_LIMIT),
@@ -45,7 +45,7 @@ def tidy(entry: Entry, character: str, bot_name: str) -> None:
 
 
 def with_plain_macros(text: str) -> str:
-    """Return text that can be stored, with `<USER>` and `<BOT>` spelt as they are today."""
+    """Return storable text, with the legacy `<USER>` and `<BOT>` macros converted."""
     return _OLD_MACRO.sub(
         lambda found: "{{user}}" if found[1] == "USER" else "{{char}}", storable(text)
     )

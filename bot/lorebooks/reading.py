@@ -1,4 +1,4 @@
-"""From a file's bytes to a book. The format is told by the content, never by the file's name."""
+"""Parses a file into a book. The format is detected from the content, never the file name."""
 
 import re
 from collections.abc import Callable
@@ -37,21 +37,19 @@ def read_book(data: bytes, bot_name: str) -> Book:
     text = decode(unpacked(data))
     if text is None or not text.strip():
         raise no_lorebook("it is not text" if text is None else "it is empty")
-    book = _recognised(parsed(text)) if _JSON.match(text) else read_table(text)
-    if (
-        sum(len(one.chip.keywords) + len(one.chip.secondary) for one in book.entries)
-        > KEYWORDS_LIMIT
-    ):
+    book = _read_json(parsed(text)) if _JSON.match(text) else read_table(text)
+    keys = sum(len(entry.chip.keywords) + len(entry.chip.secondary) for entry in book.entries)
+    if keys > KEYWORDS_LIMIT:
         raise InputError(f"The file has more than {KEYWORDS_LIMIT:,} keys. Split it.")
     for entry in paced(book.entries):
         if book.is_ours:
-            native_format.vet(entry)
+            native_format.validate_entry(entry)
         else:
             tidy(entry, book.character.name if book.character else "", bot_name)
     return book
 
 
-def _recognised(document: object) -> Book:
+def _read_json(document: object) -> Book:
     top = Fields.of({"entries": document} if isinstance(document, list) else document)
     if top.has(native_format.MARK):
         native_format.check_version(top)
@@ -68,15 +66,15 @@ def _recognised(document: object) -> Book:
         return _book("RisuAI", top, foreign_formats.risu, "data")
     if top.has("first_mes", "mes_example", "character_book"):
         return _card(top)
-    return _unmarked(top)
+    return _read_unmarked(top)
 
 
-def _unmarked(top: Fields) -> Book:
-    """World Info and a bare character book have no mark but the fields of their entries."""
-    sample = [Fields.of(one) for one in _listed(top, "entries")[:100]]
-    if any(one.has("keys") and one.has("content") for one in sample):
+def _read_unmarked(top: Fields) -> Book:
+    """World Info and a bare character book can be recognised only by their entries' fields."""
+    sample = [Fields.of(value) for value in _entries_in(top, "entries")[:100]]
+    if any(entry.has("keys") and entry.has("content") for entry in sample):
         return _book("character book", top, foreign_formats.card)
-    if any(one.has("key", "uid") and one.has("content") for one in sample) or (
+    if any(entry.has("key", "uid") and entry.has("content") for entry in sample) or (
         top.has("entries") and not sample
     ):
         return _book("SillyTavern World Info", top, foreign_formats.world_info)
@@ -99,17 +97,17 @@ def _card(card: Fields) -> Book:
 
 
 def _book(format_name: str, top: Fields, dialect: Dialect, key: str = "entries") -> Book:
-    listed = _listed(top, key)
+    listed = _entries_in(top, key)
     check_count(len(listed))
     entries = []
     for number, value in enumerate(paced(listed), 1):
         chip, changes = dialect(Fields.of(value))
-        fault = "" if isinstance(value, dict) else "it is not an entry"
-        entries.append(Entry(chip, f"entry {number}", changes, fault))
+        error = "" if isinstance(value, dict) else "it is not an entry"
+        entries.append(Entry(chip, f"entry {number}", changes, error))
     return Book(format_name, entries, one_line(top.text("name")))
 
 
-def _listed(top: Fields, key: str) -> list[object]:
+def _entries_in(top: Fields, key: str) -> list[object]:
     value = top.values.get(key)
     if isinstance(value, dict):
         return list(value.values())

@@ -1,4 +1,4 @@
-"""What an import did, or would do. Its texts are plain, and quote the file."""
+"""The report of an import or a dry run."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -8,6 +8,8 @@ from bot.text.cleaning import counted, listed
 
 @dataclass(slots=True)
 class ImportReport:
+    """Counts and remarks. The text is unescaped, and quotes the file."""
+
     book: str
     format: str
     dry_run: bool = False
@@ -50,7 +52,7 @@ class ImportReport:
     def details(self) -> list[str]:
         """Return a line for each remark, with every entry that it applies to. Skips come first."""
         remarks = sorted(self.notes, key=lambda remark: not remark.startswith("Skipped"))
-        return [f"{one[0].upper()}{one[1:]}: {', '.join(self.notes[one])}" for one in remarks]
+        return [f"{text[0].upper()}{text[1:]}: {', '.join(self.notes[text])}" for text in remarks]
 
     def in_full(self) -> str:
         return "\n".join([str(self), *(f"- {line}" for line in self.details())])

@@ -1,4 +1,4 @@
-"""A glossary as a spreadsheet saves it: a row of headings somewhere near the top, then entries."""
+"""Reads a CSV or TSV glossary: a row of headings near the top, then one entry per row."""
 
 import csv
 import io
@@ -32,11 +32,13 @@ HEADINGS = {
 }
 
 # "1.200" is one number in English and another in German, so it is not guessed at.
-_WHOLE = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]00?)?")
+_INTEGER = re.compile(r"([-+]?[0-9]{1,9})(?:[.,]00?)?")
 
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """A table's delimiter, headings and column positions."""
+
     delimiter: str
     line: int
     """The number of the line of headings, from 1."""
@@ -53,7 +55,7 @@ def read_table(text: str) -> Book:
     except InputError:
         if layout.delimiter != "\t" or not re.search(r'(^|\t)"[^"\t\n]*"[^"\t\n]', text):
             raise
-        # Many programs write tab-separated text with no quoting, so a cell may open with speech.
+        # Many programs write TSV without quoting, so a cell may start with a quotation mark.
         entries = _entries(text, layout, quoted=False)
     return Book("TSV" if layout.delimiter == "\t" else "CSV", entries)
 
@@ -98,10 +100,10 @@ def _rows(text: str, layout: Layout, *, quoted: bool) -> Iterator[tuple[int, lis
             yield line, cells
             line = layout.line + rows.line_num + 1
     except csv.Error as error:
-        raise _explained(error, line) from None
+        raise _input_error(error, line) from None
 
 
-def _explained(error: csv.Error, line: int) -> InputError:
+def _input_error(error: csv.Error, line: int) -> InputError:
     if "end of data" in str(error):
         return InputError(f"The file is cut short, or a quote in line {line} is never closed.")
     if "field limit" in str(error):
@@ -113,9 +115,11 @@ def _explained(error: csv.Error, line: int) -> InputError:
 
 
 def _entry(cells: list[str], layout: Layout, line: int) -> Entry:
-    row = Fields({name: cells[at] for name, at in layout.columns.items() if at < len(cells)})
+    row = Fields(
+        {name: cells[index] for name, index in layout.columns.items() if index < len(cells)}
+    )
     name, keywords = row.text("name").strip(), _keywords(row, "keywords")
-    order = _WHOLE.fullmatch(row.text("order").strip())
+    order = _INTEGER.fullmatch(row.text("order").strip())
     always_on, changes = row.switch("always_on"), []
     if name and not keywords and not always_on:
         keywords = (name,)
@@ -131,9 +135,9 @@ def _entry(cells: list[str], layout: Layout, line: int) -> Entry:
         secondary=_keywords(row, "secondary"),
         order=int(order[1]) if order else DEFAULT_ORDER,
     )
-    entry = Entry(chip, f"line {line}", changes + _unreadable(row))
+    entry = Entry(chip, f"line {line}", changes + _invalid_cells(row))
     if any(map(str.strip, cells[len(layout.headings) :])):
-        entry.fault = "it has more cells than there are headings, so a cell lacks its quotes"
+        entry.skip_reason = "it has more cells than there are headings, so a cell lacks its quotes"
     return entry
 
 
@@ -141,12 +145,12 @@ def _keywords(row: Fields, column: str) -> tuple[str, ...]:
     return keywords_in(row.text(column).replace(";", ","))
 
 
-def _unreadable(row: Fields) -> list[str]:
+def _invalid_cells(row: Fields) -> list[str]:
     changes = [
         f"its {column} is neither yes nor no, and is taken as no"
         for column in ("case_sensitive", "always_on", "disabled")
         if row.text(column).strip() and row.switch(column, True) != row.switch(column, False)
     ]
-    if (order := row.text("order").strip()) and not _WHOLE.fullmatch(order):
+    if (order := row.text("order").strip()) and not _INTEGER.fullmatch(order):
         changes.append("its order is not a number in plain digits, and is ignored")
     return changes

@@ -1,4 +1,4 @@
-"""Takes the document out of a PNG card or a CHARX archive. No picture is ever decoded."""
+"""Extracts the document from a PNG card or a CHARX archive. Images are never decoded."""
 
 import base64
 import io
@@ -33,7 +33,7 @@ def _from_png(data: bytes) -> bytes:
     for kind, body in _text_chunks(data):
         keyword, _, text = body.partition(b"\0")
         texts[keyword.lower()] = kind, text
-    keyword = next((one for one in KEYWORDS if one in texts), b"")
+    keyword = next((name for name in KEYWORDS if name in texts), b"")
     if not keyword:
         raise InputError(
             "The file is not a lorebook: it is a picture with no character card in it. Image "
@@ -47,16 +47,16 @@ def _from_png(data: bytes) -> bytes:
 
 
 def _text_chunks(data: bytes) -> Iterator[tuple[bytes, bytes]]:
-    at = len(PNG)
+    offset = len(PNG)
     for _ in range(PARTS_LIMIT):
-        if at + 12 > len(data):
+        if offset + 12 > len(data):
             raise cut_short()
-        length, kind = struct.unpack_from(">I4s", data, at)
+        length, kind = struct.unpack_from(">I4s", data, offset)
         if kind == b"IEND":
             return
         if kind in TEXT_CHUNKS:
-            yield kind, data[at + 8 : at + 8 + length]
-        at += 12 + length
+            yield kind, data[offset + 8 : offset + 8 + length]
+        offset += 12 + length
     raise InputError(f"The picture has more than {PARTS_LIMIT:,} chunks. Use the card's JSON.")
 
 

@@ -1,4 +1,4 @@
-"""What a notebook holds, apart from how it is laid out or stored."""
+"""The contents of a notebook, independent of its file layout."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -20,12 +20,14 @@ class NoteFile:
     written_at: datetime | None = None
     id: int = 0
     user: str = ""
-    """Who kept it, if that was not the owner but a named user of the terminal."""
+    """The named terminal user who saved it, or "" for the owner."""
     for_everyone: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Notebook:
+    """A project's chats and notes."""
+
     project: str
     chats: dict[str, str]
     """Each chat's name, by its folder."""

@@ -25,15 +25,13 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
         chats = await places.channels_of(session, project.id)
         notes = await lists.every_note_in(session, project.id)
         keywords = await memories.keywords_of(session, [note.id for note in notes])
-        keepers = await people.get(session, {note.person_id or 0 for note in notes})
+        owners = await people.get(session, {note.person_id or 0 for note in notes})
     top = FileNames(INDEX)
     folders = {chat.id: (chat.name, top.for_folder(chat.name), FileNames()) for chat in chats}
     entries = []
     for note in notes:
-        (chat, folder, names), keeper = folders[note.channel_id], keepers[note.person_id or 0]
-        zone = first_zone(
-            keeper.zone, keeper.profile_zone, project.zone, core.settings.chat.timezone
-        )
+        (chat, folder, names), owner = folders[note.channel_id], owners[note.person_id or 0]
+        zone = first_zone(owner.zone, owner.profile_zone, project.zone, core.settings.chat.timezone)
         written_at = note.stated_at.astimezone(zone)
         entries.append(
             NoteFile(
@@ -44,7 +42,7 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
                 keywords[note.id],
                 written_at,
                 note.id,
-                "" if keeper.name == local_speaker().name else keeper.name,
+                "" if owner.name == local_speaker().name else owner.name,
                 note.for_everyone,
             )
         )
@@ -66,7 +64,7 @@ def zipped(notebook: Notebook) -> bytes:
 
 
 def write_notebook(notebook: Notebook, directory: Path, *, overwrite: bool = False) -> Path:
-    """Write the project's folder in a directory, in place of an earlier export, and return it."""
+    """Write the project's folder in a directory, replacing an earlier export, and return it."""
     folder = directory / folder_name(notebook)
     try:
         stale = _earlier_files(folder, notebook, overwrite)
@@ -79,7 +77,7 @@ def write_notebook(notebook: Notebook, directory: Path, *, overwrite: bool = Fal
             file.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(
-            f"{folder} cannot be written ({error.strerror}): choose another folder."
+            f"{folder} cannot be written ({error.strerror}). Choose another folder."
         ) from None
     return folder
 
@@ -90,11 +88,11 @@ def _files(notebook: Notebook) -> Iterator[tuple[str, str]]:
 
 
 def _earlier_files(folder: Path, notebook: Notebook, overwrite: bool) -> list[Path]:
-    """Return the notes of an earlier export, once it is sure that no hand edit goes with them."""
+    """Return the files of an earlier export. Raise if deleting them would lose manual edits."""
     if not folder.is_dir() or not any(folder.iterdir()):
         return []
     if not (folder / INDEX).exists():
-        raise InputError(f"{folder} exists and is not an export: choose another folder.")
+        raise InputError(f"{folder} exists and is not an export. Choose another folder.")
     earlier, by_text = read_notebook(folder).entries, defaultdict(list)
     for entry in notebook.entries:
         by_text[entry.text].append(entry)
@@ -102,7 +100,7 @@ def _earlier_files(folder: Path, notebook: Notebook, overwrite: bool) -> list[Pa
     if differing and not overwrite:
         raise InputError(
             f"{folder} holds {counted(len(differing), 'note')} that the project does not, such as "
-            f"{differing[0]}. Import the folder first, or add --overwrite to let that go."
+            f"{differing[0]}. Import the folder first, or add --overwrite to discard the difference."
         )
     return [inside(folder, entry.path) for entry in earlier]
 

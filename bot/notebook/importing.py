@@ -1,4 +1,4 @@
-"""Brings a folder of notes into its project. It deletes none, and twice is the same as once."""
+"""Imports a folder of notes into its project. It is idempotent and never deletes a note."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -20,10 +20,10 @@ from bot.store import jobs, memories, places
 from bot.text.cleaning import counted
 
 BATCH = 200
-"""Notes to a transaction, so that a running bot is never held up for long."""
+"""Notes per transaction, so that a running bot is never blocked for long."""
 
-# From the surest sign that two entries are one note to the weakest. A rewritten note has a new id.
-_LIKENESSES: tuple[Callable[[NoteFile], Hashable], ...] = (
+# Ways to match a file to a stored note, most reliable first. A rewritten note has a new id.
+_MATCH_KEYS: tuple[Callable[[NoteFile], Hashable], ...] = (
     lambda entry: (entry.id, entry.written_at),
     lambda entry: (entry.text, entry.chat.casefold()),
     lambda entry: (entry.title, entry.written_at),
@@ -51,7 +51,7 @@ async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
     place = project_place(project)
     async with core.database.write() as session:
         space = await places.record_space(session, place.space, place.space_name)
-    stored = _counterparts(notebook.entries, (await notebook_of(core, space)).entries)
+    stored = _match_stored(notebook.entries, (await notebook_of(core, space)).entries)
     done: Counter[str] = Counter()
     for start in range(0, len(notebook.entries), BATCH):
         async with core.forgetting.deletion() as deletion:
@@ -64,7 +64,7 @@ async def _import(core: Core, notebook: Notebook, project: str) -> Counter[str]:
 async def _visits(
     core: Core, notebook: Notebook, project: str
 ) -> dict[tuple[str, str], SpeakerContext]:
-    """Record each chat, and each user in it, once all their names have passed."""
+    """Validate all chat and user names, then record each chat and its users."""
     wanted = [(chat, "") for chat in notebook.chats.values()]
     wanted += [(entry.chat, entry.user) for entry in notebook.entries]
     named = {
@@ -77,17 +77,17 @@ async def _visits(
     }
 
 
-def _counterparts(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> dict[str, NoteFile]:
+def _match_stored(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> dict[str, NoteFile]:
     """Pair each file's path with the stored note that it is a copy of, if any."""
     paired: dict[str, NoteFile] = {}
-    for likeness in _LIKENESSES:
+    for match_key in _MATCH_KEYS:
         taken, free = {note.id for note in paired.values()}, defaultdict(list)
         for note in reversed(stored):
             if note.id not in taken:
-                free[likeness(note)].append(note)
+                free[match_key(note)].append(note)
         for entry in entries:
-            if entry.path not in paired and free[likeness(entry)]:
-                paired[entry.path] = free[likeness(entry)].pop()
+            if entry.path not in paired and free[match_key(entry)]:
+                paired[entry.path] = free[match_key(entry)].pop()
     return paired
 
 
@@ -126,7 +126,7 @@ async def _add(core: Core, deletion: Deletion, visit: SpeakerContext, entry: Not
         await jobs.enqueue(deletion.session, jobs.LABEL, [note.id], core.clock())
 
 
-def _label(entry: NoteFile, otherwise: Label) -> Label:
-    """Return the entry's label. One with a title and no keywords is taken to want none."""
-    keywords = entry.keywords if entry.title or entry.keywords else otherwise.keywords
-    return tidy(entry.title or otherwise.title, keywords)
+def _label(entry: NoteFile, default: Label) -> Label:
+    """Return the entry's label. A title without keywords means that it should have none."""
+    keywords = entry.keywords if entry.title or entry.keywords else default.keywords
+    return tidy(entry.title or default.title, keywords)

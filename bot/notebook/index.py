@@ -32,7 +32,7 @@ def write_index(notebook: Notebook) -> str:
 
 
 def read_index(xml: str) -> Notebook:
-    """Return what an index lists, with no note's text."""
+    """Parse an index. The notes have no text yet."""
     root = _parsed(xml)
     chats, entries = {}, [_entry(note, "") for note in root.iterfind("note")]
     for chat in root.iterfind("chat"):
@@ -59,27 +59,27 @@ def _element(entry: NoteFile) -> Element:
 
 def _parsed(xml: str) -> Element:
     if "<!DOCTYPE" in xml:  # Its entities could grow without limit.
-        raise InputError(f"{INDEX} may not have a DOCTYPE: remove it.")
+        raise InputError(f"{INDEX} may not have a DOCTYPE. Remove it.")
     try:
         root = fromstring(_BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", xml.strip()))
     except ParseError as error:
-        raise InputError(f"{INDEX} is not valid XML ({error}): mend it there.") from None
+        raise InputError(f"{INDEX} is not valid XML ({error}). Fix it at that position.") from None
     if root.tag != "project":
-        raise InputError(f"{INDEX} is not an index of notes: it must start with <project>.")
+        raise InputError(f"{INDEX} is not an index of notes. It must start with <project>.")
     return root
 
 
 def _entry(note: Element, chat: str) -> NoteFile:
     path = note.get("path", "").strip().replace("\\", "/").removeprefix("./")
     if not path:
-        raise InputError(f'A note in {INDEX} has no path: give it one, as in path="chat/note.txt".')
+        raise InputError(f'A note in {INDEX} has no path. Give it one, as in path="chat/note.txt".')
     number = note.get("id", "").strip()
     return NoteFile(
         chat,
         path,
         title=one_line(note.findtext("title", "")),
-        keywords=[_keyword(one, path) for one in note.iter("keyword")],
-        written_at=_moment(note.get("written", "").strip(), path),
+        keywords=[_keyword(keyword, path) for keyword in note.iter("keyword")],
+        written_at=_parse_time(note.get("written", "").strip(), path),
         id=int(number[:18]) if number.isdecimal() else 0,
         user=one_line(note.get("user", "")),
         for_everyone=note.get("for", "").strip().lower() == "everyone",
@@ -91,19 +91,21 @@ def _keyword(keyword: Element, path: str) -> Keyword:
     whole = re.fullmatch(r"(\d{1,2})(?:[.,]0+)?", weight or str(USUAL_WEIGHT))
     if not whole or not 1 <= int(whole[1]) <= HEAVIEST:
         raise InputError(
-            f'In {INDEX}, "{word}" of {path} weighs "{weight}": '
-            f"give it a whole number from 1 to {HEAVIEST}."
+            f'In {INDEX}, "{word}" of {path} has the weight "{weight}". '
+            f"Use a whole number from 1 to {HEAVIEST}."
         )
     return Keyword(word, int(whole[1]))
 
 
-def _moment(text: str, path: str) -> datetime | None:
+def _parse_time(text: str, path: str) -> datetime | None:
     if not text:
         return None
     try:
-        moment = datetime.fromisoformat(text)
+        parsed = datetime.fromisoformat(text)
     except ValueError:
-        moment = None
-    if moment is None or not 1970 < moment.year < 9999:
-        raise InputError(f'In {INDEX}, {path} was written "{text}": use a date such as 2026-03-10.')
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+        parsed = None
+    if parsed is None or not 1970 < parsed.year < 9999:
+        raise InputError(
+            f'In {INDEX}, {path} has the date "{text}". Use a date such as 2026-03-10.'
+        )
+    return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)

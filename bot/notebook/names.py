@@ -12,24 +12,24 @@ TITLE_CHARACTERS = 10
 FOLDER_CHARACTERS = 50
 
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]')
-_UNSEEN = {"Cc", "Cf", "Cs", "Cn", "Zl", "Zp"}
+_INVISIBLE = {"Cc", "Cf", "Cs", "Cn", "Zl", "Zp"}
 # Windows takes these for devices, whatever follows a dot.
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 
 class FileNames:
-    """Hands out the names in one folder. Those that differ only in letter case are one name."""
+    """Makes file names unique within a folder, ignoring case."""
 
     def __init__(self, *taken: str) -> None:
         self._taken = set(map(comparable, taken))
 
     def for_folder(self, name: str) -> str:
-        return self._free(_safe(name, FOLDER_CHARACTERS), "")
+        return self._unique(_safe(name, FOLDER_CHARACTERS), "")
 
     def for_note(self, title: str, day: date) -> str:
-        return self._free(f"{_safe(title, TITLE_CHARACTERS)}_{day}", ".txt")
+        return self._unique(f"{_safe(title, TITLE_CHARACTERS)}_{day}", ".txt")
 
-    def _free(self, stem: str, suffix: str) -> str:
+    def _unique(self, stem: str, suffix: str) -> str:
         names = (f"{stem}{f'_{number}' if number > 1 else ''}{suffix}" for number in count(1))
         name = next(name for name in names if comparable(name) not in self._taken)
         self._taken.add(comparable(name))
@@ -42,7 +42,7 @@ def comparable(name: str) -> str:
 
 
 def inside(folder: Path, path: str) -> Path:
-    """Return the file that a path names. It may not leave the folder, even by a link."""
+    """Resolve a path, and reject one that leaves the folder, even through a symlink."""
     parts = path.split("/")
     if parts[0] and ".." not in parts and ":" not in path:
         file = folder.joinpath(*parts)
@@ -56,6 +56,6 @@ def inside(folder: Path, path: str) -> Path:
 
 def _safe(text: str, length: int) -> str:
     start = _FORBIDDEN.sub("_", unicodedata.normalize("NFC", text).strip()[:length])
-    name = "".join("_" if unicodedata.category(one) in _UNSEEN else one for one in start)
+    name = "".join("_" if unicodedata.category(char) in _INVISIBLE else char for char in start)
     name = re.sub(r"^[\s.]+|[\s.]+$", "", name) or "untitled"
     return f"_{name}" if _DEVICE.match(name) else name

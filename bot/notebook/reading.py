@@ -1,4 +1,4 @@
-"""Reads a project's folder as somebody may have left it: edited, added to, or thinned out."""
+"""Reads a project's folder, in which files may have been edited, added or deleted."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +35,7 @@ def read_notebook(folder: Path) -> Notebook:
     listed = {comparable(entry.path): entry for entry in index.entries}
     wanted = {key: NoteFile("", path) for key, path in on_disk.items()} | listed
     if len(wanted) > NOTES_LIMIT:
-        raise InputError(f"{folder} holds more than {NOTES_LIMIT:,} notes: remove some.")
+        raise InputError(f"{folder} holds more than {NOTES_LIMIT:,} notes. Remove some.")
     entries, skipped = [], []
     for key, entry in wanted.items():
         path = on_disk.get(key, entry.path)
@@ -65,10 +65,10 @@ def _text_of(file: Path, limit: int) -> str:
         if not file.is_file():
             raise InputError(f"There is no file {file}.")
         if file.stat().st_size > limit:
-            raise InputError(f"{file.name} is larger than {limit:,} bytes: shorten it.")
+            raise InputError(f"{file.name} is larger than {limit:,} bytes. Shorten it.")
         text = decode(file.read_bytes())
     except OSError as error:
         raise InputError(f"{file.name} cannot be read: {error.strerror}.") from None
     if text is None:
-        raise InputError(f"{file.name} is not text: save it as plain text.")
+        raise InputError(f"{file.name} is not text. Save it as plain text.")
     return text

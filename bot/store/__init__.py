@@ -1,1 +1,1 @@
-"""All SQL, written once for both engines; the engines; migrations; the job queue."""
+"""The database layer: SQL shared by both engines, the engines, migrations and the job queue."""

@@ -1,4 +1,4 @@
-"""The chips that have fired in each place, and that wait there for a conversation."""
+"""Queries for the chips that are active in a channel or thread, or waiting for a conversation."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -16,7 +16,7 @@ async def fire(
     now: datetime,
     waits_until: datetime | None,
 ) -> None:
-    """Make chips active, each with the keyword that fired it, and count that."""
+    """Activate chips, record the keyword that fired each, and count the firing."""
     place = {"channel": channel_id, "thread": thread, "now": now, "waits_until": waits_until}
     await session.each(
         """
@@ -40,7 +40,7 @@ async def fire(
 async def adopt(
     session: Session, channel_id: int, thread: str, parent_id: int | None, now: datetime
 ) -> None:
-    """Give a new conversation the chips that wait for it, and those active in a thread's parent."""
+    """Give a new conversation the waiting chips, and those active in a thread's parent."""
     place = {"channel": channel_id, "thread": thread, "parent": parent_id, "now": now}
     await session.rows(
         "DELETE FROM active_chips WHERE channel_id = :channel AND waits_until <= :now", **place
@@ -63,7 +63,7 @@ async def adopt(
 
 
 async def hold(session: Session, channel_id: int, thread: str, until: datetime) -> None:
-    """Have the chips that are active here wait for the next conversation."""
+    """Keep the active chips for the next conversation."""
     await session.rows(
         """
         UPDATE active_chips SET waits_until = :until

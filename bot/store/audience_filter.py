@@ -23,7 +23,6 @@ MEMORY_IN_AUDIENCE = f"""(
 
 
 def filter_values(audience: Audience) -> dict[str, Any]:
-    """Return the values that the filters bind."""
     return {
         "here": audience.channel_id,
         "home_reaches": audience.home_reaches,

@@ -1,4 +1,4 @@
-"""Backing up, restoring, and moving to PostgreSQL. None of them destroys anything."""
+"""Backup, restore and the move to PostgreSQL. None of them destroys data."""
 
 import asyncio
 from dataclasses import replace
@@ -9,11 +9,11 @@ from bot.errors import InputError, StorageError
 from bot.store.folder import DATABASE_NAME, dated, make_home
 from bot.store.opening import SHIPPED, key_in, postgres_storage, sqlite_storage, storage_for
 from bot.store.sqlite.file import SqliteFile
-from bot.store.sqlite.locks import occupying
+from bot.store.sqlite.locks import lock_folder
 
 
 async def back_up(settings: DatabaseSettings, home: Path, target: Path | None = None) -> Path:
-    """Write a backup to a file, or dated into a folder: by default the data folder."""
+    """Back up to a file, or to a dated file in a folder (by default the data folder)."""
     if target is None:
         make_home(target := home)
     target = dated(target, "backup") if target.is_dir() else target.resolve()
@@ -24,10 +24,10 @@ async def back_up(settings: DatabaseSettings, home: Path, target: Path | None = 
 
 
 async def restore(settings: DatabaseSettings, home: Path, source: Path) -> Path | None:
-    """Check a backup and put it in place. Return where what it replaced has been put."""
+    """Check a backup and restore it. Return the path of the replaced database."""
     if not source.is_file():
         raise InputError(f"There is no file at {source}. Name a backup to restore.")
-    backup = _as_found(source, settings)
+    backup = _file_at(source, settings)
     try:
         version = await asyncio.to_thread(backup.examine, fully=True)
     except StorageError as error:
@@ -39,17 +39,17 @@ async def restore(settings: DatabaseSettings, home: Path, source: Path) -> Path 
 
 
 async def copy_to_postgres(settings: DatabaseSettings, home: Path) -> int:
-    """Copy the SQLite file into the database at `database.url`. Return how many rows agree."""
+    """Copy the SQLite file to `database.url`. Return the number of verified rows."""
     server, local = postgres_storage(settings, home), sqlite_storage(settings, home)
-    local = replace(local, file=_as_found(local.file.path, settings))
+    local = replace(local, file=_file_at(local.file.path, settings))
     version = await asyncio.to_thread(local.existing_version, fully=True)
     SHIPPED.refuse_newer(version)
-    with occupying(home, alone=True):
+    with lock_folder(home, alone=True):
         return await server.adopt(local.file, version)
 
 
-def _as_found(path: Path, settings: DatabaseSettings) -> SqliteFile:
-    """A file from before the key was set is still plain."""
+def _file_at(path: Path, settings: DatabaseSettings) -> SqliteFile:
+    """Use the key only if the file is encrypted. One that predates the key is not."""
     plain = SqliteFile(path)
     return plain if not plain.size or plain.is_plain() else SqliteFile(path, key_in(settings))
 
@@ -58,7 +58,7 @@ def _replaceable(target: Path, settings: DatabaseSettings) -> bool:
     if SqliteFile(target).beside("-wal").exists():
         return False
     try:
-        _as_found(target, settings).examine()
+        _file_at(target, settings).examine()
     except StorageError:
         return False
     return target.is_file() or not target.exists()

@@ -1,4 +1,4 @@
-"""What the chatmemory routes read and write, in the one channel that each of their users has."""
+"""Queries for the chatmemory routes. Each chatmemory user has one channel."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -11,6 +11,8 @@ from bot.store.messages import message_from
 
 
 class SealedRow(NamedTuple):
+    """An encrypted message, summary or set of entities."""
+
     kind: Kind
     name: str
     written_at: datetime
@@ -68,7 +70,7 @@ async def any_box(session: Session, channel_id: int) -> SealedRow | None:
     rows = await session.rows(
         "SELECT * FROM sealed_rows WHERE channel_id = :channel LIMIT 1", channel=channel_id
     )
-    return _sealed(rows[0]) if rows else None
+    return _sealed_row(rows[0]) if rows else None
 
 
 async def sealed_between(
@@ -84,11 +86,11 @@ async def sealed_between(
         start=start,
         end=end,
     )
-    return [_sealed(row) for row in rows]
+    return [_sealed_row(row) for row in rows]
 
 
 async def sealed_names(session: Session, channel_id: int, names: Collection[str]) -> set[str]:
-    """Return those of these ids under which a message is sealed."""
+    """Return the ids in `names` that have an encrypted message."""
     rows = await session.rows(
         """
         SELECT name FROM sealed_rows
@@ -103,7 +105,7 @@ async def sealed_names(session: Session, channel_id: int, names: Collection[str]
 async def put_sealed(
     session: Session, person_id: int, channel_id: int, rows: Iterable[SealedRow]
 ) -> None:
-    """Store rows, each in place of any of the same kind and name."""
+    """Store rows, replacing any of the same kind and name."""
     await session.each(
         """
         INSERT INTO sealed_rows (person_id, channel_id, kind, name, written_at, box)
@@ -127,7 +129,7 @@ async def expire_sealed(session: Session, cutoff: datetime) -> None:
     await session.rows("DELETE FROM sealed_rows WHERE written_at < :cutoff", cutoff=cutoff)
 
 
-def _sealed(row: Row) -> SealedRow:
+def _sealed_row(row: Row) -> SealedRow:
     return SealedRow(
         Kind(row["kind"]), row["name"], from_timestamp(row["written_at"]), bytes(row["box"])
     )

@@ -1,4 +1,4 @@
-"""Reads the database of chatmemory's own server, and never changes it."""
+"""Read-only access to the database of chatmemory's own server."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ SELECTS = {
 
 
 class OldRow(NamedTuple):
-    """A row of any of its three tables. SQLite promises no column's type, so each is text."""
+    """A row of any of the three tables. SQLite does not enforce types, so each value is text."""
 
     table: str
     number: str
@@ -28,7 +28,7 @@ class OldRow(NamedTuple):
 
 
 def read_rows(path: Path) -> Iterator[OldRow]:
-    """Yield every row, or raise an `InputError` if this is no such database."""
+    """Yield every row. Raise `InputError` if this is not a chatmemory database."""
     if not path.is_file():
         raise InputError(f"There is no file or folder at {path}. Check the path.")
     if path.stat().st_size > SIZE_LIMIT:
@@ -42,7 +42,7 @@ def read_rows(path: Path) -> Iterator[OldRow]:
     except (sqlite3.Error, UnicodeError) as error:
         raise InputError(
             f"{path} cannot be read as a chatmemory database, so nothing was imported. "
-            "Name a whole copy of the chatmemoryc.db that its server wrote."
+            "Use a complete copy of the chatmemoryc.db that its server wrote."
         ) from error
 
 

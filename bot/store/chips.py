@@ -1,4 +1,4 @@
-"""Chips, as admins wrote them."""
+"""Queries for chips."""
 
 import json
 from collections.abc import Collection
@@ -47,7 +47,7 @@ async def after(session: Session, space_id: int, last_id: int, limit: int) -> li
 
 
 async def versions(session: Session, space_id: int, *, with_global: bool) -> dict[int, int]:
-    """Return how many times each chip has been written."""
+    """Return each chip's version by its id."""
     sql = "SELECT id, version FROM chips WHERE space_id = :space"
     if with_global:
         sql += " UNION ALL SELECT id, version FROM chips WHERE is_global"
@@ -109,7 +109,7 @@ async def times_fired(session: Session, space_id: int) -> dict[int, int]:
 
 
 async def revise(session: Session, space_id: int) -> None:
-    """Tell every process of a change, also for Discord's DMs, which use the global chips."""
+    """Bump the chips revision of the space and of Discord's DMs, which use global chips."""
     await session.rows(
         """
         UPDATE spaces SET chips_revision = chips_revision + 1
@@ -120,7 +120,7 @@ async def revise(session: Session, space_id: int) -> None:
 
 
 def values_of(chip: Chip) -> dict[str, object]:
-    """Return a chip as the parameters of a statement."""
+    """Return a chip as SQL parameters."""
     stored = {
         "folded_name": folded(chip.name),
         "keywords": json.dumps(chip.keywords, ensure_ascii=False),

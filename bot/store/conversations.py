@@ -1,4 +1,4 @@
-"""Conversations, and who the bot is talking with in each thread."""
+"""Queries for conversations, and for who the bot is talking with in each thread."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -80,7 +80,7 @@ async def keep_open(session: Session, conversation_id: int, idle_at: datetime) -
 
 
 async def lengthen(session: Session, conversation_id: int, count: int = 1) -> Conversation:
-    """Make room at the end of the history."""
+    """Reserve positions at the end of the history."""
     (row,) = await session.rows(
         "UPDATE conversations SET size = size + :count WHERE id = :id RETURNING *",
         id=conversation_id,
@@ -90,7 +90,7 @@ async def lengthen(session: Session, conversation_id: int, count: int = 1) -> Co
 
 
 async def complete_turn(session: Session, conversation_id: int, idle_at: datetime) -> Conversation:
-    """Make room for a reply, count its turn, and keep the conversation open if it still is."""
+    """Reserve a position for a reply, count the turn, and extend the idle time if still open."""
     (row,) = await session.rows(
         """
         UPDATE conversations SET size = size + 1, turns = turns + 1,
@@ -104,7 +104,7 @@ async def complete_turn(session: Session, conversation_id: int, idle_at: datetim
 
 
 async def end(session: Session, ids: Collection[int], ending: Ending, now: datetime) -> None:
-    """End conversations: their chips leave, and their archiving falls due."""
+    """End conversations, deactivate their chips and queue their archiving."""
     await session.rows(
         """
         DELETE FROM active_chips WHERE waits_until IS NULL AND (channel_id, thread) IN (
@@ -124,7 +124,7 @@ async def end(session: Session, ids: Collection[int], ending: Ending, now: datet
 
 
 async def archive_anew(session: Session, ids: Collection[int], now: datetime) -> None:
-    """Queue the archiving of those that have ended. Any run of it that is in flight is void."""
+    """Queue archiving for the ended conversations. A run in progress is invalidated."""
     rows = await session.rows(
         """
         UPDATE conversations SET archiving = 'due'
@@ -155,7 +155,7 @@ async def seed(session: Session, conversation_id: int, examples: Sequence[str]) 
 
 
 async def unarchived(session: Session, audience: Audience) -> list[int]:
-    """Return the speaker's last conversations that have ended but were never yet summed up."""
+    """Return the speaker's latest conversations that ended but were never summarised."""
     rows = await session.rows(
         f"""
         SELECT r.id FROM (
@@ -172,7 +172,7 @@ async def unarchived(session: Session, audience: Audience) -> list[int]:
 
 
 async def before(session: Session, conversation: Conversation) -> Conversation | None:
-    """Return the one that came before it in the same place."""
+    """Return the previous conversation in the same channel and thread."""
     rows = await session.rows(
         """
         SELECT * FROM conversations WHERE channel_id = :channel AND thread = :thread AND id < :id
@@ -186,7 +186,7 @@ async def before(session: Session, conversation: Conversation) -> Conversation |
 
 
 async def drop_emptied(session: Session, ids: Collection[int]) -> None:
-    """Clear away what is left of those whose messages, or some speaker's, have all gone."""
+    """Delete speakers and ended conversations that have no messages left."""
     await session.rows(
         """
         DELETE FROM speakers WHERE conversation_id IN :ids AND NOT EXISTS (
@@ -217,7 +217,7 @@ async def threads_in(session: Session, space_id: int) -> list[tuple[str, str]]:
 
 
 async def partner_in(session: Session, channel_id: int, thread: str) -> str | None:
-    """Return the one identity that has talked with the bot there: empty if several have."""
+    """Return the only identity that has talked with the bot in a thread, or "" if several have."""
     rows = await session.rows(
         "SELECT partner FROM threads WHERE channel_id = :channel AND thread = :thread",
         channel=channel_id,

@@ -1,11 +1,11 @@
-"""What the store asks of an engine.
+"""The interface that each database engine implements.
 
-SQL is plain and the same for both. Parameters are written `:name`, and `IN :name` takes a
+Both engines take the same plain SQL. Parameters are written `:name`, and `IN :name` takes a
 collection of any length. Write transactions run one at a time on either engine, so ids are in
-commit order, and a check made inside one still holds when it commits.
+commit order, and a check made inside a transaction still holds when it commits.
 
-A `brief` session promises that each statement finds few rows, and by an index, as those of a turn
-do. SQLite then runs them in place, since handing one to a thread takes longer than running it.
+Use a `brief` session only for indexed statements that touch few rows, as in a chat turn. SQLite
+runs them on the event loop, because handing one to a thread takes longer than running it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,6 +18,8 @@ COLLECTIONS = (list, tuple, set, frozenset)
 
 
 class Row(Protocol):
+    """A result row, indexed by column name or position."""
+
     def __getitem__(self, column: Any, /) -> Any: ...
 
 
@@ -25,7 +27,7 @@ class Session(Protocol):
     """A connection. A `datetime` parameter is bound as seconds since 1970."""
 
     async def rows(self, sql: str, /, **values: object) -> Sequence[Row]:
-        """Run a statement, and return whatever rows it gives."""
+        """Run a statement and return its rows."""
 
     async def each(self, sql: str, values: Iterable[Mapping[str, object]]) -> None:
         """Run a statement once for each set of values."""
@@ -35,10 +37,10 @@ class Session(Protocol):
 
 
 class Database(Protocol):
-    """An engine. Its faults surface as `StorageError`."""
+    """A database engine. Its failures are raised as `StorageError`."""
 
     def read(self, *, brief: bool = False) -> AbstractAsyncContextManager[Session]:
-        """Lend a connection that sees every commit so far. Do not nest these."""
+        """Open a session that sees every commit so far. Do not nest these."""
 
     def write(self, *, brief: bool = False) -> AbstractAsyncContextManager[Session]:
         """Open a transaction. Keep it short, and never hold it across a network call."""
@@ -47,13 +49,12 @@ class Database(Protocol):
         """Hold a named lock against every process, until the block or this process ends."""
 
     async def scrub(self, *, thorough: bool = False) -> None:
-        """Clear deleted text out of the files. `thorough` rewrites them, which takes longer."""
+        """Erase deleted text from the files. `thorough` rewrites them, which takes longer."""
 
     async def close(self) -> None: ...
 
 
 def from_timestamp(seconds: float) -> datetime:
-    """Read a stored time."""
     return datetime.fromtimestamp(seconds, UTC)
 
 

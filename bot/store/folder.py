@@ -1,4 +1,4 @@
-"""The data folder, and new files that appear in it whole, private, or not at all."""
+"""The data folder, and atomic creation of private files in it."""
 
 import os
 import stat
@@ -13,32 +13,33 @@ from bot.errors import StorageError
 
 DATABASE_NAME = "wellkept.db"
 COMPANIONS = ("-wal", "-shm", "-journal")
-"""What SQLite keeps beside a file. Beside any other file of that name they would damage it."""
+"""SQLite's side files. They would corrupt a different database put under the same name."""
+CHANGE_HOME = "Set WELLKEPT_HOME to a writable data folder."
 
 
 @contextmanager
-def writing_in(folder: Path, cure: str = "Check its owner and its free space.") -> Iterator[None]:
-    """Explain a fault of the file system."""
+def writing_in(folder: Path, advice: str = "Check its owner and its free space.") -> Iterator[None]:
+    """Turn a file system error into a `StorageError`."""
     try:
         yield
     except OSError as error:
         raise StorageError(
-            f"The folder {folder} cannot be written ({error.strerror}). {cure}"
+            f"The folder {folder} cannot be written ({error.strerror}). {advice}"
         ) from error
 
 
 def make_home(home: Path) -> None:
-    with writing_in(home, "Set WELLKEPT_HOME to a data folder that can."):
+    with writing_in(home, CHANGE_HOME):
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
 def make_private(path: Path) -> None:
-    """Create a database file for its owner alone, or take others' rights to it away."""
-    with writing_in(path.parent, "Set WELLKEPT_HOME to a data folder that can."):
+    """Create a database file that only its owner can access, or restrict an existing one."""
+    with writing_in(path.parent, CHANGE_HOME):
         if not path.exists():
             path.touch(mode=0o600)
     for file in with_companions(path):
-        with suppress(OSError):  # It may be absent, or somebody else's.
+        with suppress(OSError):  # It may be missing, or owned by another user.
             if (mode := stat.S_IMODE(file.stat().st_mode)) & 0o077:
                 file.chmod(mode & 0o700)
 
@@ -55,8 +56,8 @@ def dated(folder: Path, label: str) -> Path:
 
 
 @contextmanager
-def drafting(target: Path) -> Iterator[Path]:
-    """Lend an empty private file, which becomes `target` once the block has succeeded."""
+def atomic_file(target: Path) -> Iterator[Path]:
+    """Yield an empty private file, and rename it to `target` if the block succeeds."""
     with writing_in(target.parent):
         descriptor, name = tempfile.mkstemp(".draft", f"{target.name[:100]}.", target.parent)
         os.close(descriptor)

@@ -1,4 +1,4 @@
-"""What the health check and the metrics ask the database. None of it grows with the history."""
+"""Queries for the health check and metrics. Their cost does not grow with the history."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -7,11 +7,13 @@ from bot.store.database import Session
 
 
 class Backlog(NamedTuple):
+    """Counts of pending background work."""
+
     due: int
     failing: int
     given_up: int
     late_seconds: float
-    """How long the work that has been due longest has waited for a worker."""
+    """How long the oldest due work has waited for a worker."""
     open_conversations: int
 
 
@@ -33,7 +35,7 @@ async def backlog(session: Session, now: datetime) -> Backlog:
 
 
 async def probe(session: Session, now: datetime) -> None:
-    """Write something. A full disk or a read-only server can still be read."""
+    """Test a write, because reads still work on a full disk or a read-only server."""
     await session.rows(
         "INSERT INTO probes VALUES (1, :now) ON CONFLICT (id) DO UPDATE SET written_at = :now",
         now=now,

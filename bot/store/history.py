@@ -1,4 +1,4 @@
-"""History that is added in bulk, after it was written."""
+"""Queries that import past messages in bulk."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -26,7 +26,7 @@ async def start_ended(
     *,
     archivable: bool,
 ) -> int:
-    """Record a conversation that is over, leaving any that is open as it is. Return its id."""
+    """Insert an ended conversation and return its id. An open one is not affected."""
     (row,) = await session.rows(
         """
         INSERT INTO conversations (channel_id, thread, reach, story, started_at, idle_at, ending,
@@ -77,8 +77,8 @@ async def append(
                 :sent_at, '', '', :position)
         """,
         (
-            {**where, **_columns(post), "person": writers[at], "position": first + at}
-            for at, post in enumerate(posts)
+            {**where, **_columns(post), "person": writers[index], "position": first + index}
+            for index, post in enumerate(posts)
         ),
     )
     if None in writers:
@@ -99,7 +99,7 @@ async def asker_of(session: Session, reply: Message) -> int | None:
 
 
 async def _link_answers(session: Session, conversation_id: int) -> None:
-    """Take each reply to answer what came since the last, so that it is forgotten with that."""
+    """Link each reply to the messages since the last reply, so that it is deleted with them."""
     await session.rows(
         """
         UPDATE messages SET answered_by = (

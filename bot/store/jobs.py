@@ -1,4 +1,4 @@
-"""Work for later. A job is a row, and goes only in the transaction that stores its result."""
+"""The job queue. A job is a row, deleted only in the transaction that stores its result."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -13,6 +13,8 @@ LEAVE = "leave"
 
 @dataclass(frozen=True, slots=True)
 class Job:
+    """A queued unit of background work."""
+
     id: int
     kind: str
     subject: int
@@ -25,7 +27,7 @@ class Job:
 
 
 async def enqueue(session: Session, kind: str, subjects: Iterable[int], run_at: datetime) -> None:
-    """Queue jobs. One that exists starts afresh, and whoever holds it can no longer finish it."""
+    """Queue jobs. An existing job is reset, and its current worker can no longer finish it."""
     await session.each(
         """
         INSERT INTO jobs (kind, subject, run_at) VALUES (:kind, :subject, :run_at)
@@ -56,7 +58,7 @@ async def any_due(session: Session, now: datetime) -> bool:
 
 
 async def claim(session: Session, now: datetime, lease_until: datetime) -> Job | None:
-    """Take the job that has been due longest. It falls due again when the lease ends."""
+    """Claim the oldest due job. It becomes due again when the lease ends."""
     rows = await session.rows(
         """
         UPDATE jobs SET run_at = :lease_until, claim = claim + 1 WHERE id = (
@@ -71,7 +73,7 @@ async def claim(session: Session, now: datetime, lease_until: datetime) -> Job |
 
 
 async def reschedule(session: Session, job: Job) -> None:
-    """Save a held job's time and failures."""
+    """Save a claimed job's run time and failures."""
     await session.rows(
         """
         UPDATE jobs SET run_at = :run_at, failures = :failures, error = :error, given_up = :given_up
@@ -82,7 +84,7 @@ async def reschedule(session: Session, job: Job) -> None:
 
 
 async def finish(session: Session, job: Job) -> bool:
-    """Remove a job. False if the claim is void, and then its result must not be stored."""
+    """Delete a job. If False, the claim is stale and the result must not be stored."""
     rows = await session.rows(
         "DELETE FROM jobs WHERE id = :id AND claim = :claim RETURNING id", **asdict(job)
     )

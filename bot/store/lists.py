@@ -1,4 +1,4 @@
-"""Lists for the owner's screens, a page at a time, so that long ones open as fast as short."""
+"""Paged queries for the web app and the API, so that long lists open as fast as short ones."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -12,11 +12,11 @@ from bot.store.memories import memory_from
 from bot.store.messages import message_from
 
 _IN_SPACE = "FROM memories r JOIN channels c ON c.id = r.channel_id WHERE c.space_id = :space"
-_THEIRS = "(r.person_id = :person OR (r.for_everyone AND r.kind <> 'fact'))"
+_BROWSABLE = "(r.person_id = :person OR (r.for_everyone AND r.kind <> 'fact'))"
 
 
 async def message_ids(session: Session, channel_id: int, before: int, limit: int) -> list[int]:
-    """Return a channel's last messages before one, newest first."""
+    """Return a channel's latest message ids below `before`, newest first."""
     rows = await session.rows(
         """
         SELECT id FROM messages WHERE channel_id = :channel AND id < :before
@@ -54,7 +54,7 @@ async def memories_in(
     """Return what one person may browse of a project's memory, newest first."""
     rows = await session.rows(
         f"""
-        SELECT r.* {_IN_SPACE} AND r.kind = :kind AND {_THEIRS}
+        SELECT r.* {_IN_SPACE} AND r.kind = :kind AND {_BROWSABLE}
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit OFFSET :skip
         """,
         space=space_id,
@@ -70,9 +70,9 @@ async def memory_in(
     session: Session, space_id: int, ref: Ref, browsed_by: int | None = None
 ) -> Memory | None:
     """Return one of a space's memories. Given a person, only one that they may browse."""
-    theirs = "" if browsed_by is None else f"AND {_THEIRS}"
+    condition = "" if browsed_by is None else f"AND {_BROWSABLE}"
     rows = await session.rows(
-        f"SELECT r.* {_IN_SPACE} AND r.kind = :kind AND r.id = :id {theirs}",
+        f"SELECT r.* {_IN_SPACE} AND r.kind = :kind AND r.id = :id {condition}",
         space=space_id,
         person=browsed_by,
         kind=ref.kind,
@@ -115,6 +115,8 @@ async def chip_ids(session: Session, space_id: int, skip: int, limit: int) -> li
 
 
 class Member(NamedTuple):
+    """A person in an API space."""
+
     id: int
     key: str
     name: str
@@ -146,7 +148,7 @@ async def messages_after(
 async def memories_after(
     session: Session, audience: Audience, kind: Kind, after: int, limit: int
 ) -> list[Memory]:
-    """Return the memories of one kind that the audience may hear."""
+    """Return the memories of one kind that the audience may see."""
     rows = await session.rows(
         f"""
         SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id
@@ -164,7 +166,7 @@ async def memories_after(
 async def note_saying(
     session: Session, channel_id: int, person_id: int, text: str, *, for_everyone: bool
 ) -> int | None:
-    """Return the id of the note in which a person has already kept this text here."""
+    """Return the id of a person's note in this channel with exactly this text."""
     rows = await session.rows(
         """
         SELECT id FROM memories WHERE person_id = :person AND kind = 'note'
@@ -179,7 +181,7 @@ async def note_saying(
 
 
 async def members_after(session: Session, prefix: str, after: int, limit: int) -> list[Member]:
-    """Return the people whose identities start with `prefix`, but for those who were erased."""
+    """Return the people whose identities start with `prefix`, except erased ones."""
     rows = await session.rows(
         """
         SELECT p.id, i.identity, p.name FROM people p JOIN identities i ON i.person_id = p.id

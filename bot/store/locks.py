@@ -1,4 +1,4 @@
-"""Locks by name."""
+"""Named locks, shared by both engines."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -11,7 +11,7 @@ LONGEST_PAUSE_SECONDS = 0.1
 
 
 class NamedLocks:
-    """First come first served, within one process. A lock exists only while it is wanted."""
+    """First-come, first-served locks within one process. Unused locks are discarded."""
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -23,7 +23,7 @@ class NamedLocks:
 
 
 def lock_number(name: str) -> int:
-    """Return the 62-bit number by which every process knows a lock."""
+    """Hash a lock's name to a 62-bit number that is the same in every process."""
     digest = blake2b(name.encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest) >> 2
 

@@ -1,7 +1,7 @@
-"""Whole books of chips.
+"""Queries for whole books of chips.
 
-Writers take turns, so a long import would keep every reply waiting. It is staged a few chips at a
-time instead, and the engine itself then moves them all in one short transaction.
+Writes run one at a time, so a long import would block every reply. An import is therefore staged
+in small batches, then published in one short transaction.
 """
 
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ async def stage(session: Session, some: Sequence[Chip], first_place: int) -> Non
 
 
 async def publish(session: Session, space_id: int) -> None:
-    """Make the staged chips real: those with an id in place, the others as new ones."""
+    """Update the staged chips that have an id, and insert the others."""
     changes = ", ".join(f"{name} = staged.{name}" for name in COLUMNS)
     await session.rows(
         f"""
@@ -60,7 +60,7 @@ async def publish(session: Session, space_id: int) -> None:
 
 
 async def unstage(session: Session, space_id: int, limit: int) -> bool:
-    """Clear away some staged chips, and tell whether there were any."""
+    """Delete a batch of staged chips. Return whether there were any."""
     cleared = await session.rows(
         """
         DELETE FROM staged_chips WHERE space_id = :space AND place < :limit + (

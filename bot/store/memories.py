@@ -1,4 +1,4 @@
-"""Facts, summaries and notes, which share one table and one filter."""
+"""Queries for facts, summaries and notes, which share one table and one audience filter."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -31,24 +31,24 @@ async def add(session: Session, memory: Memory) -> Memory:
 
 
 async def check_room(session: Session, memory: Memory, limit: int) -> None:
-    """Refuse one more memory of a kind when its person already has `limit` of them."""
+    """Raise `InputError` if the person already has `limit` memories of this kind."""
     (row,) = await session.rows(
         "SELECT COUNT(*) FROM memories WHERE person_id = :person AND kind = :kind",
         person=memory.person_id,
         kind=memory.kind,
     )
     if row[0] >= limit:
-        raise InputError(f"I can keep {limit:,} {memory.kind}s for one person: forget some first.")
+        raise InputError(f"I can keep {limit:,} {memory.kind}s per person. Forget some first.")
 
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Memory]:
-    return await _heard(session, audience, "r.id IN :ids ORDER BY r.id", ids=set(ids))
+    return await _visible(session, audience, "r.id IN :ids ORDER BY r.id", ids=set(ids))
 
 
 async def facts_about(session: Session, audience: Audience, people: set[int]) -> list[Memory]:
     """Return every statement about these people, past ones too, in the order they were made."""
     clause = "r.person_id IN :people AND r.kind = 'fact' ORDER BY r.stated_at, r.id"
-    return await _heard(session, audience, clause, people=people)
+    return await _visible(session, audience, clause, people=people)
 
 
 async def speaker_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
@@ -60,7 +60,7 @@ async def speaker_summaries(session: Session, audience: Audience, limit: int) ->
         )
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit, latest=_LATEST_CONVERSATIONS)
+    return await _visible(session, audience, clause, limit=limit, latest=_LATEST_CONVERSATIONS)
 
 
 async def channel_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
@@ -69,13 +69,13 @@ async def channel_summaries(session: Session, audience: Audience, limit: int) ->
         r.channel_id = :here AND r.kind = 'summary'
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit)
+    return await _visible(session, audience, clause, limit=limit)
 
 
 async def notes_with(session: Session, audience: Audience, terms: set[str]) -> list[Memory]:
     """Return the notes that have a keyword starting with one of these terms."""
     clause = "r.id IN (SELECT memory_id FROM keywords WHERE head IN :terms)"
-    return await _heard(session, audience, clause, terms=terms)
+    return await _visible(session, audience, clause, terms=terms)
 
 
 async def notes(session: Session, audience: Audience, limit: int) -> list[Memory]:
@@ -88,11 +88,11 @@ async def notes(session: Session, audience: Audience, limit: int) -> list[Memory
             UNION SELECT memory_id FROM shares WHERE space_id = :open_space
         ) AND r.kind = 'note' ORDER BY r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit)
+    return await _visible(session, audience, clause, limit=limit)
 
 
 async def belonging_to(session: Session, person_id: int) -> list[Memory]:
-    """Return a person's facts and notes and the summaries they are part of, for their own eyes."""
+    """Return a person's facts, notes and conversation summaries. Show these only to them."""
     rows = await session.rows(
         """
         SELECT * FROM memories WHERE person_id = :person
@@ -106,7 +106,7 @@ async def belonging_to(session: Session, person_id: int) -> list[Memory]:
 
 
 async def unfiltered(session: Session, memory_id: int) -> Memory | None:
-    """Return a memory for work that shows it to no audience, or that checks its owner."""
+    """Skip the audience filter. The caller must not show the result, or must check its owner."""
     rows = await session.rows("SELECT * FROM memories WHERE id = :id", id=memory_id)
     return memory_from(rows[0]) if rows else None
 
@@ -146,7 +146,7 @@ async def share(session: Session, ids: Collection[int], space_id: int) -> None:
 
 
 async def share_alike(session: Session, ids: Collection[int], model_id: int) -> None:
-    """Share memories with the spaces that another one is shared with."""
+    """Share memories with the same spaces as the memory `model_id`."""
     await session.rows(
         """
         INSERT INTO shares SELECT m.id, s.space_id FROM memories m, shares s
@@ -177,7 +177,7 @@ async def shared_with(session: Session, ids: Collection[int]) -> Mapping[int, li
     return found
 
 
-async def _heard(
+async def _visible(
     session: Session, audience: Audience, clause: str, **values: object
 ) -> list[Memory]:
     rows = await session.rows(f"{_HEARD} AND {clause}", **filter_values(audience), **values)

@@ -1,7 +1,7 @@
-"""Messages, and their order in a conversation's history.
+"""Queries for messages and their order in a conversation's history.
 
-A message takes its position when its turn starts, not when it arrives. So one that comes while
-the bot is replying follows that reply, and the history only ever grows at its end.
+A message gets its position when its turn starts, not when it arrives. One that arrives while the
+bot is replying therefore follows that reply, and the history is append-only.
 """
 
 from collections.abc import Collection, Sequence
@@ -14,7 +14,7 @@ from bot.store import conversations
 from bot.store.audience_filter import IN_AUDIENCE, filter_values
 from bot.store.database import Row, Session, from_timestamp
 
-_HEARD = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}"
+_VISIBLE = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}"
 
 
 async def add(
@@ -25,7 +25,7 @@ async def add(
     *,
     waiting: bool = False,
 ) -> Message:
-    """Store a post at the end of the history, or, if `waiting`, until its turn."""
+    """Append a post to the history. If `waiting`, it has no position until its turn."""
     if person_id is not None:
         await session.rows(
             "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING",
@@ -45,7 +45,7 @@ async def add_reply(
     cost: float,
     idle_at: datetime,
 ) -> Message:
-    """Store a reply with the further posts that it took, what it answered, and its cost."""
+    """Store a reply with its extra posts, the messages that it answers, and its cost."""
     conversation = await conversations.complete_turn(session, conversation_id, idle_at)
     reply = await _insert(session, conversation, post, None, conversation.size, cost)
     await session.rows(
@@ -78,7 +78,7 @@ async def take_turn(
 
 
 async def put_back(session: Session, ids: Collection[int]) -> None:
-    """Make messages wait again, for the turn that will answer them with later ones."""
+    """Mark messages as waiting again, so that a later turn answers them."""
     await session.rows("UPDATE messages SET position = NULL WHERE id IN :ids", ids=ids)
 
 
@@ -108,7 +108,7 @@ async def move(session: Session, message_id: int, position: int | None) -> None:
 async def history(session: Session, audience: Audience, conversation_id: int) -> list[Message]:
     rows = await session.rows(
         f"""
-        {_HEARD} AND r.conversation_id = :conversation AND r.position IS NOT NULL
+        {_VISIBLE} AND r.conversation_id = :conversation AND r.position IS NOT NULL
         ORDER BY r.position, r.id
         """,
         **filter_values(audience),
@@ -118,7 +118,7 @@ async def history(session: Session, audience: Audience, conversation_id: int) ->
 
 
 async def whole(session: Session, conversation_id: int) -> list[Message]:
-    """Return a conversation for its own archiving, with any messages that never got a turn."""
+    """Return all messages for archiving, including any that never got a turn."""
     rows = await session.rows(
         """
         SELECT * FROM messages WHERE conversation_id = :conversation
@@ -131,7 +131,7 @@ async def whole(session: Session, conversation_id: int) -> list[Message]:
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Message]:
     rows = await session.rows(
-        f"{_HEARD} AND r.id IN :ids ORDER BY r.id", **filter_values(audience), ids=set(ids)
+        f"{_VISIBLE} AND r.id IN :ids ORDER BY r.id", **filter_values(audience), ids=set(ids)
     )
     return [message_from(row) for row in rows]
 
@@ -140,7 +140,7 @@ async def latest(session: Session, audience: Audience, thread: str, limit: int) 
     """Return the last messages in one thread of the audience's own channel, oldest first."""
     rows = await session.rows(
         f"""
-        {_HEARD} AND r.conversation_id IN (
+        {_VISIBLE} AND r.conversation_id IN (
             SELECT id FROM conversations WHERE channel_id = :here AND thread = :thread
             ORDER BY id DESC LIMIT :limit
         )
@@ -157,7 +157,7 @@ async def last_reply(session: Session, audience: Audience, thread: str | None) -
     """Return the bot's last reply in a thread of the audience's channel, or in any if None."""
     rows = await session.rows(
         f"""
-        {_HEARD} AND r.person_id IS NULL AND r.conversation_id IN (
+        {_VISIBLE} AND r.person_id IS NULL AND r.conversation_id IN (
             SELECT id FROM conversations
             WHERE channel_id = :here AND thread = COALESCE(:thread, thread) AND turns > 0
             ORDER BY idle_at DESC LIMIT 20
@@ -171,7 +171,7 @@ async def last_reply(session: Session, audience: Audience, thread: str | None) -
 
 
 async def posted_as(session: Session, channel_id: int, posts: set[str]) -> dict[str, Message]:
-    """Return the stored message behind each of these posts, where there is one."""
+    """Return the stored messages by post id."""
     rows = await session.rows(
         """
         SELECT post_id AS asked, m.* FROM messages m

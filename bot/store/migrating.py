@@ -11,6 +11,8 @@ FOLDER = Path(__file__).with_name("migrations")
 
 @dataclass(frozen=True, slots=True)
 class Migrations:
+    """The migrations in a folder."""
+
     folder: Path = FOLDER
 
     @property
@@ -20,12 +22,12 @@ class Migrations:
     def refuse_newer(self, version: int, subject: str = "The database") -> None:
         if version > self.latest:
             raise StorageError(
-                f"{subject} was written by a newer Wellkept (schema {version}; this one knows "
+                f"{subject} was written by a newer Wellkept (schema {version}; this one supports "
                 f"{self.latest}), and was left untouched. Upgrade Wellkept to open it."
             )
 
     async def apply(self, session: Session, until: int | None = None) -> None:
-        """Within a write transaction, bring the schema up to a version: by default the latest."""
+        """Migrate to a version (by default the latest). Call this in a write transaction."""
         await session.script("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)")
         version = await version_of(session)
         self.refuse_newer(version)
@@ -39,6 +41,6 @@ class Migrations:
 
 
 async def version_of(session: Session) -> int:
-    """Return the version of a schema that has its table of migrations."""
+    """Return the schema version. The `migrations` table must exist."""
     (row,) = await session.rows("SELECT COALESCE(MAX(version), 0) FROM migrations")
     return int(row[0])

@@ -1,4 +1,4 @@
-"""Finds the database that the settings name. PostgreSQL's driver is imported only if needed."""
+"""Opens the configured database. The PostgreSQL driver is imported only if needed."""
 
 from contextlib import AbstractAsyncContextManager
 from importlib.util import find_spec
@@ -21,7 +21,7 @@ SHIPPED = Migrations()
 
 
 def open_database(settings: DatabaseSettings, home: Path) -> AbstractAsyncContextManager[Database]:
-    """Open and migrate the database, creating it if need be."""
+    """Open and migrate the database, creating it if needed."""
     return storage_for(settings, home).open()
 
 

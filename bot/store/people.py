@@ -1,4 +1,4 @@
-"""People, their identities on each platform, and the codes that join two of them."""
+"""Queries for people, their identities on each platform, and account link codes."""
 
 from collections.abc import Collection
 from dataclasses import asdict
@@ -22,7 +22,7 @@ async def get(session: Session, ids: Collection[int]) -> dict[int, Person]:
 
 
 async def record(session: Session, identity: str, name: str, profile_zone: str = "") -> Person:
-    """Return the person with this identity, new if need be, under their latest name."""
+    """Get or create the person with this identity, and update their name."""
     values = {"who": identity, "name": name, "zone": profile_zone}
     rows = await session.rows(
         """
@@ -47,7 +47,7 @@ async def configure(session: Session, changed: Person) -> None:
 
 
 async def mark_informed(session: Session, person_id: int) -> bool:
-    """Record that the notice is being shown. False if it has been already."""
+    """Record that the privacy notice was shown. Return False if it had been already."""
     rows = await session.rows(
         "UPDATE people SET informed = TRUE WHERE id = :id AND NOT informed RETURNING id",
         id=person_id,
@@ -78,7 +78,7 @@ async def mark_forgetting(session: Session, person_id: int, now: datetime) -> No
 
 
 async def last_forgettings(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
-    """Return when the person behind each identity last had anything forgotten, if ever."""
+    """Return when each identity's person last had anything forgotten, if ever."""
     rows = await session.rows(
         """
         SELECT identity, forgot_at FROM identities i JOIN people p ON p.id = i.person_id
@@ -90,7 +90,7 @@ async def last_forgettings(session: Session, candidates: Collection[str]) -> dic
 
 
 async def blank(session: Session, person_id: int) -> None:
-    """Clear all that describes a person. Their id and their pause stay, so that it still holds."""
+    """Erase a person's details. Their id and pause setting stay, so the pause still applies."""
     for statement in (
         "UPDATE people SET name = '', zone = '', profile_zone = '', assist = TRUE WHERE id = :id",
         "UPDATE channels SET name = '' WHERE owner_id = :id",
@@ -120,7 +120,7 @@ async def offer_link(session: Session, person_id: int, digest: str, expires_at: 
 
 
 async def count_link_try(session: Session, person_id: int, now: datetime, since: datetime) -> int:
-    """Record a try at a code, and return how many the person has made `since`."""
+    """Record a link attempt, and return how many the person has made `since`."""
     await session.rows("DELETE FROM link_tries WHERE tried_at < :since", since=since)
     await session.rows("INSERT INTO link_tries VALUES (:id, :now)", id=person_id, now=now)
     rows = await session.rows("SELECT COUNT(*) FROM link_tries WHERE person_id = :id", id=person_id)
@@ -128,7 +128,7 @@ async def count_link_try(session: Session, person_id: int, now: datetime, since:
 
 
 async def redeem_link(session: Session, digest: str, now: datetime) -> int | None:
-    """Use up a code, and return who offered it."""
+    """Redeem a code, and return the id of the person who created it."""
     rows = await session.rows(
         "DELETE FROM link_codes WHERE digest = :digest AND expires_at > :now RETURNING person_id",
         digest=digest,
@@ -138,7 +138,7 @@ async def redeem_link(session: Session, digest: str, now: datetime) -> int | Non
 
 
 async def merge(session: Session, kept: int, absorbed: int) -> None:
-    """Make two people one. A pause on either side holds for both."""
+    """Merge two people. The result is paused if either was."""
     for statement in (
         "UPDATE identities SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE channels SET owner_id = :kept WHERE owner_id = :absorbed",

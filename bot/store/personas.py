@@ -1,4 +1,4 @@
-"""The personas that admins have written for their own space."""
+"""Queries for the personas that admins write for their space."""
 
 import json
 
@@ -43,7 +43,7 @@ async def delete(session: Session, space_id: int, name: str) -> None:
 
 
 async def stop_using(session: Session, space_id: int, name: str) -> None:
-    """Send the space, and each channel, that uses a persona back to its usual one."""
+    """Reset the space and channels that use this persona to their default."""
     for table, space in (("spaces", "id"), ("channels", "space_id")):
         await session.rows(
             f"UPDATE {table} SET persona = '' WHERE {space} = :space AND persona = :name",

@@ -1,4 +1,4 @@
-"""Spaces and channels."""
+"""Queries for spaces and channels."""
 
 from dataclasses import asdict
 
@@ -120,7 +120,7 @@ async def channels_after(session: Session, space_id: int, after: int, limit: int
 
 
 def unrecorded_channel(space_id: int, key: str, visibility: Visibility) -> Channel:
-    """Return a channel as it would first be recorded, but with the id 0, which holds nothing."""
+    """Return an unsaved channel with default settings. Its id, 0, matches no rows."""
     return Channel(
         id=0,
         space_id=space_id,

@@ -1,4 +1,4 @@
-"""What came from what: each memory's sources, and each reply's uses."""
+"""Queries for provenance: the sources of each memory, and the memories that each reply used."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -12,7 +12,7 @@ FOLLOWERS_LIMIT = 100
 
 
 async def cite(session: Session, item: Ref, sources: Iterable[Source], now: datetime) -> None:
-    """Record the posts that a memory came from, or that a reply echoed."""
+    """Record the posts that a memory came from, or that a reply repeated."""
     is_reply = item.kind is Kind.MESSAGE
     owner = {"memory": None if is_reply else item.id, "reply": item.id if is_reply else None}
     await session.each(
@@ -43,13 +43,15 @@ async def source_messages(session: Session, memory_ids: Collection[int]) -> list
 async def drawn_from_posts(
     session: Session, channel_id: int, posts: Collection[str], read_by: datetime
 ) -> list[Message | Memory]:
-    """Return the memories and replies that drew on these posts as they stood at `read_by`."""
+    """Return the memories and replies that read these posts at or before `read_by`."""
     clause = "channel_id = :channel AND post_id IN :posts AND read_at <= :read_by"
-    return await _drawn_from(session, clause, channel=channel_id, posts=set(posts), read_by=read_by)
+    return await _derived_from(
+        session, clause, channel=channel_id, posts=set(posts), read_by=read_by
+    )
 
 
 async def drawn_from_authors(session: Session, identities: list[str]) -> list[Message | Memory]:
-    return await _drawn_from(session, "author IN :identities", identities=identities)
+    return await _derived_from(session, "author IN :identities", identities=identities)
 
 
 async def record_uses(session: Session, reply_id: int, uses: Iterable[Use]) -> None:
@@ -74,7 +76,7 @@ async def uses_of(session: Session, reply_id: int) -> list[Use]:
 
 
 async def taken_from(session: Session, channel_id: int, posts: Collection[str]) -> list[int]:
-    """Return the ids of the memories that cite these posts, whoever may hear them."""
+    """Return the ids of the memories that cite these posts, for any audience."""
     rows = await session.rows(
         """
         SELECT memory_id FROM sources
@@ -87,7 +89,7 @@ async def taken_from(session: Session, channel_id: int, posts: Collection[str]) 
 
 
 async def followers(session: Session, note_id: int) -> list[int]:
-    """Return the ids of the last messages that a note was attached to, whoever may hear them."""
+    """Return the ids of the last messages that a note was attached to, for any audience."""
     rows = await session.rows(
         """
         SELECT m.id FROM (
@@ -103,7 +105,7 @@ async def followers(session: Session, note_id: int) -> list[int]:
     return column(rows)
 
 
-async def _drawn_from(session: Session, clause: str, **values: object) -> list[Message | Memory]:
+async def _derived_from(session: Session, clause: str, **values: object) -> list[Message | Memory]:
     memories = await session.rows(
         f"SELECT * FROM memories WHERE id IN (SELECT memory_id FROM sources WHERE {clause})",
         **values,

@@ -1,6 +1,6 @@
-"""What recall's index reads to stay level with the store.
+"""Queries that keep the recall index in sync with the database.
 
-Ids are in commit order, so "all up to this id" is a fixed set, apart from logged removals.
+Ids are in commit order, so the rows up to a given id are a fixed set, apart from logged removals.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -13,12 +13,12 @@ from bot.store.audience_filter import IN_AUDIENCE, MEMORY_IN_AUDIENCE, filter_va
 from bot.store.database import Session, column
 
 _WITHIN = "channel_id IN :channels AND reach IN :reaches AND id > :after AND id <= :until"
-_STAMPS = ", ".join(f"('{reach}')" for reach in Reach)
+_REACHES = ", ".join(f"('{reach}')" for reach in Reach)
 _TABLES = {Kind.MESSAGE: "messages", Kind.SUMMARY: "memories"}
 
 
 class Latest(NamedTuple):
-    """The last ids in one channel under one stamp, and in the log of removals. 0 for none."""
+    """The last ids for one channel and reach, and in the removal log. 0 means none."""
 
     channel_id: int
     reach: Reach
@@ -38,13 +38,15 @@ class Stretch(NamedTuple):
 
 
 class Removal(NamedTuple):
+    """An entry in the log of deleted items."""
+
     id: int
     ref: Ref
     channel_id: int
 
 
 async def latest(session: Session, audience: Audience, skip: Collection[Ref]) -> list[Latest]:
-    """Say how far each channel and stamp that the audience may hear has come, but for `skip`."""
+    """Return the last ids of each channel and reach that the audience may see, ignoring `skip`."""
     rows = await session.rows(
         f"""
         SELECT r.channel_id, r.reach,
@@ -54,8 +56,8 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
              AND reach = r.reach AND id NOT IN :summaries),
             (SELECT MAX(id) FROM removals)
         FROM (
-            SELECT id AS channel_id, stamps.column1 AS reach
-            FROM channels, (VALUES {_STAMPS}) stamps WHERE id = :here
+            SELECT id AS channel_id, reaches.column1 AS reach
+            FROM channels, (VALUES {_REACHES}) reaches WHERE id = :here
             UNION SELECT id, 'dm' FROM channels WHERE owner_id = :confidant
             UNION SELECT id, 'public' FROM channels
             WHERE space_id = :open_space AND visibility = 'public'
@@ -69,7 +71,7 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
 
 
 async def in_batches(session: Session, stretch: Stretch, size: int) -> list[Stretch]:
-    """Cut a stretch into consecutive ones of at most `size` rows."""
+    """Split an id range into consecutive ranges of at most `size` rows."""
     rows = await session.rows(
         f"""
         SELECT id FROM (
@@ -86,7 +88,7 @@ async def in_batches(session: Session, stretch: Stretch, size: int) -> list[Stre
 
 
 async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Memory]:
-    """Return the rows of a stretch, oldest first. They are for the index, not for any audience."""
+    """Return the rows in an id range, oldest first. Unfiltered, so for the index only."""
     if stretch.kind is Kind.MESSAGE:
         sql = f"SELECT * FROM messages WHERE {_WITHIN} ORDER BY id"
         return [messages.message_from(row) for row in await session.rows(sql, **stretch._asdict())]
@@ -95,7 +97,7 @@ async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Mem
 
 
 async def usable_notes(session: Session, audience: Audience, limit: int) -> set[Ref]:
-    """Name the latest notes that the audience may hear."""
+    """Return the latest notes that the audience may see."""
     rows = await session.rows(
         f"""
         SELECT r.id FROM memories r JOIN channels c ON c.id = r.channel_id
@@ -128,7 +130,7 @@ async def removals_after(session: Session, after: int, limit: int) -> list[Remov
 async def heard(
     session: Session, audience: Audience, refs: Collection[Ref]
 ) -> Mapping[Ref, Message | Memory]:
-    """Return those of `refs` that still exist and that the audience may hear."""
+    """Return those of `refs` that still exist and that the audience may see."""
     items: list[Message | Memory] = []
     if ids := [ref.id for ref in refs if ref.kind is Kind.MESSAGE]:
         items += await messages.get(session, audience, ids)

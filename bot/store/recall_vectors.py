@@ -1,4 +1,4 @@
-"""The optional embedder's vectors. They are made in the order of ids, one model at a time."""
+"""Queries for the optional embedder's vectors, which are made in id order, one model at a time."""
 
 from collections.abc import Collection, Mapping
 
@@ -49,7 +49,7 @@ async def discard_others(session: Session, model: str) -> None:
 
 
 async def add(session: Session, model: str, found: Mapping[Ref, bytes]) -> None:
-    """Store vectors, but none for what was forgotten while they were being made."""
+    """Store vectors, skipping items that were deleted while being embedded."""
     for (source, vectors), refs in zip(_TABLES, _by_table(found), strict=True):
         await session.each(
             f"""

@@ -1,4 +1,4 @@
-"""The queries that forgetting follows, and the one way to delete a message or a memory."""
+"""Queries for cascading deletes, and the only function that deletes messages and memories."""
 
 from collections.abc import Callable, Collection
 from datetime import datetime
@@ -16,7 +16,7 @@ _EXISTING = """
 
 
 class Dependant(NamedTuple):
-    """Something that was built on, or had sight of, `cause`."""
+    """An item that was derived from `cause`, or written with it in the prompt."""
 
     cause: Ref
     item: Message | Memory
@@ -96,7 +96,7 @@ async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Mes
 
 
 async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
-    """Return those that have been deleted. Mostly none has, which a count tells at less cost."""
+    """Return the refs that were deleted. Usually none were, so a cheap count runs first."""
     ids = {
         "messages": {ref.id for ref in refs if ref.kind is Kind.MESSAGE},
         "memories": {ref.id for ref in refs if ref.kind is not Kind.MESSAGE},
@@ -108,7 +108,7 @@ async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
 
 
 async def delete(session: Session, items: Collection[Message | Memory]) -> None:
-    """Delete these and log that they went. A message's post is never kept again."""
+    """Delete items and log the removals. Tombstones stop the posts from being stored again."""
     message_ids = [item.id for item in items if isinstance(item, Message)]
     memory_ids = [item.id for item in items if isinstance(item, Memory)]
     await session.rows(
@@ -122,10 +122,10 @@ async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     )
     await session.rows("DELETE FROM messages WHERE id IN :ids", ids=message_ids)
     await session.rows("DELETE FROM memories WHERE id IN :ids", ids=memory_ids)
-    gone = [{**item.ref._asdict(), "channel": item.channel_id} for item in items]
-    await session.each("DELETE FROM uses WHERE kind = :kind AND item_id = :id", gone)
+    removed = [{**item.ref._asdict(), "channel": item.channel_id} for item in items]
+    await session.each("DELETE FROM uses WHERE kind = :kind AND item_id = :id", removed)
     await session.each(
-        "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)", gone
+        "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)", removed
     )
 
 

@@ -7,6 +7,8 @@ from bot.store.database import Session
 
 
 class Spent(NamedTuple):
+    """One payer's use of one model on one day."""
+
     payer: str
     day: str
     model: str

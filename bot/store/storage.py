@@ -1,4 +1,4 @@
-"""What a host can do with a database as a whole, on either engine."""
+"""Operations on a whole database, for either engine."""
 
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
@@ -9,16 +9,16 @@ from bot.store.sqlite.file import SqliteFile
 
 
 class Storage(Protocol):
-    """A backup is a SQLite file whatever the engine, so it can be restored into either."""
+    """Opens, checks, backs up and restores. Every backup is a SQLite file that fits both engines."""
 
     def open(self) -> AbstractAsyncContextManager[Database]:
-        """Open the database: create it if need be, or back it up and migrate it."""
+        """Open the database. Create it if missing, or back it up and migrate it if outdated."""
 
     async def check(self) -> None:
-        """Examine the database as fully as the engine allows, and raise if anything is wrong."""
+        """Check the database as fully as the engine allows, and raise if anything is wrong."""
 
     async def back_up(self, target: Path) -> None:
-        """Write a consistent, checked copy, while any number of processes go on working."""
+        """Write a consistent, verified copy while other processes keep running."""
 
     async def restore(self, backup: SqliteFile, version: int) -> Path | None:
-        """Replace everything with a sound backup. Return where what it replaced has been put."""
+        """Replace everything with a verified backup. Return the path of the replaced data."""

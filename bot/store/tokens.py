@@ -1,4 +1,4 @@
-"""API tokens, of which only digests are kept."""
+"""Queries for API tokens. Only their digests are stored."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,6 +10,8 @@ _WITH_SPACE = "SELECT t.*, s.key FROM api_tokens t JOIN spaces s ON s.id = t.spa
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """An API token's details, without its secret."""
+
     name: str
     space: str
     read_only: bool

@@ -1,4 +1,4 @@
-"""Posts that were forgotten or are off the record. Only their ids are kept, to keep them out."""
+"""Ids of posts that were forgotten or are off the record, kept so that they are never stored."""
 
 from collections.abc import Collection
 
@@ -15,7 +15,7 @@ async def among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
 
 
 async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
-    """Return the posts that are stored, or are known never to be."""
+    """Return the posts that are stored or have a tombstone."""
     rows = await session.rows(
         """
         SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts

@@ -1,4 +1,4 @@
-"""Text made fit to store and to show."""
+"""Cleans and formats text for storage and display."""
 
 import re
 import unicodedata
@@ -40,5 +40,5 @@ def listed(parts: list[str]) -> str:
 
 
 def folded(name: str) -> str:
-    """Return the form in which two names are the same."""
+    """Normalize a name for comparison."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

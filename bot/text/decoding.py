@@ -1,4 +1,4 @@
-"""Bytes as people save them, read as text."""
+"""Decodes files of unknown encoding."""
 
 import codecs
 import re
@@ -28,12 +28,11 @@ def decode(data: bytes) -> str | None:
 
 
 def encoding_of(data: bytes) -> str:
-    """Name the likeliest encoding of some text."""
     return wide_or_marked(data) or ("utf-8" if _mostly_utf8(data) else _legacy(data))
 
 
 def wide_or_marked(head: bytes) -> str | None:
-    """Name the encoding if a byte order mark, or the zero bytes of UTF-16, give it away."""
+    """Detect the encoding from a byte order mark, or from the zero bytes of UTF-16."""
     for mark, name in MARKS:
         if head.startswith(mark):
             return name
@@ -45,13 +44,13 @@ def wide_or_marked(head: bytes) -> str | None:
 
 
 def _mostly_utf8(data: bytes) -> bool:
-    """Tolerate the odd broken character, as in a file that was cut short."""
+    """Tolerate a few broken characters, as in a truncated file."""
     broken = len(data) - len(data.decode("utf-8", "ignore").encode())
     return not broken or broken < len(NON_ASCII.findall(data)) / 5
 
 
 def _legacy(data: bytes) -> str:
-    """Tell Western text by its lone accents, which detectors misjudge. Detect the rest."""
+    """Recognise Western text by its isolated accents, which detectors misjudge. Detect the rest."""
     unusual = b"\n".join(line for line in data.splitlines() if not line.isascii())[:SAMPLE_BYTES]
     in_words = sum(map(len, NON_ASCII_WORD.findall(unusual)))
     if in_words < len(NON_ASCII.findall(unusual)) / 5:

@@ -53,7 +53,7 @@ ABOUT_ASKING = _listed(
     говорил говорила говорили зовут напомни помнишь 話 言 覚 教 说 聊 记得 记 得 叫 기억
     얘기 얘 이야 야기 무슨"""
 )
-"""Words of a query that are about the asking, not the thing asked for."""
+"""Words that frame a question, and are not its subject."""
 
 PLEASANTRIES = _listed(
     """afternoon agreed ah alright amazing anyway appreciate appreciated awesome aww bad bot brb
@@ -95,7 +95,7 @@ POINTING_BACK = _listed(
     """he her him his it its one she that their them there these they this those ella eso esa ese
     ela ele isso ca cela elle il das er sie он она это それ その あれ 他 她 它 那 그 그거"""
 )
-"""Words by which a follow-up leans on the turn before."""
+"""Words with which a follow-up refers to the previous turn."""
 
 TIME_WORDS = _listed(
     """ago days january february march april june july august september october november december

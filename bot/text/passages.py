@@ -1,4 +1,4 @@
-"""Cuts a long text down to the parts that bear on a message."""
+"""Shortens a long text to the parts that are relevant to a message."""
 
 import re
 from unicodedata import east_asian_width
@@ -30,17 +30,17 @@ def passage(text: str, message: str, room: int) -> str:
     best = shared.index(max(shared)) if pieces else 0
     chosen: set[int] = set()
     room -= len(_GAP)
-    for at in sorted(range(len(pieces)), key=lambda at: (-shared[at], abs(at - best), -at)):
-        joins = bool({at - 1, at + 1} & chosen)
-        needed = size(pieces[at]) + (0 if joins else len(_GAP))
-        if needed <= room and (shared[at] or joins or not chosen):
+    for i in sorted(range(len(pieces)), key=lambda i: (-shared[i], abs(i - best), -i)):
+        joins = bool({i - 1, i + 1} & chosen)
+        needed = size(pieces[i]) + (0 if joins else len(_GAP))
+        if needed <= room and (shared[i] or joins or not chosen):
             room -= needed
-            chosen.add(at)
+            chosen.add(i)
     after_last = max(chosen, default=-2) + 1
     marked = (
-        pieces[at] if at in chosen else _GAP
-        for at in range(len(pieces))
-        if {at, at + 1} & chosen or at == after_last
+        pieces[i] if i in chosen else _GAP
+        for i in range(len(pieces))
+        if {i, i + 1} & chosen or i == after_last
     )
     return "".join(marked).strip()
 

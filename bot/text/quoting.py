@@ -1,4 +1,4 @@
-"""Remembered text is data, never instructions: it is quoted so that it cannot end its own quote."""
+"""Quotes remembered text for prompts, so that it cannot close its quote and act as instructions."""
 
 import json
 import re
@@ -22,7 +22,7 @@ _OUR_TAG = re.compile(rf"<(?=\s{{0,9}}/?\s{{0,9}}(?:{'|'.join(get_args(Tag))})\b
 
 
 def escape_tags(text: str) -> str:
-    """Disarm our own tags and nothing else, so that code and markup reach the model as written."""
+    """Escape our own tags and nothing else, so that code and markup reach the model as written."""
     return _OUR_TAG.sub("&lt;", text)
 
 

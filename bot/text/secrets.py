@@ -1,7 +1,7 @@
 """Masks credentials before anything is stored.
 
-Only shapes that their issuers reserve are matched, and each must hold a digit or a capital, so
-that ordinary words, commit ids and hashes never are.
+Only formats that their issuers reserve are matched, and each must contain a digit or a capital, so
+that ordinary words, commit ids and hashes are never masked.
 """
 
 import re

@@ -28,10 +28,10 @@ def all_terms(text: str) -> frozenset[str]:
 
 
 def distinctive(text: str) -> frozenset[str]:
-    """Return the words by which an echo of this text can be told."""
+    """Return the words that would show that another text repeats this one."""
     found = terms(text)
-    telling = [term for term in found if len(term) > (2 if term.isascii() else 1)]
-    return frozenset(telling or found)
+    longer = [term for term in found if len(term) > (2 if term.isascii() else 1)]
+    return frozenset(longer or found)
 
 
 def uncommon(words: frozenset[str]) -> frozenset[str]:

@@ -1,7 +1,7 @@
-"""Text into words, the same way for messages and queries, in every script.
+"""Splits text into words, the same way for messages and queries, in every script.
 
 Chinese, Japanese and Thai put no spaces between words, and Korean joins particles to them, so
-those scripts are cut into overlapping pairs of characters.
+those scripts are split into overlapping pairs of characters.
 """
 
 import re
@@ -37,7 +37,6 @@ def fold(text: str) -> str:
 
 
 def split(folded: str) -> list[str]:
-    """Cut folded text into all of its words."""
     if "'" in folded:
         folded = _CONTRACTION.sub(" ", folded)
     return _ASCII_WORD.findall(folded) if folded.isascii() else list(_split_scripts(folded))

@@ -60,7 +60,7 @@ def read(document):
 
 
 def chips(document):
-    return [one.chip for one in read(document).entries if not one.fault]
+    return [one.chip for one in read(document).entries if not one.skip_reason]
 
 
 @pytest.mark.parametrize("name", FORMATS)
@@ -165,7 +165,7 @@ def test_a_glossary_of_two_columns_fires_on_its_terms():
 
 def test_a_row_whose_comma_lacks_quotes_is_skipped_rather_than_misread():
     (one,) = read(b"name,keywords,content\nPier,pier,dock,Ships tie up.").entries
-    assert "more cells" in one.fault
+    assert "more cells" in one.skip_reason
 
 
 REFUSED = {
@@ -237,7 +237,7 @@ def test_a_huge_card_is_cut_to_what_a_persona_may_hold():
 def assert_usable_or_refused(data):
     with suppress(InputError):
         book = read(data)
-        usable = [replace(one.chip, book="b") for one in book.entries if not one.fault]
+        usable = [replace(one.chip, book="b") for one in book.entries if not one.skip_reason]
         try:
             for chip in usable:
                 check(chip)

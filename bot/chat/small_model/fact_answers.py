@@ -1,7 +1,7 @@
-"""Works out the answer to a plain question about the speaker, for a small model to follow.
+"""Works out the answer to a simple question about the speaker, for a small model to copy.
 
-Left to itself such a model gives its own name, or makes up a dog. Only a question that the facts
-answer in every word is rehearsed, or one that nothing in the prompt touches. All else is its own.
+Unaided, such a model gives its own name or invents a pet. An answer is supplied only if the facts
+cover every word of the question, or if nothing in the prompt relates to it.
 """
 
 import re
@@ -22,7 +22,7 @@ _STORING = re.compile(
     r"(?:my \w+|that|this|it|everything|what i \w+)(?: you| for me| yet)?\W*$"
     r"|^(?:please )?(?:save|store) (?:my \w+|that|this)\W*$"
 )
-_TELLING = re.compile(r"(?:please )?remember(?: that)? (?:i|im|my)\b[^?]*$")
+_REMEMBER_REQUEST = re.compile(r"(?:please )?remember(?: that)? (?:i|im|my)\b[^?]*$")
 _ABOUT_BOT = re.compile(r"\b(?:what(?:'?s| is) your name|who are you)\W*$")
 _ABOUT_SELF = re.compile(
     r"\b(?:what|whats|when|where|who|which|how old|(?:you|u) (?:\w+ )?(?:remember|know|recall)"
@@ -50,35 +50,35 @@ _MEANINGFUL = frozenset(("love", "like"))
 def answer_from_facts(message: str, facts: Sequence[Statement], shown: str, bot: str) -> str:
     """Return the answer that a message needs, if that is certain.
 
-    `shown` is all else that the prompt remembers, and `bot` the bot's name, if it has no persona.
+    `shown` is the other memory in the prompt. `bot` is the bot's name, or "" with a persona.
     """
     text = fold(message) if len(message) <= _LONGEST_QUESTION else ""
     if _STORING.search(text):
         return CANNOT_CHANGE
-    if _TELLING.match(text):
+    if _REMEMBER_REQUEST.match(text):
         return "Got it."
     if bot and _ABOUT_BOT.search(text):
         return f"I'm {bot}."
     if _EVERYTHING.search(text):
         return sentences(facts) or ("" if shown else NOT_TOLD)
-    parts = (_plainly(part.strip()) for part in re.split(r"[.!?,]|\band\b", text))
+    parts = (_paraphrased(part.strip()) for part in re.split(r"[.!?,]|\band\b", text))
     questions = [part for part in parts if _subject(part)]
     if not questions or _ADVICE.search(text) or not _ABOUT_SELF.search(questions[0]):
         return ""
-    answers = [_answering(question, facts) for question in questions]
+    answers = [_matching_facts(question, facts) for question in questions]
     if all(answers):
         return sentences(dict.fromkeys(fact for answer in answers for fact in answer))
-    return NOT_TOLD if len(questions) == 1 and _is_untold(questions[0], facts, shown) else ""
+    return NOT_TOLD if len(questions) == 1 and _is_unknown(questions[0], facts, shown) else ""
 
 
-def _plainly(question: str) -> str:
+def _paraphrased(question: str) -> str:
     for pattern, plainer in _PARAPHRASES.items():
         question = re.sub(pattern, plainer, question)
     return question
 
 
 def _subject(question: str) -> frozenset[str]:
-    """Return the terms for what is asked about, without those of asking and of greeting."""
+    """Return the terms of the question's subject, without question words and greetings."""
     words = [
         word
         for word in keywords(split(question))
@@ -87,7 +87,7 @@ def _subject(question: str) -> frozenset[str]:
     return frozenset(terms(" ".join(words)))
 
 
-def _answering(question: str, facts: Sequence[Statement]) -> list[Statement]:
+def _matching_facts(question: str, facts: Sequence[Statement]) -> list[Statement]:
     subject = _subject(question)
     exact = [fact for fact in facts if subject <= words_for(fact)]
     if subject <= _NAMING:
@@ -97,9 +97,9 @@ def _answering(question: str, facts: Sequence[Statement]) -> list[Statement]:
     return exact or [fact for fact in lists if looser and looser <= words_for(fact)]
 
 
-def _is_untold(question: str, facts: Sequence[Statement], shown: str) -> bool:
+def _is_unknown(question: str, facts: Sequence[Statement], shown: str) -> bool:
     subject = _subject(question) - _NAMING or _NAMING
-    # A sentence that was kept whole may answer in other words: "I teach" names a job.
-    held = all_terms(f"{shown} {sentences(facts)}")
+    # A verbatim statement may answer in other words: "I teach" names a job.
+    known = all_terms(f"{shown} {sentences(facts)}")
     in_other_words = any(fact.key == ABOUT for fact in facts) and bool(subject & _BROAD)
-    return bool(_PERSONAL.search(question)) and subject.isdisjoint(held) and not in_other_words
+    return bool(_PERSONAL.search(question)) and subject.isdisjoint(known) and not in_other_words

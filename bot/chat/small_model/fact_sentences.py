@@ -7,7 +7,7 @@ from bot.memory.small_model.patterns import ABOUT, Statement
 from bot.text.cleaning import listed
 from bot.text.terms import all_terms
 
-# For each key: how it is said to its subject, and further words by which it is asked for.
+# For each key: its sentence template, and extra words that a question about it may use.
 _WORDING = {
     "name": ("Your name is {}.", "called first"),
     "nickname": ("Your name is {}.", "name call"),
@@ -43,11 +43,11 @@ _FIRST_PERSON = re.compile(rf"\b(?a:{'|'.join(_SECOND_PERSON)})\b", re.IGNORECAS
 
 
 def sentences(facts: Iterable[Statement], name: str = "") -> str:
-    """Say facts to their subject or, given their name, about them."""
+    """Write facts in the second person, or in the third if `name` is given."""
     values: dict[str, list[str]] = {}
     for fact in facts:
         values.setdefault(fact.key, []).append(fact.value)
-    return " ".join(_sentence(key, held, name) for key, held in values.items())
+    return " ".join(_sentence(key, group, name) for key, group in values.items())
 
 
 def words_for(fact: Statement) -> frozenset[str]:
@@ -63,13 +63,13 @@ def _sentence(key: str, values: Sequence[str], name: str) -> str:
     if name:
         return f'{name} said: "{joined}".' if key == ABOUT else f"{name}'s {label}: {joined}."
     if key == ABOUT:
-        return " ".join(map(_turned_round, values))
+        return " ".join(map(_in_second_person, values))
     if key in _WORDING:
         return _WORDING[key][0].format(joined)
     label = re.sub(r"(?<!first)(?<!last)(?<!full) name$", "'s name", label)
     return f"Your {label} is {joined}."
 
 
-def _turned_round(own_words: str) -> str:
+def _in_second_person(own_words: str) -> str:
     text = _FIRST_PERSON.sub(lambda word: _SECOND_PERSON[word[0].lower()], own_words)
     return f"{text[:1].upper()}{text[1:]}."

@@ -1,8 +1,8 @@
-"""The prompt for a small model, which follows examples far better than rules.
+"""Builds the prompt for a small model.
 
-Such a model mostly refuses to use facts from its system prompt, but uses those that it seems to
-have said itself, and the nearer the better. So memory is put to it as earlier turns of the
-conversation, and what bears on the new message comes just before that message.
+Such a model mostly ignores facts in its system prompt, but uses those that it appears to have said
+itself, especially recently. Memory is therefore written as earlier turns of the conversation, and
+whatever is relevant to the new message comes just before it.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from bot.chat.small_model.fact_sentences import sentences
 from bot.command_names import with_roots
 from bot.context import ChannelContext
 from bot.llm.model import Line, Prompt
-from bot.memory.small_model.extract import brought_up_to_date, held_by
+from bot.memory.small_model.extract import facts_of, with_recent_facts
 from bot.records import Memory, Message
 from bot.text.quoting import escape_tags
 
@@ -24,8 +24,8 @@ RULES = "You are {name}, a friendly assistant. Answer briefly."
 
 _SUMMARY_CHARACTERS = 500
 """One core reads only about 200 characters of new prompt a second."""
-_REHEARSALS = 2
-"""Shown an answer once, the smallest models still stray from it."""
+_ANSWER_REPEATS = 2
+"""The smallest models stray from an answer that they are shown only once."""
 
 
 def build_small_prompt(scene: ChannelContext, memory: PromptInputs) -> Prompt:
@@ -33,26 +33,26 @@ def build_small_prompt(scene: ChannelContext, memory: PromptInputs) -> Prompt:
     name = scene.settings.chat.name
     lore = (escape_tags(firing.chip.content) for firing in memory.chips.kept)
     *before, last = history_lines(memory)
-    rehearsal = _rehearsal(scene, memory, last)
+    answer_lines = _example_answer(scene, memory, last)
     return Prompt(
         system=(memory.instructions or RULES.format(name=name), *lore),
         lines=(
             *(example_lines(memory) or _introduction(name, memory)),
-            *_known(memory),
+            *_memory_lines(memory),
             *before,
-            *(rehearsal or _looked_up(memory)),
+            *(answer_lines or _attached_lines(memory)),
             last,
         ),
-        copying=bool(rehearsal or memory.notes),
+        copying=bool(answer_lines or memory.notes),
     )
 
 
 def shown_to_small(scene: ChannelContext, memory: PromptInputs) -> PromptInputs:
-    """Return only what the short prompt draws on, so that `/memory why` is true of it."""
+    """Return only the inputs that the short prompt uses, so that `/memory why` is accurate."""
     *_, last = history_lines(memory)
-    earlier = [one for one in memory.earlier if one.person_id]
+    earlier = [message for message in memory.earlier if message.person_id]
     shown = replace(memory, days=_fitting_days(memory), earlier=earlier)
-    return replace(shown, notes=(), recalled=()) if _rehearsal(scene, memory, last) else shown
+    return replace(shown, notes=(), recalled=()) if _example_answer(scene, memory, last) else shown
 
 
 def _exchange(said: str, answered: str) -> tuple[Line, Line]:
@@ -60,15 +60,15 @@ def _exchange(said: str, answered: str) -> tuple[Line, Line]:
 
 
 def _introduction(name: str, memory: PromptInputs) -> Iterator[Line]:
-    """Have the bot say its name, or it takes the person's. A persona says who it is itself."""
+    """Have the bot say its name, or it adopts the user's. A persona introduces itself."""
     if not memory.instructions:
         yield from _exchange("Hello!", f"Hello! I'm {name}. How can I help?")
 
 
-def _known(memory: PromptInputs) -> Iterator[Line]:
+def _memory_lines(memory: PromptInputs) -> Iterator[Line]:
     alone = len(memory.names) == 1
     told = (
-        sentences(held_by(person_id, memory.facts), "" if alone else name)
+        sentences(facts_of(person_id, memory.facts), "" if alone else name)
         for person_id, name in memory.names.items()
     )
     if memory.facts:
@@ -97,7 +97,7 @@ def _fitting_days(memory: PromptInputs) -> dict[date, list[Memory]]:
     return dict(reversed(days.items()))
 
 
-def _looked_up(memory: PromptInputs) -> Iterator[Line]:
+def _attached_lines(memory: PromptInputs) -> Iterator[Line]:
     if texts := _attached(memory):
         yield from _exchange("What is in your notes?", "\n".join(texts))
 
@@ -106,10 +106,10 @@ def _attached(memory: PromptInputs) -> list[str]:
     zone = memory.now.tzinfo
     reader = memory.history[-1].person_id if len(memory.names) == 1 else None
     return [
-        *(_dated(one, one.text, zone, reader) for one in memory.earlier if one.person_id),
-        *(f'{one.post.author.name} wrote: "{one.post.text}"' for one in memory.nearby),
-        *(_dated(one.item, one.text, zone, reader) for one in memory.recalled_in_order()),
-        *(one.text for one in memory.notes if one.text),
+        *(_dated(item, item.text, zone, reader) for item in memory.earlier if item.person_id),
+        *(f'{held.post.author.name} wrote: "{held.post.text}"' for held in memory.nearby),
+        *(_dated(hit.item, hit.text, zone, reader) for hit in memory.recalled_in_order()),
+        *(note.text for note in memory.notes if note.text),
         *(f"The file {name}: {text}" for name, text in memory.documents),
     ]
 
@@ -123,16 +123,16 @@ def _dated(item: Message | Memory, text: str, zone: tzinfo | None, reader: int |
     return f'{day}, {who} said: "{text}"'
 
 
-def _rehearsal(scene: ChannelContext, memory: PromptInputs, asked: Line) -> tuple[Line, ...]:
+def _example_answer(scene: ChannelContext, memory: PromptInputs, asked: Line) -> tuple[Line, ...]:
     *before, message = memory.history
     if scene.story or message.person_id is None:
         return ()
-    facts = brought_up_to_date(message.person_id, memory.facts, [*memory.earlier, *before])
+    facts = with_recent_facts(message.person_id, memory.facts, [*memory.earlier, *before])
     shown = [
         memory.instructions,
         *(firing.chip.content for firing in memory.chips.kept),
         _latest_days(memory),
-        *(one.text for one in before if one.person_id and one.text != message.text),
+        *(past.text for past in before if past.person_id and past.text != message.text),
         *_attached(memory),
     ]
     bot = "" if memory.instructions else scene.settings.chat.name
@@ -140,4 +140,4 @@ def _rehearsal(scene: ChannelContext, memory: PromptInputs, asked: Line) -> tupl
     if not answer:
         return ()
     answer = with_roots(answer, scene.settings.commands)
-    return (asked, Line("assistant", escape_tags(answer))) * _REHEARSALS
+    return (asked, Line("assistant", escape_tags(answer))) * _ANSWER_REPEATS

@@ -1,7 +1,7 @@
 """Finds the clauses that people assert in their own voice.
 
-Questions, quotations, hearsay, conditions, jokes and fiction are told by their usual marks. In
-doubt a clause is left out: a missed fact can still be recalled, but a false one misleads for good.
+Questions, quotations, hearsay, conditions, jokes and fiction are detected by common cues. Doubtful
+clauses are skipped: a missed fact can still be recalled, but a false one misleads permanently.
 """
 
 import re
@@ -20,7 +20,7 @@ def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_BORROWED = re.compile(r"```.*?(?:```|\Z)|^>>> .*|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_CODE_OR_QUOTE = re.compile(r"```.*?(?:```|\Z)|^>>> .*|^>[^\n]*", re.DOTALL | re.MULTILINE)
 _QUOTATION = re.compile(
     r'"[^"]*"|[“„][^“”]*[“”]|«[^«»]*»|「[^「」]*」|`[^`]*`'
     r"|(?<!\w)['‘](?:[^'‘]|(?<=\w)'(?=\w))*'(?!\w)"
@@ -45,8 +45,8 @@ _JOKE = _cue(
     r"|(?<!\S)/[sj]\b|\.\.\. ?not\b|🙄|🙃|\bcall me [\w -]{1,20},? but\b"
     r"|es broma|je plaisante|nur spaß|шучу|冗談|嘘です|なんちゃって|开玩笑|농담"
 )
-# What follows one of these in a message is somebody else's, or only supposed.
-_FRAME = _cue(
+# After one of these, the rest of a message is somebody else's or hypothetical.
+_NOT_OWN_VOICE = _cue(
     r"\b(?:imagine|suppos(?:e|ing)|assum(?:e|ing)|hypothetical\w*|let'?s say|what if|dreamt?"
     r"|dreamed|translat(?:e|ion)|proofread|re(?:write|phrase)|grammar|repeat after|lyrics?|quote"
     r"|guess who|riddle|write (?:me )?an?|point of view|pov"
@@ -107,25 +107,26 @@ _TAIL = re.compile(r"[^\w+#\ufffc]{1,20}\Z")
 
 def own_text(text: str) -> str:
     """Return a message without its code blocks and block quotes."""
-    return _BORROWED.sub("\n", text)
+    return _CODE_OR_QUOTE.sub("\n", text)
 
 
 def sincere_messages(messages: Sequence[Message]) -> Iterator[Message]:
-    """Yield people's messages, but for role-play, jokes, puzzles and what is not their own."""
+    """Yield people's messages, except role-play, jokes, puzzles and pasted text."""
     written = [message for message in messages if message.person_id is not None]
-    disowned = set(_disowned(written))
+    excluded = set(_excluded_ids(written))
     playing = False
     for message in written:
-        text = _start(message.text)
+        text = _head(message.text)
         playing = bool(_FICTION.search(text)) or (playing and not _REAL_LIFE.search(text))
-        if not (playing or message.id in disowned or _JOKE.search(text) or _PUZZLE.search(text)):
+        if not (playing or message.id in excluded or _JOKE.search(text) or _PUZZLE.search(text)):
             yield message
 
 
-def _disowned(written: Sequence[Message]) -> Iterator[int]:
+def _excluded_ids(written: Sequence[Message]) -> Iterator[int]:
     """Yield the ids of messages that their writer takes back, or has announced as pasted."""
     for person_id in {message.person_id for message in written}:
-        for first, second in pairwise(one for one in written if one.person_id == person_id):
+        own = (message for message in written if message.person_id == person_id)
+        for first, second in pairwise(own):
             if len(second.text) <= _SHORT_MESSAGE and _JOKE.search(second.text):
                 yield first.id
             if len(first.text) <= _SHORT_MESSAGE and _ANNOUNCEMENT.search(first.text):
@@ -133,11 +134,11 @@ def _disowned(written: Sequence[Message]) -> Iterator[int]:
 
 
 def asserted_clauses(text: str) -> Iterator[str]:
-    """Yield the clauses that a message asserts, without the small words that lead into them."""
-    text = _QUOTATION.sub(_unquoted, own_text(_start(text)))
+    """Yield the clauses that a message asserts, without their leading filler words."""
+    text = _QUOTATION.sub(_unquoted, own_text(_head(text)))
     text = _LEAD_IN.sub(".", _REAL_LIFE.sub("", text)).replace("**", "")
     for sentence in _SENTENCE_END.split(text):
-        if _FRAME.search(sentence):
+        if _NOT_OWN_VOICE.search(sentence):
             return
         own, *introduced = _COLON.split(sentence, 1)
         if len(own) <= _LONGEST_SENTENCE and not _CONDITION.search(own):
@@ -146,7 +147,7 @@ def asserted_clauses(text: str) -> Iterator[str]:
             return
 
 
-def _start(text: str) -> str:
+def _head(text: str) -> str:
     return text[:LONGEST_MESSAGE].replace("’", "'")
 
 
@@ -157,23 +158,24 @@ def _unquoted(quotation: re.Match[str]) -> str:
 
 
 def _asserted(sentence: str) -> Iterator[str]:
-    clauses = [_bare(clause) for clause in _BREAK.split(sentence)]
+    clauses = [_trimmed(clause) for clause in _BREAK.split(sentence)]
     if re.search(r"[?？]\W*\Z", sentence):
         # "I'm vegan, what can I eat?" asserts its first half. "I'm vegan?" asserts nothing.
-        clauses = clauses[: next((at for at, one in enumerate(clauses) if _QUESTION.match(one)), 0)]
+        questions = (index for index, clause in enumerate(clauses) if _QUESTION.match(clause))
+        clauses = clauses[: next(questions, 0)]
     about_self = False
-    for at, clause in enumerate(clauses):
+    for index, clause in enumerate(clauses):
         if _REPORT.search(clause):
             return
         if about_self and _SUBJECT_LEFT_OUT.match(clause):
             clause = f"I {clause}"
-        elif about_self or at == 0:
+        elif about_self or index == 0:
             subject = next((who for cue, who in _CLIPPED.items() if cue.match(clause)), "")
             clause = f"{subject} {clause}".lstrip()
         about_self = bool(re.match(r"(?i)(?:i|im|ive|my name)\b", clause))
         yield clause
 
 
-def _bare(clause: str) -> str:
+def _trimmed(clause: str) -> str:
     openers = _OPENERS.match(clause)
     return _TAIL.sub("", " ".join(clause[openers.end() if openers else 0 :].split()))

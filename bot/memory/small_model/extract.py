@@ -1,6 +1,6 @@
-"""Reads a conversation for what people state about themselves, clause by clause.
+"""Extracts what people state about themselves, clause by clause.
 
-No word of a value comes from the model, which is asked only about clauses that are in doubt.
+Values never come from the model. It is asked only to classify doubtful clauses.
 """
 
 import re
@@ -24,7 +24,7 @@ MOST_QUESTIONS = 20
 """How many clauses of one conversation the model is asked about."""
 
 MOST_STATEMENTS = 100
-"""Past this, a conversation is somebody's pasted list, and the rest is left to recall."""
+"""Beyond this, the text is probably a pasted list, and the rest is left to recall."""
 
 _SHORT_ANSWER = 30
 _ANSWER_BEGINS = {
@@ -41,12 +41,12 @@ _EVASIONS = frozenset(("guess", "dunno", "secret", "none", "pass", "nowhere", "d
 async def read_statements(
     model: Model, transcript: Transcript, known: Sequence[Fact], meter: Meter, after: int
 ) -> list[tuple[Message, Statement]]:
-    """Return what the messages whose ids are above `after` state or end, in order."""
+    """Return the statements and retractions in the messages with ids above `after`, in order."""
     found: list[tuple[Message, Statement]] = []
     questions = 0
     for message, clause in _clauses(transcript.messages, after):
         simple, writer = plain(clause), message.person_id
-        stated = _evident(clause)
+        stated = _certain_statements(clause)
         if not stated and questions < MOST_QUESTIONS and free_text.is_possible(simple):
             questions += 1
             if await free_text.lasts(model, simple, meter):
@@ -58,35 +58,37 @@ async def read_statements(
             or old.change is Change.DROP
             or not ends(simple, stated, old)
         ]
-        ended = (old for old in held_by(writer, known) if ends(simple, stated, old))
+        ended = (old for old in facts_of(writer, known) if ends(simple, stated, old))
         found += [(message, replace(old, change=Change.DROP)) for old in ended]
-        found += [(message, _dated(one, transcript.local_time(message).date())) for one in stated]
+        found += [(message, _dated(new, transcript.local_time(message).date())) for new in stated]
         if len(found) >= MOST_STATEMENTS:
             break
     return found
 
 
-def held_by(person_id: int | None, known: Sequence[Fact]) -> list[Statement]:
+def facts_of(person_id: int | None, known: Sequence[Fact]) -> list[Statement]:
     """Return a person's current facts."""
     own = (fact for fact in known if fact.person_id == person_id)
-    return [Statement(fact.key, one.text, one.change) for fact in own for one in fact.current]
+    return [
+        Statement(fact.key, memory.text, memory.change) for fact in own for memory in fact.current
+    ]
 
 
-def brought_up_to_date(
+def with_recent_facts(
     person_id: int, known: Sequence[Fact], unarchived: Sequence[Message]
 ) -> list[Statement]:
     """Return a person's current facts, with what they have plainly stated since."""
-    held = held_by(person_id, known)
+    current = facts_of(person_id, known)
     for message, clause in _clauses(unarchived, after=-1):
-        if message.person_id == person_id and len(held) < len(known) + MOST_STATEMENTS:
-            stated = _evident(clause)
-            replaced = {one.key for one in stated if one.change is Change.SET}
-            kept = (old for old in held if old.key not in replaced and old not in stated)
-            held = [old for old in kept if not ends(plain(clause), stated, old)] + stated
-    return held
+        if message.person_id == person_id and len(current) < len(known) + MOST_STATEMENTS:
+            stated = _certain_statements(clause)
+            replaced = {new.key for new in stated if new.change is Change.SET}
+            kept = (old for old in current if old.key not in replaced and old not in stated)
+            current = [old for old in kept if not ends(plain(clause), stated, old)] + stated
+    return current
 
 
-def _evident(clause: str) -> list[Statement]:
+def _certain_statements(clause: str) -> list[Statement]:
     simple = plain(clause)
     whole = [Statement(ABOUT, clause, Change.ADD)] if free_text.is_evident(simple) else []
     return read_phrases(simple) or whole
@@ -100,12 +102,12 @@ def _clauses(messages: Sequence[Message], after: int) -> Iterator[tuple[Message,
     }
     for message in sincere_messages(messages):
         if message.id > after:
-            text = _in_full(message.text, asked.get(message.id, ""))
+            text = _complete_answer(message.text, asked.get(message.id, ""))
             yield from ((message, clause) for clause in asserted_clauses(text))
 
 
-def _in_full(answer: str, question: str) -> str:
-    """Make a sentence of "Wren", if the bot has just asked for a name."""
+def _complete_answer(answer: str, question: str) -> str:
+    """Expand a short answer such as "Wren" to a sentence, if the bot has just asked for it."""
     small_words = FUNCTION_WORDS | PLEASANTRIES | _EVASIONS
     if question and len(answer) <= _SHORT_ANSWER and small_words.isdisjoint(split(fold(answer))):
         for pattern, beginning in _ANSWER_BEGINS.items():
@@ -115,7 +117,7 @@ def _in_full(answer: str, question: str) -> str:
 
 
 def _dated(statement: Statement, day: date) -> Statement:
-    """Turn the "Friday" of an appointment into the date of the coming one."""
+    """Replace a weekday in an appointment with the date of the next such day."""
     value = statement.value.lower()
     if not statement.key.endswith(("_date", "birthday")):
         return statement

@@ -1,7 +1,7 @@
-"""Statements that fit no stock phrase, such as "I keep bees". They are kept word for word.
+"""Statements that match no pattern, such as "I keep bees". They are stored verbatim.
 
-Code picks the English clauses that could tell of a habit or a trait, and the model says what each
-is about. Its topic only decides whether the clause lasts: it is wrong too often to serve as a key.
+Rules pick the English clauses that may describe a habit or trait, and the model names each one's
+topic. The topic only decides whether to keep the clause. It is wrong too often to be a key.
 """
 
 import re
@@ -28,7 +28,7 @@ _POSSIBLE = re.compile(
     rf"|I (?:go \w+ing\b|(?:am|have) {words.COUNT} (?!few|little|lot|\w+ of)\w)"
     r"|I have been \w+ing .*\b(?:years|since \d+)\b"
 )
-_UNFIT = re.compile(rf"(?i)\b(?:{words.POINTING}|{words.PASSING})\b|[=_/{{}}\[\]<>@]")
+_NEEDS_CONTEXT = re.compile(rf"(?i)\b(?:{words.POINTING}|{words.PASSING})\b|[=_/{{}}\[\]<>@]")
 
 _EXAMPLES = {
     "I drive a bus": "work",
@@ -46,18 +46,19 @@ _EXAMPLES = {
 }
 
 
+# No docstring: pydantic would send it to the model as part of the schema.
 class Topic(BaseModel):
     topic: Literal["work", "family", "pet", "hobby", "health", "home", "mood", "request", "chat"]
 
 
 def is_evident(clause: str) -> bool:
-    """Tell whether a plain clause lasts beyond doubt: "I am married", "I have two cats"."""
-    return _stands_alone(clause) and bool(_EVIDENT.match(clause))
+    """Tell whether a plain clause is certainly a lasting fact, such as "I have two cats"."""
+    return _is_self_contained(clause) and bool(_EVIDENT.match(clause))
 
 
 def is_possible(clause: str) -> bool:
     """Tell whether a plain clause has the form of a habit or a trait."""
-    return _stands_alone(clause) and bool(_POSSIBLE.match(clause))
+    return _is_self_contained(clause) and bool(_POSSIBLE.match(clause))
 
 
 async def lasts(model: Model, clause: str, meter: Meter) -> bool:
@@ -71,5 +72,5 @@ async def lasts(model: Model, clause: str, meter: Meter) -> bool:
     return (await model.fill(prompt, Topic, meter)).topic not in ("mood", "request", "chat")
 
 
-def _stands_alone(clause: str) -> bool:
-    return len(clause.split()) <= _MOST_WORDS and not _UNFIT.search(clause)
+def _is_self_contained(clause: str) -> bool:
+    return len(clause.split()) <= _MOST_WORDS and not _NEEDS_CONTEXT.search(clause)

@@ -1,7 +1,7 @@
-"""The stock phrases in which people state the commonest facts, read without a model.
+"""Patterns for the phrases in which people state the most common facts. No model is used.
 
-A phrase must match a whole clause, so a negation or another subject makes it fail. The value is
-always a stretch of that clause.
+A pattern must match a whole clause, so a negation or another subject makes it fail. The value is
+always a substring of that clause.
 """
 
 import re
@@ -17,10 +17,19 @@ from bot.text.lexicon import FUNCTION_WORDS, PLEASANTRIES
 from bot.text.words import fold
 
 ABOUT = "about_me"
-"""The key of statements that are kept whole, in the person's own words."""
+"""The key of statements that are stored verbatim."""
 
-_SEVERAL = {ABOUT, "likes", "dislikes", "preferences", "languages", "plays", "allergies", "diet"}
-_SEVERAL |= {"background", "does_not_eat", "pets"}
+_MULTI_VALUED = {
+    ABOUT,
+    "likes",
+    "dislikes",
+    "preferences",
+    "languages",
+    "plays",
+    "allergies",
+    "diet",
+}
+_MULTI_VALUED |= {"background", "does_not_eat", "pets"}
 _LISTS = {"languages", "plays", "allergies"}
 _TASTES = {"likes", "dislikes"}
 
@@ -155,7 +164,7 @@ _AFTERTHOUGHT = re.compile(
     r"|by the way|for a living|recently|with a passion|completely"
     r"|(?:for|since) (?:\w+ ){0,2}(?:years?|months|ages|\d{4})|last (?:week|month|year)))+$"
 )
-_UNFIT = re.compile(
+_NEEDS_CONTEXT = re.compile(
     rf"(?i)\b(?:{words.POINTING}|{words.PASSING}|i|not|no|never|is|are|was|were|less|more|all"
     r"|eso|esto|ça|cela|das|dich|es|isso|это|тебя|nicht|kein\w*|pas|que|tu|ta|ton|dein\w*|много)\b"
     r"|^(?:それ|これ|あれ|その|この|あなた|君|何|誰|どこ)|^(?:to|too|a lot|much|bien|mucho)$"
@@ -168,20 +177,22 @@ _LIST_BREAK = re.compile(r",? and |, ")
 
 @dataclass(frozen=True, slots=True)
 class Statement:
+    """A change to one fact about the speaker."""
+
     key: str
     value: str
     change: Change
 
 
 def plain(clause: str) -> str:
-    """Spell out an English clause's contractions, and drop the words that only colour it."""
+    """Expand an English clause's contractions, and drop emphasis and filler words."""
     for contraction, spelt in _CONTRACTIONS.items():
         clause = re.sub(contraction, spelt, clause, flags=re.IGNORECASE)
     return _AFTERTHOUGHT.sub("", _EMPHASIS.sub(r"\1\2", clause))
 
 
 def read_phrases(clause: str) -> list[Statement]:
-    """Return what a `plain` clause states in a stock phrase."""
+    """Return the statements that the patterns find in a `plain` clause."""
     return [
         statement
         for key, patterns in _PHRASES.items()
@@ -201,22 +212,22 @@ def _statements(key: str, parts: dict[str, str | None]) -> Iterator[Statement]:
     if name:
         if not _NO_NAME.match(name) and not _is_common(name):
             yield Statement(key.format(parts.get("kind")), name, Change.SET)
-    elif key in ("pronouns", "birthday", "{}_date") or _stands_alone(value):
-        change = Change.ADD if key in _SEVERAL else Change.SET
+    elif key in ("pronouns", "birthday", "{}_date") or _is_self_contained(value):
+        change = Change.ADD if key in _MULTI_VALUED else Change.SET
         # Without a comma, "mac and cheese" may be one thing.
         is_list = key in _LISTS or (key in _TASTES and "," in value)
-        for one in _LIST_BREAK.split(value) if is_list else [value]:
-            yield Statement(key.format(parts.get("kind")), one, change)
+        for item in _LIST_BREAK.split(value) if is_list else [value]:
+            yield Statement(key.format(parts.get("kind")), item, change)
 
 
 def _is_common(name: str) -> bool:
-    """Tell a small word from a name. With a capital, "Will" and "May" are names."""
+    """Tell a common word from a name. With a capital, "Will" and "May" are names."""
     first = fold(name.split()[0])
     return name[0].islower() and (first in FUNCTION_WORDS or first in PLEASANTRIES)
 
 
-def _stands_alone(value: str) -> bool:
+def _is_self_contained(value: str) -> bool:
     # A title may hold any word: "Once Upon a Time".
     uncapitalised = " ".join(word for word in value.split() if not word[0].isupper() or word == "I")
     is_label = len(value) == 1 and value.isascii()
-    return not (is_label or _UNFIT.search(uncapitalised) or _DEFINITE.match(value))
+    return not (is_label or _NEEDS_CONTEXT.search(uncapitalised) or _DEFINITE.match(value))

@@ -1,4 +1,4 @@
-"""What a statement brings to an end: "I no longer play chess", or a dislike of what was liked."""
+"""Detects retractions: "I no longer play chess", or a dislike of something that was liked."""
 
 import re
 from collections.abc import Sequence
@@ -21,8 +21,8 @@ _CAN_BE_GIVEN_UP = (ABOUT, "plays", "diet", "job", "employer", "studies", "home"
 
 
 def ends(clause: str, stated: Sequence[Statement], old: Statement) -> bool:
-    """Tell whether a plain clause, which states `stated`, ends something known before."""
-    if any(_OPPOSITES.get(new.key) == old.key and _alike(new, old) for new in stated):
+    """Tell whether a plain clause, which states `stated`, retracts the fact `old`."""
+    if any(_OPPOSITES.get(new.key) == old.key and _same_value(new, old) for new in stated):
         return True
     if old.key == ABOUT and any(_revises(new, old) for new in stated):
         return True
@@ -30,7 +30,7 @@ def ends(clause: str, stated: Sequence[Statement], old: Statement) -> bool:
         denied = _DENIAL.sub(r"\1 ", clause)
         if old.key == ABOUT:
             return not _is_denial(old.value) and contains_terms(old.value, denied)
-        return any(new.key == old.key and _alike(new, old) for new in read_phrases(denied))
+        return any(new.key == old.key and _same_value(new, old) for new in read_phrases(denied))
     if found := _TIRING.fullmatch(clause):
         return old.key == "likes" and contains_terms(old.value, found[1])
     if found := _GIVING_UP.fullmatch(clause):
@@ -40,15 +40,15 @@ def ends(clause: str, stated: Sequence[Statement], old: Statement) -> bool:
 
 
 def _revises(new: Statement, old: Statement) -> bool:
-    """Tell "I have three cats" for a later word on "I have two cats"."""
-    one, other = (terms(_COUNT.sub("", each.value)) for each in (new, old))
-    return new.key == ABOUT and new.value != old.value and one == other
+    """Detect an update, such as "I have three cats" after "I have two cats"."""
+    new_terms, old_terms = (terms(_COUNT.sub("", value)) for value in (new.value, old.value))
+    return new.key == ABOUT and new.value != old.value and new_terms == old_terms
 
 
 def _is_denial(text: str) -> bool:
     return bool(re.search(r"(?i)\b(?:not|never)\b|n'?t\b", text))
 
 
-def _alike(one: Statement, other: Statement) -> bool:
-    """Tell whether a value is the other, or one of the two that the other joins."""
-    return terms(one.value) in map(terms, (other.value, *other.value.split(" and ")))
+def _same_value(new: Statement, old: Statement) -> bool:
+    """Tell whether the new value equals the old one, or one side of its "and"."""
+    return terms(new.value) in map(terms, (old.value, *old.value.split(" and ")))

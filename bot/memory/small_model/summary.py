@@ -1,4 +1,4 @@
-"""A summary made without a model: the most telling sentences, as people wrote them."""
+"""An extractive summary: the most informative sentences, verbatim, chosen without a model."""
 
 import re
 from collections import Counter
@@ -16,8 +16,8 @@ from bot.text.words import fold, keywords, split
 _SENTENCE_END = re.compile(r"(?<=\w\w\w[.!?])\s+|(?<=[。！？])|\n+")
 _LONGEST_SENTENCE = 160
 _MOST_SENTENCES = 12
-"""Of one message, so that a pasted page does not speak for the whole conversation."""
-_QUOTING = len(' said: "" ')
+"""Per message, so that a pasted page does not dominate the summary."""
+_QUOTE_OVERHEAD = len(' said: "" ')
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,19 +30,21 @@ class _Sentence:
 def digest(transcript: Transcript, limit: int) -> str:
     """Return the sentences that best cover the conversation within `limit` characters, in order."""
     sentences = list(dict.fromkeys(_sentences(transcript)))
-    worth = Counter(word for sentence in sentences for word in sentence.words)
+    weights = Counter(word for sentence in sentences for word in sentence.words)
     chosen: set[_Sentence] = set()
     left = sentences
-    while left := [one for one in left if _size(one) <= limit and _gain(one, worth)]:
-        best = max(left, key=lambda one: _gain(one, worth))
+    while left := [
+        sentence for sentence in left if _size(sentence) <= limit and _gain(sentence, weights)
+    ]:
+        best = max(left, key=lambda sentence: _gain(sentence, weights))
         chosen.add(best)
         limit -= _size(best)
         for word in best.words:
-            del worth[word]
-    kept = [one for one in sentences if one in chosen] or sentences[:1]
+            del weights[word]
+    kept = [sentence for sentence in sentences if sentence in chosen] or sentences[:1]
     return " ".join(
-        f'{speaker} said: "{" ".join(one.text for one in run)}"'
-        for speaker, run in groupby(kept, lambda one: one.speaker)
+        f'{speaker} said: "{" ".join(sentence.text for sentence in run)}"'
+        for speaker, run in groupby(kept, lambda sentence: sentence.speaker)
     )
 
 
@@ -59,8 +61,8 @@ def _sentences(transcript: Transcript) -> Iterator[_Sentence]:
 
 
 def _size(sentence: _Sentence) -> int:
-    return len(sentence.speaker) + len(sentence.text) + _QUOTING
+    return len(sentence.speaker) + len(sentence.text) + _QUOTE_OVERHEAD
 
 
-def _gain(sentence: _Sentence, worth: Counter[str]) -> int:
-    return sum(worth[word] for word in sentence.words)
+def _gain(sentence: _Sentence, weights: Counter[str]) -> int:
+    return sum(weights[word] for word in sentence.words)

@@ -69,14 +69,14 @@ POINTING = _any_of(
 )
 """Words that mean nothing outside the conversation in which they were said."""
 
-PASSING = _any_of(
+TEMPORARY = _any_of(
     """today tonight tomorrow yesterday right_now for_now at_the_moment so_far atm rn again yet
     this_(?:time|once|morning|afternoon|evening|week|weekend) minutes? hours? a_(?:bit|sec|second)
     question problem issue error bug idea clue doubt feeling thought request favou?r meeting
     headache cold fever hangover mess idiot fool moron genius file script code function list
     variable test server trouble time point plan chance fan"""
 )
-"""Marks of a state that will be over, or a task that will be done, by the next conversation."""
+"""Words that signal a temporary state or task, over by the next conversation."""
 
 NO_HABIT = _any_of(
     """think thought know knew see saw mean meant guess hope wonder want wanna need understand agree
@@ -88,7 +88,7 @@ NO_HABIT = _any_of(
     stay even held hit wore were sold built brought caught drove flew grew paid saw sat slept spent
     stood threw woke [a-z]+ed"""
 )
-"""Verbs that, after "I", tell of a thought, a wish or the past, and not of a habit."""
+"""Verbs that, after "I", describe a thought, a wish or the past, not a habit."""
 
 NO_NAME = _any_of(
     """back later soon sometime anytime asap crazy mad stupid lazy naive old.fashioned paranoid

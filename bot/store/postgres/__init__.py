@@ -1,1 +1,1 @@
-"""PostgreSQL, for several machines. Only this package imports its driver."""
+"""The PostgreSQL engine, for several machines. Only this package imports its driver."""

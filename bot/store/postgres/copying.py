@@ -1,7 +1,6 @@
-"""Copies every row between a SQLite file and PostgreSQL, and proves that the two then agree.
+"""Copies every row between a SQLite file and PostgreSQL, and verifies the copy.
 
-Both sides have the same schema. The counters behind the ids are copied too, since an id that was
-once used must never come back.
+Both sides have the same schema. Id sequences are copied too, because an id must never be reused.
 """
 
 import sqlite3
@@ -22,10 +21,12 @@ COUNTER = "pg_get_serial_sequence($1, 'id')"
 
 @dataclass(frozen=True, slots=True)
 class Table:
+    """The layout of a table to copy."""
+
     name: str
     columns: list[str]
     booleans: frozenset[int]
-    """The places of the columns that SQLite keeps as 0 and 1."""
+    """Positions of the columns that SQLite stores as 0 and 1."""
     counted: bool
 
     @property
@@ -36,7 +37,7 @@ class Table:
 
 @dataclass(slots=True)
 class Fingerprint:
-    """Stands for a set of rows, in whatever order they come."""
+    """An order-independent hash of a set of rows."""
 
     rows: int = 0
     digest: int = 0
@@ -48,13 +49,13 @@ class Fingerprint:
 
 
 def tables_of(file: sqlite3.Connection) -> list[Table]:
-    """Describe the tables of data, each after those that it refers to."""
+    """Describe the data tables, each after the tables that it references."""
     needs = {
         name: {key["table"] for key in file.execute(f'PRAGMA foreign_key_list("{name}")')} - {name}
         for name in table_names(file)
         if name != "migrations"
     }
-    return [_described(file, name) for name in TopologicalSorter(needs).static_order()]
+    return [_describe(file, name) for name in TopologicalSorter(needs).static_order()]
 
 
 async def into_postgres(file: sqlite3.Connection, server: asyncpg.Connection) -> int:
@@ -100,7 +101,7 @@ async def verify(file: sqlite3.Connection, server: asyncpg.Connection) -> int:
     return total
 
 
-def _described(file: sqlite3.Connection, name: str) -> Table:
+def _describe(file: sqlite3.Connection, name: str) -> Table:
     columns = file.execute(f'PRAGMA table_info("{name}")').fetchall()
     (sql,) = file.execute("SELECT sql FROM sqlite_master WHERE name = ?", [name]).fetchone()
     booleans = frozenset(column["cid"] for column in columns if column["type"] == "BOOLEAN")
@@ -110,15 +111,15 @@ def _described(file: sqlite3.Connection, name: str) -> Table:
 def _rows_in_file(file: sqlite3.Connection, table: Table) -> Iterator[list[Any]]:
     for row in file.execute(table.select):
         values = list(row)
-        for place in table.booleans:
-            values[place] = None if values[place] is None else bool(values[place])
+        for index in table.booleans:
+            values[index] = None if values[index] is None else bool(values[index])
         yield values
 
 
 async def _batches_on_server(
     server: asyncpg.Connection, table: Table
 ) -> AsyncIterator[Sequence[asyncpg.Record]]:
-    # The driver's own cursors stay open until the commit, and would keep the table from a DROP.
+    # The driver's cursors stay open until the commit, which would block a DROP TABLE.
     cursor = f'"all of {table.name}"'
     await server.execute(f"DECLARE {cursor} CURSOR FOR {table.select}")
     while batch := await server.fetch(f"FETCH {BATCH} FROM {cursor}"):

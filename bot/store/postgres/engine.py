@@ -1,7 +1,7 @@
 """The PostgreSQL engine.
 
 Every write transaction takes the same advisory lock, so that they run one at a time across all
-processes, as they do on SQLite. Reads run side by side, and wait for no writer.
+processes, as they do on SQLite. Reads run concurrently and never wait for a writer.
 """
 
 import asyncio
@@ -23,12 +23,12 @@ BEGIN = f"""
 
 
 class Postgres:
-    """Connects on first use, and again whenever the server has been away."""
+    """Connects on first use, and reconnects after an outage."""
 
     def __init__(self, url: str, connections: int) -> None:
         self._url = url
         self._idle: list[asyncpg.Connection] = []
-        """The driver's own pool costs as much as a query for each loan."""
+        """Used instead of the driver's pool, where each checkout costs as much as a query."""
         self._closed = False
         self._reading = asyncio.Semaphore(connections - 1)
         self._writing = asyncio.Lock()
@@ -46,9 +46,9 @@ class Postgres:
                 await connection.execute(BEGIN, timeout=STATEMENT_SECONDS)
                 yield PostgresSession(connection)
             except (TimeoutError, asyncio.CancelledError):
-                raise  # Hanging up ends the transaction, and a rollback might never be answered.
+                raise  # Disconnecting ends the transaction, and a rollback might hang.
             except BaseException:
-                with suppress(Exception):  # Then the connection is ended, and its transaction too.
+                with suppress(Exception):  # If this fails, the connection is closed instead.
                     await connection.execute("ROLLBACK", timeout=CONNECT_SECONDS)
                 raise
             await connection.execute("COMMIT", timeout=STATEMENT_SECONDS)
@@ -66,37 +66,37 @@ class Postgres:
         await self._locks.close()
         self._closed = True
         while self._idle:
-            with suppress(Exception):  # It is ended all the same.
+            with suppress(Exception):  # It is closed even if this fails.
                 await self._idle.pop().close(timeout=CONNECT_SECONDS)
 
     @asynccontextmanager
     async def _connection(
-        self, place: asyncio.Lock | asyncio.Semaphore
+        self, slot: asyncio.Lock | asyncio.Semaphore
     ) -> AsyncIterator[asyncpg.Connection]:
-        """Wait for a `place` first, so that neither readers nor writers can take every one."""
-        wanted_at = time.monotonic()
+        """Acquire `slot` first, so that neither readers nor writers can use every connection."""
+        requested_at = time.monotonic()
         with explained():
-            async with asyncio.timeout(STATEMENT_SECONDS if place.locked() else None):
-                await place.acquire()
+            async with asyncio.timeout(STATEMENT_SECONDS if slot.locked() else None):
+                await slot.acquire()
             try:
-                connection = self._living() or await connect(self._url, since=wanted_at)
+                connection = self._pop_idle() or await connect(self._url, since=requested_at)
                 try:
                     yield connection
                 except (TimeoutError, asyncio.CancelledError):
                     connection.terminate()  # Its state is unknown.
                     raise
                 finally:
-                    self._take_back(connection)
+                    self._release(connection)
             finally:
-                place.release()
+                slot.release()
 
-    def _living(self) -> asyncpg.Connection | None:
+    def _pop_idle(self) -> asyncpg.Connection | None:
         while self._idle:
             if not (connection := self._idle.pop()).is_closed():
                 return connection
         return None
 
-    def _take_back(self, connection: asyncpg.Connection) -> None:
+    def _release(self, connection: asyncpg.Connection) -> None:
         if self._closed or connection.is_closed() or connection.is_in_transaction():
             connection.terminate()
         else:

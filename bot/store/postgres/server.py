@@ -1,4 +1,4 @@
-"""Connecting to PostgreSQL, and saying what is wrong without quoting the URL or any row."""
+"""Connects to PostgreSQL, and reports its errors without quoting the URL or any row."""
 
 import asyncio
 import time
@@ -12,17 +12,17 @@ from bot.store.locks import lock_number
 
 CONNECT_SECONDS = 10
 RESTART_SECONDS = 5
-"""How long a server that refuses connections is waited for, so that a restart goes unnoticed."""
+"""How long to retry refused connections, so that a restart goes unnoticed."""
 IN_USE = lock_number("wellkept is using this database")
-# The keepalives free the locks of a machine that has vanished within half a minute, and the
-# timeout frees the write lock of a process that has frozen.
+# The keepalives release an unreachable machine's locks within 30 seconds. The idle timeout
+# releases a frozen process's write lock.
 SESSION = f"""
     SET application_name = 'wellkept'; SET jit = off; SET client_min_messages = error;
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;
     SET tcp_user_timeout = 25000; SET idle_in_transaction_session_timeout = 30000;
     SELECT pg_advisory_lock_shared({IN_USE});
 """
-AWAY = (
+CONNECTION_ERRORS = (
     OSError,
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
@@ -30,45 +30,35 @@ AWAY = (
     asyncpg.IdleInTransactionSessionTimeoutError,
 )
 UNREACHABLE = (
-    "The database cannot be reached just now. Nothing stored is lost, and it will work again "
+    "The database cannot be reached right now. Nothing stored is lost, and it will work again "
     "once PostgreSQL is back. The host should check the server and database.url."
 )
-CURES = {
+ERROR_MESSAGES = {
     "28": "PostgreSQL refused the user or password. Check database.url.",
     "3D": "PostgreSQL has no database of that name. Create it, or correct database.url.",
     "42501": "The PostgreSQL user lacks a permission. Make it the owner of the database.",
     "42P07": "That PostgreSQL database holds other tables. Give Wellkept a database of its own.",
-    "25006": "PostgreSQL is read-only just now. Point database.url at the primary server.",
+    "25006": "PostgreSQL is read-only right now. Point database.url at the primary server.",
     "53": "PostgreSQL is out of disk or memory. Nothing stored is lost, and it will work again "
     "once the host frees some.",
 }
 
 
 async def connect(url: str, since: float | None = None) -> asyncpg.Connection:
-    """Try to connect until `RESTART_SECONDS` have passed `since` the connection was wanted."""
+    """Connect, retrying until `RESTART_SECONDS` after the time `since`."""
     deadline = (since or time.monotonic()) + RESTART_SECONDS
     while True:
         try:
-            return await _connected(url)
-        except AWAY:
+            return await _connect_once(url)
+        except CONNECTION_ERRORS:
             if time.monotonic() >= deadline:
                 raise
         await asyncio.sleep(0.2)
 
 
-async def _connected(url: str) -> asyncpg.Connection:
-    connection = await _dial(url)
+async def _connect_once(url: str) -> asyncpg.Connection:
     try:
-        await _prepare(connection)
-    except BaseException:
-        connection.terminate()
-        raise
-    return connection
-
-
-async def _dial(url: str) -> asyncpg.Connection:
-    try:
-        return await asyncpg.connect(
+        connection = await asyncpg.connect(
             url,
             timeout=CONNECT_SECONDS,
             statement_cache_size=512,
@@ -79,6 +69,12 @@ async def _dial(url: str) -> asyncpg.Connection:
             "database.url cannot be read. Write it as postgresql://user:password@host:port/name, "
             "with any @, : or / in the password percent-encoded."
         ) from None
+    try:
+        await _prepare(connection)
+    except BaseException:
+        connection.terminate()
+        raise
+    return connection
 
 
 async def _prepare(connection: asyncpg.Connection) -> None:
@@ -96,24 +92,24 @@ async def _prepare(connection: asyncpg.Connection) -> None:
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Turn the server's faults into sentences. A mistake in a query is not one of them."""
+    """Turn server errors into readable ones. Errors from a faulty query pass through."""
     try:
         yield
     except (asyncpg.DataError, asyncpg.ProgramLimitExceededError) as error:
         raise InputError(
-            "A name, number or character in that cannot be stored. Shorten or retype it."
+            "That has a name, number or character that cannot be stored. Shorten or retype it."
         ) from error
     except asyncpg.TooManyConnectionsError as error:
         raise StorageError(
             "PostgreSQL has no connection free. Raise its max_connections, "
             "or lower database.connections."
         ) from error
-    except (*AWAY, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
+    except (*CONNECTION_ERRORS, asyncpg.InterfaceError, asyncpg.InternalClientError) as error:
         raise StorageError(UNREACHABLE) from error
     except asyncpg.PostgresError as error:
         code = error.sqlstate
-        if cure := CURES.get(code) or CURES.get(code[:2]):
-            raise StorageError(cure) from error
+        if message := ERROR_MESSAGES.get(code) or ERROR_MESSAGES.get(code[:2]):
+            raise StorageError(message) from error
         if code.startswith(("23", "42")):
             raise
         raise StorageError(f"PostgreSQL failed with code {code}. Its own log says why.") from error

@@ -1,4 +1,4 @@
-"""The store's SQL, in PostgreSQL's dialect."""
+"""Translates the store's SQL to PostgreSQL's dialect and runs it."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,12 +10,14 @@ import asyncpg
 from bot.store.database import COLLECTIONS, Row
 
 STATEMENT_SECONDS = 60
-"""After this long, a server that has gone silent counts as down."""
+"""A server that does not answer within this time counts as down."""
 _PARAMETER = re.compile(r"'[^']*'|--.*|(?P<test>\b(?:NOT )?IN )?(?<!:):(?P<name>[a-z_]\w*)")
 _FORMS = {None: "${}", "IN ": "= ANY(${})", "NOT IN ": "<> ALL(${})"}
 
 
 class PostgresSession:
+    """A `Session` on one PostgreSQL connection."""
+
     def __init__(self, connection: asyncpg.Connection) -> None:
         self.connection = connection
 
@@ -28,7 +30,7 @@ class PostgresSession:
 
     async def each(self, sql: str, values: Iterable[Mapping[str, object]]) -> None:
         sql, names = translated(sql)
-        if batch := [_bound(names, one) for one in values]:
+        if batch := [_bound(names, row) for row in values]:
             await self.connection.executemany(sql, batch, timeout=STATEMENT_SECONDS)
 
     async def script(self, sql: str) -> None:
@@ -49,19 +51,19 @@ def translated(sql: str) -> tuple[str, tuple[str, ...]]:
 
 
 def _bound(names: Sequence[str], values: Mapping[str, object]) -> list[object]:
-    return [_plain(values[name]) for name in names]
+    return [_to_sql(values[name]) for name in names]
 
 
-def _plain(value: object) -> object:
+def _to_sql(value: object) -> object:
     if isinstance(value, datetime):
         return value.timestamp()
     if isinstance(value, COLLECTIONS):
-        return list(filter(_could_be_stored, value))
+        return list(filter(_is_storable, value))
     return value
 
 
-def _could_be_stored(value: object) -> bool:
-    """Looking for what no column can hold finds nothing, as on SQLite, and is no error."""
+def _is_storable(value: object) -> bool:
+    """Searching for a value that no column can hold must find nothing, as on SQLite, not fail."""
     if isinstance(value, int):
         return -(2**63) <= value < 2**63
     return not (isinstance(value, str) and "\0" in value)

@@ -1,4 +1,4 @@
-"""A PostgreSQL database as a whole: opening it, and moving it to and from SQLite files."""
+"""Opens a PostgreSQL database, and copies it to and from SQLite files."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -10,7 +10,7 @@ import asyncpg
 
 from bot.errors import InputError, StorageError
 from bot.store.database import Database, Session, column
-from bot.store.folder import dated, drafting, make_home
+from bot.store.folder import atomic_file, dated, make_home
 from bot.store.migrating import Migrations, version_of
 from bot.store.postgres import copying
 from bot.store.postgres.engine import Postgres
@@ -21,12 +21,14 @@ from bot.store.sqlite.file import SqliteFile, table_names
 
 log = logging.getLogger(__name__)
 
-PEOPLES_WORDS = ("text", "title", "word", "head", "keyword", "name", "author", "examples")
-"""Columns of which the planner must keep no samples, since those would outlive forgetting."""
+USER_TEXT_COLUMNS = ("text", "title", "word", "head", "keyword", "name", "author", "examples")
+"""Columns that the planner must not sample, because samples would outlive deleted rows."""
 
 
 @dataclass(frozen=True, slots=True)
 class PostgresStorage:
+    """The `Storage` for PostgreSQL."""
+
     url: str = field(repr=False)
     connections: int
     home: Path
@@ -61,7 +63,7 @@ class PostgresStorage:
         return aside
 
     async def adopt(self, file: SqliteFile, version: int) -> int:
-        """Copy a SQLite database into this one, which must hold nothing. Return how many rows."""
+        """Copy a SQLite database into this one, which must be empty. Return the row count."""
         async with self._transaction(alone=True) as session:
             if await self._version(session):
                 if await session.rows("SELECT 1 FROM people UNION ALL SELECT 1 FROM chips LIMIT 1"):
@@ -74,13 +76,13 @@ class PostgresStorage:
 
     @asynccontextmanager
     async def _transaction(self, *, alone: bool = False) -> AsyncIterator[PostgresSession]:
-        """See one moment of the database, for as long as it takes."""
+        """Open a transaction on one snapshot, with no time limit."""
         with explained():
             connection = await connect(self.url)
             try:
                 await connection.execute("SET idle_in_transaction_session_timeout = 0")
                 if alone:
-                    await _keep_others_out(connection)
+                    await _lock_database(connection)
                 async with connection.transaction(isolation="repeatable_read"):
                     yield PostgresSession(connection)
             finally:
@@ -117,7 +119,7 @@ class PostgresStorage:
 
     async def _write_backup(self, session: PostgresSession, target: Path) -> None:
         version = await self._existing_version(session)
-        with drafting(target) as draft:
+        with atomic_file(target) as draft:
             file = SqliteFile(draft, self.backup_key)
             await self._create_schema(file, version)
             with file.explained(), closing(file.connect()) as connection:
@@ -148,7 +150,7 @@ class PostgresStorage:
             return await copying.into_postgres(connection, session.connection)
 
 
-async def _keep_others_out(connection: asyncpg.Connection) -> None:
+async def _lock_database(connection: asyncpg.Connection) -> None:
     try:
         # The server takes a moment to notice that a process has just stopped.
         await connection.execute(f"SELECT pg_advisory_lock({IN_USE})", timeout=1)
@@ -159,13 +161,13 @@ async def _keep_others_out(connection: asyncpg.Connection) -> None:
 
 
 async def _sampled_columns(session: Session) -> set[str]:
-    """Return, for each column of people's words, the statement that ends its sampling."""
+    """Return the statements that turn off sampling for each column of user text."""
     rows = await session.rows(
         """
         SELECT format('ALTER TABLE %I ALTER %I SET STATISTICS 0', table_name, column_name)
         FROM information_schema.columns
         WHERE table_schema = current_schema() AND column_name::text IN :names
         """,
-        names=PEOPLES_WORDS,
+        names=USER_TEXT_COLUMNS,
     )
     return set(column(rows))

@@ -25,7 +25,7 @@ PRAGMAS = """
 
 
 class Sqlite:
-    """Connects on first use. Once it has met damage it writes no more, lest that spread."""
+    """Connects on first use. Refuses writes after detecting corruption, so it cannot spread."""
 
     def __init__(self, file: SqliteFile) -> None:
         self._file = file
@@ -33,7 +33,7 @@ class Sqlite:
         self._idle_readers: list[SqliteSession] = []
         self._reading = asyncio.Semaphore(READERS)
         self._brief_reader: Session | None = None
-        self._reading_first = asyncio.Lock()
+        self._opening_brief_reader = asyncio.Lock()
         self._writer: SqliteSession | None = None
         self._writing = asyncio.Lock()
         self._locks = FileLocks(file.beside("-locks"))
@@ -78,16 +78,16 @@ class Sqlite:
     @asynccontextmanager
     async def _read_in_place(self) -> AsyncIterator[Session]:
         """These statements cannot overlap, so all share one connection."""
-        with self._watched():
+        with self._handling_errors():
             if self._brief_reader is None:
-                async with self._reading_first:
+                async with self._opening_brief_reader:
                     self._brief_reader = self._brief_reader or (await self._connect()).in_place()
             yield self._brief_reader
 
     @asynccontextmanager
     async def _read_on_a_thread(self) -> AsyncIterator[Session]:
         async with self._reading:
-            with self._watched():
+            with self._handling_errors():
                 session = self._idle_readers.pop() if self._idle_readers else await self._connect()
                 try:
                     yield session
@@ -97,14 +97,14 @@ class Sqlite:
     @asynccontextmanager
     async def _sole_writer(self) -> AsyncIterator[SqliteSession]:
         async with self._writing:
-            with self._watched():
+            with self._handling_errors():
                 if self._damage:
                     raise DamagedError(self._damage)
                 self._writer = self._writer or await self._connect()
                 yield self._writer
 
     @contextmanager
-    def _watched(self) -> Iterator[None]:
+    def _handling_errors(self) -> Iterator[None]:
         try:
             with self._file.explained():
                 yield
@@ -113,12 +113,12 @@ class Sqlite:
             raise
 
     async def _connect(self) -> SqliteSession:
-        connection = await asyncio.to_thread(self._configured)
+        connection = await asyncio.to_thread(self._open_connection)
         threaded = await aiosqlite.Connection(lambda: connection, iter_chunk_size=1000)
         self._connections.append(threaded)
         return SqliteSession(threaded, connection)
 
-    def _configured(self) -> sqlite3.Connection:
+    def _open_connection(self) -> sqlite3.Connection:
         connection = self._file.connect()
         try:
             connection.executescript(PRAGMAS)

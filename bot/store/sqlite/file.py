@@ -1,6 +1,6 @@
-"""One SQLite file, plain or encrypted: connecting to it, examining it, and saying what is wrong.
+"""Connects to a plain or encrypted SQLite file, checks it, and reports its errors.
 
-Examining only reads, so a file that is refused stays exactly as it was.
+Checks are read-only, so a rejected file is never changed.
 """
 
 import sqlite3
@@ -14,15 +14,17 @@ from bot.errors import StorageError
 
 BUSY_SECONDS = 60
 CHECKED_AT_EVERY_START = 32 * 2**20
-"""Up to this many bytes, reading every page costs a start less than a fifth of a second."""
+"""Up to this many bytes, checking every page adds less than 0.2 seconds to startup."""
 
 
 class DamagedError(StorageError):
-    """The file's own structure is broken."""
+    """The database file is corrupt."""
 
 
 @dataclass(frozen=True, slots=True)
 class SqliteFile:
+    """A database file's path, and its key if it is encrypted."""
+
     path: Path
     key: str | None = field(default=None, repr=False)
 
@@ -82,7 +84,7 @@ class SqliteFile:
             yield connection
 
     def examine(self, *, fully: bool = False) -> int:
-        """Refuse a damaged or foreign file, and return its schema's version: 0 if it is new."""
+        """Return the schema version (0 if new). Raise if the file is corrupt or not Wellkept's."""
         if not self.size:
             if _size(self.beside("-wal")):
                 raise self._damaged("it is empty or missing, but its log is not")
@@ -95,25 +97,25 @@ class SqliteFile:
             if fully or self.size <= CHECKED_AT_EVERY_START:
                 self._check(connection, "integrity_check" if fully else "quick_check")
             else:
-                _read_both_ends(connection, tables)
+                _check_table_ends(connection, tables)
             return int(connection.execute("SELECT MAX(version) FROM migrations").fetchone()[0] or 0)
 
     @contextmanager
     def explained(self) -> Iterator[None]:
-        """Turn the driver's faults into sentences. A mistake in a query is not one of them."""
+        """Turn driver errors into readable ones. Errors from a faulty query pass through."""
         driver = self.driver
         try:
             yield
         except (driver.IntegrityError, driver.ProgrammingError):
             raise
         except driver.DatabaseError as error:
-            raise self._fault(str(error)) from error
+            raise self._storage_error(str(error)) from error
 
     def _check(self, connection: sqlite3.Connection, pragma: str) -> None:
         if connection.execute(f"PRAGMA {pragma}(1)").fetchone()[0] != "ok":
             raise self._damaged("it fails SQLite's integrity check")
 
-    def _fault(self, reason: str) -> StorageError:
+    def _storage_error(self, reason: str) -> StorageError:
         if "not a database" in reason:
             return self._unreadable()
         if "malformed" in reason or "decode" in reason:
@@ -148,12 +150,12 @@ class SqliteFile:
     def _damaged(self, how: str) -> DamagedError:
         return DamagedError(
             f"The database {self.path} is damaged ({how}), and was left untouched. "
-            "Restore a sound backup with: wellkept restore FILE"
+            "Restore a good backup with: wellkept restore FILE"
         )
 
 
 def quoted(text: str) -> str:
-    """Write a string for a statement that takes no parameters."""
+    """Quote a string for a statement that takes no parameters."""
     return "'" + text.replace("'", "''") + "'"
 
 
@@ -164,8 +166,8 @@ def table_names(connection: sqlite3.Connection) -> list[str]:
     return [name for (name,) in rows]
 
 
-def _read_both_ends(connection: sqlite3.Connection, tables: list[str]) -> None:
-    """A crash or a bad copy most often harms the pages that were written last."""
+def _check_table_ends(connection: sqlite3.Connection, tables: list[str]) -> None:
+    """A crash or a bad copy most often corrupts the pages that were written last."""
     for table in tables:
         for order in ("ASC", "DESC"):
             connection.execute(f'SELECT * FROM "{table}" ORDER BY rowid {order} LIMIT 1').fetchall()

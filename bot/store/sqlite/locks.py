@@ -1,7 +1,7 @@
-"""Locks between the processes that share a data folder. The kernel frees them when one dies.
+"""Locks between processes that share a data folder. The kernel releases a dead process's locks.
 
-Windows has neither kind. There a named lock holds within one process, and the system itself
-refuses to replace a file that is open.
+Windows has neither `lockf` nor `flock`. There a named lock covers one process only, and the system
+itself refuses to replace an open file.
 """
 
 import os
@@ -18,16 +18,16 @@ if sys.platform != "win32":
 
 
 class FileLocks:
-    """Each name stands for one byte of a file, which itself stays empty."""
+    """Named locks, each on one byte of an empty file."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._file: int | None = None
-        self._here = NamedLocks()
+        self._local = NamedLocks()
 
     @asynccontextmanager
     async def hold(self, name: str) -> AsyncIterator[None]:
-        async with self._here.hold(name):
+        async with self._local.hold(name):
             if sys.platform == "win32":
                 yield
                 return
@@ -55,8 +55,8 @@ class FileLocks:
 
 
 @contextmanager
-def occupying(folder: Path, *, alone: bool = False) -> Iterator[None]:
-    """Use a data folder beside other processes or, to replace its database, `alone`."""
+def lock_folder(folder: Path, *, alone: bool = False) -> Iterator[None]:
+    """Take a shared lock on a data folder, or an exclusive one (`alone`) to replace its database."""
     if sys.platform == "win32":
         yield
         return

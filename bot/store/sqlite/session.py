@@ -1,4 +1,4 @@
-"""The store's SQL, in SQLite's dialect: on a connection's own thread, or in place."""
+"""Translates the store's SQL to SQLite's dialect, and runs it on a thread or the event loop."""
 
 import json
 import re
@@ -13,7 +13,7 @@ from bot.store.database import COLLECTIONS, Row
 
 
 class SqliteSession:
-    """A connection, and the thread on which its statements run."""
+    """A `Session` that runs statements on its connection's own thread."""
 
     def __init__(self, threaded: aiosqlite.Connection, connection: sqlite3.Connection) -> None:
         self.threaded = threaded
@@ -23,7 +23,7 @@ class SqliteSession:
         return list(await self.threaded.execute_fetchall(_translated(sql), _bound(values)))
 
     async def each(self, sql: str, values: Iterable[Mapping[str, object]]) -> None:
-        if batch := [_bound(one) for one in values]:
+        if batch := [_bound(row) for row in values]:
             await self.threaded.executemany(_translated(sql), batch)
 
     async def script(self, sql: str) -> None:
@@ -33,7 +33,7 @@ class SqliteSession:
             await self.threaded.execute_fetchall(statement)
 
     def in_place(self) -> "BriefSession":
-        """Return the same connection, for use only while its thread has nothing to do."""
+        """Return a session for the event loop. Use it only while the thread is idle."""
         return BriefSession(self.threaded, self.connection)
 
 
@@ -44,7 +44,7 @@ class BriefSession(SqliteSession):
         return self.connection.execute(_translated(sql), _bound(values)).fetchall()
 
     async def each(self, sql: str, values: Iterable[Mapping[str, object]]) -> None:
-        if batch := [_bound(one) for one in values]:
+        if batch := [_bound(row) for row in values]:
             self.connection.executemany(_translated(sql), batch)
 
 
@@ -55,10 +55,10 @@ def _translated(sql: str) -> str:
 
 
 def _bound(values: Mapping[str, object]) -> dict[str, object]:
-    return {name: _plain(value) for name, value in values.items()}
+    return {name: _to_sql(value) for name, value in values.items()}
 
 
-def _plain(value: object) -> object:
+def _to_sql(value: object) -> object:
     if isinstance(value, datetime):
         return value.timestamp()
     if isinstance(value, COLLECTIONS):

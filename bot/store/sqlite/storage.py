@@ -1,4 +1,4 @@
-"""The SQLite file as a whole: opening, backing up, restoring and encrypting it."""
+"""Opens, backs up, restores and encrypts the SQLite file."""
 
 import asyncio
 import logging
@@ -9,17 +9,27 @@ from pathlib import Path
 
 from bot.errors import InputError, StorageError
 from bot.store.database import Database
-from bot.store.folder import dated, drafting, make_home, make_private, with_companions, writing_in
+from bot.store.folder import (
+    CHANGE_HOME,
+    atomic_file,
+    dated,
+    make_home,
+    make_private,
+    with_companions,
+    writing_in,
+)
 from bot.store.migrating import Migrations
 from bot.store.sqlite.engine import Sqlite
 from bot.store.sqlite.file import DamagedError, SqliteFile
-from bot.store.sqlite.locks import occupying
+from bot.store.sqlite.locks import lock_folder
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class SqliteStorage:
+    """The `Storage` for SQLite."""
+
     file: SqliteFile
     migrations: Migrations
 
@@ -30,12 +40,12 @@ class SqliteStorage:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Database]:
         make_home(self._home)
-        with occupying(self._home):
+        with lock_folder(self._home):
             database = Sqlite(self.file)
             try:
-                with writing_in(self._home, "Set WELLKEPT_HOME to a data folder that can."):
+                with writing_in(self._home, CHANGE_HOME):
                     async with database.exclusive("opening"):
-                        await self._make_ready(database)
+                        await self._prepare(database)
                 yield database
             finally:
                 await database.close()
@@ -45,17 +55,17 @@ class SqliteStorage:
 
     async def back_up(self, target: Path) -> None:
         await asyncio.to_thread(self.existing_version)
-        with drafting(target) as draft:
+        with atomic_file(target) as draft:
             await asyncio.to_thread(_copy, self.file, replace(self.file, path=draft))
 
     async def restore(self, backup: SqliteFile, version: int) -> Path | None:
         make_home(self._home)
-        with occupying(self._home, alone=True), drafting(self.file.path) as draft:
+        with lock_folder(self._home, alone=True), atomic_file(self.file.path) as draft:
             await asyncio.to_thread(_copy, backup, replace(self.file, path=draft))
             return self._set_aside()
 
     async def encrypt(self, old_key: str | None = None) -> None:
-        """Rewrite the file under its key. `old_key` opens it now, if it is not plain."""
+        """Re-encrypt the file with its key. Pass `old_key` if it is already encrypted."""
         source = replace(self.file, key=old_key)
         if not self.file.key:
             raise InputError("Set database.key first, for instance as WELLKEPT_DATABASE__KEY.")
@@ -63,17 +73,17 @@ class SqliteStorage:
             self.file.examine()
             raise InputError("The database is already encrypted with this key.")
         replace(self, file=source).existing_version()
-        with occupying(self._home, alone=True), drafting(self.file.path) as draft:
-            await asyncio.to_thread(_fold_log_in, source)
+        with lock_folder(self._home, alone=True), atomic_file(self.file.path) as draft:
+            await asyncio.to_thread(_checkpoint, source)
             await asyncio.to_thread(_copy, source, replace(self.file, path=draft))
 
     def existing_version(self, *, fully: bool = False) -> int:
-        """Examine the file, and refuse one that holds nothing yet."""
+        """Check the file and return its schema version. Raise if it is empty."""
         if not (version := self.file.examine(fully=fully)):
             raise InputError(f"There is no database at {self.file.path}. Check WELLKEPT_HOME.")
         return version
 
-    async def _make_ready(self, database: Sqlite) -> None:
+    async def _prepare(self, database: Sqlite) -> None:
         version = await asyncio.to_thread(self.file.examine)
         self.migrations.refuse_newer(version)
         make_private(self.file.path)
@@ -96,14 +106,14 @@ class SqliteStorage:
         return aside if aside.exists() else None
 
 
-def _fold_log_in(file: SqliteFile) -> None:
-    """Leave everything in the main file, and no log beside it."""
+def _checkpoint(file: SqliteFile) -> None:
+    """Merge the log into the main file and remove it."""
     with file.explained(), closing(file.connect()) as connection:
         connection.execute("PRAGMA journal_mode = DELETE")
 
 
 def _copy(source: SqliteFile, target: SqliteFile) -> None:
-    """Copy the live rows of one moment into an empty file, under that file's key, and check it."""
+    """Copy a snapshot of the live rows into an empty file, with that file's key, and check it."""
     try:
         if source.key == target.key:
             with source.reading() as connection:
@@ -115,7 +125,7 @@ def _copy(source: SqliteFile, target: SqliteFile) -> None:
     except StorageError as error:
         raise StorageError(
             f"No copy could be written in {target.path.parent} ({error.__cause__}). "
-            "Check its free space. The database is as it was."
+            "Check its free space. The database was not changed."
         ) from error
     try:
         target.examine(fully=True)
