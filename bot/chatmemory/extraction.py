@@ -45,14 +45,9 @@ async def changed_entities(
 def _as_facts(record: ClearRecord, entities: Entities) -> list[Fact]:
     visit = record.visit
     blank = Memory(Kind.FACT, record.channel_id, visit.scene.reach, "", record.now)
+    blank = replace(blank, person_id=visit.person.id, change=Change.ADD)
     return current_facts(
-        replace(
-            blank,
-            title=key_from(key),
-            text=text_of(item),
-            person_id=visit.person.id,
-            change=Change.ADD,
-        )
+        replace(blank, title=key_from(key), text=text_of(item))
         for key, value in entities.items()
         for item in _as_list(value)
     )

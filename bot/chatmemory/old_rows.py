@@ -40,7 +40,7 @@ class Bundle:
     entities: Entities = field(default_factory=dict)
 
     def add(self, row: OldRow) -> None:
-        """Add a row whose value is plaintext."""
+        """Add a plaintext row."""
         if len(row.value or "") > MESSAGE_LIMIT:
             raise UnreadableError(f"it is longer than {MESSAGE_LIMIT:,} characters")
         if row.table == "histories":

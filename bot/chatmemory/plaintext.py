@@ -130,6 +130,5 @@ def text_of(value: JsonValue) -> str:
 
 
 async def _delete_without_cascade(deletion: Deletion, items: Sequence[Message | Memory]) -> None:
-    """Delete items, but not what was derived from them."""
     await removal.delete(deletion.session, items)
     deletion.forgotten.items += items

@@ -85,11 +85,7 @@ class User:
                 async with self._metered(record) as meter:
                     transcript = transcript_of(record, histories)
                     changed, stated_in = await changed_entities(
-                        core.models.background,
-                        record,
-                        transcript,
-                        known,
-                        meter,
+                        core.models.background, record, transcript, known, meter
                     )
                 async with core.forgetting.deletion() as deletion:
                     if await _none_deleted(deletion, record, {history.id for history in histories}):
@@ -148,5 +144,4 @@ class User:
 
 
 async def _none_deleted(deletion: Deletion, record: ClearRecord, ids: set[str]) -> bool:
-    """Check that none of these histories was deleted in the meantime."""
     return not await tombstones.among(deletion.session, record.channel_id, ids)

@@ -58,7 +58,6 @@ def fit_text(text: str) -> str:
 
 
 def fit_entities(entities: Entities) -> Entities:
-    """Sanitize every string in the entities."""
     return {fit_text(key): _fit(value) for key, value in entities.items()}
 
 

@@ -80,14 +80,9 @@ class Activation:
             *map(Firing, sorted(always, key=lambda chip: (chip.order, chip.id))),
             *(firing for firing in fired if not firing.chip.always_on),
         ]
-        return within_budget(
-            [
-                replace(firing, chip=with_names(firing.chip, scene, names))
-                for firing in firings
-                if works_in(firing.chip, scene)
-            ],
-            budget,
-        )
+        usable = (firing for firing in firings if works_in(firing.chip, scene))
+        named = [replace(firing, chip=with_names(firing.chip, scene, names)) for firing in usable]
+        return within_budget(named, budget)
 
 
 def works_in(chip: Chip, scene: ChannelContext) -> bool:
@@ -135,7 +130,6 @@ def _rank(firing: Firing) -> tuple[float, int, int]:
 
 
 def filled(text: str, *, char: str = "{{char}}", user: str = "{{user}}") -> str:
-    """Replace the `{{char}}` and `{{user}}` macros."""
     if "{{" not in text:
         return text
     return _MACRO.sub(lambda found: char if found[1].lower() == "char" else user, text)

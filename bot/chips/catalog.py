@@ -82,7 +82,7 @@ class Chips:
         return [channel for channel in found if channel.visibility is not Visibility.DM]
 
     async def books(self, space_id: int) -> dict[str, int]:
-        """Return the name of each imported book, and its number of chips."""
+        """Return each imported book's number of chips."""
         async with self._database.read() as session:
             return await lorebooks.sizes(session, space_id)
 

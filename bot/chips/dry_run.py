@@ -15,10 +15,10 @@ SHORTEST_PART = 3
 LONGEST_WORD = 40
 
 _LOGIC_REASONS = {
-    Logic.ANY: "it also needs hit of its secondary keywords",
+    Logic.ANY: "it also needs one of its secondary keywords",
     Logic.ALL: "it also needs all of its secondary keywords",
-    Logic.NONE: "the text has a secondary keyword that rules it out",
-    Logic.NOT_ALL: "the text has all the secondary keywords, which together rule it out",
+    Logic.NONE: "the text holds a secondary keyword that rules it out",
+    Logic.NOT_ALL: "the text holds all the secondary keywords, which together rule it out",
 }
 
 
@@ -35,7 +35,6 @@ class Trial:
 
 
 async def try_text(activation: Activation, scene: ChannelContext, text: str) -> Trial:
-    """Match a text without activating any chip."""
     fired = await activation.match(scene, text)
     matcher, words = (await activation.index(scene.space)).matcher, tokens(text)
     ids, passage = {chip.id for chip, _ in fired}, Passage(words)
@@ -45,24 +44,18 @@ async def try_text(activation: Activation, scene: ChannelContext, text: str) -> 
         if hit.chip.id in ids and hit.right_case:
             marked.update(range(hit.start, hit.end))
         elif hit.chip.id not in ids and hit.chip.id not in missed:
-            missed[hit.chip.id] = (
-                hit.chip,
-                obstacle(hit.chip, scene) or _miss_reason(hit, words, passage),
-            )
+            why = obstacle(hit.chip, scene) or _miss_reason(hit, words, passage)
+            missed[hit.chip.id] = hit.chip, why
     for written, part in _partial_words(matcher, words):
         for chip, keyword in matcher.keyed(part):
             if chip.id not in ids:
                 missed.setdefault(chip.id, (chip, f'"{keyword}" is only part of "{written}"'))
     runs = groupby(range(len(words)), marked.__contains__)
-    return Trial(
-        fired,
-        [
-            (chip, why)
-            for chip, why in missed.values()
-            if obstacle(chip, scene) or not chip.always_on
-        ],
-        [("".join(words[index] for index in run), fires) for fires, run in runs],
-    )
+    parts = [("".join(words[index] for index in run), fires) for fires, run in runs]
+    near_misses = [
+        (chip, why) for chip, why in missed.values() if obstacle(chip, scene) or not chip.always_on
+    ]
+    return Trial(fired, near_misses, parts)
 
 
 def _miss_reason(hit: Occurrence, words: Sequence[str], passage: Passage) -> str:

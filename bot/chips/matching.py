@@ -49,7 +49,7 @@ class Matcher:
             self.put(chip)
 
     def put(self, chip: Chip) -> None:
-        """Add a chip, replacing any with the same id."""
+        """Add or replace a chip."""
         self.remove(chip.id)
         self.chips[chip.id] = chip
         for keyword in chip.keywords:

@@ -8,7 +8,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -34,27 +34,23 @@ Handler = Callable[[Job], Awaitable[datetime | None]]
 """Stores its result together with `jobs.finish`, or returns the time to run again."""
 
 
+@dataclass(eq=False, repr=False)
 class Worker:
     """Runs queued jobs and periodic tasks."""
 
-    def __init__(
-        self,
-        database: Database,
-        clock: Clock,
-        handlers: Mapping[str, Handler],
-        tasks: Sequence[PeriodicTask],
-    ) -> None:
-        self._database = database
-        self._clock = clock
-        self._handlers = handlers
-        self._tasks = tasks
+    database: Database
+    clock: Clock
+    handlers: Mapping[str, Handler]
+    tasks: Sequence[PeriodicTask]
+
+    def __post_init__(self) -> None:
         self._running: set[asyncio.Task[str | None]] = set()
         self._starting = asyncio.Lock()
 
     async def run(self) -> None:
         """Work until cancelled."""
         try:
-            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self._tasks))
+            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self.tasks))
         finally:
             await self.stop()
 
@@ -77,12 +73,12 @@ class Worker:
 
     async def troubles(self) -> list[Job]:
         """Return the jobs that have failed, whether or not they are still being tried."""
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             return await jobs.failing(session)
 
     async def retry(self, job: Job) -> None:
-        async with self._database.write() as session:
-            await jobs.enqueue(session, job.kind, [job.subject], self._clock())
+        async with self.database.write() as session:
+            await jobs.enqueue(session, job.kind, [job.subject], self.clock())
 
     async def _poll(self) -> None:
         while True:
@@ -100,8 +96,8 @@ class Worker:
 
     async def _start_due(self) -> None:
         async with self._starting:
-            now = self._clock()
-            async with self._database.read(brief=True) as session:
+            now = self.clock()
+            async with self.database.read(brief=True) as session:
                 due = await conversations.idle_ids(session, now) or await jobs.any_due(session, now)
             for job in await self._claim(now) if due else ():
                 task = asyncio.create_task(self._attempt(job))
@@ -109,7 +105,7 @@ class Worker:
                 task.add_done_callback(self._running.discard)
 
     async def _claim(self, now: datetime) -> list[Job]:
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             if idle := await conversations.idle_ids(session, now):
                 await conversations.end(session, idle, Ending.IDLE, now)
             room = range(JOBS_AT_ONCE - len(self._running))
@@ -120,14 +116,14 @@ class Worker:
         renewal = PeriodicTask("renewing a lease", LEASE.total_seconds() / 3, renew)
         try:
             async with running_periodically(renewal):
-                run_again_at = await self._handlers[job.kind](job)
+                run_again_at = await self.handlers[job.kind](job)
         except asyncio.CancelledError:
             await self._reschedule(job, timedelta())
             raise
         except Exception as error:
             return await self._fail(job, error)
         if run_again_at:
-            await self._reschedule(job, run_again_at - self._clock())
+            await self._reschedule(job, run_again_at - self.clock())
         return None
 
     async def _fail(self, job: Job, error: Exception) -> str:
@@ -146,5 +142,5 @@ class Worker:
     async def _reschedule(self, job: Job, delay: timedelta) -> None:
         # If this write fails, the lease expires and the job runs again anyway.
         with suppress(StorageError):
-            async with self._database.write() as session:
-                await jobs.reschedule(session, replace(job, run_at=self._clock() + delay))
+            async with self.database.write() as session:
+                await jobs.reschedule(session, replace(job, run_at=self.clock() + delay))

@@ -34,7 +34,7 @@ class Export:
 async def export_chips(
     library: Chips, space_id: int, form: Format = Format.WELLKEPT, book: str = ""
 ) -> Export:
-    """Return all the chips of a space, or those of one book."""
+    """Export a space's chips, or one book's."""
     chips = await library.all(space_id)
     if book:
         book = await library.find_book(space_id, book)

@@ -21,7 +21,6 @@ _SWITCHES = {
 
 
 def parsed(text: str) -> object:
-    """Parse JSON, or raise an `InputError` that says what is wrong."""
     if text.count("{") + text.count("[") > CONTAINERS_LIMIT or text.count(",") > VALUES_LIMIT:
         raise InputError("The file has too many values for a lorebook. Split it.")
     try:

@@ -31,7 +31,7 @@ _JSON = re.compile(r'\s*+(\{|\[\s*+([\[\]{"\d]|\Z))')
 
 
 def read_book(data: bytes, bot_name: str) -> Book:
-    """Return the book in a file, or raise an `InputError` that says what the file is instead."""
+    """Parse a file, or raise an `InputError` that says what it is instead."""
     if len(data) > BYTES_LIMIT:
         raise too_large()
     text = decode(unpacked(data))

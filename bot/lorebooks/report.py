@@ -24,7 +24,6 @@ class ImportReport:
     """The names of the entries to which each remark applies."""
 
     def __str__(self) -> str:
-        """Return the counts, as a sentence."""
         counts = {
             "updated": self.updated,
             "unchanged": self.unchanged,

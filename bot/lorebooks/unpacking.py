@@ -19,7 +19,7 @@ KEYWORDS = (b"ccv3", b"chara", b"naidata")
 
 
 def unpacked(data: bytes) -> bytes:
-    """Return the document inside a card, or the data itself if it is not packed."""
+    """Return a card's document, or the data itself if it is not packed."""
     if data.startswith(PNG):
         return _from_png(data)
     # RisuAI also writes a CHARX behind a JPEG of the character.

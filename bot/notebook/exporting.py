@@ -33,19 +33,18 @@ async def notebook_of(core: Core, project: Space) -> Notebook:
         (chat, folder, names), owner = folders[note.channel_id], owners[note.person_id or 0]
         zone = first_zone(owner.zone, owner.profile_zone, project.zone, core.settings.chat.timezone)
         written_at = note.stated_at.astimezone(zone)
-        entries.append(
-            NoteFile(
-                chat,
-                f"{folder}/{names.for_note(note.title, written_at.date())}",
-                note.text,
-                note.title,
-                keywords[note.id],
-                written_at,
-                note.id,
-                "" if owner.name == local_speaker().name else owner.name,
-                note.for_everyone,
-            )
+        entry = NoteFile(
+            chat,
+            f"{folder}/{names.for_note(note.title, written_at.date())}",
+            note.text,
+            note.title,
+            keywords[note.id],
+            written_at,
+            note.id,
+            "" if owner.name == local_speaker().name else owner.name,
+            note.for_everyone,
         )
+        entries.append(entry)
     return Notebook(project.name, {folder: chat for chat, folder, _ in folders.values()}, entries)
 
 
@@ -100,7 +99,7 @@ def _earlier_files(folder: Path, notebook: Notebook, overwrite: bool) -> list[Pa
     if differing and not overwrite:
         raise InputError(
             f"{folder} holds {counted(len(differing), 'note')} that the project does not, such as "
-            f"{differing[0]}. Import the folder first, or add --overwrite to discard the difference."
+            f"{differing[0]}. Import the folder first, or add --overwrite to replace it."
         )
     return [inside(folder, entry.path) for entry in earlier]
 

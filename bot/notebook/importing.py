@@ -78,7 +78,7 @@ async def _visits(
 
 
 def _match_stored(entries: Sequence[NoteFile], stored: Sequence[NoteFile]) -> dict[str, NoteFile]:
-    """Pair each file's path with the stored note that it is a copy of, if any."""
+    """Map each file's path to its stored note, if any."""
     paired: dict[str, NoteFile] = {}
     for match_key in _MATCH_KEYS:
         taken, free = {note.id for note in paired.values()}, defaultdict(list)

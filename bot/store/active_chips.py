@@ -28,13 +28,11 @@ async def fire(
         """,
         ({**place, "chip": chip_id, "keyword": word} for chip_id, word in keywords.items()),
     )
-    await session.rows(
-        """
+    sql = """
         INSERT INTO chip_counts (chip_id, times) SELECT id, 1 FROM chips WHERE id IN :ids
         ON CONFLICT (chip_id) DO UPDATE SET times = chip_counts.times + 1
-        """,
-        ids=set(keywords),
-    )
+    """
+    await session.rows(sql, ids=set(keywords))
 
 
 async def adopt(
@@ -42,56 +40,40 @@ async def adopt(
 ) -> None:
     """Give a new conversation the waiting chips, and those active in a thread's parent."""
     place = {"channel": channel_id, "thread": thread, "parent": parent_id, "now": now}
-    await session.rows(
-        "DELETE FROM active_chips WHERE channel_id = :channel AND waits_until <= :now", **place
-    )
-    await session.rows(
-        """
+    sql = "DELETE FROM active_chips WHERE channel_id = :channel AND waits_until <= :now"
+    await session.rows(sql, **place)
+    sql = """
         INSERT INTO active_chips (channel_id, thread, chip_id, keyword, fired_at)
         SELECT :channel, :thread, chip_id, keyword, fired_at FROM active_chips
         WHERE channel_id = :parent AND thread = '' AND (waits_until IS NULL OR waits_until > :now)
         ORDER BY id ON CONFLICT DO NOTHING
-        """,
-        **place,
-    )
-    await session.rows(
-        """
+    """
+    await session.rows(sql, **place)
+    sql = """
         UPDATE active_chips SET waits_until = NULL WHERE channel_id = :channel AND thread = :thread
-        """,
-        **place,
-    )
+    """
+    await session.rows(sql, **place)
 
 
 async def hold(session: Session, channel_id: int, thread: str, until: datetime) -> None:
     """Keep the active chips for the next conversation."""
-    await session.rows(
-        """
+    sql = """
         UPDATE active_chips SET waits_until = :until
         WHERE channel_id = :channel AND thread = :thread AND waits_until IS NULL
-        """,
-        channel=channel_id,
-        thread=thread,
-        until=until,
-    )
+    """
+    await session.rows(sql, channel=channel_id, thread=thread, until=until)
 
 
 async def dismiss(session: Session, channel_id: int, thread: str) -> None:
-    await session.rows(
-        "DELETE FROM active_chips WHERE channel_id = :channel AND thread = :thread",
-        channel=channel_id,
-        thread=thread,
-    )
+    sql = "DELETE FROM active_chips WHERE channel_id = :channel AND thread = :thread"
+    await session.rows(sql, channel=channel_id, thread=thread)
 
 
 async def fired_in(session: Session, channel_id: int, thread: str, now: datetime) -> list[Firing]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT chips.*, a.keyword, a.fired_at FROM active_chips a JOIN chips ON chips.id = a.chip_id
         WHERE a.channel_id = :channel AND a.thread = :thread
         AND (a.waits_until IS NULL OR a.waits_until > :now) ORDER BY a.id
-        """,
-        channel=channel_id,
-        thread=thread,
-        now=now,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, thread=thread, now=now)
     return [Firing(chip_from(row), row["keyword"], from_timestamp(row["fired_at"])) for row in rows]

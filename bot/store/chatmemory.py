@@ -23,37 +23,27 @@ async def messages_between(
     session: Session, channel_id: int, start: datetime, end: datetime
 ) -> list[tuple[Message, bool]]:
     """Return messages in order, each with whether its content is null."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT m.*, n.id AS marked FROM messages m LEFT JOIN null_messages n ON n.id = m.id
         WHERE m.channel_id = :channel AND m.sent_at >= :start AND m.sent_at < :end ORDER BY m.id
-        """,
-        channel=channel_id,
-        start=start,
-        end=end,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, start=start, end=end)
     return [(message_from(row), row["marked"] is not None) for row in rows]
 
 
 async def mark_null(session: Session, channel_id: int, posts: Collection[str]) -> None:
-    await session.rows(
-        """
+    sql = """
         INSERT INTO null_messages
         SELECT id FROM messages WHERE channel_id = :channel AND post_id IN :posts
-        """,
-        channel=channel_id,
-        posts=posts,
-    )
+    """
+    await session.rows(sql, channel=channel_id, posts=posts)
 
 
 async def memories_in(session: Session, channel_id: int, kind: Kind) -> list[Memory]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM memories WHERE channel_id = :channel AND kind = :kind ORDER BY stated_at, id
-        """,
-        channel=channel_id,
-        kind=kind,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, kind=kind)
     return [memory_from(row) for row in rows]
 
 
@@ -67,39 +57,29 @@ async def json_among(session: Session, fact_ids: Collection[int]) -> set[int]:
 
 
 async def any_box(session: Session, channel_id: int) -> SealedRow | None:
-    rows = await session.rows(
-        "SELECT * FROM sealed_rows WHERE channel_id = :channel LIMIT 1", channel=channel_id
-    )
+    sql = "SELECT * FROM sealed_rows WHERE channel_id = :channel LIMIT 1"
+    rows = await session.rows(sql, channel=channel_id)
     return _sealed_row(rows[0]) if rows else None
 
 
 async def sealed_between(
     session: Session, channel_id: int, kind: Kind, start: datetime, end: datetime
 ) -> list[SealedRow]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM sealed_rows WHERE channel_id = :channel AND kind = :kind
         AND written_at >= :start AND written_at < :end ORDER BY id
-        """,
-        channel=channel_id,
-        kind=kind,
-        start=start,
-        end=end,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, kind=kind, start=start, end=end)
     return [_sealed_row(row) for row in rows]
 
 
 async def sealed_names(session: Session, channel_id: int, names: Collection[str]) -> set[str]:
     """Return the ids in `names` that have an encrypted message."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT name FROM sealed_rows
         WHERE channel_id = :channel AND kind = 'message' AND name IN :names
-        """,
-        channel=channel_id,
-        names=names,
-    )
-    return set(column(rows))
+    """
+    return set(column(await session.rows(sql, channel=channel_id, names=names)))
 
 
 async def put_sealed(
@@ -118,11 +98,8 @@ async def put_sealed(
 
 
 async def delete_sealed(session: Session, channel_id: int, kinds: Collection[Kind]) -> None:
-    await session.rows(
-        "DELETE FROM sealed_rows WHERE channel_id = :channel AND kind IN :kinds",
-        channel=channel_id,
-        kinds=kinds,
-    )
+    sql = "DELETE FROM sealed_rows WHERE channel_id = :channel AND kind IN :kinds"
+    await session.rows(sql, channel=channel_id, kinds=kinds)
 
 
 async def expire_sealed(session: Session, cutoff: datetime) -> None:
@@ -130,6 +107,5 @@ async def expire_sealed(session: Session, cutoff: datetime) -> None:
 
 
 def _sealed_row(row: Row) -> SealedRow:
-    return SealedRow(
-        Kind(row["kind"]), row["name"], from_timestamp(row["written_at"]), bytes(row["box"])
-    )
+    written_at = from_timestamp(row["written_at"])
+    return SealedRow(Kind(row["kind"]), row["name"], written_at, bytes(row["box"]))

@@ -29,25 +29,20 @@ PARAMETERS = ", ".join(f":{name}" for name in COLUMNS)
 
 
 async def in_space(session: Session, space_id: int) -> list[Chip]:
-    rows = await session.rows(
-        "SELECT * FROM chips WHERE space_id = :space ORDER BY id", space=space_id
-    )
+    sql = "SELECT * FROM chips WHERE space_id = :space ORDER BY id"
+    rows = await session.rows(sql, space=space_id)
     return [chip_from(row) for row in rows]
 
 
 async def after(session: Session, space_id: int, last_id: int, limit: int) -> list[Chip]:
     """Return a space's next chips, oldest first."""
-    rows = await session.rows(
-        "SELECT * FROM chips WHERE space_id = :space AND id > :last ORDER BY id LIMIT :limit",
-        space=space_id,
-        last=last_id,
-        limit=limit,
-    )
+    sql = "SELECT * FROM chips WHERE space_id = :space AND id > :last ORDER BY id LIMIT :limit"
+    rows = await session.rows(sql, space=space_id, last=last_id, limit=limit)
     return [chip_from(row) for row in rows]
 
 
 async def versions(session: Session, space_id: int, *, with_global: bool) -> dict[int, int]:
-    """Return each chip's version by its id."""
+    """Return each chip's version by id."""
     sql = "SELECT id, version FROM chips WHERE space_id = :space"
     if with_global:
         sql += " UNION ALL SELECT id, version FROM chips WHERE is_global"
@@ -60,18 +55,14 @@ async def get(session: Session, ids: Collection[int]) -> dict[int, Chip]:
 
 
 async def named(session: Session, space_id: int, name: str) -> Chip | None:
-    rows = await session.rows(
-        "SELECT * FROM chips WHERE space_id = :space AND folded_name = :name",
-        space=space_id,
-        name=folded(name),
-    )
+    sql = "SELECT * FROM chips WHERE space_id = :space AND folded_name = :name"
+    rows = await session.rows(sql, space=space_id, name=folded(name))
     return chip_from(rows[0]) if rows else None
 
 
 async def names(session: Session, space_id: int) -> list[str]:
-    return column(
-        await session.rows("SELECT name FROM chips WHERE space_id = :space", space=space_id)
-    )
+    rows = await session.rows("SELECT name FROM chips WHERE space_id = :space", space=space_id)
+    return column(rows)
 
 
 async def save(session: Session, chip: Chip) -> Chip:
@@ -89,38 +80,30 @@ async def delete(session: Session, space_id: int, ids: Collection[int]) -> None:
 
 
 async def mark_global(session: Session, space_id: int, ids: Collection[int], on: bool) -> None:
-    await session.rows(
-        "UPDATE chips SET is_global = :on, version = version + 1 WHERE id IN :ids",
-        on=on,
-        ids=set(ids),
-    )
+    sql = "UPDATE chips SET is_global = :on, version = version + 1 WHERE id IN :ids"
+    await session.rows(sql, on=on, ids=set(ids))
     await revise(session, space_id)
 
 
 async def times_fired(session: Session, space_id: int) -> dict[int, int]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT chip_id, times FROM chip_counts JOIN chips ON chips.id = chip_id
         WHERE space_id = :space
-        """,
-        space=space_id,
-    )
+    """
+    rows = await session.rows(sql, space=space_id)
     return {row["chip_id"]: row["times"] for row in rows}
 
 
 async def revise(session: Session, space_id: int) -> None:
     """Bump the chips revision of the space and of Discord's DMs, which use global chips."""
-    await session.rows(
-        """
+    sql = """
         UPDATE spaces SET chips_revision = chips_revision + 1
         WHERE id = :id OR (platform = 'discord' AND key = 'dm')
-        """,
-        id=space_id,
-    )
+    """
+    await session.rows(sql, id=space_id)
 
 
 def values_of(chip: Chip) -> dict[str, object]:
-    """Return a chip as SQL parameters."""
     stored = {
         "folded_name": folded(chip.name),
         "keywords": json.dumps(chip.keywords, ensure_ascii=False),

@@ -17,31 +17,23 @@ async def get(session: Session, conversation_id: int) -> Conversation | None:
 
 
 async def open_in(session: Session, channel_id: int, thread: str) -> Conversation | None:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM conversations
         WHERE channel_id = :channel AND thread = :thread AND ending IS NULL
-        """,
-        channel=channel_id,
-        thread=thread,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, thread=thread)
     return _conversation(rows[0]) if rows else None
 
 
 async def open_ids(session: Session, channel_id: int) -> list[int]:
     """Return the open conversations of a channel and of its threads."""
-    rows = await session.rows(
-        "SELECT id FROM conversations WHERE channel_id = :channel AND ending IS NULL",
-        channel=channel_id,
-    )
-    return column(rows)
+    sql = "SELECT id FROM conversations WHERE channel_id = :channel AND ending IS NULL"
+    return column(await session.rows(sql, channel=channel_id))
 
 
 async def idle_ids(session: Session, now: datetime) -> list[int]:
-    rows = await session.rows(
-        "SELECT id FROM conversations WHERE ending IS NULL AND idle_at <= :now LIMIT 500", now=now
-    )
-    return column(rows)
+    sql = "SELECT id FROM conversations WHERE ending IS NULL AND idle_at <= :now LIMIT 500"
+    return column(await session.rows(sql, now=now))
 
 
 async def start(
@@ -72,92 +64,69 @@ async def start(
 
 
 async def keep_open(session: Session, conversation_id: int, idle_at: datetime) -> None:
-    await session.rows(
-        "UPDATE conversations SET idle_at = :idle_at WHERE id = :id AND ending IS NULL",
-        id=conversation_id,
-        idle_at=idle_at,
-    )
+    sql = "UPDATE conversations SET idle_at = :idle_at WHERE id = :id AND ending IS NULL"
+    await session.rows(sql, id=conversation_id, idle_at=idle_at)
 
 
 async def lengthen(session: Session, conversation_id: int, count: int = 1) -> Conversation:
     """Reserve positions at the end of the history."""
-    (row,) = await session.rows(
-        "UPDATE conversations SET size = size + :count WHERE id = :id RETURNING *",
-        id=conversation_id,
-        count=count,
-    )
+    sql = "UPDATE conversations SET size = size + :count WHERE id = :id RETURNING *"
+    (row,) = await session.rows(sql, id=conversation_id, count=count)
     return _conversation(row)
 
 
 async def complete_turn(session: Session, conversation_id: int, idle_at: datetime) -> Conversation:
     """Reserve a position for a reply, count the turn, and extend the idle time if still open."""
-    (row,) = await session.rows(
-        """
+    sql = """
         UPDATE conversations SET size = size + 1, turns = turns + 1,
             idle_at = CASE WHEN ending IS NULL THEN :idle_at ELSE idle_at END
         WHERE id = :id RETURNING *
-        """,
-        id=conversation_id,
-        idle_at=idle_at,
-    )
+    """
+    (row,) = await session.rows(sql, id=conversation_id, idle_at=idle_at)
     return _conversation(row)
 
 
 async def end(session: Session, ids: Collection[int], ending: Ending, now: datetime) -> None:
     """End conversations, deactivate their chips and queue their archiving."""
-    await session.rows(
-        """
+    sql = """
         DELETE FROM active_chips WHERE waits_until IS NULL AND (channel_id, thread) IN (
             SELECT channel_id, thread FROM conversations WHERE id IN :ids AND ending IS NULL
         )
-        """,
-        ids=ids,
-    )
-    ended = await session.rows(
-        """
+    """
+    await session.rows(sql, ids=ids)
+    sql = """
         UPDATE conversations SET ending = :ending WHERE id IN :ids AND ending IS NULL RETURNING id
-        """,
-        ids=ids,
-        ending=ending,
-    )
+    """
+    ended = await session.rows(sql, ids=ids, ending=ending)
     await archive_anew(session, column(ended), now)
 
 
 async def archive_anew(session: Session, ids: Collection[int], now: datetime) -> None:
     """Queue archiving for the ended conversations. A run in progress is invalidated."""
-    rows = await session.rows(
-        """
+    sql = """
         UPDATE conversations SET archiving = 'due'
         WHERE id IN :ids AND ending IS NOT NULL AND archiving <> 'never' RETURNING id
-        """,
-        ids=ids,
-    )
+    """
+    rows = await session.rows(sql, ids=ids)
     await jobs.enqueue(session, jobs.ARCHIVE, column(rows), now)
 
 
 async def mark_archived(session: Session, conversation_id: int, mined_to: int) -> None:
-    await session.rows(
-        """
+    sql = """
         UPDATE conversations SET archiving = 'done', mined_to = :mined_to, examples = NULL
         WHERE id = :id
-        """,
-        id=conversation_id,
-        mined_to=mined_to,
-    )
+    """
+    await session.rows(sql, id=conversation_id, mined_to=mined_to)
 
 
 async def seed(session: Session, conversation_id: int, examples: Sequence[str]) -> None:
-    await session.rows(
-        "UPDATE conversations SET examples = :examples WHERE id = :id",
-        id=conversation_id,
-        examples=json.dumps(examples, ensure_ascii=False),
-    )
+    sql = "UPDATE conversations SET examples = :examples WHERE id = :id"
+    await session.rows(sql, id=conversation_id, examples=json.dumps(examples, ensure_ascii=False))
 
 
 async def unarchived(session: Session, audience: Audience) -> list[int]:
     """Return the speaker's latest conversations that ended but were never summarised."""
-    rows = await session.rows(
-        f"""
+    sql = f"""
         SELECT r.id FROM (
             SELECT conversation_id FROM speakers WHERE person_id = :speaker
             ORDER BY conversation_id DESC LIMIT 20
@@ -165,77 +134,60 @@ async def unarchived(session: Session, audience: Audience) -> list[int]:
         JOIN conversations r ON r.id = latest.conversation_id JOIN channels c ON c.id = r.channel_id
         WHERE r.ending IS NOT NULL AND r.archiving = 'due' AND r.mined_to = 0 AND {IN_AUDIENCE}
         ORDER BY r.id DESC LIMIT 2
-        """,
-        **filter_values(audience),
-    )
-    return column(rows)
+    """
+    return column(await session.rows(sql, **filter_values(audience)))
 
 
 async def before(session: Session, conversation: Conversation) -> Conversation | None:
-    """Return the previous conversation in the same channel and thread."""
-    rows = await session.rows(
-        """
+    """Return the previous conversation in the same thread."""
+    sql = """
         SELECT * FROM conversations WHERE channel_id = :channel AND thread = :thread AND id < :id
         ORDER BY id DESC LIMIT 1
-        """,
-        channel=conversation.channel_id,
-        thread=conversation.thread,
-        id=conversation.id,
+    """
+    rows = await session.rows(
+        sql, channel=conversation.channel_id, thread=conversation.thread, id=conversation.id
     )
     return _conversation(rows[0]) if rows else None
 
 
 async def drop_emptied(session: Session, ids: Collection[int]) -> None:
     """Delete speakers and ended conversations that have no messages left."""
-    await session.rows(
-        """
+    sql = """
         DELETE FROM speakers WHERE conversation_id IN :ids AND NOT EXISTS (
             SELECT 1 FROM messages m
             WHERE m.conversation_id = speakers.conversation_id AND m.person_id = speakers.person_id
         )
-        """,
-        ids=ids,
-    )
-    await session.rows(
-        """
+    """
+    await session.rows(sql, ids=ids)
+    sql = """
         DELETE FROM conversations WHERE id IN :ids AND ending IS NOT NULL
         AND NOT EXISTS (SELECT 1 FROM messages m WHERE m.conversation_id = conversations.id)
-        """,
-        ids=ids,
-    )
+    """
+    await session.rows(sql, ids=ids)
 
 
 async def threads_in(session: Session, space_id: int) -> list[tuple[str, str]]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT DISTINCT c.key, v.thread FROM conversations v JOIN channels c ON c.id = v.channel_id
         WHERE c.space_id = :space AND v.thread <> '' AND v.thread <> c.key
-        """,
-        space=space_id,
-    )
+    """
+    rows = await session.rows(sql, space=space_id)
     return [(row[0], row[1]) for row in rows]
 
 
 async def partner_in(session: Session, channel_id: int, thread: str) -> str | None:
     """Return the only identity that has talked with the bot in a thread, or "" if several have."""
-    rows = await session.rows(
-        "SELECT partner FROM threads WHERE channel_id = :channel AND thread = :thread",
-        channel=channel_id,
-        thread=thread,
-    )
+    sql = "SELECT partner FROM threads WHERE channel_id = :channel AND thread = :thread"
+    rows = await session.rows(sql, channel=channel_id, thread=thread)
     return rows[0][0] if rows else None
 
 
 async def join_thread(session: Session, channel_id: int, thread: str, identity: str) -> None:
-    await session.rows(
-        """
+    sql = """
         INSERT INTO threads VALUES (:channel, :thread, :who) ON CONFLICT (channel_id, thread)
         DO UPDATE SET partner = '' WHERE threads.partner <> excluded.partner
-        """,
-        channel=channel_id,
-        thread=thread,
-        who=identity,
-    )
+    """
+    await session.rows(sql, channel=channel_id, thread=thread, who=identity)
 
 
 def _conversation(row: Row) -> Conversation:

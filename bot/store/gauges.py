@@ -18,8 +18,7 @@ class Backlog(NamedTuple):
 
 
 async def backlog(session: Session, now: datetime) -> Backlog:
-    (row,) = await session.rows(
-        """
+    sql = """
         SELECT COUNT(*) FILTER (WHERE NOT given_up AND run_at <= :now),
                COUNT(*) FILTER (WHERE NOT given_up AND failures > 0),
                COUNT(*) FILTER (WHERE given_up),
@@ -27,16 +26,13 @@ async def backlog(session: Session, now: datetime) -> Backlog:
                (SELECT MIN(idle_at) FROM conversations WHERE ending IS NULL),
                (SELECT COUNT(*) FROM conversations WHERE ending IS NULL)
         FROM jobs
-        """,
-        now=now,
-    )
+    """
+    (row,) = await session.rows(sql, now=now)
     waits = [now.timestamp() - since for since in (row[3], row[4]) if since is not None]
     return Backlog(row[0], row[1], row[2], max([0, *waits]), row[5])
 
 
 async def probe(session: Session, now: datetime) -> None:
     """Test a write, because reads still work on a full disk or a read-only server."""
-    await session.rows(
-        "INSERT INTO probes VALUES (1, :now) ON CONFLICT (id) DO UPDATE SET written_at = :now",
-        now=now,
-    )
+    sql = "INSERT INTO probes VALUES (1, :now) ON CONFLICT (id) DO UPDATE SET written_at = :now"
+    await session.rows(sql, now=now)

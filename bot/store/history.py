@@ -11,20 +11,13 @@ from bot.store.database import Session
 
 
 async def last_conversation(session: Session, channel_id: int) -> Conversation | None:
-    (row,) = await session.rows(
-        "SELECT MAX(id) FROM conversations WHERE channel_id = :channel AND thread = ''",
-        channel=channel_id,
-    )
+    sql = "SELECT MAX(id) FROM conversations WHERE channel_id = :channel AND thread = ''"
+    (row,) = await session.rows(sql, channel=channel_id)
     return await conversations.get(session, row[0]) if row[0] else None
 
 
 async def start_ended(
-    session: Session,
-    channel_id: int,
-    reach: Reach,
-    started_at: datetime,
-    *,
-    archivable: bool,
+    session: Session, channel_id: int, reach: Reach, started_at: datetime, *, archivable: bool
 ) -> int:
     """Insert an ended conversation and return its id. An open one is not affected."""
     (row,) = await session.rows(
@@ -65,10 +58,8 @@ async def append(
     )
     where = {"conversation": conversation_id, "channel": row["channel_id"], "reach": row["reach"]}
     first = row["size"] - len(posts) + 1
-    await session.each(
-        "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING",
-        ({**where, "person": person} for person in set(writers) - {None}),
-    )
+    sql = "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING"
+    await session.each(sql, ({**where, "person": person} for person in set(writers) - {None}))
     await session.each(
         """
         INSERT INTO messages (conversation_id, channel_id, reach, post_id, person_id, author, text,
@@ -87,21 +78,17 @@ async def append(
 
 async def asker_of(session: Session, reply: Message) -> int | None:
     """Return the person who wrote the last message that a reply answered."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT person_id FROM messages WHERE conversation_id = :conversation
         AND answered_by = :reply ORDER BY id DESC LIMIT 1
-        """,
-        conversation=reply.conversation_id,
-        reply=reply.id,
-    )
+    """
+    rows = await session.rows(sql, conversation=reply.conversation_id, reply=reply.id)
     return rows[0][0] if rows else None
 
 
 async def _link_answers(session: Session, conversation_id: int) -> None:
     """Link each reply to the messages since the last reply, so that it is deleted with them."""
-    await session.rows(
-        """
+    sql = """
         UPDATE messages SET answered_by = (
             SELECT r.id FROM messages r
             WHERE r.conversation_id = :conversation AND r.person_id IS NULL AND r.id > messages.id
@@ -109,9 +96,8 @@ async def _link_answers(session: Session, conversation_id: int) -> None:
         )
         WHERE conversation_id = :conversation AND person_id IS NOT NULL AND answered_by IS NULL
         AND position IS NOT NULL
-        """,
-        conversation=conversation_id,
-    )
+    """
+    await session.rows(sql, conversation=conversation_id)
 
 
 def _columns(post: Post) -> dict[str, object]:

@@ -40,16 +40,14 @@ async def enqueue(session: Session, kind: str, subjects: Iterable[int], run_at: 
 
 
 async def find(session: Session, kind: str, subject: int) -> Job | None:
-    rows = await session.rows(
-        "SELECT * FROM jobs WHERE kind = :kind AND subject = :subject", kind=kind, subject=subject
-    )
+    sql = "SELECT * FROM jobs WHERE kind = :kind AND subject = :subject"
+    rows = await session.rows(sql, kind=kind, subject=subject)
     return _job(rows[0]) if rows else None
 
 
 async def cancel(session: Session, kind: str, subject: int) -> None:
-    await session.rows(
-        "DELETE FROM jobs WHERE kind = :kind AND subject = :subject", kind=kind, subject=subject
-    )
+    sql = "DELETE FROM jobs WHERE kind = :kind AND subject = :subject"
+    await session.rows(sql, kind=kind, subject=subject)
 
 
 async def any_due(session: Session, now: datetime) -> bool:
@@ -59,36 +57,29 @@ async def any_due(session: Session, now: datetime) -> bool:
 
 async def claim(session: Session, now: datetime, lease_until: datetime) -> Job | None:
     """Claim the oldest due job. It becomes due again when the lease ends."""
-    rows = await session.rows(
-        """
+    sql = """
         UPDATE jobs SET run_at = :lease_until, claim = claim + 1 WHERE id = (
             SELECT id FROM jobs WHERE NOT given_up AND run_at <= :now
             ORDER BY run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED
         ) RETURNING *
-        """,
-        now=now,
-        lease_until=lease_until,
-    )
+    """
+    rows = await session.rows(sql, now=now, lease_until=lease_until)
     return _job(rows[0]) if rows else None
 
 
 async def reschedule(session: Session, job: Job) -> None:
     """Save a claimed job's run time and failures."""
-    await session.rows(
-        """
+    sql = """
         UPDATE jobs SET run_at = :run_at, failures = :failures, error = :error, given_up = :given_up
         WHERE id = :id AND claim = :claim
-        """,
-        **asdict(job),
-    )
+    """
+    await session.rows(sql, **asdict(job))
 
 
 async def finish(session: Session, job: Job) -> bool:
     """Delete a job. If False, the claim is stale and the result must not be stored."""
-    rows = await session.rows(
-        "DELETE FROM jobs WHERE id = :id AND claim = :claim RETURNING id", **asdict(job)
-    )
-    return bool(rows)
+    sql = "DELETE FROM jobs WHERE id = :id AND claim = :claim RETURNING id"
+    return bool(await session.rows(sql, **asdict(job)))
 
 
 async def failing(session: Session) -> list[Job]:

@@ -12,22 +12,15 @@ from bot.store.database import Session, column
 
 
 async def sizes(session: Session, space_id: int) -> dict[str, int]:
-    """Return each book's name, and its number of chips."""
-    rows = await session.rows(
-        "SELECT book, COUNT(*) FROM chips WHERE space_id = :space AND book <> '' GROUP BY book",
-        space=space_id,
-    )
+    """Return each book's number of chips."""
+    sql = "SELECT book, COUNT(*) FROM chips WHERE space_id = :space AND book <> '' GROUP BY book"
+    rows = await session.rows(sql, space=space_id)
     return dict(sorted((row[0], row[1]) for row in rows))
 
 
 async def ids_in(session: Session, space_id: int, book: str) -> list[int]:
-    return column(
-        await session.rows(
-            "SELECT id FROM chips WHERE space_id = :space AND book = :book",
-            space=space_id,
-            book=book,
-        )
-    )
+    sql = "SELECT id FROM chips WHERE space_id = :space AND book = :book"
+    return column(await session.rows(sql, space=space_id, book=book))
 
 
 async def stage(session: Session, some: Sequence[Chip], first_place: int) -> None:
@@ -43,31 +36,24 @@ async def stage(session: Session, some: Sequence[Chip], first_place: int) -> Non
 async def publish(session: Session, space_id: int) -> None:
     """Update the staged chips that have an id, and insert the others."""
     changes = ", ".join(f"{name} = staged.{name}" for name in COLUMNS)
-    await session.rows(
-        f"""
+    sql = f"""
         UPDATE chips SET {changes}, version = version + 1
         FROM staged_chips staged WHERE staged.space_id = :space AND staged.id = chips.id
-        """,
-        space=space_id,
-    )
-    await session.rows(
-        f"""
+    """
+    await session.rows(sql, space=space_id)
+    sql = f"""
         INSERT INTO chips (space_id, {NAMES})
         SELECT space_id, {NAMES} FROM staged_chips WHERE space_id = :space AND id = 0 ORDER BY place
-        """,
-        space=space_id,
-    )
+    """
+    await session.rows(sql, space=space_id)
 
 
 async def unstage(session: Session, space_id: int, limit: int) -> bool:
     """Delete a batch of staged chips. Return whether there were any."""
-    cleared = await session.rows(
-        """
+    sql = """
         DELETE FROM staged_chips WHERE space_id = :space AND place < :limit + (
             SELECT MIN(place) FROM staged_chips WHERE space_id = :space
         ) RETURNING place
-        """,
-        space=space_id,
-        limit=limit,
-    )
+    """
+    cleared = await session.rows(sql, space=space_id, limit=limit)
     return bool(cleared)

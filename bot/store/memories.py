@@ -17,26 +17,21 @@ _HEARD = (
 
 
 async def add(session: Session, memory: Memory) -> Memory:
-    (row,) = await session.rows(
-        """
+    sql = """
         INSERT INTO memories (kind, channel_id, reach, person_id, conversation_id, title, text,
                               change, own_words, for_everyone, link, stated_at)
         VALUES (:kind, :channel_id, :reach, :person_id, :conversation_id, :title, :text,
                 :change, :own_words, :for_everyone, :link, :stated_at)
         RETURNING *
-        """,
-        **asdict(memory),
-    )
+    """
+    (row,) = await session.rows(sql, **asdict(memory))
     return memory_from(row)
 
 
 async def check_room(session: Session, memory: Memory, limit: int) -> None:
     """Raise `InputError` if the person already has `limit` memories of this kind."""
-    (row,) = await session.rows(
-        "SELECT COUNT(*) FROM memories WHERE person_id = :person AND kind = :kind",
-        person=memory.person_id,
-        kind=memory.kind,
-    )
+    sql = "SELECT COUNT(*) FROM memories WHERE person_id = :person AND kind = :kind"
+    (row,) = await session.rows(sql, person=memory.person_id, kind=memory.kind)
     if row[0] >= limit:
         raise InputError(f"I can keep {limit:,} {memory.kind}s per person. Forget some first.")
 
@@ -64,7 +59,7 @@ async def speaker_summaries(session: Session, audience: Audience, limit: int) ->
 
 
 async def channel_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
-    """Return the summaries of the audience's own channel, newest first."""
+    """Return this channel's summaries, newest first."""
     clause = """
         r.channel_id = :here AND r.kind = 'summary'
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
@@ -93,15 +88,13 @@ async def notes(session: Session, audience: Audience, limit: int) -> list[Memory
 
 async def belonging_to(session: Session, person_id: int) -> list[Memory]:
     """Return a person's facts, notes and conversation summaries. Show these only to them."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM memories WHERE person_id = :person
         UNION ALL SELECT * FROM memories
         WHERE conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :person)
         ORDER BY stated_at, id
-        """,
-        person=person_id,
-    )
+    """
+    rows = await session.rows(sql, person=person_id)
     return [memory_from(row) for row in rows]
 
 
@@ -112,9 +105,8 @@ async def unfiltered(session: Session, memory_id: int) -> Memory | None:
 
 
 async def summary_of(session: Session, conversation_id: int) -> Memory | None:
-    rows = await session.rows(
-        "SELECT * FROM memories WHERE conversation_id = :id", id=conversation_id
-    )
+    sql = "SELECT * FROM memories WHERE conversation_id = :id"
+    rows = await session.rows(sql, id=conversation_id)
     return memory_from(rows[0]) if rows else None
 
 
@@ -129,9 +121,8 @@ async def label(session: Session, note_id: int, title: str, heads: Mapping[Keywo
 
 
 async def keywords_of(session: Session, ids: Collection[int]) -> Mapping[int, list[Keyword]]:
-    rows = await session.rows(
-        "SELECT * FROM keywords WHERE memory_id IN :ids ORDER BY weight DESC, word", ids=set(ids)
-    )
+    sql = "SELECT * FROM keywords WHERE memory_id IN :ids ORDER BY weight DESC, word"
+    rows = await session.rows(sql, ids=set(ids))
     found: dict[int, list[Keyword]] = defaultdict(list)
     for row in rows:
         found[row["memory_id"]].append(Keyword(row["word"], row["weight"]))
@@ -139,22 +130,17 @@ async def keywords_of(session: Session, ids: Collection[int]) -> Mapping[int, li
 
 
 async def share(session: Session, ids: Collection[int], space_id: int) -> None:
-    await session.each(
-        "INSERT INTO shares VALUES (:id, :space) ON CONFLICT DO NOTHING",
-        ({"id": memory_id, "space": space_id} for memory_id in ids),
-    )
+    sql = "INSERT INTO shares VALUES (:id, :space) ON CONFLICT DO NOTHING"
+    await session.each(sql, ({"id": memory_id, "space": space_id} for memory_id in ids))
 
 
 async def share_alike(session: Session, ids: Collection[int], model_id: int) -> None:
     """Share memories with the same spaces as the memory `model_id`."""
-    await session.rows(
-        """
+    sql = """
         INSERT INTO shares SELECT m.id, s.space_id FROM memories m, shares s
         WHERE m.id IN :ids AND s.memory_id = :model
-        """,
-        ids=ids,
-        model=model_id,
-    )
+    """
+    await session.rows(sql, ids=ids, model=model_id)
 
 
 async def keep_to_dms(session: Session, ids: Collection[int]) -> None:
@@ -164,13 +150,11 @@ async def keep_to_dms(session: Session, ids: Collection[int]) -> None:
 
 async def shared_with(session: Session, ids: Collection[int]) -> Mapping[int, list[str]]:
     """Return the names of the spaces that each memory has been shared with."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT memory_id, name FROM shares JOIN spaces ON spaces.id = shares.space_id
         WHERE memory_id IN :ids ORDER BY name
-        """,
-        ids=set(ids),
-    )
+    """
+    rows = await session.rows(sql, ids=set(ids))
     found: dict[int, list[str]] = defaultdict(list)
     for row in rows:
         found[row["memory_id"]].append(row["name"])

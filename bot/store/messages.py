@@ -27,11 +27,8 @@ async def add(
 ) -> Message:
     """Append a post to the history. If `waiting`, it has no position until its turn."""
     if person_id is not None:
-        await session.rows(
-            "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING",
-            person=person_id,
-            conversation=conversation.id,
-        )
+        sql = "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING"
+        await session.rows(sql, person=person_id, conversation=conversation.id)
     position = None if waiting else (await conversations.lengthen(session, conversation.id)).size
     return await _insert(session, conversation, post, person_id, position)
 
@@ -48,9 +45,8 @@ async def add_reply(
     """Store a reply with its extra posts, the messages that it answers, and its cost."""
     conversation = await conversations.complete_turn(session, conversation_id, idle_at)
     reply = await _insert(session, conversation, post, None, conversation.size, cost)
-    await session.rows(
-        "UPDATE messages SET answered_by = :reply WHERE id IN :asked", reply=reply.id, asked=asked
-    )
+    sql = "UPDATE messages SET answered_by = :reply WHERE id IN :asked"
+    await session.rows(sql, reply=reply.id, asked=asked)
     await session.each(
         "INSERT INTO reply_parts VALUES (:channel, :post, :reply) ON CONFLICT DO NOTHING",
         ({"channel": reply.channel_id, "post": part, "reply": reply.id} for part in parts),
@@ -62,15 +58,12 @@ async def take_turn(
     session: Session, conversation_id: int, person_id: int
 ) -> tuple[Conversation, list[Message]] | None:
     """Move a person's waiting messages into the history, and return them, if there are any."""
-    rows = await session.rows(
-        """
+    sql = """
         UPDATE messages SET position = (SELECT size + 1 FROM conversations WHERE id = :conversation)
         WHERE conversation_id = :conversation AND position IS NULL AND person_id = :person
         RETURNING *
-        """,
-        conversation=conversation_id,
-        person=person_id,
-    )
+    """
+    rows = await session.rows(sql, conversation=conversation_id, person=person_id)
     if not rows:
         return None
     conversation = await conversations.lengthen(session, conversation_id, len(rows))
@@ -83,15 +76,11 @@ async def put_back(session: Session, ids: Collection[int]) -> None:
 
 
 async def waiting_from(session: Session, conversation_id: int, person_id: int) -> bool:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT 1 FROM messages
         WHERE conversation_id = :conversation AND position IS NULL AND person_id = :person LIMIT 1
-        """,
-        conversation=conversation_id,
-        person=person_id,
-    )
-    return bool(rows)
+    """
+    return bool(await session.rows(sql, conversation=conversation_id, person=person_id))
 
 
 async def position_of(session: Session, message_id: int) -> int | None:
@@ -100,108 +89,87 @@ async def position_of(session: Session, message_id: int) -> int | None:
 
 
 async def move(session: Session, message_id: int, position: int | None) -> None:
-    await session.rows(
-        "UPDATE messages SET position = :position WHERE id = :id", id=message_id, position=position
-    )
+    sql = "UPDATE messages SET position = :position WHERE id = :id"
+    await session.rows(sql, id=message_id, position=position)
 
 
 async def history(session: Session, audience: Audience, conversation_id: int) -> list[Message]:
-    rows = await session.rows(
-        f"""
+    sql = f"""
         {_VISIBLE} AND r.conversation_id = :conversation AND r.position IS NOT NULL
         ORDER BY r.position, r.id
-        """,
-        **filter_values(audience),
-        conversation=conversation_id,
-    )
+    """
+    rows = await session.rows(sql, **filter_values(audience), conversation=conversation_id)
     return [message_from(row) for row in rows]
 
 
 async def whole(session: Session, conversation_id: int) -> list[Message]:
     """Return all messages for archiving, including any that never got a turn."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM messages WHERE conversation_id = :conversation
         ORDER BY position NULLS LAST, id
-        """,
-        conversation=conversation_id,
-    )
+    """
+    rows = await session.rows(sql, conversation=conversation_id)
     return [message_from(row) for row in rows]
 
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Message]:
-    rows = await session.rows(
-        f"{_VISIBLE} AND r.id IN :ids ORDER BY r.id", **filter_values(audience), ids=set(ids)
-    )
+    sql = f"{_VISIBLE} AND r.id IN :ids ORDER BY r.id"
+    rows = await session.rows(sql, **filter_values(audience), ids=set(ids))
     return [message_from(row) for row in rows]
 
 
 async def latest(session: Session, audience: Audience, thread: str, limit: int) -> list[Message]:
     """Return the last messages in one thread of the audience's own channel, oldest first."""
-    rows = await session.rows(
-        f"""
+    sql = f"""
         {_VISIBLE} AND r.conversation_id IN (
             SELECT id FROM conversations WHERE channel_id = :here AND thread = :thread
             ORDER BY id DESC LIMIT :limit
         )
         ORDER BY r.conversation_id DESC, r.position DESC NULLS FIRST, r.id DESC LIMIT :limit
-        """,
-        **filter_values(audience),
-        thread=thread,
-        limit=limit,
-    )
+    """
+    rows = await session.rows(sql, **filter_values(audience), thread=thread, limit=limit)
     return [message_from(row) for row in reversed(rows)]
 
 
 async def last_reply(session: Session, audience: Audience, thread: str | None) -> Message | None:
     """Return the bot's last reply in a thread of the audience's channel, or in any if None."""
-    rows = await session.rows(
-        f"""
+    sql = f"""
         {_VISIBLE} AND r.person_id IS NULL AND r.conversation_id IN (
             SELECT id FROM conversations
             WHERE channel_id = :here AND thread = COALESCE(:thread, thread) AND turns > 0
             ORDER BY idle_at DESC LIMIT 20
         )
         ORDER BY r.id DESC LIMIT 1
-        """,
-        **filter_values(audience),
-        thread=thread,
-    )
+    """
+    rows = await session.rows(sql, **filter_values(audience), thread=thread)
     return message_from(rows[0]) if rows else None
 
 
 async def posted_as(session: Session, channel_id: int, posts: set[str]) -> dict[str, Message]:
-    """Return the stored messages by post id."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT post_id AS asked, m.* FROM messages m
         WHERE channel_id = :channel AND post_id IN :posts
         UNION ALL
         SELECT p.post_id, m.* FROM reply_parts p JOIN messages m ON m.id = p.message_id
         WHERE p.channel_id = :channel AND p.post_id IN :posts
-        """,
-        channel=channel_id,
-        posts=posts,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, posts=posts)
     return {row["asked"]: message_from(row) for row in rows}
 
 
 async def written_by(session: Session, person_id: int) -> list[Message]:
     """Return all that a person wrote, for their own export or erasure."""
-    rows = await session.rows(
-        "SELECT * FROM messages WHERE person_id = :person ORDER BY id", person=person_id
-    )
+    sql = "SELECT * FROM messages WHERE person_id = :person ORDER BY id"
+    rows = await session.rows(sql, person=person_id)
     return [message_from(row) for row in rows]
 
 
 async def answers_to(session: Session, person_id: int) -> list[Message]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM messages
         WHERE id IN (SELECT answered_by FROM messages WHERE person_id = :person) ORDER BY id
-        """,
-        person=person_id,
-    )
+    """
+    rows = await session.rows(sql, person=person_id)
     return [message_from(row) for row in rows]
 
 

@@ -9,10 +9,8 @@ from bot.store.database import Row, Session, column, from_timestamp
 
 
 async def identified_as(session: Session, identity: str) -> Person | None:
-    rows = await session.rows(
-        "SELECT p.* FROM people p JOIN identities i ON i.person_id = p.id WHERE identity = :who",
-        who=identity,
-    )
+    sql = "SELECT p.* FROM people p JOIN identities i ON i.person_id = p.id WHERE identity = :who"
+    rows = await session.rows(sql, who=identity)
     return _person(rows[0]) if rows else None
 
 
@@ -24,53 +22,40 @@ async def get(session: Session, ids: Collection[int]) -> dict[int, Person]:
 async def record(session: Session, identity: str, name: str, profile_zone: str = "") -> Person:
     """Get or create the person with this identity, and update their name."""
     values = {"who": identity, "name": name, "zone": profile_zone}
-    rows = await session.rows(
-        """
+    sql = """
         UPDATE people SET name = :name, profile_zone = COALESCE(NULLIF(:zone, ''), profile_zone)
         WHERE id = (SELECT person_id FROM identities WHERE identity = :who) RETURNING *
-        """,
-        **values,
-    )
+    """
+    rows = await session.rows(sql, **values)
     if not rows:
-        rows = await session.rows(
-            "INSERT INTO people (name, profile_zone) VALUES (:name, :zone) RETURNING *", **values
-        )
+        sql = "INSERT INTO people (name, profile_zone) VALUES (:name, :zone) RETURNING *"
+        rows = await session.rows(sql, **values)
         await session.rows("INSERT INTO identities VALUES (:who, :id)", **values, id=rows[0]["id"])
     return _person(rows[0])
 
 
 async def configure(session: Session, changed: Person) -> None:
-    await session.rows(
-        "UPDATE people SET zone = :zone, assist = :assist, paused = :paused WHERE id = :id",
-        **asdict(changed),
-    )
+    sql = "UPDATE people SET zone = :zone, assist = :assist, paused = :paused WHERE id = :id"
+    await session.rows(sql, **asdict(changed))
 
 
 async def mark_informed(session: Session, person_id: int) -> bool:
     """Record that the privacy notice was shown. Return False if it had been already."""
-    rows = await session.rows(
-        "UPDATE people SET informed = TRUE WHERE id = :id AND NOT informed RETURNING id",
-        id=person_id,
-    )
-    return bool(rows)
+    sql = "UPDATE people SET informed = TRUE WHERE id = :id AND NOT informed RETURNING id"
+    return bool(await session.rows(sql, id=person_id))
 
 
 async def identities(session: Session, person_id: int) -> list[str]:
-    rows = await session.rows(
-        "SELECT identity FROM identities WHERE person_id = :id ORDER BY 1", id=person_id
-    )
-    return column(rows)
+    sql = "SELECT identity FROM identities WHERE person_id = :id ORDER BY 1"
+    return column(await session.rows(sql, id=person_id))
 
 
 async def paused_among(session: Session, candidates: set[str]) -> set[str]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT identity FROM identities i JOIN people p ON p.id = i.person_id
         WHERE identity IN :candidates AND p.paused
-        """,
-        candidates=candidates,
-    )
-    return set(column(rows))
+    """
+    return set(column(await session.rows(sql, candidates=candidates)))
 
 
 async def mark_forgetting(session: Session, person_id: int, now: datetime) -> None:
@@ -79,13 +64,11 @@ async def mark_forgetting(session: Session, person_id: int, now: datetime) -> No
 
 async def last_forgettings(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
     """Return when each identity's person last had anything forgotten, if ever."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT identity, forgot_at FROM identities i JOIN people p ON p.id = i.person_id
         WHERE identity IN :candidates AND forgot_at IS NOT NULL
-        """,
-        candidates=candidates,
-    )
+    """
+    rows = await session.rows(sql, candidates=candidates)
     return {row[0]: from_timestamp(row[1]) for row in rows}
 
 
@@ -108,15 +91,11 @@ async def drop_identity(session: Session, identity: str) -> None:
 
 
 async def offer_link(session: Session, person_id: int, digest: str, expires_at: datetime) -> None:
-    await session.rows(
-        """
+    sql = """
         INSERT INTO link_codes VALUES (:id, :digest, :expires_at) ON CONFLICT (person_id)
         DO UPDATE SET digest = excluded.digest, expires_at = excluded.expires_at
-        """,
-        id=person_id,
-        digest=digest,
-        expires_at=expires_at,
-    )
+    """
+    await session.rows(sql, id=person_id, digest=digest, expires_at=expires_at)
 
 
 async def count_link_try(session: Session, person_id: int, now: datetime, since: datetime) -> int:
@@ -129,11 +108,8 @@ async def count_link_try(session: Session, person_id: int, now: datetime, since:
 
 async def redeem_link(session: Session, digest: str, now: datetime) -> int | None:
     """Redeem a code, and return the id of the person who created it."""
-    rows = await session.rows(
-        "DELETE FROM link_codes WHERE digest = :digest AND expires_at > :now RETURNING person_id",
-        digest=digest,
-        now=now,
-    )
+    sql = "DELETE FROM link_codes WHERE digest = :digest AND expires_at > :now RETURNING person_id"
+    rows = await session.rows(sql, digest=digest, now=now)
     return rows[0][0] if rows else None
 
 

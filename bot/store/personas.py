@@ -7,11 +7,8 @@ from bot.store.database import Session, column
 
 
 async def get(session: Session, space_id: int, name: str) -> PersonaSettings | None:
-    rows = await session.rows(
-        "SELECT instructions, examples FROM personas WHERE space_id = :space AND name = :name",
-        space=space_id,
-        name=name,
-    )
+    sql = "SELECT instructions, examples FROM personas WHERE space_id = :space AND name = :name"
+    rows = await session.rows(sql, space=space_id, name=name)
     if not rows:
         return None
     return PersonaSettings(instructions=rows[0][0], examples=json.loads(rows[0][1]))
@@ -37,16 +34,12 @@ async def save(session: Session, space_id: int, name: str, persona: PersonaSetti
 
 
 async def delete(session: Session, space_id: int, name: str) -> None:
-    await session.rows(
-        "DELETE FROM personas WHERE space_id = :space AND name = :name", space=space_id, name=name
-    )
+    sql = "DELETE FROM personas WHERE space_id = :space AND name = :name"
+    await session.rows(sql, space=space_id, name=name)
 
 
 async def stop_using(session: Session, space_id: int, name: str) -> None:
     """Reset the space and channels that use this persona to their default."""
     for table, space in (("spaces", "id"), ("channels", "space_id")):
-        await session.rows(
-            f"UPDATE {table} SET persona = '' WHERE {space} = :space AND persona = :name",
-            space=space_id,
-            name=name,
-        )
+        sql = f"UPDATE {table} SET persona = '' WHERE {space} = :space AND persona = :name"
+        await session.rows(sql, space=space_id, name=name)

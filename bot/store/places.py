@@ -10,9 +10,8 @@ _SPACE_COLUMNS = ", ".join(f"s.{name} AS s_{name}" for name in Space.__slots__)
 
 
 async def space_named(session: Session, key: SpaceKey) -> Space | None:
-    rows = await session.rows(
-        "SELECT * FROM spaces WHERE platform = :platform AND key = :key", **asdict(key)
-    )
+    sql = "SELECT * FROM spaces WHERE platform = :platform AND key = :key"
+    rows = await session.rows(sql, **asdict(key))
     return _space(rows[0]) if rows else None
 
 
@@ -22,50 +21,42 @@ async def space(session: Session, space_id: int) -> Space | None:
 
 
 async def spaces_on(session: Session, platform: Platform) -> list[Space]:
-    rows = await session.rows(
-        "SELECT * FROM spaces WHERE platform = :platform ORDER BY id", platform=platform
-    )
+    sql = "SELECT * FROM spaces WHERE platform = :platform ORDER BY id"
+    rows = await session.rows(sql, platform=platform)
     return [_space(row) for row in rows]
 
 
 async def spaces_of(session: Session, person_id: int) -> list[Space]:
     """Return the spaces in which a person has talked with the bot."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM spaces WHERE id IN (
             SELECT c.space_id FROM speakers s
             JOIN conversations v ON v.id = s.conversation_id JOIN channels c ON c.id = v.channel_id
             WHERE s.person_id = :person
         ) ORDER BY id
-        """,
-        person=person_id,
-    )
+    """
+    rows = await session.rows(sql, person=person_id)
     return [_space(row) for row in rows]
 
 
 async def record_space(session: Session, key: SpaceKey, name: str) -> Space:
-    (row,) = await session.rows(
-        """
+    sql = """
         INSERT INTO spaces (platform, key, name) VALUES (:platform, :key, :name)
         ON CONFLICT (platform, key) DO UPDATE
         SET name = COALESCE(NULLIF(excluded.name, ''), spaces.name)
         RETURNING *
-        """,
-        **asdict(key),
-        name=name,
-    )
+    """
+    (row,) = await session.rows(sql, **asdict(key), name=name)
     return _space(row)
 
 
 async def configure_space(session: Session, changed: Space) -> None:
-    await session.rows(
-        """
+    sql = """
         UPDATE spaces SET key = :key, name = :name, persona = :persona, model = :model,
             zone = :zone, member_role = :member_role
         WHERE id = :id
-        """,
-        **asdict(changed),
-    )
+    """
+    await session.rows(sql, **asdict(changed))
 
 
 async def delete_space(session: Session, space_id: int) -> None:
@@ -73,23 +64,18 @@ async def delete_space(session: Session, space_id: int) -> None:
 
 
 async def channel_named(session: Session, space_id: int, key: str) -> Channel | None:
-    rows = await session.rows(
-        "SELECT * FROM channels WHERE space_id = :space AND key = :key", space=space_id, key=key
-    )
+    sql = "SELECT * FROM channels WHERE space_id = :space AND key = :key"
+    rows = await session.rows(sql, space=space_id, key=key)
     return _channel(rows[0]) if rows else None
 
 
 async def channel_in(session: Session, space: SpaceKey, key: str) -> tuple[Space, Channel] | None:
-    """Return a channel together with its space, in one query since every message needs both."""
-    rows = await session.rows(
-        f"""
+    """Return a channel and its space in one query, since every message needs both."""
+    sql = f"""
         SELECT {_SPACE_COLUMNS}, c.* FROM spaces s JOIN channels c ON c.space_id = s.id
         WHERE s.platform = :platform AND s.key = :space AND c.key = :channel
-        """,
-        platform=space.platform,
-        space=space.key,
-        channel=key,
-    )
+    """
+    rows = await session.rows(sql, platform=space.platform, space=space.key, channel=key)
     return (_space(rows[0], "s_"), _channel(rows[0])) if rows else None
 
 
@@ -103,19 +89,14 @@ async def channel(session: Session, channel_id: int) -> Channel | None:
 
 
 async def channels_of(session: Session, space_id: int) -> list[Channel]:
-    rows = await session.rows(
-        "SELECT * FROM channels WHERE space_id = :space ORDER BY id", space=space_id
-    )
+    sql = "SELECT * FROM channels WHERE space_id = :space ORDER BY id"
+    rows = await session.rows(sql, space=space_id)
     return [_channel(row) for row in rows]
 
 
 async def channels_after(session: Session, space_id: int, after: int, limit: int) -> list[Channel]:
-    rows = await session.rows(
-        "SELECT * FROM channels WHERE space_id = :space AND id > :after ORDER BY id LIMIT :limit",
-        space=space_id,
-        after=after,
-        limit=limit,
-    )
+    sql = "SELECT * FROM channels WHERE space_id = :space AND id > :after ORDER BY id LIMIT :limit"
+    rows = await session.rows(sql, space=space_id, after=after, limit=limit)
     return [_channel(row) for row in rows]
 
 
@@ -164,14 +145,12 @@ async def record_channel(
 
 
 async def configure_channel(session: Session, changed: Channel) -> None:
-    await session.rows(
-        """
+    sql = """
         UPDATE channels SET key = :key, name = :name, mode = :mode, idle_seconds = :idle_seconds,
             persona = :persona, flat = :flat, unannounced = :unannounced
         WHERE id = :id
-        """,
-        **asdict(changed),
-    )
+    """
+    await session.rows(sql, **asdict(changed))
 
 
 async def delete_channels(session: Session, ids: set[int]) -> None:

@@ -56,8 +56,8 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
              AND reach = r.reach AND id NOT IN :summaries),
             (SELECT MAX(id) FROM removals)
         FROM (
-            SELECT id AS channel_id, reaches.column1 AS reach
-            FROM channels, (VALUES {_REACHES}) reaches WHERE id = :here
+            SELECT id AS channel_id, stamps.column1 AS reach
+            FROM channels, (VALUES {_REACHES}) stamps WHERE id = :here
             UNION SELECT id, 'dm' FROM channels WHERE owner_id = :confidant
             UNION SELECT id, 'public' FROM channels
             WHERE space_id = :open_space AND visibility = 'public'
@@ -72,16 +72,13 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
 
 async def in_batches(session: Session, stretch: Stretch, size: int) -> list[Stretch]:
     """Split an id range into consecutive ranges of at most `size` rows."""
-    rows = await session.rows(
-        f"""
+    sql = f"""
         SELECT id FROM (
             SELECT id, ROW_NUMBER() OVER (ORDER BY id) AS place
             FROM {_TABLES[stretch.kind]} WHERE {_WITHIN}
         ) numbered WHERE place % :size = 0 ORDER BY id
-        """,
-        **stretch._asdict(),
-        size=size,
-    )
+    """
+    rows = await session.rows(sql, **stretch._asdict(), size=size)
     cuts = column(rows)
     ends = zip([stretch.after, *cuts], [*cuts, stretch.until], strict=True)
     return [stretch._replace(after=after, until=until) for after, until in ends]
@@ -97,9 +94,7 @@ async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Mem
 
 
 async def usable_notes(session: Session, audience: Audience, limit: int) -> set[Ref]:
-    """Return the latest notes that the audience may see."""
-    rows = await session.rows(
-        f"""
+    sql = f"""
         SELECT r.id FROM memories r JOIN channels c ON c.id = r.channel_id
         WHERE r.id IN (
             SELECT id FROM memories WHERE person_id = :confidant AND kind = 'note'
@@ -108,22 +103,17 @@ async def usable_notes(session: Session, audience: Audience, limit: int) -> set[
             WHERE n.kind = 'note' AND h.space_id = :open_space AND h.visibility = 'public'
             UNION SELECT memory_id FROM shares WHERE space_id = :open_space
         ) AND r.kind = 'note' AND {MEMORY_IN_AUDIENCE} ORDER BY r.id DESC LIMIT :limit
-        """,
-        **filter_values(audience),
-        limit=limit,
-    )
+    """
+    rows = await session.rows(sql, **filter_values(audience), limit=limit)
     return {Ref(Kind.NOTE, row[0]) for row in rows}
 
 
 async def removals_after(session: Session, after: int, limit: int) -> list[Removal]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT id, kind, item_id, channel_id FROM removals WHERE id > :after
         ORDER BY id LIMIT :limit
-        """,
-        after=after,
-        limit=limit,
-    )
+    """
+    rows = await session.rows(sql, after=after, limit=limit)
     return [Removal(row[0], Ref(Kind(row[1]), row[2]), row[3]) for row in rows]
 
 

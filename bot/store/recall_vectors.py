@@ -10,8 +10,7 @@ _TABLES = (("messages", "message_vectors"), ("memories", "memory_vectors"))
 
 async def next_texts(session: Session, model: str, limit: int) -> dict[Ref, str]:
     """Return the oldest messages, summaries and notes that this model has not embedded."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT * FROM (
             SELECT 'message' AS kind, id, text FROM messages
             WHERE id > (SELECT COALESCE(MAX(id), 0) FROM message_vectors WHERE model = :model)
@@ -21,31 +20,26 @@ async def next_texts(session: Session, model: str, limit: int) -> dict[Ref, str]
             AND id > (SELECT COALESCE(MAX(id), 0) FROM memory_vectors WHERE model = :model)
             ORDER BY id LIMIT :limit
         ) kept
-        """,
-        model=model,
-        limit=limit,
-    )
+    """
+    rows = await session.rows(sql, model=model, limit=limit)
     return {Ref(Kind(row[0]), row[1]): row[2] for row in rows}
 
 
 async def reached(session: Session, model: str) -> tuple[int, int]:
     """Return the ids of the last message and the last memory that this model has embedded."""
-    (row,) = await session.rows(
-        """
+    sql = """
         SELECT (SELECT MAX(id) FROM message_vectors WHERE model = :model),
                (SELECT MAX(id) FROM memory_vectors WHERE model = :model)
-        """,
-        model=model,
-    )
+    """
+    (row,) = await session.rows(sql, model=model)
     return row[0] or 0, row[1] or 0
 
 
 async def discard_others(session: Session, model: str) -> None:
     """Delete other models' vectors, so that going back to one of them starts from the beginning."""
     for _, vectors in _TABLES:
-        await session.rows(
-            f"DELETE FROM {vectors} WHERE model < :model OR model > :model", model=model
-        )
+        sql = f"DELETE FROM {vectors} WHERE model < :model OR model > :model"
+        await session.rows(sql, model=model)
 
 
 async def add(session: Session, model: str, found: Mapping[Ref, bytes]) -> None:

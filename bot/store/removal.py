@@ -1,11 +1,11 @@
 """Queries for cascading deletes, and the only function that deletes messages and memories."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import Kind, Memory, Message, Ref
-from bot.store.database import Row, Session, column
+from bot.store.database import Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
 
@@ -24,45 +24,34 @@ class Dependant(NamedTuple):
 
 async def built_on(session: Session, message_ids: set[int]) -> list[Dependant]:
     """Return the replies that answered these messages, and the summaries that include them."""
-    return [
-        *await _of_messages(session, message_ids, "messages d ON d.id = m.answered_by"),
-        *await _of_messages(
-            session, message_ids, "memories d ON d.conversation_id = m.conversation_id", memory_from
-        ),
-    ]
+    replies = "messages d ON d.id = m.answered_by"
+    summaries = "memories d ON d.conversation_id = m.conversation_id"
+    return await _dependants(session, message_ids, replies, summaries)
 
 
 async def citing(session: Session, message_ids: set[int]) -> list[Dependant]:
     """Return the facts, notes and replies that give these messages as a source."""
     source = "sources s ON s.channel_id = m.channel_id AND s.post_id = m.post_id"
-    return [
-        *await _of_messages(session, message_ids, f"{source} JOIN messages d ON d.id = s.reply_id"),
-        *await _of_messages(
-            session, message_ids, f"{source} JOIN memories d ON d.id = s.memory_id", memory_from
-        ),
-    ]
+    replies = f"{source} JOIN messages d ON d.id = s.reply_id"
+    memories = f"{source} JOIN memories d ON d.id = s.memory_id"
+    return await _dependants(session, message_ids, replies, memories)
 
 
 async def replies_using(session: Session, refs: Collection[Ref]) -> list[Dependant]:
     found = []
     for kind in {ref.kind for ref in refs}:
-        rows = await session.rows(
-            """
+        sql = """
             SELECT u.item_id AS cause, d.* FROM uses u JOIN messages d ON d.id = u.reply_id
             WHERE u.kind = :kind AND u.item_id IN :ids AND NOT u.left_out
-            """,
-            kind=kind,
-            ids=[ref.id for ref in refs if ref.kind is kind],
-        )
+        """
+        rows = await session.rows(sql, kind=kind, ids=[ref.id for ref in refs if ref.kind is kind])
         found += [Dependant(Ref(kind, row["cause"]), message_from(row)) for row in rows]
     return found
 
 
 async def replies_in(session: Session, conversation_ids: set[int]) -> list[Message]:
-    rows = await session.rows(
-        "SELECT * FROM messages WHERE conversation_id IN :ids AND person_id IS NULL",
-        ids=conversation_ids,
-    )
+    sql = "SELECT * FROM messages WHERE conversation_id IN :ids AND person_id IS NULL"
+    rows = await session.rows(sql, ids=conversation_ids)
     return [message_from(row) for row in rows]
 
 
@@ -73,25 +62,18 @@ async def contents_of_channels(session: Session, ids: set[int]) -> list[Message 
 
 
 async def contents_of_thread(session: Session, channel_id: int, thread: str) -> list[Message]:
-    rows = await session.rows(
-        """
+    sql = """
         SELECT m.* FROM messages m JOIN conversations v ON v.id = m.conversation_id
         WHERE v.channel_id = :channel AND v.thread = :thread
-        """,
-        channel=channel_id,
-        thread=thread,
-    )
+    """
+    rows = await session.rows(sql, channel=channel_id, thread=thread)
     return [message_from(row) for row in rows]
 
 
 async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Message | Memory]:
-    values = {"cutoff": cutoff, "limit": limit}
-    messages = await session.rows(
-        "SELECT * FROM messages WHERE sent_at < :cutoff LIMIT :limit", **values
-    )
-    memories = await session.rows(
-        "SELECT * FROM memories WHERE stated_at < :cutoff LIMIT :limit", **values
-    )
+    sql = "SELECT * FROM {} WHERE {} < :cutoff LIMIT :limit"
+    messages = await session.rows(sql.format("messages", "sent_at"), cutoff=cutoff, limit=limit)
+    memories = await session.rows(sql.format("memories", "stated_at"), cutoff=cutoff, limit=limit)
     return [*map(message_from, messages), *map(memory_from, memories)]
 
 
@@ -111,31 +93,27 @@ async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     """Delete items and log the removals. Tombstones stop the posts from being stored again."""
     message_ids = [item.id for item in items if isinstance(item, Message)]
     memory_ids = [item.id for item in items if isinstance(item, Memory)]
-    await session.rows(
-        """
+    sql = """
         INSERT INTO unkept_posts
         SELECT channel_id, post_id FROM messages WHERE id IN :ids
         UNION SELECT channel_id, post_id FROM reply_parts WHERE message_id IN :ids
         ON CONFLICT DO NOTHING
-        """,
-        ids=message_ids,
-    )
+    """
+    await session.rows(sql, ids=message_ids)
     await session.rows("DELETE FROM messages WHERE id IN :ids", ids=message_ids)
     await session.rows("DELETE FROM memories WHERE id IN :ids", ids=memory_ids)
     removed = [{**item.ref._asdict(), "channel": item.channel_id} for item in items]
     await session.each("DELETE FROM uses WHERE kind = :kind AND item_id = :id", removed)
-    await session.each(
-        "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)", removed
-    )
+    sql = "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)"
+    await session.each(sql, removed)
 
 
-async def _of_messages(
-    session: Session,
-    ids: set[int],
-    join: str,
-    build: Callable[[Row], Message | Memory] = message_from,
+async def _dependants(
+    session: Session, ids: set[int], message_join: str, memory_join: str
 ) -> list[Dependant]:
-    rows = await session.rows(
-        f"SELECT m.id AS cause, d.* FROM messages m JOIN {join} WHERE m.id IN :ids", ids=ids
-    )
-    return [Dependant(Ref(Kind.MESSAGE, row["cause"]), build(row)) for row in rows]
+    found = []
+    for join, build in ((message_join, message_from), (memory_join, memory_from)):
+        sql = f"SELECT m.id AS cause, d.* FROM messages m JOIN {join} WHERE m.id IN :ids"
+        rows = await session.rows(sql, ids=ids)
+        found += [Dependant(Ref(Kind.MESSAGE, row["cause"]), build(row)) for row in rows]
+    return found

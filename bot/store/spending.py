@@ -21,8 +21,7 @@ class Spent(NamedTuple):
 
 
 async def add(session: Session, entries: Iterable[Spent]) -> None:
-    await session.each(
-        """
+    sql = """
         INSERT INTO spending VALUES (:payer, :day, :model, :requests, :input_tokens,
             :output_tokens, :cache_read_tokens, :cache_write_tokens, :cost)
         ON CONFLICT (payer, day, model) DO UPDATE SET
@@ -32,15 +31,11 @@ async def add(session: Session, entries: Iterable[Spent]) -> None:
             cache_read_tokens = spending.cache_read_tokens + excluded.cache_read_tokens,
             cache_write_tokens = spending.cache_write_tokens + excluded.cache_write_tokens,
             cost = spending.cost + excluded.cost
-        """,
-        map(Spent._asdict, entries),
-    )
+    """
+    await session.each(sql, map(Spent._asdict, entries))
 
 
 async def since(session: Session, payers: list[str], day: str) -> list[Spent]:
-    rows = await session.rows(
-        "SELECT * FROM spending WHERE payer IN :payers AND day >= :day ORDER BY day, model",
-        payers=payers,
-        day=day,
-    )
+    sql = "SELECT * FROM spending WHERE payer IN :payers AND day >= :day ORDER BY day, model"
+    rows = await session.rows(sql, payers=payers, day=day)
     return [Spent(*(row[name] for name in Spent._fields)) for row in rows]

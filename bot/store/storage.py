@@ -9,7 +9,7 @@ from bot.store.sqlite.file import SqliteFile
 
 
 class Storage(Protocol):
-    """Opens, checks, backs up and restores. Every backup is a SQLite file that fits both engines."""
+    """A whole database. Every backup is a SQLite file, which either engine can restore."""
 
     def open(self) -> AbstractAsyncContextManager[Database]:
         """Open the database. Create it if missing, or back it up and migrate it if outdated."""

@@ -1,6 +1,6 @@
 """Queries for API tokens. Only their digests are stored."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from bot.store.database import Row, Session, from_timestamp
@@ -19,17 +19,11 @@ class Token:
 
 
 async def add(session: Session, token: Token, space_id: int, digest: str) -> None:
-    await session.rows(
-        """
+    sql = """
         INSERT INTO api_tokens (digest, space_id, name, read_only, created_at)
-        VALUES (:digest, :space, :name, :read_only, :created_at)
-        """,
-        digest=digest,
-        space=space_id,
-        name=token.name,
-        read_only=token.read_only,
-        created_at=token.created_at,
-    )
+        VALUES (:digest, :space_id, :name, :read_only, :created_at)
+    """
+    await session.rows(sql, **asdict(token), space_id=space_id, digest=digest)
 
 
 async def with_digest(session: Session, digest: str) -> Token | None:

@@ -6,26 +6,18 @@ from bot.store.database import Session, column
 
 
 async def among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
-    rows = await session.rows(
-        "SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts",
-        channel=channel_id,
-        posts=posts,
-    )
-    return set(column(rows))
+    sql = "SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts"
+    return set(column(await session.rows(sql, channel=channel_id, posts=posts)))
 
 
 async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
     """Return the posts that are stored or have a tombstone."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts
         UNION ALL
         SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
-        """,
-        channel=channel_id,
-        posts=posts,
-    )
-    return set(column(rows))
+    """
+    return set(column(await session.rows(sql, channel=channel_id, posts=posts)))
 
 
 async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
@@ -33,18 +25,13 @@ async def was_seen(session: Session, channel_id: int, post_id: str) -> bool:
 
 
 async def add(session: Session, channel_id: int, posts: Collection[str]) -> None:
-    await session.each(
-        """
+    sql = """
         INSERT INTO unkept_posts SELECT id, :post FROM channels WHERE id = :channel
         ON CONFLICT DO NOTHING
-        """,
-        ({"channel": channel_id, "post": post} for post in posts),
-    )
+    """
+    await session.each(sql, ({"channel": channel_id, "post": post} for post in posts))
 
 
 async def remove(session: Session, channel_id: int, post_id: str) -> None:
-    await session.rows(
-        "DELETE FROM unkept_posts WHERE channel_id = :channel AND post_id = :post",
-        channel=channel_id,
-        post=post_id,
-    )
+    sql = "DELETE FROM unkept_posts WHERE channel_id = :channel AND post_id = :post"
+    await session.rows(sql, channel=channel_id, post=post_id)

@@ -39,7 +39,7 @@ _UNWORDLIKE = re.compile(r"[A-Z0-9]|[a-z]{20}")
 
 
 def masked(text: str) -> str:
-    """Return the text with each credential replaced by `MASK`."""
+    """Replace each credential with `MASK`."""
     text = _PRIVATE_KEY.sub(MASK, text)
     text = _TOKEN.sub(lambda token: MASK if _UNWORDLIKE.search(token[0]) else token[0], text)
     return _ASSIGNED.sub(rf"\1{MASK}", _URL_PASSWORD.sub(rf"\1{MASK}", text))

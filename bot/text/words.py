@@ -48,7 +48,7 @@ def keywords(words: list[str]) -> list[str]:
 
 
 def is_pair(word: str) -> bool:
-    """Say whether this is a pair of characters cut from a run, which may be no word at all."""
+    """Tell whether this is a character pair from a run, which may not be a word."""
     return _PAIR.fullmatch(word) is not None
 
 

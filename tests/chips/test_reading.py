@@ -189,7 +189,7 @@ REFUSED = {
     ),
     "nested more than 64": lambda: b"[" * 65 + b"]" * 65,
     "levels deep": lambda: b"[" * 100_000,
-    "far more values": lambda: b"[" + b"[]," * 600_000 + b"[]]",
+    "too many values": lambda: b"[" + b"[]," * 600_000 + b"[]]",
     "20,000 entries": lambda: {"lorebookVersion": 4, "entries": [{}] * (ENTRIES_LIMIT + 1)},
 }
 

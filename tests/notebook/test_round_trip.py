@@ -95,7 +95,7 @@ async def test_an_added_file_becomes_a_note_and_a_missing_one_is_reported(world,
         ('weight="9"', 'weight="heavy"', '"water" of Kitchen'),
         ("</note>", "", "line"),
         ("<project", '<!DOCTYPE project [<!ENTITY a "b">]><project', "DOCTYPE"),
-        ('written="', 'written="yesterday ', "use a date"),
+        ('written="', 'written="yesterday ', "Use a date"),
     ],
 )
 async def test_a_faulty_index_is_refused_whole(world, folder, old, new, cause):

@@ -29,7 +29,6 @@ _ANSWER_REPEATS = 2
 
 
 def build_small_prompt(scene: ChannelContext, memory: PromptInputs) -> Prompt:
-    """Build a short prompt in which memory reads as earlier turns."""
     name = scene.settings.chat.name
     lore = (escape_tags(firing.chip.content) for firing in memory.chips.kept)
     *before, last = history_lines(memory)

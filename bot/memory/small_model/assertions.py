@@ -106,7 +106,7 @@ _TAIL = re.compile(r"[^\w+#\ufffc]{1,20}\Z")
 
 
 def own_text(text: str) -> str:
-    """Return a message without its code blocks and block quotes."""
+    """Remove code blocks and block quotes."""
     return _CODE_OR_QUOTE.sub("\n", text)
 
 

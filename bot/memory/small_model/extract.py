@@ -67,7 +67,6 @@ async def read_statements(
 
 
 def facts_of(person_id: int | None, known: Sequence[Fact]) -> list[Statement]:
-    """Return a person's current facts."""
     own = (fact for fact in known if fact.person_id == person_id)
     return [
         Statement(fact.key, memory.text, memory.change) for fact in own for memory in fact.current

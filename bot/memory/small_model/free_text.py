@@ -28,7 +28,7 @@ _POSSIBLE = re.compile(
     rf"|I (?:go \w+ing\b|(?:am|have) {words.COUNT} (?!few|little|lot|\w+ of)\w)"
     r"|I have been \w+ing .*\b(?:years|since \d+)\b"
 )
-_NEEDS_CONTEXT = re.compile(rf"(?i)\b(?:{words.POINTING}|{words.PASSING})\b|[=_/{{}}\[\]<>@]")
+_NEEDS_CONTEXT = re.compile(rf"(?i)\b(?:{words.POINTING}|{words.TEMPORARY})\b|[=_/{{}}\[\]<>@]")
 
 _EXAMPLES = {
     "I drive a bus": "work",
@@ -46,7 +46,7 @@ _EXAMPLES = {
 }
 
 
-# No docstring: pydantic would send it to the model as part of the schema.
+# A docstring here would reach the model in the schema.
 class Topic(BaseModel):
     topic: Literal["work", "family", "pet", "hobby", "health", "home", "mood", "request", "chat"]
 

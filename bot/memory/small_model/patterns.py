@@ -165,7 +165,7 @@ _AFTERTHOUGHT = re.compile(
     r"|(?:for|since) (?:\w+ ){0,2}(?:years?|months|ages|\d{4})|last (?:week|month|year)))+$"
 )
 _NEEDS_CONTEXT = re.compile(
-    rf"(?i)\b(?:{words.POINTING}|{words.PASSING}|i|not|no|never|is|are|was|were|less|more|all"
+    rf"(?i)\b(?:{words.POINTING}|{words.TEMPORARY}|i|not|no|never|is|are|was|were|less|more|all"
     r"|eso|esto|ça|cela|das|dich|es|isso|это|тебя|nicht|kein\w*|pas|que|tu|ta|ton|dein\w*|много)\b"
     r"|^(?:それ|これ|あれ|その|この|あなた|君|何|誰|どこ)|^(?:to|too|a lot|much|bien|mucho)$"
 )

@@ -85,7 +85,7 @@ async def out_of_postgres(server: asyncpg.Connection, file: sqlite3.Connection) 
 
 
 async def verify(file: sqlite3.Connection, server: asyncpg.Connection) -> int:
-    """Read both sides back, and compare every value. Return the number of rows."""
+    """Compare every value on both sides. Return the number of rows."""
     total = 0
     for table in tables_of(file):
         in_file, on_server = Fingerprint(), Fingerprint()

@@ -59,10 +59,7 @@ async def connect(url: str, since: float | None = None) -> asyncpg.Connection:
 async def _connect_once(url: str) -> asyncpg.Connection:
     try:
         connection = await asyncpg.connect(
-            url,
-            timeout=CONNECT_SECONDS,
-            statement_cache_size=512,
-            max_cached_statement_lifetime=0,
+            url, timeout=CONNECT_SECONDS, statement_cache_size=512, max_cached_statement_lifetime=0
         )
     except (ValueError, IndexError, OverflowError):
         raise StorageError(

@@ -76,7 +76,7 @@ class PostgresStorage:
 
     @asynccontextmanager
     async def _transaction(self, *, alone: bool = False) -> AsyncIterator[PostgresSession]:
-        """Open a transaction on one snapshot, with no time limit."""
+        """Open a snapshot transaction with no time limit."""
         with explained():
             connection = await connect(self.url)
             try:
@@ -162,12 +162,9 @@ async def _lock_database(connection: asyncpg.Connection) -> None:
 
 async def _sampled_columns(session: Session) -> set[str]:
     """Return the statements that turn off sampling for each column of user text."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT format('ALTER TABLE %I ALTER %I SET STATISTICS 0', table_name, column_name)
         FROM information_schema.columns
         WHERE table_schema = current_schema() AND column_name::text IN :names
-        """,
-        names=USER_TEXT_COLUMNS,
-    )
-    return set(column(rows))
+    """
+    return set(column(await session.rows(sql, names=USER_TEXT_COLUMNS)))

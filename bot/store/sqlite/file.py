@@ -46,7 +46,7 @@ class SqliteFile:
         return _size(self.path)
 
     def beside(self, suffix: str) -> Path:
-        """Return the path of a companion file, such as `-wal`."""
+        """Return the path of a side file, such as `-wal`."""
         return self.path.with_name(self.path.name + suffix)
 
     def uri(self, options: str) -> str:
@@ -95,7 +95,9 @@ class SqliteFile:
             if "migrations" not in tables:
                 raise StorageError(f"{self.path} is a database, but not one of Wellkept's.")
             if fully or self.size <= CHECKED_AT_EVERY_START:
-                self._check(connection, "integrity_check" if fully else "quick_check")
+                check = "integrity_check" if fully else "quick_check"
+                if connection.execute(f"PRAGMA {check}(1)").fetchone()[0] != "ok":
+                    raise self._damaged("it fails SQLite's integrity check")
             else:
                 _check_table_ends(connection, tables)
             return int(connection.execute("SELECT MAX(version) FROM migrations").fetchone()[0] or 0)
@@ -110,10 +112,6 @@ class SqliteFile:
             raise
         except driver.DatabaseError as error:
             raise self._storage_error(str(error)) from error
-
-    def _check(self, connection: sqlite3.Connection, pragma: str) -> None:
-        if connection.execute(f"PRAGMA {pragma}(1)").fetchone()[0] != "ok":
-            raise self._damaged("it fails SQLite's integrity check")
 
     def _storage_error(self, reason: str) -> StorageError:
         if "not a database" in reason:
@@ -160,10 +158,8 @@ def quoted(text: str) -> str:
 
 
 def table_names(connection: sqlite3.Connection) -> list[str]:
-    rows = connection.execute(
-        "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
-    )
-    return [name for (name,) in rows]
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+    return [name for (name,) in connection.execute(sql)]
 
 
 def _check_table_ends(connection: sqlite3.Connection, tables: list[str]) -> None:

@@ -56,7 +56,7 @@ class FileLocks:
 
 @contextmanager
 def lock_folder(folder: Path, *, alone: bool = False) -> Iterator[None]:
-    """Take a shared lock on a data folder, or an exclusive one (`alone`) to replace its database."""
+    """Lock a data folder: shared, or exclusively (`alone`) to replace its database."""
     if sys.platform == "win32":
         yield
         return
