@@ -1,14 +1,14 @@
 """Ends idle conversations and runs jobs.
 
-A job is held by a short lease that is renewed while it runs, so a crash delays it by seconds.
-An outage is retried for as long as it lasts; any other fault twelve times, over about an hour.
+A running job holds a short, renewed lease, so a crash delays it by only seconds. A job is retried
+for as long as an outage lasts. After any other error it gets twelve tries, over about an hour.
 """
 
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -31,33 +31,31 @@ OUTAGE_BACK_OFF_SECONDS = 300
 OUTAGES = (ModelUnavailableError, ModelSetupError, StorageError)
 
 Handler = Callable[[Job], Awaitable[datetime | None]]
-"""Stores its result together with `jobs.finish`, or returns the time at which to come back."""
+"""Stores its result together with `jobs.finish`, or returns the time to run again."""
 
 
+@dataclass(eq=False, repr=False)
 class Worker:
-    def __init__(
-        self,
-        database: Database,
-        clock: Clock,
-        handlers: Mapping[str, Handler],
-        tasks: Sequence[PeriodicTask],
-    ) -> None:
-        self._database = database
-        self._clock = clock
-        self._handlers = handlers
-        self._tasks = tasks
+    """Runs queued jobs and periodic tasks."""
+
+    database: Database
+    clock: Clock
+    handlers: Mapping[str, Handler]
+    tasks: Sequence[PeriodicTask]
+
+    def __post_init__(self) -> None:
         self._running: set[asyncio.Task[str | None]] = set()
         self._starting = asyncio.Lock()
 
     async def run(self) -> None:
         """Work until cancelled."""
         try:
-            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self._tasks))
+            await asyncio.gather(self._poll(), *map(PeriodicTask.repeat, self.tasks))
         finally:
             await self.stop()
 
     async def drain(self) -> list[str]:
-        """Work until nothing is due, or until something fails. Return what failed."""
+        """Work until nothing is due, or until something fails. Return the errors."""
         errors: list[str] = []
         while not errors:
             await self._start_due()
@@ -68,19 +66,19 @@ class Worker:
         return list(dict.fromkeys(errors))
 
     async def stop(self) -> None:
-        """Hand back the jobs in flight."""
+        """Cancel the running jobs and return them to the queue."""
         for task in self._running:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
 
     async def troubles(self) -> list[Job]:
         """Return the jobs that have failed, whether or not they are still being tried."""
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             return await jobs.failing(session)
 
     async def retry(self, job: Job) -> None:
-        async with self._database.write() as session:
-            await jobs.enqueue(session, job.kind, [job.subject], self._clock())
+        async with self.database.write() as session:
+            await jobs.enqueue(session, job.kind, [job.subject], self.clock())
 
     async def _poll(self) -> None:
         while True:
@@ -98,8 +96,8 @@ class Worker:
 
     async def _start_due(self) -> None:
         async with self._starting:
-            now = self._clock()
-            async with self._database.read(brief=True) as session:
+            now = self.clock()
+            async with self.database.read(brief=True) as session:
                 due = await conversations.idle_ids(session, now) or await jobs.any_due(session, now)
             for job in await self._claim(now) if due else ():
                 task = asyncio.create_task(self._attempt(job))
@@ -107,26 +105,25 @@ class Worker:
                 task.add_done_callback(self._running.discard)
 
     async def _claim(self, now: datetime) -> list[Job]:
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             if idle := await conversations.idle_ids(session, now):
                 await conversations.end(session, idle, Ending.IDLE, now)
             room = range(JOBS_AT_ONCE - len(self._running))
             return [job for _ in room if (job := await jobs.claim(session, now, now + LEASE))]
 
     async def _attempt(self, job: Job) -> str | None:
-        renew = partial(self._put_off, job, LEASE)
+        renew = partial(self._reschedule, job, LEASE)
+        renewal = PeriodicTask("renewing a lease", LEASE.total_seconds() / 3, renew)
         try:
-            async with running_periodically(
-                PeriodicTask("renewing a lease", LEASE.total_seconds() / 3, renew)
-            ):
-                come_back = await self._handlers[job.kind](job)
+            async with running_periodically(renewal):
+                run_again_at = await self.handlers[job.kind](job)
         except asyncio.CancelledError:
-            await self._put_off(job, timedelta())
+            await self._reschedule(job, timedelta())
             raise
         except Exception as error:
             return await self._fail(job, error)
-        if come_back:
-            await self._put_off(job, come_back - self._clock())
+        if run_again_at:
+            await self._reschedule(job, run_again_at - self.clock())
         return None
 
     async def _fail(self, job: Job, error: Exception) -> str:
@@ -136,14 +133,14 @@ class Worker:
         given_up = failures >= TRIES and not outage
         if given_up:
             log.error("Gave up on the %s job %d after %d tries.", job.kind, job.id, failures)
-        await self._put_off(
+        await self._reschedule(
             replace(job, failures=failures, error=reason, given_up=given_up),
             timedelta(seconds=min(back_off, OUTAGE_BACK_OFF_SECONDS) if outage else back_off),
         )
         return reason
 
-    async def _put_off(self, job: Job, delay: timedelta) -> None:
-        # If this cannot be written, the lease runs out and the job comes back all the same.
+    async def _reschedule(self, job: Job, delay: timedelta) -> None:
+        # If this write fails, the lease expires and the job runs again anyway.
         with suppress(StorageError):
-            async with self._database.write() as session:
-                await jobs.reschedule(session, replace(job, run_at=self._clock() + delay))
+            async with self.database.write() as session:
+                await jobs.reschedule(session, replace(job, run_at=self.clock() + delay))

@@ -1,4 +1,4 @@
-"""What the health check and the metrics ask the database. None of it grows with the history."""
+"""Queries for the health check and metrics. Their cost does not grow with the history."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -7,17 +7,18 @@ from bot.store.database import Session
 
 
 class Backlog(NamedTuple):
+    """Counts of pending background work."""
+
     due: int
     failing: int
     given_up: int
     late_seconds: float
-    """How long the work that has been due longest has waited for a worker."""
+    """How long the oldest due work has waited for a worker."""
     open_conversations: int
 
 
 async def backlog(session: Session, now: datetime) -> Backlog:
-    (row,) = await session.rows(
-        """
+    sql = """
         SELECT COUNT(*) FILTER (WHERE NOT given_up AND run_at <= :now),
                COUNT(*) FILTER (WHERE NOT given_up AND failures > 0),
                COUNT(*) FILTER (WHERE given_up),
@@ -25,16 +26,13 @@ async def backlog(session: Session, now: datetime) -> Backlog:
                (SELECT MIN(idle_at) FROM conversations WHERE ending IS NULL),
                (SELECT COUNT(*) FROM conversations WHERE ending IS NULL)
         FROM jobs
-        """,
-        now=now,
-    )
+    """
+    (row,) = await session.rows(sql, now=now)
     waits = [now.timestamp() - since for since in (row[3], row[4]) if since is not None]
     return Backlog(row[0], row[1], row[2], max([0, *waits]), row[5])
 
 
 async def probe(session: Session, now: datetime) -> None:
-    """Write something. A full disk or a read-only server can still be read."""
-    await session.rows(
-        "INSERT INTO probes VALUES (1, :now) ON CONFLICT (id) DO UPDATE SET written_at = :now",
-        now=now,
-    )
+    """Test a write, because reads still work on a full disk or a read-only server."""
+    sql = "INSERT INTO probes VALUES (1, :now) ON CONFLICT (id) DO UPDATE SET written_at = :now"
+    await session.rows(sql, now=now)

@@ -1,4 +1,4 @@
-"""Facts, summaries and notes, which share one table and one filter."""
+"""Queries for facts, summaries and notes, which share one table and one audience filter."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -17,38 +17,33 @@ _HEARD = (
 
 
 async def add(session: Session, memory: Memory) -> Memory:
-    (row,) = await session.rows(
-        """
+    sql = """
         INSERT INTO memories (kind, channel_id, reach, person_id, conversation_id, title, text,
                               change, own_words, for_everyone, link, stated_at)
         VALUES (:kind, :channel_id, :reach, :person_id, :conversation_id, :title, :text,
                 :change, :own_words, :for_everyone, :link, :stated_at)
         RETURNING *
-        """,
-        **asdict(memory),
-    )
+    """
+    (row,) = await session.rows(sql, **asdict(memory))
     return memory_from(row)
 
 
 async def check_room(session: Session, memory: Memory, limit: int) -> None:
-    """Refuse one more memory of a kind when its person already has `limit` of them."""
-    (row,) = await session.rows(
-        "SELECT COUNT(*) FROM memories WHERE person_id = :person AND kind = :kind",
-        person=memory.person_id,
-        kind=memory.kind,
-    )
+    """Raise `InputError` if the person already has `limit` memories of this kind."""
+    sql = "SELECT COUNT(*) FROM memories WHERE person_id = :person AND kind = :kind"
+    (row,) = await session.rows(sql, person=memory.person_id, kind=memory.kind)
     if row[0] >= limit:
-        raise InputError(f"I can keep {limit:,} {memory.kind}s for one person: forget some first.")
+        raise InputError(f"I can keep {limit:,} {memory.kind}s per person. Forget some first.")
 
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Memory]:
-    return await _heard(session, audience, "r.id IN :ids ORDER BY r.id", ids=set(ids))
+    return await _visible(session, audience, "r.id IN :ids ORDER BY r.id", ids=set(ids))
 
 
 async def facts_about(session: Session, audience: Audience, people: set[int]) -> list[Memory]:
     """Return every statement about these people, past ones too, in the order they were made."""
     clause = "r.person_id IN :people AND r.kind = 'fact' ORDER BY r.stated_at, r.id"
-    return await _heard(session, audience, clause, people=people)
+    return await _visible(session, audience, clause, people=people)
 
 
 async def speaker_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
@@ -60,22 +55,22 @@ async def speaker_summaries(session: Session, audience: Audience, limit: int) ->
         )
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit, latest=_LATEST_CONVERSATIONS)
+    return await _visible(session, audience, clause, limit=limit, latest=_LATEST_CONVERSATIONS)
 
 
 async def channel_summaries(session: Session, audience: Audience, limit: int) -> list[Memory]:
-    """Return the summaries of the audience's own channel, newest first."""
+    """Return this channel's summaries, newest first."""
     clause = """
         r.channel_id = :here AND r.kind = 'summary'
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit)
+    return await _visible(session, audience, clause, limit=limit)
 
 
 async def notes_with(session: Session, audience: Audience, terms: set[str]) -> list[Memory]:
     """Return the notes that have a keyword starting with one of these terms."""
     clause = "r.id IN (SELECT memory_id FROM keywords WHERE head IN :terms)"
-    return await _heard(session, audience, clause, terms=terms)
+    return await _visible(session, audience, clause, terms=terms)
 
 
 async def notes(session: Session, audience: Audience, limit: int) -> list[Memory]:
@@ -88,33 +83,30 @@ async def notes(session: Session, audience: Audience, limit: int) -> list[Memory
             UNION SELECT memory_id FROM shares WHERE space_id = :open_space
         ) AND r.kind = 'note' ORDER BY r.id DESC LIMIT :limit
     """
-    return await _heard(session, audience, clause, limit=limit)
+    return await _visible(session, audience, clause, limit=limit)
 
 
 async def belonging_to(session: Session, person_id: int) -> list[Memory]:
-    """Return a person's facts and notes and the summaries they are part of, for their own eyes."""
-    rows = await session.rows(
-        """
+    """Return a person's facts, notes and conversation summaries. Show these only to them."""
+    sql = """
         SELECT * FROM memories WHERE person_id = :person
         UNION ALL SELECT * FROM memories
         WHERE conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :person)
         ORDER BY stated_at, id
-        """,
-        person=person_id,
-    )
+    """
+    rows = await session.rows(sql, person=person_id)
     return [memory_from(row) for row in rows]
 
 
 async def unfiltered(session: Session, memory_id: int) -> Memory | None:
-    """Return a memory for work that shows it to no audience, or that checks its owner."""
+    """Skip the audience filter. The caller must not show the result, or must check its owner."""
     rows = await session.rows("SELECT * FROM memories WHERE id = :id", id=memory_id)
     return memory_from(rows[0]) if rows else None
 
 
 async def summary_of(session: Session, conversation_id: int) -> Memory | None:
-    rows = await session.rows(
-        "SELECT * FROM memories WHERE conversation_id = :id", id=conversation_id
-    )
+    sql = "SELECT * FROM memories WHERE conversation_id = :id"
+    rows = await session.rows(sql, id=conversation_id)
     return memory_from(rows[0]) if rows else None
 
 
@@ -129,9 +121,8 @@ async def label(session: Session, note_id: int, title: str, heads: Mapping[Keywo
 
 
 async def keywords_of(session: Session, ids: Collection[int]) -> Mapping[int, list[Keyword]]:
-    rows = await session.rows(
-        "SELECT * FROM keywords WHERE memory_id IN :ids ORDER BY weight DESC, word", ids=set(ids)
-    )
+    sql = "SELECT * FROM keywords WHERE memory_id IN :ids ORDER BY weight DESC, word"
+    rows = await session.rows(sql, ids=set(ids))
     found: dict[int, list[Keyword]] = defaultdict(list)
     for row in rows:
         found[row["memory_id"]].append(Keyword(row["word"], row["weight"]))
@@ -139,22 +130,17 @@ async def keywords_of(session: Session, ids: Collection[int]) -> Mapping[int, li
 
 
 async def share(session: Session, ids: Collection[int], space_id: int) -> None:
-    await session.each(
-        "INSERT INTO shares VALUES (:id, :space) ON CONFLICT DO NOTHING",
-        ({"id": memory_id, "space": space_id} for memory_id in ids),
-    )
+    sql = "INSERT INTO shares VALUES (:id, :space) ON CONFLICT DO NOTHING"
+    await session.each(sql, ({"id": memory_id, "space": space_id} for memory_id in ids))
 
 
 async def share_alike(session: Session, ids: Collection[int], model_id: int) -> None:
-    """Share memories with the spaces that another one is shared with."""
-    await session.rows(
-        """
+    """Share memories with the same spaces as the memory `model_id`."""
+    sql = """
         INSERT INTO shares SELECT m.id, s.space_id FROM memories m, shares s
         WHERE m.id IN :ids AND s.memory_id = :model
-        """,
-        ids=ids,
-        model=model_id,
-    )
+    """
+    await session.rows(sql, ids=ids, model=model_id)
 
 
 async def keep_to_dms(session: Session, ids: Collection[int]) -> None:
@@ -164,20 +150,18 @@ async def keep_to_dms(session: Session, ids: Collection[int]) -> None:
 
 async def shared_with(session: Session, ids: Collection[int]) -> Mapping[int, list[str]]:
     """Return the names of the spaces that each memory has been shared with."""
-    rows = await session.rows(
-        """
+    sql = """
         SELECT memory_id, name FROM shares JOIN spaces ON spaces.id = shares.space_id
         WHERE memory_id IN :ids ORDER BY name
-        """,
-        ids=set(ids),
-    )
+    """
+    rows = await session.rows(sql, ids=set(ids))
     found: dict[int, list[str]] = defaultdict(list)
     for row in rows:
         found[row["memory_id"]].append(row["name"])
     return found
 
 
-async def _heard(
+async def _visible(
     session: Session, audience: Audience, clause: str, **values: object
 ) -> list[Memory]:
     rows = await session.rows(f"{_HEARD} AND {clause}", **filter_values(audience), **values)

@@ -1,6 +1,6 @@
-"""API tokens, of which only digests are kept."""
+"""Queries for API tokens. Only their digests are stored."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from bot.store.database import Row, Session, from_timestamp
@@ -10,6 +10,8 @@ _WITH_SPACE = "SELECT t.*, s.key FROM api_tokens t JOIN spaces s ON s.id = t.spa
 
 @dataclass(frozen=True, slots=True)
 class Token:
+    """An API token's details, without its secret."""
+
     name: str
     space: str
     read_only: bool
@@ -17,17 +19,11 @@ class Token:
 
 
 async def add(session: Session, token: Token, space_id: int, digest: str) -> None:
-    await session.rows(
-        """
+    sql = """
         INSERT INTO api_tokens (digest, space_id, name, read_only, created_at)
-        VALUES (:digest, :space, :name, :read_only, :created_at)
-        """,
-        digest=digest,
-        space=space_id,
-        name=token.name,
-        read_only=token.read_only,
-        created_at=token.created_at,
-    )
+        VALUES (:digest, :space_id, :name, :read_only, :created_at)
+    """
+    await session.rows(sql, **asdict(token), space_id=space_id, digest=digest)
 
 
 async def with_digest(session: Session, digest: str) -> Token | None:

@@ -1,7 +1,7 @@
 """Masks credentials before anything is stored.
 
-Only shapes that their issuers reserve are matched, and each must hold a digit or a capital, so
-that ordinary words, commit ids and hashes never are.
+Only formats that their issuers reserve are matched, and each must contain a digit or a capital, so
+that ordinary words, commit ids and hashes are never masked.
 """
 
 import re
@@ -39,7 +39,7 @@ _UNWORDLIKE = re.compile(r"[A-Z0-9]|[a-z]{20}")
 
 
 def masked(text: str) -> str:
-    """Return the text with each credential replaced by `MASK`."""
+    """Replace each credential with `MASK`."""
     text = _PRIVATE_KEY.sub(MASK, text)
     text = _TOKEN.sub(lambda token: MASK if _UNWORDLIKE.search(token[0]) else token[0], text)
     return _ASSIGNED.sub(rf"\1{MASK}", _URL_PASSWORD.sub(rf"\1{MASK}", text))
