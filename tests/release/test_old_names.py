@@ -1,4 +1,4 @@
-"""Programs written against the first release still run, and the project uses none of its old names."""
+"""Programs written against the first release still run, and the project uses no old name."""
 
 from dataclasses import replace
 
