@@ -1,11 +1,11 @@
-"""Whom the host lets in, and who counts as an admin."""
+"""Decides who may use the bot, and who is an admin."""
 
 from bot.config.control import AccessSettings
 from bot.events import Place, Speaker, SpeakerKind, Visibility
 
 
 def admits(access: AccessSettings, place: Place, speaker: Speaker) -> bool:
-    """Tell whether the bot deals with this speaker here. Projects and the API have their logins."""
+    """Return whether the speaker is allowed here. Projects and the API use logins instead."""
     if not place.space.platform.has_dms:
         return True
     return _admits_place(access, place) and _admits_speaker(access, speaker)

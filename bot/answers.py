@@ -1,7 +1,7 @@
-"""What the bot says by itself, in a form that every adapter can show.
+"""The bot's own messages, in a form that every adapter can show.
 
-A button or a form carries a command line, which runs as whoever pressed it. So controls hold no
-state, outlive a restart, and pass the same permission check as typed commands.
+A button or form carries a command line, which runs as the person who pressed it. Controls
+therefore hold no state, survive a restart, and get the same permission check as typed commands.
 """
 
 from dataclasses import dataclass, field
@@ -14,18 +14,18 @@ FORM_TEXT_LIMIT = 3000
 
 @dataclass(frozen=True, slots=True)
 class Action:
-    """A button. Where there are none, show `command` for the person to type."""
+    """A button. Platforms without buttons show `command` for the person to type."""
 
     label: str
     command: str
     danger: bool = False
     replaces: bool = False
-    """Its answer takes the place of the one that holds the button, as when paging."""
+    """Its answer replaces the one that has the button, as in paging."""
 
 
 @dataclass(frozen=True, slots=True)
 class Item:
-    """One entry of a list. Its Markdown `text` names its id, so the actions may go unshown."""
+    """A list entry. Its Markdown `text` includes its id, so showing the actions is optional."""
 
     label: str
     text: str
@@ -57,20 +57,22 @@ class Form:
 
 @dataclass(frozen=True, slots=True)
 class File:
+    """A file to send."""
+
     name: str
     data: bytes = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """Markdown, in which people's own text is escaped. It must notify nobody."""
+    """A Markdown message with user text escaped. It must not notify anyone."""
 
     text: str
     items: tuple[Item, ...] = ()
     actions: tuple[Action, ...] = ()
     form: Form | None = None
-    """To open in place of `text`, which says what to type where forms cannot open."""
+    """Opens instead of `text`, which says what to type on platforms without forms."""
     file: File | None = None
     announcement: str = ""
-    """To post for the whole channel to read."""
+    """Posted to the whole channel."""
     failed: bool = False

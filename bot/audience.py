@@ -1,9 +1,8 @@
-"""Who may hear what.
+"""Defines which memories are visible where.
 
 A memory enters a prompt only if everyone who can read the reply could read its source. Each
-message and memory is stamped with a `Reach` when it is written, and its channel is checked again
-when it is read; the narrower wins. An `Audience` says what a reply's readers may hear, and
-`bot.store.audience_filter` turns that into the one filter that every read passes.
+message and memory gets a `Reach` when written, and its channel is checked again when read; the
+narrower wins. `bot.store.audience_filter` turns an `Audience` into the filter that every read uses.
 """
 
 from dataclasses import dataclass, replace
@@ -13,23 +12,23 @@ from bot.events import Visibility
 
 
 class Reach(StrEnum):
-    """The stamp on a message or memory: how far it may ever travel."""
+    """The widest audience that a message or memory may ever have."""
 
     DM = "dm"
     PRIVATE = "private"
     EXTERNAL = "external"
     CONFINED = "confined"
-    """Written in a public channel, but for that channel alone, as a story is."""
+    """Written in a public channel but limited to it, such as a story."""
     PUBLIC = "public"
 
 
 def reach_of(visibility: Visibility, *, story: bool = False) -> Reach:
-    """Return the stamp for what is written in a channel now."""
+    """Return the reach of new content in a channel."""
     return Reach.CONFINED if story and visibility is Visibility.PUBLIC else Reach(visibility)
 
 
 def own_channel_reaches(visibility: Visibility) -> frozenset[Reach]:
-    """Return the stamps that a channel may hear of its own past: none from before it was opened."""
+    """Return the reaches that a channel may read from its own past. Opening it reveals nothing."""
     match visibility:
         case Visibility.PRIVATE:
             return frozenset(Reach) - {Reach.DM}
@@ -41,15 +40,15 @@ def own_channel_reaches(visibility: Visibility) -> frozenset[Reach]:
 
 @dataclass(frozen=True, slots=True)
 class Audience:
-    """The readers of one reply, in terms of what they may hear."""
+    """Describes what the readers of one reply may see."""
 
     channel_id: int
     home_reaches: frozenset[Reach]
-    """The stamps heard from this channel itself."""
+    """The reaches visible from this channel itself."""
     open_space_id: int | None
-    """The space whose public channels are heard. None when guests or outsiders are reading."""
+    """The space whose public channels are visible. None if guests or outsiders can read."""
     confidant_id: int | None
-    """The only reader, if there is just one. Their DMs and their own memories are heard."""
+    """The only reader, if there is just one. Their DMs and own memories are visible."""
     speaker_id: int | None
     """Whose "for me" notes apply."""
 

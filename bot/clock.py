@@ -1,4 +1,4 @@
-"""Time, passed in so that tests can move it."""
+"""The injectable clock, and time zone lookup."""
 
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -15,7 +15,7 @@ def system_clock() -> datetime:
 
 
 def zone_named(text: str) -> str:
-    """Return the IANA name that `text` means, be it "europe/lisbon" or "New York"."""
+    """Return the IANA name for text such as "europe/lisbon" or "New York"."""
     names = sorted(available_timezones(), reverse=True)
     known = {name.rpartition("/")[2].casefold(): name for name in names}
     known |= {name.casefold(): name for name in names}
@@ -28,12 +28,12 @@ def zone_named(text: str) -> str:
 
 
 def zone_setting(text: str) -> str:
-    """Return the zone to store for what somebody typed. "default" clears it."""
+    """Return the zone to store for user input. "default" clears it."""
     return "" if text.lower() == "default" else zone_named(text)
 
 
 def first_zone(*names: str) -> ZoneInfo:
-    """Return the first of the zones that is set and known here, or else UTC."""
+    """Return the first valid zone, or UTC."""
     for name in filter(None, names):
         try:
             return ZoneInfo(name)

@@ -1,7 +1,6 @@
-"""Puts the configured names of the root commands into the bot's own sentences.
+"""Substitutes the configured root command names into the bot's own messages.
 
-Sentences are written with the default names, as code. People's text has its backticks escaped,
-so it is never touched.
+Messages use the default names, in backticks. User text has its backticks escaped, so never matches.
 """
 
 import re
@@ -18,8 +17,10 @@ def with_roots(text: str, roots: CommandSettings) -> str:
 
 
 def renamed(answer: Answer, roots: CommandSettings) -> Answer:
-    def actions(some: tuple[Action, ...]) -> tuple[Action, ...]:
-        return tuple(replace(one, command=with_roots(one.command, roots)) for one in some)
+    def actions(buttons: tuple[Action, ...]) -> tuple[Action, ...]:
+        return tuple(
+            replace(action, command=with_roots(action.command, roots)) for action in buttons
+        )
 
     return replace(
         answer,

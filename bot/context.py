@@ -1,4 +1,4 @@
-"""Where something is happening and to whom, once the store has been consulted."""
+"""The stored channel and speaker that a request applies to."""
 
 from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
@@ -28,7 +28,7 @@ def audience_of(channel: Channel, speaker_id: int | None) -> Audience:
 
 @dataclass(frozen=True, slots=True)
 class ChannelContext:
-    """A place, with its settings."""
+    """A place, with its stored space, channel and settings."""
 
     place: Place
     space: Space
@@ -45,11 +45,11 @@ class ChannelContext:
 
     @property
     def reach(self) -> Reach:
-        """The stamp for what is written here now."""
+        """The reach of new content here."""
         return reach_of(self.channel.visibility, story=self.story)
 
     @property
-    def hears_space(self) -> bool:
+    def sees_space(self) -> bool:
         return audience_of(self.channel, None).open_space_id is not None
 
     @property
@@ -66,7 +66,7 @@ class ChannelContext:
 
 @dataclass(frozen=True, slots=True)
 class SpeakerContext:
-    """A person in a scene."""
+    """A speaker in a channel, with their stored person."""
 
     scene: ChannelContext
     speaker: Speaker
@@ -78,12 +78,12 @@ class SpeakerContext:
 
     @property
     def audience(self) -> Audience:
-        """Of a reply to them, which the whole channel can read."""
+        """The audience of a reply that the whole channel can read."""
         return audience_of(self.scene.channel, self.person.id)
 
     @property
     def private_audience(self) -> Audience:
-        """Of an answer for their eyes alone. Projects and API spaces stay apart even so."""
+        """The audience of a private answer. Projects and API spaces stay isolated."""
         return self.audience.alone() if self.scene.space.platform.has_dms else self.audience
 
     @property
@@ -91,7 +91,7 @@ class SpeakerContext:
         return zone_of(self.person, self.scene.space, self.scene.settings)
 
     def unkept(self, post: Post) -> Message:
-        """Return their post, or the bot's to them, as a message that is not stored: its id is 0."""
+        """Return their post, or the bot's reply, as an unstored message with id 0."""
         person_id = None if post.author.kind is SpeakerKind.SELF else self.person.id
         channel_id, reach = self.scene.channel.id, self.scene.reach
         return Message(

@@ -1,4 +1,4 @@
-"""Builds the bot: the services, the operations on them, the chat pipeline and the worker."""
+"""Builds the services, operations, chat pipeline and worker."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -1,6 +1,6 @@
-"""Finds the stored space, channel and person behind what an adapter reports."""
+"""Looks up and updates the stored spaces, channels and people."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot.clock import Clock
 from bot.config.settings import Settings
@@ -11,38 +11,37 @@ from bot.store import conversations, people, places
 from bot.store.database import Database, Session
 
 
+@dataclass(frozen=True, slots=True)
 class Directory:
-    """Most messages change nothing here, and so cost only a read."""
+    """Maps adapter events to stored records. Writes only when something has changed."""
 
-    def __init__(self, database: Database, settings: Settings, clock: Clock) -> None:
-        self._database = database
-        self._settings = settings
-        self._clock = clock
+    database: Database
+    settings: Settings
+    clock: Clock
 
     async def scene(self, place: Place) -> ChannelContext:
         """Record the place as it is now, and return it with its settings."""
-        async with self._database.read(brief=True) as session:
+        async with self.database.read(brief=True) as session:
             known = await places.channel_in(session, place.space, place.channel)
             if known and _is_current(*known, place):
                 space, channel = known
-                return ChannelContext(
-                    place, space, await _inherited(session, channel), self._settings
-                )
-        async with self._database.write() as session:
+                channel = await _inherited(session, channel)
+                return ChannelContext(place, space, channel, self.settings)
+        async with self.database.write() as session:
             space = await places.record_space(session, place.space, place.space_name)
             channel = await self._record_channel(session, space, place)
-            return ChannelContext(place, space, await _inherited(session, channel), self._settings)
+            return ChannelContext(place, space, await _inherited(session, channel), self.settings)
 
     async def visit(self, scene: ChannelContext, speaker: Speaker) -> SpeakerContext:
-        """Record somebody who is dealing with the bot. Bystanders never come here."""
+        """Record a person who is using the bot. Never called for bystanders."""
         identity = identity_of(scene.space.platform, speaker)
-        async with self._database.read(brief=True) as session:
+        async with self.database.read(brief=True) as session:
             person = await people.identified_as(session, identity)
         if person is None or _has_changed(person, speaker):
-            async with self._database.write() as session:
+            async with self.database.write() as session:
                 person = await people.record(session, identity, speaker.name, speaker.zone)
         if scene.channel.visibility is Visibility.DM and scene.channel.owner_id is None:
-            async with self._database.write() as session:
+            async with self.database.write() as session:
                 owned = await places.record_channel(
                     session, scene.space.id, scene.place, None, person.id
                 )
@@ -50,20 +49,20 @@ class Directory:
         return SpeakerContext(scene, speaker, person)
 
     async def identities(self, person_id: int) -> list[str]:
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             return await people.identities(session, person_id)
 
     async def configure_person(self, changed: Person) -> None:
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             await people.configure(session, changed)
 
     async def configure_space(self, changed: Space) -> None:
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             await places.configure_space(session, changed)
 
     async def configure_channel(self, changed: Channel) -> None:
-        """Save a channel's settings. A story never shares a conversation with real talk."""
-        async with self._database.write() as session:
+        """Save a channel's settings. Switching story mode on or off ends its conversations."""
+        async with self.database.write() as session:
             before = await places.channel(session, changed.id)
             await places.configure_channel(session, changed)
             if before and (before.mode is Mode.STORY) != (changed.mode is Mode.STORY):
@@ -74,13 +73,13 @@ class Directory:
         parent_id = await _parent_id(session, space, place)
         channel = await places.record_channel(session, space.id, place, parent_id, None)
         if before and before.visibility is not channel.visibility:
-            # A conversation has one stamp, so that its summary can have it too.
+            # A conversation must have a single reach, which its summary inherits.
             await self._end_conversations(session, channel.id)
         return channel
 
     async def _end_conversations(self, session: Session, channel_id: int) -> None:
         open_ids = await conversations.open_ids(session, channel_id)
-        await conversations.end(session, open_ids, Ending.ASKED, self._clock())
+        await conversations.end(session, open_ids, Ending.ASKED, self.clock())
 
 
 def _is_current(space: Space, channel: Channel, place: Place) -> bool:
@@ -104,7 +103,7 @@ async def _parent_id(session: Session, space: Space, place: Place) -> int | None
 
 
 async def _inherited(session: Session, channel: Channel) -> Channel:
-    """Fill a private thread's unset settings from its parent. Listening was not announced there."""
+    """Inherit a private thread's unset settings, except listening, which was not announced."""
     parent = channel.parent_id and await places.channel(session, channel.parent_id)
     if not parent:
         return channel

@@ -1,4 +1,4 @@
-"""Errors that a person is meant to read."""
+"""Errors with messages for users."""
 
 import logging
 import traceback
@@ -6,19 +6,19 @@ from pathlib import Path
 
 
 class WellkeptError(Exception):
-    """A fault whose message names the cause and the cure, and is safe to show and to log."""
+    """An error whose message gives the cause and the fix, and is safe to show and log."""
 
 
 class InputError(WellkeptError):
-    """What somebody typed, sent or configured cannot be used. It may quote them: do not log it."""
+    """Invalid input or configuration. The message may quote the user, so do not log it."""
 
 
 class NotFoundError(InputError):
-    """The thing asked for does not exist, or is not the asker's to see."""
+    """The item does not exist, or the caller may not see it."""
 
 
 class NotAllowedError(InputError):
-    """The asker lacks the permission."""
+    """The caller lacks permission."""
 
 
 class StorageError(WellkeptError):
@@ -29,21 +29,21 @@ log = logging.getLogger(__name__)
 
 
 def report_error(error: Exception, doing: str) -> str:
-    """Log a fault met while `doing` something, and return what to tell the person."""
+    """Log an error raised while `doing` something, and return the message to show."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, WellkeptError):
         log.warning("Failed while %s: %s", doing, error)
         return str(error)
-    # An unforeseen exception's own message may hold somebody's words, so only its place is logged.
+    # An unexpected exception's message may contain user text, so log only its location.
     frames = traceback.extract_tb(error.__traceback__)[-6:]
     places = " > ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
     log.error("Unexpected %s while %s, at %s", type(error).__name__, doing, places)
-    return "Something went wrong inside Wellkept. The host will find more in its log."
+    return "Something went wrong inside Wellkept. Ask the host to check the log."
 
 
 class FieldError(InputError):
-    """One field of a request cannot be used."""
+    """One field of a request is invalid."""
 
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
@@ -51,7 +51,7 @@ class FieldError(InputError):
 
 
 class CapReachedError(InputError):
-    """A daily spending cap forbids a call to the model for now."""
+    """A daily spending cap blocks model calls for now."""
 
     def __init__(self, message: str, wait_seconds: int) -> None:
         super().__init__(message)

@@ -1,4 +1,4 @@
-"""What adapters tell the core, as plain values, and what the core may ask of them in return."""
+"""The values that adapters pass to the core, and the protocols that they implement."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +11,8 @@ from bot.errors import WellkeptError
 
 
 class Platform(StrEnum):
+    """Where a space is hosted."""
+
     DISCORD = "discord"
     SLACK = "slack"
     LOCAL = "local"
@@ -44,10 +46,10 @@ class SpaceKey:
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """Where something was written, as the platform sees it now.
+    """Where a message was written, as the platform reports it now.
 
-    An open thread has its parent's `channel`, and so its audience. A private thread is a
-    channel of its own: its id is both `channel` and `thread`, and `parent` is where it hangs.
+    An open thread shares its parent's `channel` and audience. A private thread is its own
+    channel: its id is both `channel` and `thread`, and `parent` is the channel that contains it.
     """
 
     space: SpaceKey
@@ -67,6 +69,8 @@ class Place:
 
 
 class SpeakerKind(StrEnum):
+    """What wrote a message."""
+
     HUMAN = "human"
     BOT = "bot"
     WEBHOOK = "webhook"
@@ -75,13 +79,13 @@ class SpeakerKind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Speaker:
-    """An author. `key` is unique on its platform; `name` is only for show."""
+    """An author. `key` is unique on its platform; `name` is for display only."""
 
     key: str
     name: str
     kind: SpeakerKind = SpeakerKind.HUMAN
     admin: bool = False
-    """The platform's word: Manage Server, a workspace admin, the owner of the terminal."""
+    """Set by the platform: Manage Server, a workspace admin, or the terminal's user."""
     roles: frozenset[str] = frozenset()
     zone: str = ""
     """The time zone in the platform's profile."""
@@ -89,7 +93,7 @@ class Speaker:
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """A message on a platform: names in place of mention ids, and no opening mention of the bot."""
+    """A platform message, with mentions as names and any leading mention of the bot removed."""
 
     id: str
     """Unique within its channel."""
@@ -107,7 +111,7 @@ class Attachment:
     name: str
     size: int
     fetch: Callable[[], Awaitable[bytes]]
-    """Raises a `WellkeptError` when the file cannot be had."""
+    """Raises `WellkeptError` if the download fails."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,19 +128,19 @@ class Incoming:
     """The thread that a reply would open under this message, where replies open threads."""
     attachments: tuple[Attachment, ...] = ()
     unanswerable: str = ""
-    """Why the bot may not write there, with the cure, if the platform says so beforehand."""
+    """Why the bot cannot post there and how to fix that, if known in advance."""
 
 
 @dataclass(frozen=True, slots=True)
 class Delivered:
-    """The posts that one reply became."""
+    """The posts that a reply was sent as."""
 
     ids: tuple[str, ...] = ()
     link: str = ""
 
 
 class DeliveryError(WellkeptError):
-    """The platform would not take a message, or would not hand one over."""
+    """The platform failed to send or fetch a message."""
 
 
 class Reader(Protocol):
@@ -150,20 +154,20 @@ class Reader(Protocol):
 
 
 class Responder(Protocol):
-    """The way back to whoever wrote one message. Its methods may raise `DeliveryError`."""
+    """Responds to one message. Its methods may raise `DeliveryError`."""
 
     @property
     def reader(self) -> Reader | None:
         """None where the platform keeps no messages of its own."""
 
     async def earlier(self, limit: int) -> Sequence[Post]:
-        """Return what the message leans on: its reply chain, or its thread so far, oldest first."""
+        """Return the message's reply chain, or its thread so far, oldest first."""
 
     async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
-        """Show a working sign, then stream Markdown. If no piece comes, post nothing."""
+        """Show a typing indicator, then stream Markdown. Post nothing if the stream is empty."""
 
     async def say(self, thread: str, answer: Answer) -> None:
-        """Post the bot's own words where the reply goes."""
+        """Post a notice where the reply goes."""
 
     async def whisper(self, answer: Answer) -> None:
-        """Show something to the writer alone."""
+        """Show a notice to the author only."""

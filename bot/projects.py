@@ -1,4 +1,4 @@
-"""Projects and their chats: the places that the terminal and the web interface share."""
+"""Projects and their chats, shared by the terminal and the web interface."""
 
 from datetime import datetime
 from uuid import uuid4
@@ -13,7 +13,7 @@ NAME_LIMIT = 100
 
 
 def project_place(project: str = DEFAULT_PROJECT, chat: str = DEFAULT_CHAT) -> Place:
-    """Return a chat. Names that differ only in letter case mean the same one."""
+    """Return a chat's place. Names are case-insensitive."""
     project, chat = _checked("project", project), _checked("chat", chat)
     return Place(
         SpaceKey(Platform.LOCAL, project.casefold()),
@@ -25,7 +25,7 @@ def project_place(project: str = DEFAULT_PROJECT, chat: str = DEFAULT_CHAT) -> P
 
 
 def local_speaker(name: str | None = None) -> Speaker:
-    """Return whoever has the terminal or the owner's login. Unnamed, both are the same person."""
+    """Return the terminal user or web owner. Without a name, they are the same person."""
     name = "User" if name is None else _checked("user", name)
     return Speaker(name.casefold(), name, admin=True)
 

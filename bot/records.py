@@ -1,4 +1,4 @@
-"""What the store holds, as plain values."""
+"""The stored records, as plain values."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +13,8 @@ DEFAULT_ORDER = 100
 
 
 class Kind(StrEnum):
+    """The type of a stored item."""
+
     FACT = "fact"
     MESSAGE = "message"
     NOTE = "note"
@@ -20,7 +22,7 @@ class Kind(StrEnum):
 
 
 class Ref(NamedTuple):
-    """Names a message or a memory. People see it as "n12"."""
+    """Identifies a message or a memory. Shown as "n12"."""
 
     kind: Kind
     id: int
@@ -52,6 +54,8 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Space:
+    """A server, workspace, project or API space."""
+
     id: int
     platform: Platform
     key: str
@@ -65,6 +69,8 @@ class Space:
 
 @dataclass(frozen=True, slots=True)
 class Channel:
+    """A channel and its settings."""
+
     id: int
     space_id: int
     key: str
@@ -80,11 +86,13 @@ class Channel:
     flat: bool
     """Answer in the channel itself, where the platform would open a thread."""
     unannounced: bool = False
-    """Its mode keeps every message, and was set from outside, so nobody there has been told."""
+    """Its mode stores every message but was set from outside, so members have not been told."""
 
 
 @dataclass(frozen=True, slots=True)
 class Person:
+    """A user and their preferences."""
+
     id: int
     name: str
     zone: str
@@ -97,6 +105,8 @@ class Person:
 
 
 class Ending(StrEnum):
+    """Why a conversation ended."""
+
     IDLE = "idle"
     ASKED = "asked"
     FULL = "full"
@@ -104,6 +114,8 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Conversation:
+    """A run of messages in one channel or thread."""
+
     id: int
     channel_id: int
     thread: str
@@ -117,11 +129,11 @@ class Conversation:
     size: int
     turns: int
     examples: tuple[str, ...] | None
-    """Alternately the user's and the bot's. None until the persona has been consulted."""
+    """Alternating user and bot lines. None until loaded from the persona."""
 
 
 class Message(NamedTuple):
-    """A tuple, since each turn reads up to hundreds."""
+    """A stored message. A tuple for speed: each turn reads up to hundreds."""
 
     id: int
     conversation_id: int
@@ -137,7 +149,7 @@ class Message(NamedTuple):
     replies_to: str = ""
     """The `post_id` that this answers."""
     cost: float = 0
-    """Of a reply, in dollars."""
+    """A reply's cost in dollars."""
 
     def __repr__(self) -> str:
         return f"Message(id={self.id})"
@@ -174,10 +186,10 @@ class Memory:
     person_id: int | None = None
     """A fact's subject, or a note's owner."""
     conversation_id: int | None = None
-    """What a summary sums up."""
+    """The conversation that a summary covers."""
     change: Change = Change.SET
     own_words: bool = False
-    """Holds nobody's words but its person's and the bot's, so it may follow them and be shared."""
+    """Contains only its owner's and the bot's words, so it can be shared or used in their DMs."""
     for_everyone: bool = True
     link: str = ""
     id: int = 0
@@ -192,7 +204,7 @@ class Memory:
 
 
 class Source(NamedTuple):
-    """A post that a memory or a reply drew on, whether or not that post is stored."""
+    """A post that a memory or reply was based on. The post may not be stored."""
 
     channel_id: int
     post_id: str
@@ -201,12 +213,14 @@ class Source(NamedTuple):
 
 
 class Keyword(NamedTuple):
+    """A note's weighted keyword."""
+
     word: str
     weight: int
 
 
 class Use(NamedTuple):
-    """Something that was considered for a reply's prompt."""
+    """An item that was considered for a reply's prompt."""
 
     kind: str
     """A `Kind`, or "chip"."""
@@ -218,7 +232,7 @@ class Use(NamedTuple):
 
 
 class Logic(StrEnum):
-    """How many of its secondary keywords the message must hold."""
+    """How many of a chip's secondary keywords the message must contain."""
 
     ANY = "any"
     ALL = "all"
@@ -232,6 +246,8 @@ class Logic(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Chip:
+    """Text that keywords add to the prompt."""
+
     space_id: int
     name: str
     content: str = field(repr=False)
@@ -244,9 +260,9 @@ class Chip:
     secondary: tuple[str, ...] = ()
     logic: Logic = Logic.ANY
     order: int = DEFAULT_ORDER
-    """Of chips that fire together, a higher one comes later in the prompt, and is left out last."""
+    """Among active chips, a higher order comes later in the prompt and is left out last."""
     priority: int | None = None
-    """Takes the place of `order` in deciding which is left out."""
+    """Overrides `order` in deciding which chip is left out."""
     is_global: bool = False
     """It also works in Discord's DMs."""
     book: str = ""
@@ -258,7 +274,7 @@ class Chip:
 
 @dataclass(frozen=True, slots=True)
 class Firing:
-    """A chip that is active. One that is always on has no keyword and no time."""
+    """An active chip. An always-on chip has no keyword or time."""
 
     chip: Chip
     keyword: str = ""

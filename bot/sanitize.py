@@ -1,4 +1,4 @@
-"""What a post goes through before anything else sees it."""
+"""Cleans incoming posts before any other code sees them."""
 
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ NAME_LIMIT = 100
 
 
 def sanitize_post(post: Post) -> Post:
-    """Return the post without credentials, and without characters that cannot be stored."""
+    """Mask credentials and remove characters that cannot be stored."""
     text = masked(storable(post.text[:MESSAGE_LIMIT]))
     return replace(post, author=sanitize_speaker(post.author), text=text)
 

@@ -1,4 +1,4 @@
-"""How the parts of a running bot are doing."""
+"""The health and traffic of a running bot."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """The state of one thing. When it is not `ok`, `detail` names the cure."""
+    """The result of one check. If not `ok`, `detail` gives the fix."""
 
     subject: str
     ok: bool
     detail: str
     advisory: bool = False
-    """Worth knowing, but the bot works without it."""
+    """A warning only: the bot still works."""
 
 
 class Connections:
-    """The latest word from each platform's adapter."""
+    """The latest status of each adapter."""
 
     def __init__(self) -> None:
         self._latest: dict[str, Finding] = {}
@@ -33,15 +33,17 @@ BOUNDS = (0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, float("inf"))
 
 
 class Traffic:
+    """Counts handling times and errors."""
+
     def __init__(self) -> None:
         self.within = [0] * len(BOUNDS)
-        """How many messages for the bot took up to each bound, and more than the one before."""
+        """Histogram: the number of messages per bucket of `BOUNDS`, not cumulative."""
         self.seconds = 0.0
-        self.faults: Counter[str] = Counter()
+        self.errors: Counter[str] = Counter()
 
     def handled(self, seconds: float) -> None:
         self.within[bisect_left(BOUNDS, seconds)] += 1
         self.seconds += seconds
 
     def failed(self, error: Exception) -> None:
-        self.faults[type(error).__name__] += 1
+        self.errors[type(error).__name__] += 1

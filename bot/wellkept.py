@@ -1,4 +1,4 @@
-"""The bot, as adapters see it."""
+"""The interface that adapters use."""
 
 import asyncio
 import time
@@ -19,6 +19,8 @@ from bot.store import tombstones
 
 
 class Wellkept:
+    """Routes messages to commands or to the chat pipeline."""
+
     def __init__(self, core: Core) -> None:
         self.core = core
         self.settings = core.settings
@@ -28,45 +30,45 @@ class Wellkept:
         self.answer_api = partial(chat, core.handler)
         self.platform_sync = core.platform_sync
         self.worker = core.worker
-        self._under_way: set[asyncio.Future[None]] = set()
+        self._in_progress: set[asyncio.Future[None]] = set()
 
     async def receive(self, incoming: Incoming, responder: Responder) -> None:
-        """Handle a message to its end. A redelivery changes nothing, and no fault escapes."""
+        """Handle a message. Ignores redeliveries, and reports errors instead of raising them."""
         notifier = Notifier(responder, self.settings.commands)
         with self.under_way(addressed=incoming.addressed):
             try:
                 await self._handle(incoming, notifier)
             except Exception as error:
                 self.core.traffic.failed(error)
-                fault = Answer(report_error(error, "handling a message"), failed=True)
+                notice = Answer(report_error(error, "handling a message"), failed=True)
                 if isinstance(error, DeliveryError):
-                    await notifier.whisper(fault)
+                    await notifier.whisper(notice)
                 elif incoming.addressed:
-                    await notifier.say(incoming.place.thread, fault)
+                    await notifier.say(incoming.place.thread, notice)
 
     @contextmanager
     def under_way(self, *, addressed: bool = True) -> Iterator[None]:
-        """Count the block as the handling of one message, which `settle` waits for."""
+        """Track the block as one message in progress, which `settle` waits for."""
         started, done = time.monotonic(), asyncio.get_running_loop().create_future()
-        self._under_way.add(done)
+        self._in_progress.add(done)
         try:
             yield
         finally:
-            self._under_way.discard(done)
+            self._in_progress.discard(done)
             done.set_result(None)
             if addressed:
                 self.core.traffic.handled(time.monotonic() - started)
 
     async def end_conversation(self, place: Place) -> bool:
-        """End the open conversation there, if any, so that its archiving falls due."""
+        """End any open conversation there, and queue it for archiving."""
         return await self.core.conversations.end(await self.core.directory.scene(place))
 
     async def settle(self, seconds: float) -> None:
-        """Wait for the replies under way, before stopping."""
+        """Wait for replies in progress, before shutdown."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while self._under_way:
-                    await asyncio.wait(self._under_way)
+                while self._in_progress:
+                    await asyncio.wait(self._in_progress)
 
     async def _handle(self, incoming: Incoming, notifier: Notifier) -> None:
         post = incoming.post
@@ -74,10 +76,10 @@ class Wellkept:
             if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
                 await self._run_typed(incoming, notifier)
         elif admits(self.settings.access, incoming.place, post.author):
-            await self.core.handler.hear(incoming, notifier)
+            await self.core.handler.handle(incoming, notifier)
 
     async def _run_typed(self, incoming: Incoming, notifier: Notifier) -> None:
-        """Run a command that was typed as a message, which is itself never kept."""
+        """Run a command typed as a message. The message is never stored."""
         post = incoming.post
         channel = (await self.core.directory.scene(incoming.place)).channel
         async with self.core.database.write() as session:

@@ -107,7 +107,7 @@ async def _host(world: World) -> None:
     for day in range(30):
         world.clock.advance(days=1)
         usage = Usage(REPLY_CLAUDE, 900, 320, cache_read_tokens=4200)
-        await core.spending.settle(
+        await core.spending.record(
             Bill(guild.id, [], [usage] * dice.randint(20 + day, 60 + 3 * day))
         )
 

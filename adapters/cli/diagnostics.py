@@ -86,7 +86,7 @@ async def _jobs(settings: Settings, database: Database) -> list[Finding]:
         open_models(settings.models, settings.anthropic, lambda _: None) as models,
         open_core(settings, database, models) as core,
     ):
-        troubles = Counter((job.error, job.given_up) for job in await core.worker.troubles())
+        troubles = Counter((job.error, job.given_up) for job in await core.worker.failed_jobs())
     findings = [_trouble(count, error, given_up) for (error, given_up), count in troubles.items()]
     return findings or [Finding("Jobs", ok=True, detail="None has failed.")]
 
@@ -100,6 +100,6 @@ def _trouble(count: int, error: str, given_up: bool) -> Finding:
 
 async def retry_jobs(wellkept: Wellkept) -> None:
     """Run every failed job again, now."""
-    for job in await wellkept.worker.troubles():
+    for job in await wellkept.worker.failed_jobs():
         await wellkept.worker.retry(job)
     await with_progress("Running the failed jobs…", wellkept.worker.drain())

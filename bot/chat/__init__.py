@@ -1,1 +1,1 @@
-"""Conversations, the turn and the prompt."""
+"""The pipeline from a message to its reply."""

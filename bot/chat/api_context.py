@@ -1,4 +1,4 @@
-"""The prompt for one message, for a caller that asks a model of its own. No message is stored."""
+"""Builds a prompt for an API caller that uses its own model. No message is stored."""
 
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -27,20 +27,22 @@ _ANY_MODEL = Traits("", "", tools=False)
 
 @dataclass(frozen=True, slots=True)
 class Context:
+    """A prompt and the memories in it."""
+
     system: str
     lines: list[Line]
-    """They take turns, and start and end with the user."""
+    """Roles alternate, starting and ending with the user."""
     used: list[Ref]
 
 
 async def context_for(
     tenant: ApiSpace, visit: SpeakerContext, text: str, persona: str | None
 ) -> Context:
-    """Gather memory as for a reply of Wellkept's own, with the channel's persona unless named."""
+    """Retrieve memory as for a normal reply. `persona` overrides the channel's."""
     await tenant.check_persona(persona)
     core, scene = tenant.core, visit.scene
     post = sanitize_post(Post("", visit.speaker, text, core.clock()))
-    conversation = await _under_way(core, scene)
+    conversation = await _open_conversation(core, scene)
     instructions, examples = await _persona(core, scene, persona or scene.persona, conversation)
     room = _ANY_MODEL.prompt_characters
     retriever = Retriever(core.database, core.activation, core.recall, core.ephemeral, core.clock)
@@ -49,16 +51,16 @@ async def context_for(
             visit, conversation, post.text, [visit.unkept(post)], instructions, examples, room
         )
     )
-    memory = replace(memory, chips=await _with_fired(core, scene, memory, post))
+    memory = replace(memory, chips=await _with_new_chips(core, scene, memory, post))
     prompt = build_prompt(scene, memory, _ANY_MODEL)
     # The first part names Wellkept and its commands, which the caller's bot does not have.
     system = "\n\n".join(filter(None, [instructions, RULES, *prompt.system[1:]]))
     history = {message.ref for message in memory.history}
     used = [item.ref for item in memory.shown() if item.ref not in history]
-    return Context(system, _taking_turns(prompt), used)
+    return Context(system, _alternating(prompt), used)
 
 
-async def _under_way(core: Services, scene: ChannelContext) -> Conversation | None:
+async def _open_conversation(core: Services, scene: ChannelContext) -> Conversation | None:
     async with core.database.read() as session:
         conversation = await conversations.open_in(session, scene.channel.id, scene.thread)
     return conversation if conversation and core.clock() < conversation.idle_at else None
@@ -67,7 +69,7 @@ async def _under_way(core: Services, scene: ChannelContext) -> Conversation | No
 async def _persona(
     core: Services, scene: ChannelContext, name: str, conversation: Conversation | None
 ) -> tuple[str, tuple[str, ...]]:
-    """A conversation keeps the examples that it was first given for the channel's own persona."""
+    """Return instructions and examples. A conversation pins those of the channel's persona."""
     persona = await core.personas.get(scene.space.id, name)
     own = conversation if name == scene.persona else None
     if own and own.examples is not None:
@@ -79,11 +81,11 @@ async def _persona(
     return persona.instructions, examples
 
 
-async def _with_fired(
+async def _with_new_chips(
     core: Services, scene: ChannelContext, memory: PromptInputs, post: Post
 ) -> ActiveChips:
     """Add the chips that the message will fire once it is stored."""
-    firings = {one.chip.id: one for one in memory.chips.kept}
+    firings = {firing.chip.id: firing for firing in memory.chips.kept}
     for chip, keyword in await core.activation.match(scene, post.text):
         if not chip.always_on:
             named = with_names(chip, scene, memory.names.values())
@@ -92,7 +94,7 @@ async def _with_fired(
     return within_budget(list(firings.values()), budget)
 
 
-def _taking_turns(prompt: Prompt) -> list[Line]:
+def _alternating(prompt: Prompt) -> list[Line]:
     lines = [line for line in (*prompt.lines, Line("user", prompt.context)) if line.text]
     if lines[0].role == "assistant":
         lines.insert(0, Line("user", "(The conversation starts.)"))

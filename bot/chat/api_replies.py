@@ -1,8 +1,8 @@
-"""A caller's message, answered by Wellkept's own model.
+"""Answers an API caller's message with Wellkept's own model.
 
-Each message gets an answer of its own, and sending its id again stores nothing twice: the reply
-that was given is given again, and a message whose reply failed is tried anew. Text that looks like
-a command is only text, since a command could link an API person to a member of a platform.
+Each message gets its own reply. Resending an id stores nothing twice: it returns the stored reply,
+or retries a failed one. Commands are treated as plain text, because a command could link an API
+person to a platform member.
 """
 
 from collections.abc import Callable
@@ -25,6 +25,8 @@ ID_TAKEN = "that id belongs to another message, or to one that was not kept. Use
 
 @dataclass(frozen=True, slots=True)
 class Question:
+    """An API caller's message."""
+
     id: str
     person: str
     author: str
@@ -52,10 +54,12 @@ async def chat(
         await tenant.check_spending(visit.person.id)
         notifier = Notifier(exchange, tenant.core.settings.commands)
         if asked:
-            await handler.turns.answer(visit, await _waiting_again(tenant, asked), notifier)
+            await handler.turns.answer(visit, await _requeue(tenant, asked), notifier)
         else:
-            await handler.hear(Incoming(visit.scene.place, post, True), notifier)
-    if not exchange.reply and (failed := [one.text for one in exchange.notices if one.failed]):
+            await handler.handle(Incoming(visit.scene.place, post, True), notifier)
+    if not exchange.reply and (
+        failed := [notice.text for notice in exchange.notices if notice.failed]
+    ):
         raise ModelError(failed[-1])
     return exchange
 
@@ -63,7 +67,7 @@ async def chat(
 async def _stored(
     tenant: ApiSpace, visit: SpeakerContext, post: Post, reply_id: str
 ) -> tuple[Message | None, Message | None]:
-    """Return what an earlier try left behind: the message, and its reply."""
+    """Return the message and reply stored by an earlier attempt."""
     channel_id, ids = visit.scene.channel.id, {post.id, reply_id}
     async with tenant.core.database.read() as session:
         seen = await tombstones.seen_among(session, channel_id, ids)
@@ -75,7 +79,7 @@ async def _stored(
     return asked, stored.get(reply_id)
 
 
-async def _waiting_again(tenant: ApiSpace, asked: Message) -> Conversation:
+async def _requeue(tenant: ApiSpace, asked: Message) -> Conversation:
     async with tenant.core.database.write() as session:
         conversation = await conversations.get(session, asked.conversation_id)
         if conversation is None:

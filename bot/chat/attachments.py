@@ -1,4 +1,4 @@
-"""Attached files, typed by their bytes and made fit for the model. What cannot be is named."""
+"""Detects attachment types by content, converts them for the model, and reports failures."""
 
 import asyncio
 import io
@@ -17,17 +17,19 @@ FILE_BYTES_LIMIT = 20 * 1024 * 1024
 TEXT_LIMIT = 60_000
 PDF_PAGES_LIMIT = 100
 PDF_BYTES_LIMIT = 4 * 1024 * 1024
-"""A larger PDF goes as its text, since a request holds several files and may not pass 32 MB."""
+"""A larger PDF is sent as text: a request may have several files, and is limited to 32 MB."""
 PIXELS_LIMIT = 64_000_000
 IMAGE_SIDE = 2000
 IMAGE_BYTES = 3_500_000
 
-_PASSED_AS_THEY_ARE = ("JPEG", "PNG", "GIF", "WEBP")
-_IMAGE_FORMATS = (*_PASSED_AS_THEY_ARE, "BMP", "TIFF", "AVIF")
+_NATIVE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP")
+_IMAGE_FORMATS = (*_NATIVE_FORMATS, "BMP", "TIFF", "AVIF")
 
 
 @dataclass(slots=True)
 class Files:
+    """The usable content of a message's attachments."""
+
     documents: list[tuple[str, str]] = field(default_factory=list)
     media: list[Media] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
@@ -41,7 +43,7 @@ async def read_files(attachments: Sequence[Attachment], traits: Traits) -> Files
         name = shortened(one_line(attachment.name), 100)
         try:
             if number >= FILES_LIMIT:
-                raise InputError(f"I read at most {FILES_LIMIT} files of a message.")
+                raise InputError(f"I can read up to {FILES_LIMIT} files per message.")
             data = await fetch(attachment, FILE_BYTES_LIMIT)
             content = await asyncio.to_thread(_content, name, data, traits)
         except WellkeptError as error:
@@ -58,7 +60,7 @@ async def read_files(attachments: Sequence[Attachment], traits: Traits) -> Files
 
 
 async def fetch(attachment: Attachment, limit: int) -> bytes:
-    """Return a file's bytes, or refuse it, if possible before downloading it."""
+    """Download a file. Reject one that is too large, before downloading if possible."""
     if attachment.size <= limit and len(data := await attachment.fetch()) <= limit:
         return data
     raise InputError(f"It is larger than {limit // 1024**2} MB.")
@@ -69,13 +71,11 @@ def _content(name: str, data: bytes, traits: Traits) -> Media | str:
         return _pdf(name, data, traits)
     if image := _image(name, data):
         if not traits.images:
-            raise InputError("The model that I am using cannot see images.")
+            raise InputError("My model cannot see images.")
         return image
     text = decode(data)
     if not text or not text.strip():
-        raise InputError(
-            "I can read images, PDFs and text files, and this is empty or none of them."
-        )
+        raise InputError("It is empty, or is not an image, a PDF or a text file.")
     return text
 
 
@@ -93,14 +93,14 @@ def _image(name: str, data: bytes) -> Media | None:
     try:
         image.load()
         fits = max(image.size) <= IMAGE_SIDE and len(data) <= IMAGE_BYTES
-        if fits and image.format in _PASSED_AS_THEY_ARE:
+        if fits and image.format in _NATIVE_FORMATS:
             return Media(name, f"image/{str(image.format).lower()}", data)
         upright = ImageOps.exif_transpose(image).convert("RGBA")
         upright.thumbnail((IMAGE_SIDE, IMAGE_SIDE))
         flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
         flat.convert("RGB").save(output := io.BytesIO(), "JPEG", quality=85)
     except (OSError, ValueError, SyntaxError) as error:
-        raise InputError("The image is damaged or cut short.") from error
+        raise InputError("The image is damaged or incomplete.") from error
     return Media(name, "image/jpeg", output.getvalue())
 
 
@@ -115,10 +115,10 @@ def _pdf(name: str, data: bytes, traits: Traits) -> Media | str:
             return Media(name, "application/pdf", data)
         readable = reader.pages if pages <= PDF_PAGES_LIMIT else ()
         text = "\n\n".join(page.extract_text() for page in readable)
-    except Exception as error:  # pypdf meets a damaged file with errors of every kind.
+    except Exception as error:  # pypdf raises many exception types for a damaged file.
         raise InputError("The PDF is damaged or locked with a password.") from error
     if pages > PDF_PAGES_LIMIT:
         raise InputError(f"It has more than {PDF_PAGES_LIMIT} pages.")
     if not text.strip():
-        raise InputError("The PDF holds no text that I can read.")
+        raise InputError("The PDF has no text that I can read.")
     return text

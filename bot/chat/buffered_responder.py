@@ -1,4 +1,4 @@
-"""A responder for callers that have no platform to post on: the web interface and the API."""
+"""A responder for the web interface and the API, which have no platform to post on."""
 
 from collections.abc import AsyncIterator, Callable, Sequence
 
@@ -7,7 +7,7 @@ from bot.events import Delivered, Post
 
 
 class BufferedResponder:
-    """Collects all that comes back for one message."""
+    """Collects the reply and notices for one message."""
 
     reader = None
 

@@ -1,6 +1,6 @@
-"""Tells a request to forget from other talk, in code, so that no model has to be trusted with it.
+"""Detects requests to forget in code, so that no model has to be trusted with that.
 
-Such a request is never stored, and only such a request lets a model's tool forget at once.
+These requests are never stored. Only they let the model's tool forget without confirmation.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""A message's way: take it in, look around it, answer it, and tell its writer what is kept."""
+"""Handles a message: stores it, loads its context, replies, and sends privacy notices."""
 
 from dataclasses import dataclass, field, replace
 
@@ -22,6 +22,8 @@ from bot.text.secrets import MASK
 
 @dataclass(frozen=True, slots=True)
 class MessageHandler:
+    """Runs the chat pipeline for each message."""
+
     database: Database
     directory: Directory
     intake: Intake
@@ -30,9 +32,9 @@ class MessageHandler:
     turns: Turns
     _arrivals: NamedLocks = field(default_factory=NamedLocks)
 
-    async def hear(self, incoming: Incoming, notifier: Notifier) -> None:
+    async def handle(self, incoming: Incoming, notifier: Notifier) -> None:
         place = incoming.place
-        # Messages are stored, and their files fetched, in the order in which they came.
+        # Store messages and fetch their files in arrival order.
         async with self._arrivals.hold(f"{place.space}:{place.channel}:{place.thread}"):
             received = await self._receive(incoming, notifier)
         if received is None:
@@ -44,35 +46,35 @@ class MessageHandler:
             await notifier.whisper(Answer(notice))
 
     async def first_notice(self, visit: SpeakerContext) -> str:
-        """Return the notice of what is kept, unless this person has had it."""
+        """Return the privacy notice, unless this person has seen it."""
         return await first_notice(self.database, self.turns.models, visit)
 
     async def _receive(self, incoming: Incoming, notifier: Notifier) -> ReceivedMessage | None:
-        """Return the message if the model is to answer it."""
+        """Return the message if it needs a reply."""
         scene = await self.directory.scene(incoming.place)
         if scene.channel.mode is Mode.OFF:
             return None
         if scene.channel.unannounced:
             await self._announce(scene, notifier)
-        received = await self.intake.take_in(scene, incoming)
+        received = await self.intake.receive(scene, incoming)
         if received is None or not received.addressed:
             return None
         if received.refusal is None:
             if incoming.unanswerable:
                 raise DeliveryError(incoming.unanswerable)
-            await self._look_around(received, incoming, notifier)
+            await self._load_context(received, incoming, notifier)
             return received
         if received.refusal is not TOO_FAST or self.rate_limiter.should_warn(received.visit):
             await notifier.say(received.visit.scene.thread, received.refusal)
         return None
 
     async def _announce(self, scene: ChannelContext, notifier: Notifier) -> None:
-        """Say what is kept from now on. Listening does not start until that has been said."""
+        """Announce the channel's mode. Listening starts only after the announcement."""
         mode = scene.channel.mode
         if not mode.keeps_all or await notifier.say("", Answer(mode_notice(mode))):
             await self.directory.configure_channel(replace(scene.channel, unannounced=False))
 
-    async def _look_around(
+    async def _load_context(
         self, received: ReceivedMessage, incoming: Incoming, notifier: Notifier
     ) -> None:
         visit, scene = received.visit, received.visit.scene
@@ -81,7 +83,7 @@ class MessageHandler:
             traits = self.turns.model_for(scene).traits
             if remarks := await self.thread_context.open_files(visit, received.post, files, traits):
                 await notifier.say(scene.thread, Answer("\n".join(remarks)))
-        await self.thread_context.read_back(
+        await self.thread_context.load_earlier(
             scene, incoming, received.conversation, notifier.responder
         )
 
@@ -92,5 +94,5 @@ class MessageHandler:
             return
         exchange = [*self.thread_context.off_record(visit), visit.unkept(post)]
         if not received.wants_forgetting:
-            self.thread_context.notice(visit.scene, EphemeralKind.OFF_RECORD, post)
+            self.thread_context.cache_post(visit.scene, EphemeralKind.OFF_RECORD, post)
         await self.turns.answer_unkept(visit, exchange, notifier, received.wants_forgetting)

@@ -1,4 +1,4 @@
-"""Decides who a message is for and whether it is kept, and stores it in one short transaction."""
+"""Decides whether a message is for the bot and whether to store it."""
 
 from dataclasses import dataclass, replace
 
@@ -32,7 +32,7 @@ class ReceivedMessage:
     refusal: Answer | None = None
     wants_forgetting: bool = False
     conversation: Conversation | None = None
-    """None if it is not kept."""
+    """None if the message is not stored."""
 
     @property
     def is_kept(self) -> bool:
@@ -41,6 +41,8 @@ class ReceivedMessage:
 
 @dataclass(frozen=True, slots=True)
 class Intake:
+    """Checks a message and stores it in one short transaction."""
+
     database: Database
     directory: Directory
     activation: Activation
@@ -49,20 +51,20 @@ class Intake:
     spending: Spending
     clock: Clock
 
-    async def take_in(self, scene: ChannelContext, incoming: Incoming) -> ReceivedMessage | None:
-        """Return None for a bystander's message, and for one that was delivered before."""
+    async def receive(self, scene: ChannelContext, incoming: Incoming) -> ReceivedMessage | None:
+        """Store a message. Return None for a bystander's message or a redelivery."""
         post = _with_file_names(sanitize_post(incoming.post), incoming)
-        may_speak = self.rate_limiter.lets_speak(scene, post)
-        if await self._is_addressed(scene, incoming) and may_speak:
+        may_answer = self.rate_limiter.may_answer(scene, post)
+        if await self._is_addressed(scene, incoming) and may_answer:
             return await self._store(await self._addressed(scene, incoming, post))
         if scene.channel.mode in (Mode.LISTEN, Mode.STORY) and not scene.channel.unannounced:
             visit = await self.directory.visit(scene, post.author)
             return await self._store(ReceivedMessage(visit, post, addressed=False))
-        await self._overhear(scene, post)
+        await self._observe(scene, post)
         return None
 
     async def _is_addressed(self, scene: ChannelContext, incoming: Incoming) -> bool:
-        """Add channel modes, and threads that are a dialogue, to the adapter's word."""
+        """Extend the adapter's `addressed` flag with channel modes and one-to-one threads."""
         if incoming.addressed:
             return True
         followed = bool(scene.thread) and await self.thread_context.is_dialogue(
@@ -98,13 +100,13 @@ class Intake:
         async with self.database.write(brief=True) as session:
             if await tombstones.was_seen(session, scene.channel.id, received.post.id):
                 return None
-            conversation = await self._file(session, received)
+            conversation = await self._insert(session, received)
             await self.activation.fire(session, scene, matches, self.clock())
         if received.addressed and not received.refusal:
             self.rate_limiter.count(received.visit)
         return replace(received, conversation=conversation)
 
-    async def _file(self, session: Session, received: ReceivedMessage) -> Conversation | None:
+    async def _insert(self, session: Session, received: ReceivedMessage) -> Conversation | None:
         visit, scene, post = received.visit, received.visit.scene, received.post
         if received.addressed and scene.thread:
             await conversations.join_thread(session, scene.channel.id, scene.thread, visit.identity)
@@ -115,14 +117,14 @@ class Intake:
         await messages.add(session, conversation, post, visit.person.id, waiting=received.addressed)
         return conversation
 
-    async def _overhear(self, scene: ChannelContext, post: Post) -> None:
+    async def _observe(self, scene: ChannelContext, post: Post) -> None:
         if scene.settings.chat.bystander_messages:
-            self.thread_context.notice(scene, EphemeralKind.NEARBY, post)
+            self.thread_context.cache_post(scene, EphemeralKind.NEARBY, post)
         if matches := await self.activation.match(scene, post.text):
             async with self.database.write() as session:
                 await self.activation.fire(session, scene, matches, self.clock())
 
 
 def _with_file_names(post: Post, incoming: Incoming) -> Post:
-    names = ", ".join(shortened(one_line(one.name), 100) for one in incoming.attachments[:10])
+    names = ", ".join(shortened(one_line(file.name), 100) for file in incoming.attachments[:10])
     return replace(post, text=f"{post.text}\n[attached: {names}]".strip()) if names else post

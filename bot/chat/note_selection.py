@@ -1,4 +1,4 @@
-"""Shares one budget between the best notes and, with what they leave, recalled text."""
+"""Splits one budget between notes and recalled text. Notes come first."""
 
 from collections.abc import Collection, Sequence
 
@@ -13,7 +13,7 @@ from bot.store.database import Session
 from bot.text.passages import passage, size
 
 RUNNERS_UP = 3
-"""Notes that are recorded as left out, for `/memory why`."""
+"""How many notes are recorded as left out, for `/memory why`."""
 _DATE_AND_SPEAKER = 40
 _SHORTEST_PASSAGE = 80
 
@@ -21,10 +21,10 @@ _SHORTEST_PASSAGE = 80
 def attach_notes(
     scored: Sequence[Scored], hits: Sequence[Hit], message: str, places: int, room: int
 ) -> list[Attached]:
-    """Fill the places with the notes that scored, and then with those that recall found."""
+    """Select up to `places` notes: keyword matches first, then recall hits."""
     candidates: dict[Message | Memory, float] = {}
-    for one in scored:
-        candidates.setdefault(one.memory, one.score)
+    for match in scored:
+        candidates.setdefault(match.memory, match.score)
     for hit in hits:
         if hit.item.ref.kind is Kind.NOTE:
             candidates.setdefault(hit.item, 0)
@@ -39,9 +39,9 @@ def attach_notes(
 def attach_recalled(
     hits: Sequence[Hit], notes: Sequence[Attached], message: str, room: int
 ) -> list[Attached]:
-    """Cut hits to fit, in their order. No one of several takes more than a third of the room."""
+    """Trim hits to fit, in order. Of three or more, none gets over a third of the room."""
     said = {note.text for note in notes}
-    # What is found twice keeps its first place, and recall's score.
+    # A duplicate keeps its first position and takes recall's score.
     distinct = {hit.item.ref: hit for hit in hits if hit.item.ref.kind is not Kind.NOTE}
     new = [hit for hit in distinct.values() if hit.item.text not in said]
     longest = max(room // min(3, len(new) or 1), _SHORTEST_PASSAGE)
@@ -61,22 +61,22 @@ FOLLOW_UPS_LIMIT = 2
 async def notes_behind(
     session: Session, audience: Audience, held_posts: Sequence[EphemeralPost]
 ) -> list[Scored]:
-    """Return the speaker's usable notes of the posts that a message leans on, newest first."""
-    posts = {one.post.id for one in held_posts if one.seen is EphemeralKind.LEANED_ON}
+    """Return the speaker's usable notes made from the referenced posts, newest first."""
+    posts = {held.post.id for held in held_posts if held.kind is EphemeralKind.LEANED_ON}
     ids = await provenance.taken_from(session, audience.channel_id, posts) if posts else []
     found = await memories.get(session, audience, ids) if ids else []
     return [
-        Scored(one, 0)
-        for one in sorted(found, key=lambda one: -one.id)
-        if one.kind is Kind.NOTE and (one.for_everyone or one.person_id == audience.speaker_id)
+        Scored(note, 0)
+        for note in sorted(found, key=lambda note: -note.id)
+        if note.kind is Kind.NOTE and (note.for_everyone or note.person_id == audience.speaker_id)
     ]
 
 
 async def follow_ups_to(
     session: Session, audience: Audience, note_id: int, skip: Collection[Ref]
 ) -> list[Message]:
-    """Return the last statements on a note's subject. Questions tell nothing new."""
+    """Return the latest statements on a note's subject. Questions add nothing, so are skipped."""
     ids = await provenance.followers(session, note_id)
     said = await messages.get(session, audience, ids) if ids else []
-    stated = [one for one in said if not one.text.rstrip().endswith(("?", "？", "؟"))]
-    return [one for one in stated[-FOLLOW_UPS_LIMIT:] if one.ref not in skip]
+    stated = [message for message in said if not message.text.rstrip().endswith(("?", "？", "؟"))]
+    return [message for message in stated[-FOLLOW_UPS_LIMIT:] if message.ref not in skip]

@@ -1,4 +1,4 @@
-"""What the bot tells people about itself, and about its troubles."""
+"""Notices and error messages that the bot sends in chat."""
 
 from collections.abc import Awaitable
 from dataclasses import dataclass
@@ -9,45 +9,44 @@ from bot.config.behaviour import CommandSettings
 from bot.context import ChannelContext
 from bot.errors import report_error
 from bot.events import DeliveryError, Platform, Responder
-from bot.llm.model import (
-    ModelCutOffError,
-    ModelError,
-    ModelRefusedError,
-    ModelSetupError,
-)
+from bot.llm.model import ModelCutOffError, ModelError, ModelRefusedError, ModelSetupError
 from bot.sanitize import MESSAGE_LIMIT
 
-TOO_LONG = Answer(f"I read messages of up to {MESSAGE_LIMIT:,} characters.", failed=True)
-MASKED = Answer("That message held something shaped like a credential, which I did not keep.")
-TOO_FAST = Answer("That is more than I may answer in a minute. Try again shortly.", failed=True)
+TOO_LONG = Answer(
+    f"Your message is too long. The limit is {MESSAGE_LIMIT:,} characters.", failed=True
+)
+MASKED = Answer("Part of your message looked like a password or key. I did not save that part.")
+TOO_FAST = Answer("I'm getting messages too fast. Try again in a minute.", failed=True)
 
 
 def not_forgotten(scene: ChannelContext) -> Answer:
-    text = "I have not forgotten anything, though this request itself is not kept."
+    text = "I have not forgotten anything, and I did not save this request."
     if scene.space.platform is Platform.API:
         return Answer(text)
     return Answer(
-        f"{text} To choose what goes, use `/memory forget` with a word or two.",
+        f"{text} To choose what I forget, use `/memory forget` with a word or two.",
         actions=(Action("Show my memory", "/memory show"),),
     )
 
 
 def failure_notice(error: Exception, scene: ChannelContext, *, kept: bool) -> Answer:
-    """Say briefly why there is no whole reply. Only the host is given the details."""
+    """Explain a missing or partial reply. Only the host gets the details."""
     text = report_error(error, "replying")
     if isinstance(error, ModelRefusedError):
         text = "The model declined to answer that."
     elif isinstance(error, ModelCutOffError):
-        text = "My answer was cut off. Ask me to go on."
+        text = "My answer was cut off. Ask me to continue."
     elif isinstance(error, ModelSetupError) and scene.space.platform.has_dms:
-        text = "My model is not set up properly. The host will find the cause in my log."
+        text = "My model is not set up properly. Ask the host to check the log."
     elif isinstance(error, ModelError) and scene.space.platform.has_dms:
-        text = "I cannot get an answer from my model just now. Try again in a moment."
+        text = "I cannot get an answer from my model right now. Try again in a moment."
     return Answer(f"{text} Your message is kept." if kept else text, failed=True)
 
 
 @dataclass(frozen=True, slots=True)
 class Notifier:
+    """Sends notices, and logs delivery errors."""
+
     responder: Responder
     roots: CommandSettings
 

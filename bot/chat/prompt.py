@@ -1,7 +1,7 @@
-"""Builds the prompt: a pure function of what was gathered.
+"""Builds the prompt, as a pure function of the retrieved inputs.
 
-It is ordered from what changes least, so that the provider's cache hits. Whatever holds for one
-turn alone goes last, and is never stored.
+The most stable parts come first, so that the provider's cache hits. Per-turn context goes last and
+is never stored.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from bot.command_names import with_roots
 from bot.context import ChannelContext
 from bot.events import Platform, Visibility
 from bot.llm.model import Line, Prompt, Traits
+from bot.memory.facts import values_by_name
 from bot.records import Memory, Message
 from bot.text.quoting import as_json, escape_tags, quoted
 
@@ -61,20 +62,21 @@ def build_prompt(scene: ChannelContext, memory: PromptInputs, traits: Traits) ->
 
 
 def example_lines(memory: PromptInputs) -> list[Line]:
-    return [Line("assistant" if at % 2 else "user", one) for at, one in enumerate(memory.examples)]
+    return [
+        Line("assistant" if at % 2 else "user", text) for at, text in enumerate(memory.examples)
+    ]
 
 
 def history_lines(memory: PromptInputs) -> Iterator[Line]:
-    """Yield the conversation, with each writer named once there is more than one."""
+    """Yield the conversation, naming the authors if there are several."""
     for message in memory.history:
         if message.person_id is None:
             yield Line("assistant", escape_tags(message.text))
             continue
         name = escape_tags(memory.names[message.person_id])
         writer = f"<from>{name}</from> " if len(memory.names) > 1 else ""
-        yield Line(
-            "user", writer + (escape_tags(message.text) or "(no text: they want your attention)")
-        )
+        text = escape_tags(message.text) or "(no text: they want your attention)"
+        yield Line("user", writer + text)
 
 
 def day_lines(memory: PromptInputs) -> str:
@@ -85,7 +87,7 @@ def day_lines(memory: PromptInputs) -> str:
 
 
 def dated_line(item: Message | Memory, text: str, zone: tzinfo | None) -> str:
-    """Return something from the past as one line, with its date and its speaker."""
+    """Format a past item as one line, with its date and speaker."""
     if isinstance(item, Message):
         who = "you" if item.person_id is None else as_json(item.author)
     else:
@@ -105,15 +107,12 @@ def _system(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Iter
     yield "\n\n".join(filter(None, [rules_text, memory.instructions]))
     yield _setting(scene, list(memory.names.values()))
     if memory.facts:
-        known = {
-            name: facts
-            for person_id, name in memory.names.items()
-            if (facts := {one.key: one.value for one in memory.facts if one.person_id == person_id})
-        }
+        by_name = values_by_name(memory.facts, memory.names)
+        known = {name: values for name, values in by_name.items() if values}
         yield f"{FACTS}\n{quoted('facts', as_json(known))}"
     if memory.chips.kept:
-        chips = (quoted("chip", one.chip.content, name=one.chip.name) for one in memory.chips.kept)
-        yield "\n".join([CHIPS, *chips])
+        chips = (firing.chip for firing in memory.chips.kept)
+        yield "\n".join([CHIPS, *(quoted("chip", chip.content, name=chip.name) for chip in chips)])
 
 
 def _setting(scene: ChannelContext, names: Sequence[str]) -> str:
@@ -121,11 +120,9 @@ def _setting(scene: ChannelContext, names: Sequence[str]) -> str:
     where = "a chat"
     if platform in (Platform.DISCORD, Platform.SLACK):
         where = f"{_PLACES[scene.channel.visibility]} on {platform.title()}"
-    who = (
-        escape_tags(as_json(names[0]))
-        if len(names) == 1
-        else "several people, each named in <from>"
-    )
+    who = "several people, each named in <from>"
+    if len(names) == 1:
+        who = escape_tags(as_json(names[0]))
     return f"This is {where}, with {who}. {STORY if scene.story else ''}".strip()
 
 
@@ -141,15 +138,14 @@ def _context(memory: PromptInputs) -> Iterator[str]:
         lines = (dated_line(message, message.text, zone) for message in memory.earlier)
         yield quoted("earlier", "\n".join(lines), about="said before this conversation")
     if memory.nearby:
-        posts = (
-            f"- {as_json(one.post.author.name)}: {as_json(one.post.text)}" for one in memory.nearby
-        )
-        yield quoted("nearby", "\n".join(posts), about="written here, but not to you")
+        posts = (held.post for held in memory.nearby)
+        lines = (f"- {as_json(post.author.name)}: {as_json(post.text)}" for post in posts)
+        yield quoted("nearby", "\n".join(lines), about="written here, but not to you")
     for note in memory.notes:
         if note.text and isinstance(note.item, Memory):
             day = f"{note.item.stated_at.astimezone(zone):%Y-%m-%d}"
             yield quoted("note", note.text, title=note.item.title, date=day)
-    if recalled := [dated_line(one.item, one.text, zone) for one in memory.recalled_in_order()]:
+    if recalled := [dated_line(hit.item, hit.text, zone) for hit in memory.recalled_in_order()]:
         yield quoted("recalled", "\n".join(recalled), about=RECALLED)
     for name, text in memory.documents:
         yield quoted("file", text, name=name)

@@ -1,4 +1,4 @@
-"""All that was gathered for one reply, already filtered for its audience and cut to its budgets."""
+"""The inputs of one prompt, filtered for its audience and trimmed to its budgets."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from bot.text.cleaning import shortened
 
 @dataclass(frozen=True, slots=True)
 class Attached:
-    """A note or a recalled item, and as much of its text as there was room for, if any."""
+    """A note or recalled item, with the part of its text that fits, if any."""
 
     item: Message | Memory
     score: float
@@ -23,8 +23,10 @@ class Attached:
 
 @dataclass(frozen=True, slots=True)
 class PromptInputs:
+    """Everything retrieved for one reply."""
+
     now: datetime
-    """On the speaker's clock."""
+    """In the speaker's time zone."""
     names: Mapping[int, str]
     instructions: str
     examples: Sequence[str]
@@ -34,7 +36,7 @@ class PromptInputs:
     days: Mapping[date, Sequence[Memory]]
     history: Sequence[Message]
     earlier: Sequence[Message]
-    """From conversations that have ended: not yet archived, or the ones that this continues."""
+    """From ended conversations that are not yet archived, or that this one continues."""
     nearby: Sequence[EphemeralPost]
     notes: Sequence[Attached]
     recalled: Sequence[Attached]
@@ -42,12 +44,12 @@ class PromptInputs:
     media: Sequence[Media]
 
     def recalled_in_order(self) -> list[Attached]:
-        """Return what there was room for, oldest first, so that a correction has the last word."""
-        fitting = (one for one in self.recalled if one.text)
-        return sorted(fitting, key=lambda one: one.item.written_at)
+        """Return the included items oldest first, so that corrections come last."""
+        fitting = (entry for entry in self.recalled if entry.text)
+        return sorted(fitting, key=lambda entry: entry.item.written_at)
 
     def shown(self) -> list[Message | Memory]:
-        """Return all that the model sees of the store."""
+        """Return every stored item that the model sees."""
         return [*(message for message in self.history if message.id), *self._remembered()]
 
     def _remembered(self) -> list[Message | Memory]:
@@ -55,27 +57,22 @@ class PromptInputs:
             *(statement for fact in self.facts for statement in fact.current),
             *(summary for summaries in self.days.values() for summary in summaries),
             *self.earlier,
-            *(one.item for one in (*self.notes, *self.recalled) if one.text),
+            *(entry.item for entry in (*self.notes, *self.recalled) if entry.text),
         ]
 
     def uses(self) -> list[Use]:
         """Return what to record with the reply, for forgetting and for `/memory why`."""
-        chips = self.chips
+        attached, dropped = (*self.notes, *self.recalled), self.chips.left_out
         return [
             *(
-                Use(*one.item.ref, score=one.score, left_out=not one.text)
-                for one in (*self.notes, *self.recalled)
+                Use(*entry.item.ref, score=entry.score, left_out=not entry.text)
+                for entry in attached
             ),
             *(Use(*item.ref) for item in self._remembered()),
             *(Use(*fact.current[-1].ref, left_out=True) for fact in self.facts_left_out[:50]),
             *(
-                Use(
-                    "chip",
-                    firing.chip.id,
-                    keyword=firing.keyword,
-                    left_out=firing in chips.left_out,
-                )
-                for firing in (*chips.kept, *chips.left_out[:100])
+                Use("chip", firing.chip.id, keyword=firing.keyword, left_out=firing in dropped)
+                for firing in (*self.chips.kept, *dropped[:100])
             ),
         ]
 
@@ -95,7 +92,7 @@ def trimmed(history: Sequence[Message], budget: int) -> Sequence[Message]:
 def tail(messages: Sequence[Message], budget: int) -> list[Message]:
     """Return the last messages that fit."""
     kept: list[Message] = []
-    for message in [_cut(one, budget // 3) for one in reversed(messages)]:
+    for message in [_cut(item, budget // 3) for item in reversed(messages)]:
         budget -= len(message.text) + 30
         if budget < 0:
             break

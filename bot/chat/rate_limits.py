@@ -1,4 +1,4 @@
-"""Rate limits, and the cap that keeps two bots from answering each other for ever."""
+"""Rate limits, including the cap that stops reply loops between bots."""
 
 from collections import Counter, defaultdict, deque
 from datetime import datetime, timedelta
@@ -13,7 +13,7 @@ REPOST_WINDOW = timedelta(seconds=10)
 
 
 class RateLimiter:
-    """Counts within this process only."""
+    """Counts messages in this process only."""
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings = settings
@@ -32,15 +32,15 @@ class RateLimiter:
             self._bot_replies[visit.scene.channel.id] += 1
 
     def should_warn(self, visit: SpeakerContext) -> bool:
-        """Allow one warning a minute, so that a flood is not answered with another."""
+        """Allow one warning a minute, so that warnings do not flood the channel."""
         warnings = self._recent(f"warned:{visit.person.id}")
         if warnings:
             return False
         warnings.append(self._clock())
         return True
 
-    def lets_speak(self, scene: ChannelContext, post: Post) -> bool:
-        """Note who is writing, and tell whether a bot or webhook may have another answer."""
+    def may_answer(self, scene: ChannelContext, post: Post) -> bool:
+        """Return whether the author may get a reply. A human resets the cap on replies to bots."""
         channel_id = scene.channel.id
         if post.author.kind is SpeakerKind.HUMAN:
             self._bot_replies.pop(channel_id, None)
@@ -50,7 +50,7 @@ class RateLimiter:
         return not reposted and self._bot_replies[channel_id] < self._settings.access.bot_replies
 
     def note_answer(self, visit: SpeakerContext, text: str) -> None:
-        """Remember briefly what was answered, in case a proxy bot is slow to repost it."""
+        """Cache the answered text briefly, in case a proxy bot reposts it late."""
         if self._settings.access.webhooks and visit.speaker.kind is SpeakerKind.HUMAN:
             self._answered[visit.scene.channel.id] = (self._clock(), text)
 
@@ -58,7 +58,7 @@ class RateLimiter:
         for key in [key for key in self._times if not self._recent(key)]:
             del self._times[key]
         since = self._clock() - REPOST_WINDOW
-        self._answered = {key: one for key, one in self._answered.items() if one[0] > since}
+        self._answered = {key: last for key, last in self._answered.items() if last[0] > since}
 
     def _limits(self, visit: SpeakerContext) -> list[tuple[str, int]]:
         if not visit.scene.space.platform.has_dms:

@@ -1,4 +1,4 @@
-"""Gathers the six kinds of memory for one reply. Every read is made for the reply's audience."""
+"""Retrieves the six kinds of memory for a reply. Every read is filtered by its audience."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -31,48 +31,39 @@ FOLLOW_UP_CHARACTERS = 400
 
 @dataclass(frozen=True, slots=True)
 class RetrievalRequest:
-    """What a reply is for."""
+    """The message and limits to retrieve memory for."""
 
     visit: SpeakerContext
     conversation: Conversation | None
     text: str
     """What the speaker has just said."""
     unkept: Sequence[Message]
-    """Lines to follow the stored history, when the message is not in it."""
+    """Unstored messages to append to the history."""
     instructions: str
     examples: Sequence[str]
     room: int
     """How many characters the model can take."""
 
 
+@dataclass(frozen=True, slots=True)
 class Retriever:
-    def __init__(
-        self,
-        database: Database,
-        activation: Activation,
-        recall: Recall,
-        ephemeral: EphemeralStore,
-        clock: Clock,
-    ) -> None:
-        self._database = database
-        self._activation = activation
-        self._recall = recall
-        self._ephemeral = ephemeral
-        self._clock = clock
+    """Loads the inputs of a prompt."""
+
+    database: Database
+    activation: Activation
+    recall: Recall
+    ephemeral: EphemeralStore
+    clock: Clock
 
     async def gather(self, request: RetrievalRequest) -> PromptInputs:
-        visit, room, now = request.visit, request.room, self._clock()
+        visit, room, now = request.visit, request.room, self.clock()
         settings, text = visit.scene.settings, request.text[:QUERY_CHARACTERS]
-        held_posts = self._ephemeral.at(visit.scene)
-        async with self._database.read(brief=True) as session:
+        held_posts = self.ephemeral.at(visit.scene)
+        async with self.database.read(brief=True) as session:
             whole = await _history(session, request)
             history = trimmed(whole, min(settings.chat.history_characters, room // 3))
-            names = distinct_names(
-                [
-                    *((one.person_id, one.author) for one in whole),
-                    (visit.person.id, visit.speaker.name),
-                ]
-            )
+            authors = [(message.person_id, message.author) for message in whole]
+            names = distinct_names([*authors, (visit.person.id, visit.speaker.name)])
             statements = await memories.facts_about(session, visit.audience, _present(visit, whole))
             days = await _days(session, visit)
             stored, nearby = await _thread_context(session, visit, held_posts, whole)
@@ -81,13 +72,11 @@ class Retriever:
         facts, facts_left_out = within_budget(
             current_facts(statements), text, min(settings.memory.fact_characters, room // 8)
         )
-        earlier = tail(sorted(ended, key=lambda one: one.id), min(EARLIER_CHARACTERS, room // 10))
-        present: list[Message | Memory] = [
-            *history,
-            *earlier,
-            *(one for day in days.values() for one in day),
-        ]
-        skip = {item.ref for item in present}
+        earlier = tail(
+            sorted(ended, key=lambda message: message.id), min(EARLIER_CHARACTERS, room // 10)
+        )
+        skip = {message.ref for message in (*history, *earlier)}
+        skip |= {summary.ref for day in days.values() for summary in day}
         hits = await self._recalled(request, text, whole, skip)
         notes, recalled = await self._attached(request, text, scored, hits, skip)
         files = _recent_files(held_posts, whole)
@@ -98,7 +87,7 @@ class Retriever:
             examples=request.examples,
             facts=facts,
             facts_left_out=facts_left_out,
-            chips=await self._activation.active(
+            chips=await self.activation.active(
                 visit.scene, now, chips_budget(settings.chips, room), names.values()
             ),
             days=days if _summaries_due(request) else {},
@@ -107,8 +96,8 @@ class Retriever:
             nearby=_within(nearby, min(EARLIER_CHARACTERS * 2, room // 10)),
             notes=notes,
             recalled=recalled,
-            documents=[document for one in files for document in one.documents],
-            media=[medium for one in files for medium in one.media],
+            documents=[document for held in files for document in held.documents],
+            media=[medium for held in files for medium in held.media],
         )
 
     async def _recalled(
@@ -119,12 +108,11 @@ class Retriever:
         skip: Collection[Ref],
     ) -> list[Hit]:
         visit = request.visit
-        before = [
-            one.text for one in history[-4:] if one.person_id and one.text not in request.text
-        ]
+        recent = [message.text for message in history[-4:] if message.person_id]
+        before = [line for line in recent if line not in request.text]
         previous = before[-1][:QUERY_CHARACTERS] if before else ""
-        query = Query(text, self._clock(), visit.zone, visit.person.id, previous)
-        return await self._recall.relevant_to(visit.audience, query, skip)
+        query = Query(text, self.clock(), visit.zone, visit.person.id, previous)
+        return await self.recall.relevant_to(visit.audience, query, skip)
 
     async def _attached(
         self,
@@ -134,19 +122,19 @@ class Retriever:
         hits: Sequence[Hit],
         skip: Collection[Ref],
     ) -> tuple[list[Attached], list[Attached]]:
-        """Return the notes, and what is recalled: first their sequels, and then the hits."""
+        """Return the notes and the recalled items: follow-ups to the notes, then search hits."""
         visit, settings = request.visit, request.visit.scene.settings
         room = min(settings.memory.attached_characters, request.room // 6)
         places = settings.memory.notes_attached if visit.person.assist else 0
         notes = attach_notes(scored, hits, text, places, room)
-        sequels: list[Hit] = []
+        follow_ups: list[Hit] = []
         for note in notes:
             if note.text:
-                async with self._database.read(brief=True) as session:
+                async with self.database.read(brief=True) as session:
                     said = await follow_ups_to(session, visit.audience, note.item.id, skip)
-                sequels += [Hit(_brief(one, note.text), 0) for one in said]
+                follow_ups += [Hit(_brief(message, note.text), 0) for message in said]
         room = min(room - sum(size(note.text) for note in notes), settings.recall.max_characters)
-        return notes, attach_recalled([*sequels, *hits], notes, text, room)
+        return notes, attach_recalled([*follow_ups, *hits], notes, text, room)
 
 
 def _brief(message: Message, subject: str) -> Message:
@@ -170,7 +158,7 @@ async def _history(session: Session, request: RetrievalRequest) -> list[Message]
 
 def _present(visit: SpeakerContext, history: Sequence[Message]) -> set[int]:
     """Return the people whose facts matter: the speaker, and the last few others."""
-    latest = dict.fromkeys([visit.person.id, *(one.person_id for one in reversed(history))])
+    latest = dict.fromkeys([visit.person.id, *(message.person_id for message in reversed(history))])
     return set([person_id for person_id in latest if person_id][:PEOPLE_LIMIT])
 
 
@@ -182,14 +170,14 @@ def _summaries_due(request: RetrievalRequest) -> bool:
 
 
 async def _days(session: Session, visit: SpeakerContext) -> dict[date, list[Memory]]:
-    """Return the speaker's last days or, in a story, the channel's."""
+    """Return recent summaries by day: the speaker's or, in a story, the channel's."""
     days = visit.scene.settings.memory.summary_days
     read = memories.channel_summaries if visit.scene.story else memories.speaker_summaries
     return by_day(await read(session, visit.audience, days * 40), visit.zone, days)
 
 
 async def _unfinished(session: Session, request: RetrievalRequest) -> list[Message]:
-    """Return conversations that have no summary yet, and one that this merely continues."""
+    """Return the messages of unarchived conversations, and of one that this continues."""
     audience, conversation = request.visit.audience, request.conversation
     ids = set(await conversations.unarchived(session, audience))
     if conversation and conversation.turns < CARRY_OVER_TURNS:
@@ -197,7 +185,8 @@ async def _unfinished(session: Session, request: RetrievalRequest) -> list[Messa
         resumed = last and last.story and conversation.story and last.ending is Ending.IDLE
         if last and (resumed or last.ending is Ending.FULL):
             ids.add(last.id)
-    return [message for one in ids for message in await messages.history(session, audience, one)]
+    histories = [await messages.history(session, audience, ended_id) for ended_id in ids]
+    return [message for history in histories for message in history]
 
 
 async def _thread_context(
@@ -206,31 +195,28 @@ async def _thread_context(
     held_posts: Sequence[EphemeralPost],
     history: Sequence[Message],
 ) -> tuple[list[Message], list[EphemeralPost]]:
-    """Sort what was seen in passing into stored messages, and other posts that may be shown."""
+    """Split cached posts into stored messages and other posts that may be shown."""
     limit = visit.scene.settings.chat.bystander_messages
-    bystanders = (
-        [one for one in held_posts if one.seen is EphemeralKind.NEARBY][-limit:] if limit else []
-    )
-    leaned_on = [one for one in held_posts if one.seen is EphemeralKind.LEANED_ON]
-    seen = {one.post.id: one for one in (*leaned_on, *bystanders)}
+    nearby = [held for held in held_posts if held.kind is EphemeralKind.NEARBY]
+    bystanders = nearby[-limit:] if limit else []
+    referenced = [held for held in held_posts if held.kind is EphemeralKind.LEANED_ON]
+    seen = {held.post.id: held for held in (*referenced, *bystanders)}
     if not seen:
         return [], []
     channel_id = visit.scene.channel.id
     stored = await messages.posted_as(session, channel_id, set(seen))
-    barred = await tombstones.among(session, channel_id, set(seen))
-    paused = await people.paused_among(session, {one.identity for one in seen.values()})
+    deleted = await tombstones.among(session, channel_id, set(seen))
+    paused = await people.paused_among(session, {held.identity for held in seen.values()})
     others = [
-        one
-        for post_id, one in seen.items()
-        if post_id not in stored and post_id not in barred and one.identity not in paused
+        held
+        for post_id, held in seen.items()
+        if post_id not in stored and post_id not in deleted and held.identity not in paused
         # The bot's own posts may repeat what has since been forgotten.
-        if one.post.author.kind is not SpeakerKind.SELF and one.post.text
+        if held.post.author.kind is not SpeakerKind.SELF and held.post.text
     ]
-    ids = {one.id for one in stored.values()} - {one.id for one in history}
-    return (
-        await messages.get(session, visit.audience, ids),
-        sorted(others, key=lambda one: one.post.sent_at),
-    )
+    ids = {message.id for message in stored.values()} - {message.id for message in history}
+    others.sort(key=lambda held: held.post.sent_at)
+    return await messages.get(session, visit.audience, ids), others
 
 
 def _within(nearby: Sequence[EphemeralPost], budget: int) -> list[EphemeralPost]:
@@ -245,8 +231,7 @@ def _within(nearby: Sequence[EphemeralPost], budget: int) -> list[EphemeralPost]
 def _recent_files(
     held_posts: Sequence[EphemeralPost], history: Sequence[Message]
 ) -> list[EphemeralPost]:
-    """Return the files of the last messages that had any, so that a follow-up question works."""
-    asked = {one.post_id for one in history[-2 * FILE_TURNS :] if one.person_id}
-    return [one for one in held_posts if one.seen is EphemeralKind.FILES and one.post.id in asked][
-        -2:
-    ]
+    """Return the latest attachments, for follow-up questions."""
+    asked = {message.post_id for message in history[-2 * FILE_TURNS :] if message.person_id}
+    files = [held for held in held_posts if held.kind is EphemeralKind.FILES]
+    return [held for held in files if held.post.id in asked][-2:]

@@ -1,4 +1,4 @@
-"""A reply in the making. The model is asked at once, even while the reply is still held back."""
+"""Buffers a reply, so that the model can start while delivery is still delayed."""
 
 import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator
@@ -7,7 +7,7 @@ from typing import Self
 
 
 class StreamBuffer:
-    """Reads a model's stream in a task of its own, so that a slow platform never stalls it."""
+    """Reads a model's stream in its own task, so that a slow platform never stalls it."""
 
     def __init__(self, stream: AsyncGenerator[str]) -> None:
         self._stream = stream
@@ -25,7 +25,7 @@ class StreamBuffer:
         await asyncio.wait([self._task])
 
     async def pieces(self) -> AsyncIterator[str]:
-        """Yield what has come since the last piece, until the stream ends or fails."""
+        """Yield new text until the stream ends or fails."""
         while self._unread or not self._ended:
             await self._progress.wait()
             self._progress.clear()

@@ -1,4 +1,4 @@
-"""What lies around a message: its thread, what it replies to, its files, and bystanders' talk."""
+"""Loads a message's context: its thread, reply chain, files and nearby posts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,18 +21,19 @@ POST_CHARACTERS = 4000
 
 @dataclass(frozen=True, slots=True)
 class ThreadContext:
+    """Fills the ephemeral store from the platform."""
+
     database: Database
     ephemeral: EphemeralStore
 
-    def notice(self, scene: ChannelContext, seen: EphemeralKind, post: Post) -> None:
-        """Hold a post for a while, without storing it."""
+    def cache_post(self, scene: ChannelContext, kind: EphemeralKind, post: Post) -> None:
+        """Cache a post without storing it."""
         brief = replace(post, text=shortened(post.text, POST_CHARACTERS))
-        self.ephemeral.add(
-            scene, EphemeralPost(seen, brief, identity_of(scene.space.platform, post.author))
-        )
+        author = identity_of(scene.space.platform, post.author)
+        self.ephemeral.add(scene, EphemeralPost(kind, brief, author))
 
     async def is_dialogue(self, scene: ChannelContext, post: Post) -> bool:
-        """Tell whether a thread is between the bot and this writer. Anybody else ends that."""
+        """Return whether a thread has only the bot and this author. Anyone else ends that."""
         writer = identity_of(scene.space.platform, post.author)
         async with self.database.read(brief=True) as session:
             partner = await conversations.partner_in(session, scene.channel.id, scene.thread)
@@ -43,7 +44,7 @@ class ThreadContext:
     async def open_files(
         self, visit: SpeakerContext, post: Post, attachments: Sequence[Attachment], traits: Traits
     ) -> list[str]:
-        """Hold a post's files, and return a sentence for each that cannot be used."""
+        """Cache a post's files, and return a notice for each one that cannot be used."""
         files = await read_files(attachments, traits)
         held_post = EphemeralPost(
             EphemeralKind.FILES, post, visit.identity, files.documents, files.media
@@ -51,15 +52,15 @@ class ThreadContext:
         self.ephemeral.add(visit.scene, held_post)
         return files.remarks
 
-    async def read_back(
+    async def load_earlier(
         self,
         scene: ChannelContext,
         incoming: Incoming,
         conversation: Conversation | None,
         responder: Responder,
     ) -> None:
-        """Read the thread or reply chain that a message leans on, if the history lacks it."""
-        if not await self._leans_on_more(scene, incoming, conversation):
+        """Fetch the message's thread or reply chain, if the history lacks it."""
+        if not await self._needs_earlier(scene, incoming, conversation):
             return
         try:
             earlier = await responder.earlier(EARLIER_POSTS)
@@ -67,7 +68,7 @@ class ThreadContext:
             report_error(error, "reading earlier messages")
             return
         for post in earlier:
-            self.notice(scene, EphemeralKind.LEANED_ON, sanitize_post(post))
+            self.cache_post(scene, EphemeralKind.LEANED_ON, sanitize_post(post))
         humans = {post.author.key for post in earlier if post.author.kind is SpeakerKind.HUMAN}
         if scene.thread and humans - {incoming.post.author.key}:
             await self._end_dialogue(scene)
@@ -77,19 +78,18 @@ class ThreadContext:
         return [
             visit.unkept(held_post.post)
             for held_post in self.ephemeral.at(visit.scene)
-            if held_post.seen is EphemeralKind.OFF_RECORD and held_post.identity == visit.identity
+            if held_post.kind is EphemeralKind.OFF_RECORD and held_post.identity == visit.identity
         ]
 
-    async def _leans_on_more(
+    async def _needs_earlier(
         self, scene: ChannelContext, incoming: Incoming, conversation: Conversation | None
     ) -> bool:
         resumable = incoming.place.thread or scene.space.platform is Platform.LOCAL
         if resumable and not (conversation and conversation.turns):
             return True
         target = incoming.post.replies_to
-        read = {
-            one.post.id for one in self.ephemeral.at(scene) if one.seen is EphemeralKind.LEANED_ON
-        }
+        cached = self.ephemeral.at(scene)
+        read = {held.post.id for held in cached if held.kind is EphemeralKind.LEANED_ON}
         if not target or target in read:
             return False
         async with self.database.read() as session:

@@ -1,7 +1,7 @@
-"""What the model may do with memory when it is asked in plain words.
+"""The memory tools that the model can call.
 
-Code sets the limits: only the speaker's own memory, only what the reply's audience may hear, and
-no write unless it comes from the speaker's own message. Each write leaves a receipt with an undo.
+Code enforces the limits: only the speaker's own memory, only what the reply's audience may see,
+and only writes that come from the speaker's message. Each write sends a receipt with an undo.
 """
 
 import asyncio
@@ -56,15 +56,15 @@ class Nothing(BaseModel):
 
 @dataclass(slots=True)
 class Toolbox:
-    """The tools of one turn, and what came of them."""
+    """One turn's tools and their results."""
 
     operations: Operations
     visit: SpeakerContext
     asked: Sequence[Message]
     wants_forgetting: bool
-    """The message reads as a request to forget, so the model need not have that confirmed."""
-    going_ahead: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set once no later message can take this turn's place. Writes wait for it."""
+    """The message is a request to forget, so no confirmation is needed."""
+    committed: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once no later message can supersede this turn. Writes wait for it."""
     receipts: list[Answer] = field(default_factory=list)
     shown: list[Item] = field(default_factory=list)
     asked_to_forget: bool = False
@@ -75,14 +75,10 @@ class Toolbox:
         return Actor(self.visit, private=False)
 
     def tools(self) -> list[Tool]:
+        keep_note = "Save something else that they ask to keep."
         return [
             Tool("remember_fact", "Save a fact about the speaker.", FactToKeep, self._keep_fact),
-            Tool(
-                "keep_note",
-                "Save something else that they ask to keep.",
-                NoteToKeep,
-                self._keep_note,
-            ),
+            Tool("keep_note", keep_note, NoteToKeep, self._keep_note),
             Tool("forget", "Erase something of the speaker's, when asked.", ToForget, self._forget),
             Tool("list_memory", "List the speaker's facts and notes.", Nothing, self._list),
             Tool("search_memory", "Search past messages and summaries.", Search, self._search),
@@ -100,10 +96,10 @@ class Toolbox:
         await self._check_write(note.text)
         draft = NoteDraft(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
         kept = await self.operations.memories.save_note(self._actor, draft, wait=timedelta())
-        return self._receipt(f"Kept a note: {excerpt(kept.memory.text, 80)}", kept.memory)
+        return self._receipt(f"Saved a note: {excerpt(kept.memory.text, 80)}", kept.memory)
 
     async def _forget(self, request: ToForget) -> str:
-        await self.going_ahead.wait()
+        await self.committed.wait()
         found, _ = await self.operations.forget.find(self._actor, request.what)
         asked = {message.ref for message in self.asked}
         found = [item for item in found if item.ref not in asked]
@@ -113,18 +109,17 @@ class Toolbox:
         if not self.wants_forgetting:
             line = f"/memory forget {' '.join(str(item.ref) for item in found[:8])}"
             confirm = Action("Forget it", line, danger=True)
-            self.receipts.append(
-                Answer("Nothing is forgotten until you confirm.", actions=(confirm,))
-            )
+            receipt = Answer("Nothing is forgotten until you confirm.", actions=(confirm,))
+            self.receipts.append(receipt)
             return "Not forgotten yet: they have been asked to confirm."
         return await self._forget_now(found)
 
     async def _forget_now(self, found: list[Item]) -> str:
         forgotten, own = await self.operations.forget.undoably(self._actor, found, add=self.forgot)
         self.forgot = True
-        text = f"Forgot {forgotten}. The chat's own copy and any backups are beyond my reach."
+        text = f"Forgot {forgotten}. I can't delete the original messages here, or any backups."
         if own:
-            text += f" Undo brings back facts and notes for {UNDO_MINUTES} minutes."
+            text += f" You have {UNDO_MINUTES} minutes to bring back facts and notes with Undo."
         undo = (Action("Undo", "/memory undo"),) if own else ()
         self.receipts.append(Answer(text, actions=undo))
         return f"Forgot {forgotten}. Do not repeat what it was."
@@ -135,8 +130,8 @@ class Toolbox:
         current = [statement for fact in facts for statement in fact.current][-200:]
         self.shown += [*current, *notes]
         listing = [
-            {"id": str(one.ref), one.kind: one.title, "text": shortened(one.text, 200)}
-            for one in (*current, *notes)
+            {"id": str(item.ref), item.kind: item.title, "text": shortened(item.text, 200)}
+            for item in (*current, *notes)
         ]
         return f"{quoted('facts', as_json(listing))}\nOnly what may be heard here is listed."
 
@@ -150,22 +145,22 @@ class Toolbox:
         ]
         self.shown += found
         lines = (
-            dated_line(one, passage(one.text, search.words, RESULT_ROOM), visit.zone)
-            for one in found
+            dated_line(item, passage(item.text, search.words, RESULT_ROOM), visit.zone)
+            for item in found
         )
         return quoted("recalled", "\n".join(lines)) if found else "Nothing was found."
 
     async def _check_write(self, text: str) -> None:
-        await self.going_ahead.wait()
+        await self.committed.wait()
         if not all(message.id for message in self.asked):
             raise InputError("This message is off the record, so nothing of it can be saved.")
         said = all_terms(" ".join(message.text for message in self.asked))
         words = terms(text)
-        if not said.intersection(words) or not all(w in said or w.isdecimal() for w in words):
+        if said.isdisjoint(words) or not all(word in said or word.isdecimal() for word in words):
             raise InputError("Not saved. Use only words from the speaker's latest message.")
 
     def _sources(self) -> list[Source]:
-        return [Source(one.channel_id, one.post_id, self.visit.identity) for one in self.asked]
+        return [Source(post.channel_id, post.post_id, self.visit.identity) for post in self.asked]
 
     def _receipt(self, text: str, kept: Memory) -> str:
         where = usable_in(kept, self.visit.scene.channel, self.visit.scene.space)

@@ -1,7 +1,7 @@
-"""A turn: gather memory, ask the model, deliver the reply, and store it.
+"""Runs a turn: retrieves memory, calls the model, delivers the reply and stores it.
 
-One turn runs at a time in each place. It answers all that its speaker has waiting, so a message
-that arrives meanwhile is answered by the next turn and never dropped.
+Each place runs one turn at a time. A turn answers all of its speaker's waiting messages. One that
+arrives meanwhile is answered by the next turn, never dropped.
 """
 
 import asyncio
@@ -41,15 +41,17 @@ PROXY_SECONDS = 2
 
 @dataclass(slots=True)
 class Turn:
+    """The state of one turn."""
+
     visit: SpeakerContext
     notifier: Notifier
     conversation: Conversation | None
     asked: Sequence[Message]
     unkept: Sequence[Message] = ()
-    """Off the record: the exchange so far, ending with what is asked."""
+    """The off-the-record exchange so far, ending with the new message."""
     wants_forgetting: bool = False
     held_until: float = 0
-    """On the event loop's clock. Until then a further message takes this turn's place."""
+    """Event loop time until which a new message supersedes this turn."""
     spoken: list[str] = field(default_factory=list)
 
     @property
@@ -59,6 +61,8 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Turns:
+    """Runs turns."""
+
     database: Database
     models: Models
     personas: Personas
@@ -86,14 +90,12 @@ class Turns:
             async with self.database.write() as session:
                 await conversations.keep_open(session, conversation.id, idle_at)
 
-        keeping_open = PeriodicTask(
-            "keeping a conversation open", scene.idle_seconds / 3, keep_open
-        )
-        async with running_periodically(keeping_open), self.database.exclusive(_lock(scene)):
+        task = PeriodicTask("keeping a conversation open", scene.idle_seconds / 3, keep_open)
+        async with running_periodically(task), self.database.exclusive(_lock(scene)):
             async with self.database.write(brief=True) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
-                await self._take(Turn(visit, notifier, *taken, held_until=held_until))
+                await self._run(Turn(visit, notifier, *taken, held_until=held_until))
 
     async def answer_unkept(
         self,
@@ -102,7 +104,7 @@ class Turns:
         notifier: Notifier,
         wants_forgetting: bool,
     ) -> None:
-        """Answer the last line of an exchange of which nothing is stored."""
+        """Answer the last message of an unstored exchange."""
         scene = visit.scene
         if wants_forgetting and not self.model_for(scene).traits.tools:
             await notifier.say(scene.thread, not_forgotten(scene))
@@ -110,11 +112,10 @@ class Turns:
         async with self.database.exclusive(_lock(scene)):
             async with self.database.read() as session:
                 current = await conversations.open_in(session, scene.channel.id, scene.thread)
-            await self._take(
-                Turn(visit, notifier, current, exchange[-1:], exchange, wants_forgetting)
-            )
+            turn = Turn(visit, notifier, current, exchange[-1:], exchange, wants_forgetting)
+            await self._run(turn)
 
-    async def _take(self, turn: Turn) -> None:
+    async def _run(self, turn: Turn) -> None:
         visit, scene = turn.visit, turn.visit.scene
         model = self.model_for(scene)
         prompt, inputs = _prompt_for(scene, await self._gather(turn, model), model)
@@ -127,14 +128,14 @@ class Turns:
                 pieces = self._pieces(turn, draft, toolbox)
                 delivered = await turn.notifier.responder.deliver(scene.thread, pieces)
         except BaseException:
-            await self.spending.settle(bill)
+            await self.spending.record(bill)
             raise
         text = "".join(turn.spoken)
         reply = Reply(visit, turn.asked, inputs, toolbox.shown, text, delivered)
         await self._record(turn, reply, toolbox, bill)
         if draft.error:
             self.traffic.failed(draft.error)
-        if toolbox.going_ahead.is_set():
+        if toolbox.committed.is_set():
             for remark in _remarks(turn, toolbox, draft.error):
                 await turn.notifier.say(scene.thread, remark)
 
@@ -151,27 +152,21 @@ class Turns:
             if conversation:
                 async with self.database.write() as session:
                     await conversations.seed(session, conversation.id, examples)
-        return await self.retriever.gather(
-            RetrievalRequest(
-                turn.visit,
-                conversation,
-                turn.text,
-                turn.unkept,
-                persona.instructions,
-                examples,
-                model.traits.prompt_characters,
-            )
+        room = model.traits.prompt_characters
+        request = RetrievalRequest(
+            turn.visit, conversation, turn.text, turn.unkept, persona.instructions, examples, room
         )
+        return await self.retriever.gather(request)
 
     async def _pieces(
         self, turn: Turn, draft: StreamBuffer, toolbox: Toolbox
     ) -> AsyncIterator[str]:
-        if await self._gives_way(turn):
+        if await self._is_superseded(turn):
             return
-        toolbox.going_ahead.set()
+        toolbox.committed.set()
         self.rate_limiter.note_answer(turn.visit, turn.text)
         if turn.wants_forgetting:
-            # Read it whole first: the model may claim to have done what it has not.
+            # Read the whole reply first: the model may falsely claim to have forgotten.
             text = "".join([piece async for piece in draft.pieces()])
             if text and (toolbox.forgot or not claims_to_forget(text)):
                 turn.spoken.append(text)
@@ -181,43 +176,43 @@ class Turns:
             turn.spoken.append(piece)
             yield piece
 
-    async def _gives_way(self, turn: Turn) -> bool:
-        """Wait out the hold, and tell whether the speaker has since written more, or deleted it."""
+    async def _is_superseded(self, turn: Turn) -> bool:
+        """Wait for the delay, then return whether the speaker wrote more or deleted the message."""
         if not turn.held_until or not turn.conversation:
             return False
         await asyncio.sleep(turn.held_until - asyncio.get_running_loop().time())
         conversation, posts = turn.conversation, {message.post_id for message in turn.asked}
         async with self.database.read(brief=True) as session:
             more = await messages.waiting_from(session, conversation.id, turn.visit.person.id)
-            standing = await messages.posted_as(session, conversation.channel_id, posts)
+            remaining = await messages.posted_as(session, conversation.channel_id, posts)
         if more:
             async with self.database.write() as session:
                 await messages.put_back(session, [message.id for message in turn.asked])
-        return more or not standing
+        return more or not remaining
 
     async def _record(self, turn: Turn, reply: Reply, toolbox: Toolbox, bill: Bill) -> None:
         if toolbox.asked_to_forget and not turn.unkept:
             await self.operations.forget.items(Actor(turn.visit), turn.asked)
         about_forgetting = toolbox.asked_to_forget or turn.wants_forgetting
         if not reply.text.strip():
-            await self.spending.settle(bill)
+            await self.spending.record(bill)
         elif turn.conversation and not turn.unkept and not about_forgetting:
             await self.replies.keep(reply, turn.conversation, bill)
         else:
-            await self.replies.let_pass(reply, bill, hold=not about_forgetting)
+            await self.replies.record_unstored(reply, bill, hold=not about_forgetting)
 
 
 def _prompt_for(
     scene: ChannelContext, gathered: PromptInputs, model: Model
 ) -> tuple[Prompt, PromptInputs]:
-    """Return the prompt, and the part of what was gathered that it draws on."""
+    """Return the prompt and the inputs that it uses."""
     if model.traits.small:
         return build_small_prompt(scene, gathered), shown_to_small(scene, gathered)
     return build_prompt(scene, gathered, model.traits), gathered
 
 
 def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answer]:
-    """Return what the bot adds in its own words, after the model's."""
+    """Return the notices to send after the reply."""
     remarks = list(toolbox.receipts)
     if error:
         kept = not turn.unkept and not toolbox.asked_to_forget

@@ -143,7 +143,7 @@ class User:
         try:
             yield bill.meter
         finally:
-            await self.tenant.core.spending.settle(bill)
+            await self.tenant.core.spending.record(bill)
 
 
 async def _still_stand(deletion: Deletion, record: ClearRecord, ids: set[str]) -> bool:

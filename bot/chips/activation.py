@@ -97,7 +97,7 @@ def obstacle(chip: Chip, scene: ChannelContext) -> str:
     if chip.channels:
         is_listed = scene.place.channel in chip.channels or scene.place.parent in chip.channels
         return "" if is_listed else "it is limited to other channels"
-    if not scene.hears_space:
+    if not scene.sees_space:
         return "guests or outsiders may read this channel, so only chips limited to it work here"
     return ""
 

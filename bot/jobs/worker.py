@@ -73,7 +73,7 @@ class Worker:
             task.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
 
-    async def troubles(self) -> list[Job]:
+    async def failed_jobs(self) -> list[Job]:
         """Return the jobs that have failed, whether or not they are still being tried."""
         async with self._database.read() as session:
             return await jobs.failing(session)

@@ -1,1 +1,1 @@
-"""Facts, summaries and notes: making them, finding them and forgetting them."""
+"""Creates, finds and forgets facts, summaries and notes."""

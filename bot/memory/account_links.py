@@ -1,4 +1,4 @@
-"""Joins one person's identities on two platforms, by a one-time code and never by name."""
+"""Links a person's accounts on two platforms by a one-time code, never by name."""
 
 import hashlib
 import re
@@ -17,13 +17,15 @@ _ALPHABET = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 class AccountLinks:
+    """Issues and redeems link codes."""
+
     def __init__(self, database: Database, recall: Recall, clock: Clock) -> None:
         self._database = database
         self._recall = recall
         self._clock = clock
 
     async def offer(self, person_id: int) -> str:
-        """Return a new code, which takes the place of the person's last."""
+        """Return a new code, replacing the person's previous one."""
         code = "-".join("".join(secrets.choice(_ALPHABET) for _ in range(5)) for _ in range(2))
         expires_at = self._clock() + timedelta(minutes=CODE_MINUTES)
         async with self._database.write() as session:
@@ -35,7 +37,7 @@ class AccountLinks:
         async with self._database.write() as session:
             tries = await people.count_link_try(session, person_id, now, now - timedelta(hours=1))
         if tries > TRIES_AN_HOUR:
-            raise InputError("That is too many tries. Wait an hour, then ask for a new code.")
+            raise InputError("You have made too many tries. Wait an hour, then ask for a new code.")
         async with self._database.write() as session:
             other = await people.redeem_link(session, _digest(code), now)
             if other is None:
@@ -44,7 +46,7 @@ class AccountLinks:
                 )
             if await _platforms(session, other) & await _platforms(session, person_id):
                 raise InputError(
-                    "Enter the code on the other platform, with an account not yet linked."
+                    "Enter the code on the other platform, from an account that is not linked yet."
                 )
             await people.merge(session, other, person_id)
         self._recall.reindex(person_id)

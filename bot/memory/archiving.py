@@ -1,7 +1,7 @@
-"""The job that follows a conversation's end: its summary is written, and its facts extracted.
+"""Summarises an ended conversation and extracts its facts.
 
-The results commit together with the job's removal. Forgetting any of the conversation's messages
-meanwhile voids the job's claim, so nothing is stored that rests on words that have gone.
+The results commit together with the job's removal. Forgetting one of the messages meanwhile cancels
+the job's claim, so nothing based on deleted text is stored.
 """
 
 from dataclasses import dataclass
@@ -25,40 +25,40 @@ from bot.text.terms import contains_terms
 
 
 @dataclass(frozen=True, slots=True)
-class _Material:
+class _Inputs:
     conversation: Conversation
     space_id: int
     transcript: Transcript
     known: list[Fact]
 
 
+@dataclass(frozen=True, slots=True)
 class Archiver:
-    def __init__(
-        self, database: Database, settings: Settings, model: Model, spending: Spending, clock: Clock
-    ) -> None:
-        self._database = database
-        self._settings = settings
-        self._model = model
-        self._spending = spending
-        self._clock = clock
+    """Runs the archive job."""
+
+    database: Database
+    settings: Settings
+    model: Model
+    spending: Spending
+    clock: Clock
 
     async def archive(self, job: Job) -> datetime | None:
-        async with self._database.read() as session:
-            material = await self._read(session, job.subject)
-        if material is None:
-            async with self._database.write() as session:
+        async with self.database.read() as session:
+            inputs = await self._read(session, job.subject)
+        if inputs is None:
+            async with self.database.write() as session:
                 await jobs.finish(session, job)
             return None
-        if cap := await self._spending.cap_reached(material.space_id):
+        if cap := await self.spending.cap_reached(inputs.space_id):
             return cap.resets_at
-        bill = Bill(material.space_id, material.transcript.names)
+        bill = Bill(inputs.space_id, inputs.transcript.names)
         try:
-            summary, findings = await self._ask(material, bill)
+            summary, findings = await self._ask(inputs, bill)
         finally:
-            await self._spending.settle(bill)
-        return await self._commit(job, material, summary, findings)
+            await self.spending.record(bill)
+        return await self._commit(job, inputs, summary, findings)
 
-    async def _read(self, session: Session, conversation_id: int) -> _Material | None:
+    async def _read(self, session: Session, conversation_id: int) -> _Inputs | None:
         conversation = await conversations.get(session, conversation_id)
         channel = conversation and await places.channel(session, conversation.channel_id)
         space = channel and await places.space(session, channel.space_id)
@@ -67,54 +67,56 @@ class Archiver:
         if not (conversation and channel and space and names):
             return None
         speakers = await people.get(session, names)
-        zones = {one: zone_of(speakers[one], space, self._settings) for one in names}
+        zones = {person: zone_of(speakers[person], space, self.settings) for person in names}
         statements = await memories.facts_about(session, audience_of(channel, None), set(names))
-        # What the channel may hear now is no guide to a conversation from before it changed.
+        # If the channel's visibility has changed, its current audience does not apply.
         unchanged = conversation.reach is reach_of(channel.visibility)
         known, _ = within_budget(
             current_facts(statements if unchanged else ()),
             " ".join(message.text[:1000] for message in said if message.person_id),
-            self._model.traits.prompt_characters // 8,
+            self.model.traits.prompt_characters // 8,
         )
-        return _Material(conversation, space.id, Transcript(said, names, zones), known)
+        return _Inputs(conversation, space.id, Transcript(said, names, zones), known)
 
-    async def _ask(self, material: _Material, bill: Bill) -> tuple[str, list[Extracted]]:
-        conversation, transcript = material.conversation, material.transcript
-        summary = await summarise(self._model, transcript, bill.meter, story=conversation.story)
+    async def _ask(self, inputs: _Inputs, bill: Bill) -> tuple[str, list[Extracted]]:
+        conversation, transcript = inputs.conversation, inputs.transcript
+        summary = await summarise(self.model, transcript, bill.meter, story=conversation.story)
         if conversation.story:
             return summary, []
         return summary, await extract(
-            self._model, transcript, material.known, bill.meter, after=conversation.mined_to
+            self.model, transcript, inputs.known, bill.meter, after=conversation.mined_to
         )
 
     async def _commit(
-        self, job: Job, material: _Material, summary: str, findings: list[Extracted]
+        self, job: Job, inputs: _Inputs, summary: str, findings: list[Extracted]
     ) -> datetime | None:
-        said = material.transcript.messages
-        shown = {one.ref for fact in material.known for one in fact.current}
+        said = inputs.transcript.messages
+        last_id = max(message.id for message in said)
+        shown = {item.ref for fact in inputs.known for item in fact.current}
         shown |= {message.ref for message in said}
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             if await removal.missing(session, shown):
-                return self._clock()
+                return self.clock()
             if await jobs.finish(session, job):
-                await _store_summary(session, material, summary)
+                await _store_summary(session, inputs, summary)
                 for finding in findings:
-                    await self._store_fact(session, finding, material.known)
-                await conversations.mark_archived(session, job.subject, max(m.id for m in said))
+                    await self._store_fact(session, finding, inputs.known)
+                await conversations.mark_archived(session, job.subject, last_id)
         return None
 
     async def _store_fact(self, session: Session, finding: Extracted, known: list[Fact]) -> None:
-        message, now = finding.source, self._clock()
+        message, now = finding.source, self.clock()
         cited = await provenance.drawn_from_posts(
             session, message.channel_id, [message.post_id], now
         )
-        # The person may have had this very statement remembered on the spot.
+        # Skip a fact that was already saved from this message during the conversation.
         if any(
-            isinstance(one, Memory)
-            and (one.kind, one.change is Change.DROP) == (Kind.FACT, finding.change is Change.DROP)
-            and one.stated_at != message.sent_at
-            and contains_terms(finding.value, one.text)
-            for one in cited
+            isinstance(item, Memory)
+            and (item.kind, item.change is Change.DROP)
+            == (Kind.FACT, finding.change is Change.DROP)
+            and item.stated_at != message.sent_at
+            and contains_terms(finding.value, item.text)
+            for item in cited
         ):
             return
         fact = Memory(
@@ -131,14 +133,14 @@ class Archiver:
         )
         sources = [Source(message.channel_id, message.post_id, "")]
         if finding.change is Change.DROP:
-            # It repeats the value that it ends, so it must go when that value's source does.
-            ended = [one.id for old in known for one in old.current if one.text == finding.value]
+            # A drop repeats the old value, so it must be deleted with that value's source.
+            ended = [item.id for old in known for item in old.current if item.text == finding.value]
             sources += await provenance.sources_of(session, ended)
         await provenance.cite(session, (await memories.add(session, fact)).ref, sources, now)
 
 
-async def _store_summary(session: Session, material: _Material, text: str) -> None:
-    conversation, first = material.conversation, material.transcript.messages[0]
+async def _store_summary(session: Session, inputs: _Inputs, text: str) -> None:
+    conversation, first = inputs.conversation, inputs.transcript.messages[0]
     if outdated := await memories.summary_of(session, conversation.id):
         await removal.delete(session, [outdated])
     if text:

@@ -1,8 +1,8 @@
-"""Follows the links from what is being forgotten to everything that repeats it.
+"""Finds everything that must be deleted along with a forgotten item.
 
-What was built on a doomed message goes with it: the reply that answered it, and the summary of
-its conversation. What merely had sight of something doomed goes only if it holds one of that
-thing's distinctive words. Either way the trail continues from there, with the same words.
+Items built on a deleted message are always deleted: its reply, and its conversation's summary.
+Items that only had it in their prompt are deleted if they contain one of its distinctive words.
+In both cases the search continues from the new item, with the same words.
 """
 
 from collections import defaultdict
@@ -18,6 +18,8 @@ Words = frozenset[str]
 
 
 class DeletionCascade:
+    """Collects the items to delete."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.doomed: dict[Ref, Item] = {}
@@ -30,13 +32,13 @@ class DeletionCascade:
         return frozenset().union(*self._chased.values())
 
     def withdraw(self, items: Iterable[Item], words: Words | None = None) -> None:
-        """Doom these outright, and with a message every fact and note that was taken from it."""
+        """Mark items for deletion, with every fact and note taken from the messages among them."""
         for item in items:
             self._withdrawn.add(item.ref)
             self.strike(item, distinctive_words(item) if words is None else words)
 
     def strike(self, item: Item, words: Words) -> None:
-        """Doom one thing, and whatever repeats these words from it."""
+        """Mark an item for deletion, with anything that repeats these words from it."""
         known = self._chased.get(item.ref)
         if known is None or not words <= known:
             self.doomed[item.ref] = item
@@ -58,19 +60,19 @@ class DeletionCascade:
             await self._follow_histories(wave)
 
     async def _follow_histories(self, wave: dict[Ref, Words]) -> None:
-        """Every later reply in a conversation saw the message, as history."""
+        """Check later replies in the conversation, which had the message in their history."""
         said: dict[int, list[Message]] = defaultdict(list)
         for ref in wave:
             if isinstance(item := self.doomed[ref], Message):
                 said[item.conversation_id].append(item)
         for reply in await removal.replies_in(self._session, set(said)):
-            # An edited message is newer than the replies that saw it, so times decide, not ids.
+            # An edited message has a higher id than the replies that saw it, so compare times too.
             before = (
-                one
-                for one in said[reply.conversation_id]
-                if one.id < reply.id or one.sent_at < reply.sent_at
+                message
+                for message in said[reply.conversation_id]
+                if message.id < reply.id or message.sent_at < reply.sent_at
             )
-            self._strike_echo(reply, frozenset().union(*(wave[one.ref] for one in before)))
+            self._strike_echo(reply, frozenset().union(*(wave[message.ref] for message in before)))
 
     def _strike_echo(self, item: Item, words: Words) -> None:
         if echoed := words & all_terms(item.text):
@@ -78,11 +80,11 @@ class DeletionCascade:
 
 
 def distinctive_words(item: Item) -> Words:
-    """Return the words by which an echo of this is told. In a fact's value, every one counts."""
+    """Return the words that identify a repeat of an item. For a fact, common words count too."""
     words = distinctive(item.text)
     return words if item.ref.kind is Kind.FACT else uncommon(words)
 
 
 def _own_words(item: Item) -> Words:
-    """A fact may put its source in other words, and those are chased too."""
+    """Return a fact's own words, since it may paraphrase its source."""
     return distinctive_words(item) if item.ref.kind is Kind.FACT else frozenset()

@@ -1,4 +1,4 @@
-"""Where a conversation starts, and when it ends."""
+"""Starts and ends conversations."""
 
 from datetime import datetime, timedelta
 
@@ -11,13 +11,15 @@ from bot.store.database import Database, Session
 
 
 class Conversations:
+    """Ends conversations on request."""
+
     def __init__(self, database: Database, ephemeral: EphemeralStore, clock: Clock) -> None:
         self._database = database
         self._ephemeral = ephemeral
         self._clock = clock
 
     async def end(self, scene: ChannelContext) -> bool:
-        """End the conversation here, so that the next starts afresh. False if none was open."""
+        """End the conversation here. Return False if none was open."""
         self._ephemeral.drop_place(scene.channel.id, scene.thread)
         async with self._database.write() as session:
             await active_chips.dismiss(session, scene.channel.id, scene.thread)
@@ -32,26 +34,20 @@ async def join(
 ) -> Conversation:
     """Return the conversation that a message written `now` belongs to, and keep it open."""
     idle_at = now + timedelta(seconds=scene.idle_seconds)
-    if current := await conversations.open_in(session, scene.channel.id, scene.thread):
+    place = scene.channel.id, scene.thread
+    if current := await conversations.open_in(session, *place):
         ending = _ending_due(current, scene, now, archivable)
         if ending is None:
             await conversations.keep_open(session, current.id, max(idle_at, current.idle_at))
             return current
         if ending is Ending.FULL:
-            await active_chips.hold(session, scene.channel.id, scene.thread, idle_at)
+            await active_chips.hold(session, *place, idle_at)
         await conversations.end(session, [current.id], ending, now)
     started = await conversations.start(
-        session,
-        scene.channel.id,
-        scene.thread,
-        scene.reach,
-        now,
-        idle_at,
-        story=scene.story,
-        archivable=archivable,
+        session, *place, scene.reach, now, idle_at, story=scene.story, archivable=archivable
     )
     parent_id = (scene.channel.parent_id or scene.channel.id) if scene.thread else None
-    await active_chips.adopt(session, scene.channel.id, scene.thread, parent_id, now)
+    await active_chips.adopt(session, *place, parent_id, now)
     return started
 
 

@@ -1,9 +1,9 @@
-"""Finds the facts that people stated about themselves in a conversation.
+"""Extracts the facts that people stated about themselves in a conversation.
 
-The model proposes and code decides. It is shown only people's own messages, so it can take nothing
-from examples, chips or recalled text. A claim is kept only if it cites one of those messages, is
-about that message's writer, and rests on words that the message really has, outside its code blocks
-and block quotes. A small model cannot be trusted even to propose: see `bot.memory.stated`.
+The model proposes facts and code checks them. The model sees only people's own messages, not
+examples, chips or recalled text. A claim must cite one of those messages, be about its author, and
+use words found in it outside code blocks and block quotes. Small models are too unreliable even to
+propose: see `bot.memory.small_model.extract`.
 """
 
 import re
@@ -15,7 +15,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from bot.llm.model import Line, Meter, Model, Prompt
-from bot.memory.facts import VALUE_LIMIT, Fact, key_from, value_from
+from bot.memory.facts import VALUE_LIMIT, Fact, key_from, value_from, values_by_name
 from bot.memory.small_model.assertions import own_text
 from bot.memory.small_model.extract import read_statements
 from bot.memory.transcript import Transcript, batches
@@ -101,9 +101,10 @@ async def _from_claims(
         for number, message in enumerate(transcript.messages, 1)
         if message.person_id is not None and message.id > after
     }
+    known_json = as_json(values_by_name(known, transcript.names))
     findings: list[Extracted] = []
     for batch in batches((_line(transcript, number, room) for number in numbered), room):
-        shown = [quoted("facts", _known(transcript, known)), quoted("transcript", "\n".join(batch))]
+        shown = [quoted("facts", known_json), quoted("transcript", "\n".join(batch))]
         prompt = Prompt((INSTRUCTIONS,), (Line("user", "\n".join(shown)),))
         for claim in (await model.fill(prompt, Claims, meter)).facts:
             if source := numbered.get(claim.message):
@@ -130,15 +131,6 @@ def _question_before(message: Message, transcript: Transcript) -> str:
     return asked[0].strip() if asked else ""
 
 
-def _known(transcript: Transcript, known: Sequence[Fact]) -> str:
-    return as_json(
-        {
-            name: {fact.key: fact.value for fact in known if fact.person_id == person_id}
-            for person_id, name in transcript.names.items()
-        }
-    )
-
-
 def _checked(
     claim: Claim, source: Message, transcript: Transcript, known: Sequence[Fact]
 ) -> Iterator[Extracted]:
@@ -151,9 +143,8 @@ def _checked(
         return
     if claim.change == "drop":
         own = (fact for fact in known if (fact.person_id, fact.key) == (source.person_id, key))
-        ended = [
-            one.text for fact in own for one in fact.current if contains_terms(one.text, value)
-        ]
+        current = (statement.text for fact in own for statement in fact.current)
+        ended = [old for old in current if contains_terms(old, value)]
         if not ended and contains_terms(text, value):
             ended = [value]
         yield from (Extracted(source, key, old, Change.DROP) for old in ended)
@@ -162,15 +153,15 @@ def _checked(
 
 
 def _borrows(value: str, source: Message, transcript: Transcript, known: Sequence[Fact]) -> bool:
-    """Tell whether a value has a word that its message lacks and the rest of the prompt holds.
+    """Return whether a value takes a word from elsewhere in the prompt, not from its message.
 
-    Such a word would outlive the forgetting of the message that it really came from.
+    Such a word would survive when the message that it really came from is forgotten.
     """
     own = f"{source.text} {_question_before(source, transcript)}"
     foreign = distinctive(_DATE.sub(" ", value)) - all_terms(own)
     elsewhere = chain(
         (str(fact.value) for fact in known),
-        (one.text for one in transcript.messages if one.person_id is not None),
-        (_question_before(one, transcript) for one in transcript.messages),
+        (message.text for message in transcript.messages if message.person_id is not None),
+        (_question_before(message, transcript) for message in transcript.messages),
     )
     return bool(foreign) and any(foreign & all_terms(text) for text in elsewhere)

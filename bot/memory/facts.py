@@ -1,12 +1,12 @@
 """Facts about people.
 
-The store holds statements, and never overwrites one. What is current is worked out for each
-audience from the statements that it may hear, in the order in which they were made. So the later
-source wins, not the later job, and a move mentioned in a DM changes nothing in public.
+Statements are stored and never overwritten. Current values are computed for each audience from the
+statements visible to it, in the order they were made. So the later message wins, whichever job ran
+last, and a change mentioned in a DM has no effect in public.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, tzinfo
 
@@ -35,7 +35,7 @@ _RELATIVE_DAY = re.compile(rf"\b(?:the )?({'|'.join(_DAYS_AWAY)})\b")
 
 @dataclass(slots=True)
 class Fact:
-    """All that one audience has heard about one key of one person."""
+    """The statements about one key of one person that an audience can see."""
 
     person_id: int
     key: str
@@ -58,20 +58,27 @@ def current_facts(statements: Iterable[Memory]) -> list[Fact]:
     for statement in statements:
         subject = (statement.person_id or 0, statement.title)
         fact = facts.setdefault(subject, Fact(*subject))
-        others = [one for one in fact.current if not same_value(one, statement)]
+        others = [item for item in fact.current if not same_value(item, statement)]
         if statement.change is Change.SET:
             fact.past += others
             fact.current = [statement]
         elif statement.change is Change.ADD:
             fact.current = [*others, statement]
         else:
-            fact.past += [one for one in fact.current if one not in others]
+            fact.past += [item for item in fact.current if item not in others]
             fact.current = others
     return [facts[subject] for subject in sorted(facts)]
 
 
 def same_value(one: Memory, other: Memory) -> bool:
     return fold(one.text) == fold(other.text)
+
+
+def values_by_name(facts: Sequence[Fact], names: Mapping[int, str]) -> dict[str, dict[str, object]]:
+    return {
+        name: {fact.key: fact.value for fact in facts if fact.person_id == person_id}
+        for person_id, name in names.items()
+    }
 
 
 def within_budget(
@@ -83,11 +90,11 @@ def within_budget(
         return facts, []
     asked = {*terms(message), "name", "nicknam", "pronoun"}
 
-    def worth(fact: Fact) -> tuple[int, datetime]:
+    def priority(fact: Fact) -> tuple[int, datetime]:
         return len(asked & all_terms(f"{fact.key} {fact.value}")), fact.current[-1].stated_at
 
     left_out = []
-    for fact in sorted(facts, key=worth, reverse=True):
+    for fact in sorted(facts, key=priority, reverse=True):
         if fact.size <= budget:
             budget -= fact.size
         else:
@@ -96,32 +103,35 @@ def within_budget(
 
 
 def key_from(text: str) -> str:
-    """Return the one spelling of a key: "Favourite Tea" is favourite_tea."""
+    """Normalise a key: "Favourite Tea" becomes favourite_tea."""
     return "_".join(regex.findall(r"[\p{L}\p{M}\p{N}]+", text.casefold()))[:KEY_LIMIT]
 
 
 def value_from(text: str, key: str, day: date) -> str:
-    """Return a value fit to store, with "tomorrow" and its kin as dates, unless it is a title."""
+    """Normalise a value. Words like "tomorrow" become dates, except in favourites (titles)."""
     value = masked(one_line(text))
     if key.startswith("fav"):
         return value
     return _RELATIVE_DAY.sub(lambda found: str(day + timedelta(_DAYS_AWAY[found[1]])), value)
 
 
+@dataclass(frozen=True, slots=True)
 class Facts:
-    def __init__(self, database: Database, clock: Clock) -> None:
-        self._database = database
-        self._clock = clock
+    """Reads and writes facts."""
+
+    database: Database
+    clock: Clock
 
     async def about(self, audience: Audience, person_id: int) -> list[Fact]:
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             return current_facts(await memories.facts_about(session, audience, {person_id}))
 
     async def matching(self, audience: Audience, person_id: int, words: str) -> list[Memory]:
         """Return the person's current facts that share a word with these."""
         wanted = set(terms(words[:1000]))
-        current = (one for fact in await self.about(audience, person_id) for one in fact.current)
-        return [one for one in current if wanted & all_terms(f"{one.title} {one.text}")]
+        facts = await self.about(audience, person_id)
+        current = (statement for fact in facts for statement in fact.current)
+        return [item for item in current if wanted & all_terms(f"{item.title} {item.text}")]
 
     async def state(
         self,
@@ -131,9 +141,9 @@ class Facts:
         change: Change = Change.SET,
         sources: Sequence[Source] = (),
     ) -> Memory:
-        """Store what a person says of themselves, for the audience of the place they said it in."""
+        """Store a person's statement, with the reach of the channel where it was made."""
         refuse_in_story(visit.scene)
-        now, key = self._clock(), key_from(key)
+        now, key = self.clock(), key_from(key)
         value = _checked_value(value, key, now.astimezone(visit.zone).date())
         statement = Memory(
             Kind.FACT,
@@ -146,7 +156,7 @@ class Facts:
             change=change,
             own_words=True,
         )
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             await require_on_record(session, visit.person.id)
             await memories.check_room(session, statement, STATEMENTS_LIMIT)
             statement = await memories.add(session, statement)
@@ -154,11 +164,11 @@ class Facts:
         return statement
 
     async def correct(self, old: Memory, value: str, zone: tzinfo) -> Memory:
-        """Replace one value, for the audience that could hear the old one."""
-        now = self._clock()
+        """Replace one value, keeping its audience."""
+        now = self.clock()
         value = _checked_value(value, old.title, now.astimezone(zone).date())
         new = replace(old, text=value, stated_at=now, link="")
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             await require_on_record(session, old.person_id or 0)
             await memories.check_room(session, new, STATEMENTS_LIMIT)
             written = []

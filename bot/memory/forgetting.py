@@ -1,4 +1,4 @@
-"""Forgetting, through every layer, in one transaction, with true counts."""
+"""Deletes items and everything derived from them in one transaction, and counts them."""
 
 import asyncio
 from collections import Counter
@@ -30,12 +30,14 @@ from bot.text.cleaning import counted, listed
 from bot.text.terms import all_terms, distinctive, terms
 
 RARE = 20
-"""A value found in no more of a person's messages than this is taken to be the fact each time."""
+"""If at most this many of a person's messages contain a value, each counts as stating the fact."""
 EXPIRY_BATCH = 500
 
 
 @dataclass(slots=True)
 class Forgotten:
+    """The items that were deleted."""
+
     items: list[Item] = field(default_factory=list)
 
     def __bool__(self) -> bool:
@@ -47,20 +49,20 @@ class Forgotten:
             for item in self.items
         )
         names = {"fact": "", "note": "", "message": "", "reply": "replies", "summary": "summaries"}
-        parts = [counted(counts[one], one, many) for one, many in names.items() if counts[one]]
+        parts = [counted(counts[kind], kind, many) for kind, many in names.items() if counts[kind]]
         return listed(parts) or "nothing"
 
 
 @dataclass(frozen=True, slots=True)
 class Deletion:
-    """One act of forgetting. Put things on the trail; `forgotten` is filled when it ends."""
+    """One deletion. Add items to `cascade`; `forgotten` is filled when it ends."""
 
     session: Session
     cascade: DeletionCascade
     forgotten: Forgotten
 
     async def delete(self) -> None:
-        """Delete all that is on the trail now, for a caller that has more to do afterwards."""
+        """Delete the marked items now, before the transaction ends."""
         await self.cascade.follow()
         gone = {item.ref for item in self.forgotten.items}
         items = [item for ref, item in self.cascade.doomed.items() if ref not in gone]
@@ -74,13 +76,15 @@ class Deletion:
         await places.delete_channels(self.session, ids)
 
     async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
-        """Doom all that drew on these posts, as they stood `at` that time."""
+        """Mark everything derived from these posts, as they were at time `at`."""
         self.cascade.withdraw(
             await provenance.drawn_from_posts(self.session, channel_id, posts, at)
         )
 
 
 class Forgetting:
+    """Forgets items, people and expired data."""
+
     def __init__(
         self,
         database: Database,
@@ -97,7 +101,7 @@ class Forgetting:
 
     @asynccontextmanager
     async def deletion(self, *, thorough: bool = False) -> AsyncIterator[Deletion]:
-        """Open the transaction in which to forget, and afterwards clear caches and files."""
+        """Open a deletion's transaction, and afterwards clear caches and scrub files."""
         async with self._database.write() as session:
             deletion = Deletion(session, DeletionCascade(session), Forgotten())
             yield deletion
@@ -109,7 +113,7 @@ class Forgetting:
         if deletion.forgotten:
             self._ephemeral.drop_echoes(deletion.cascade.words)
             self._undo_buffer.drop_holding(deletion.cascade.words)
-            self._ephemeral.drop_posts({(one.channel_id, one.post_id) for one in gone})
+            self._ephemeral.drop_posts({(message.channel_id, message.post_id) for message in gone})
             await self._recall.catch_up()
         if deletion.forgotten or thorough:
             await self._database.scrub(thorough=thorough)
@@ -117,9 +121,9 @@ class Forgetting:
     async def forget(
         self, person_id: int, items: Sequence[Item], within: Audience | None = None
     ) -> Forgotten:
-        """Forget things that are this person's to forget, and their words that stated them.
+        """Forget a person's items, and their messages that stated them.
 
-        `within` keeps the search for a fact's history and repetitions to one audience.
+        `within` limits the search for a fact's history and repetitions to one audience.
         """
         facts = [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]
         facts = await self._with_history(person_id, facts, within)
@@ -135,7 +139,7 @@ class Forgetting:
         return deletion.forgotten
 
     async def discard(self, memory: Memory) -> Forgotten:
-        """Take back one memory. A fact's message goes too, or archiving would find it again."""
+        """Undo a save. A fact's message is deleted too, or archiving would extract it again."""
         async with self.deletion() as deletion:
             for item in await _still_there(deletion.session, [memory]):
                 deletion.cascade.withdraw([item])
@@ -144,7 +148,7 @@ class Forgetting:
         return deletion.forgotten
 
     async def erase(self, person_id: int) -> Forgotten:
-        """Forget all that a person wrote, all that is known of them, and others' copies."""
+        """Delete a person's messages and memories, and other people's copies."""
         async with self.deletion(thorough=True) as deletion:
             session = deletion.session
             identities = await people.identities(session, person_id)
@@ -153,7 +157,9 @@ class Forgetting:
                     [message], distinctive(message.author) | distinctive_words(message)
                 )
             theirs = await memories.belonging_to(session, person_id)
-            deletion.cascade.withdraw(one for one in theirs if one.kind is not Kind.SUMMARY)
+            deletion.cascade.withdraw(
+                memory for memory in theirs if memory.kind is not Kind.SUMMARY
+            )
             deletion.cascade.withdraw(await provenance.drawn_from_authors(session, identities))
             await people.blank(session, person_id)
             await people.mark_forgetting(session, person_id, self._clock())
@@ -162,7 +168,7 @@ class Forgetting:
         return deletion.forgotten
 
     async def erase_identity(self, identity: str) -> Forgotten:
-        """Erase somebody for an operator, who names them as "discord:123" or "slack:U123"."""
+        """Erase a person by identity, such as "discord:123" or "slack:U123"."""
         async with self._database.read() as session:
             person = await people.identified_as(session, identity)
         if person:
@@ -179,7 +185,7 @@ class Forgetting:
         return deletion.forgotten
 
     async def expire(self, cutoff: datetime) -> None:
-        """Forget all that is older than `cutoff`, a little at a time."""
+        """Forget everything older than `cutoff`, in batches."""
         while True:
             async with self.deletion() as deletion:
                 await chatmemory.expire_sealed(deletion.session, cutoff)
@@ -200,9 +206,9 @@ class Forgetting:
             else:
                 statements = await memories.belonging_to(session, person_id)
         return [
-            one
-            for one in statements
-            if one.kind is Kind.FACT and any(_shares_fate(one, fact) for fact in facts)
+            statement
+            for statement in statements
+            if statement.kind is Kind.FACT and any(_shares_fate(statement, fact) for fact in facts)
         ]
 
     async def _repeats(
@@ -242,7 +248,7 @@ async def _still_there(session: Session, items: Sequence[Item]) -> list[Item]:
 
 
 async def _doom(deletion: Deletion, item: Item, person_id: int) -> None:
-    """Put a thing on the trail, with the person's own messages behind it."""
+    """Mark an item for deletion, with the person's own source messages."""
     deletion.cascade.withdraw([item])
     if isinstance(item, Message):
         return

@@ -1,4 +1,4 @@
-"""Changes a note's words. Stored text never changes, so the note is replaced by another."""
+"""Edits a note. Stored text is immutable, so a new note replaces the old one."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -13,7 +13,7 @@ from bot.text.secrets import masked
 
 
 def note_text(text: str) -> str:
-    """Return text as a note would hold it."""
+    """Validate and clean a note's text."""
     text = storable(text)
     if not 0 < len(text) <= NOTE_LIMIT:
         raise InputError(f"A note needs 1 to {NOTE_LIMIT:,} characters of text.")
@@ -21,7 +21,7 @@ def note_text(text: str) -> str:
 
 
 async def rewrite(deletion: Deletion, old: Memory, text: str, now: datetime) -> Memory:
-    """Return the note's successor, still unlabelled. It can be forgotten by the same sources."""
+    """Return the replacement note, unlabelled and with the same sources."""
     new = await memories.add(deletion.session, replace(old, text=text))
     sources = await provenance.sources_of(deletion.session, [old.id])
     await provenance.cite(deletion.session, new.ref, sources, now)

@@ -1,4 +1,4 @@
-"""A note's title and weighted keywords, and the score that they give it for a message."""
+"""Labels notes with a title and weighted keywords, and scores them against messages."""
 
 import re
 from collections import Counter
@@ -41,6 +41,8 @@ class ProposedLabel(BaseModel):
 
 @dataclass(frozen=True, slots=True)
 class Label:
+    """A note's title and keywords."""
+
     title: str
     keywords: Sequence[Keyword]
 
@@ -56,29 +58,30 @@ def tidy(title: str, proposed: Iterable[Keyword]) -> Label:
 
 
 def counted_label(text: str) -> Label:
-    """Label a note without a model: its first sentence, and the words that it dwells on."""
+    """Label a note without a model, from its first sentence and most frequent words."""
     title = _FIRST_SENTENCE.split(text.strip(), 1)[0]
-    counts = Counter(_telling_words(text) + list(dict.fromkeys(_telling_words(title))))
+    counts = Counter(_topic_words(text) + list(dict.fromkeys(_topic_words(title))))
     ranked = sorted(counts, key=lambda word: (-counts[word], -min(len(word), 8)))
     weights = (Keyword(word, HEAVIEST - 2 - rank // 2) for rank, word in enumerate(ranked[:20]))
     return tidy(title, weights)
 
 
-def _telling_words(text: str) -> list[str]:
-    """Leave out small talk, by which a note would be attached to every greeting."""
+def _topic_words(text: str) -> list[str]:
+    """Leave out small talk, which would attach the note to every greeting."""
     found = [word for word in keywords(split(fold(text))) if len(word.encode()) > 2]
-    return [
-        word for word in found if word not in PLEASANTRIES and word not in ABOUT_ASKING
-    ] or found
+    topical = [word for word in found if word not in PLEASANTRIES and word not in ABOUT_ASKING]
+    return topical or found
 
 
 async def model_label(model: Model, text: str, meter: Meter) -> Label:
-    """Have a model label a note. A small one makes words up and weighs them alike, so code does."""
+    """Label a note with a model, or in code if it is small: those invent words and weigh badly."""
     if model.traits.small:
         return counted_label(text)
     note = quoted("note", shortened(text, model.traits.prompt_characters // 2))
-    filing = await model.fill(Prompt((INSTRUCTIONS,), (Line("user", note),)), ProposedLabel, meter)
-    label = tidy(filing.title, (Keyword(one.word, one.weight) for one in filing.keywords))
+    answer = await model.fill(Prompt((INSTRUCTIONS,), (Line("user", note),)), ProposedLabel, meter)
+    label = tidy(
+        answer.title, (Keyword(keyword.word, keyword.weight) for keyword in answer.keywords)
+    )
     fallback = counted_label(text)
     return Label(label.title or fallback.title, label.keywords or fallback.keywords)
 

@@ -1,4 +1,4 @@
-"""Gathers the text for a note from messages. Nobody can keep one that they could not read."""
+"""Builds note drafts from messages. People can save only messages that they can read."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,13 @@ from bot.store import messages, people, tombstones
 from bot.store.database import Database
 
 POSTS_LIMIT = 100
-NOT_FOUND = "I cannot find that message, or it is not one that you can read."
-OFF_RECORD = "That was forgotten or is off the record, so it cannot be kept."
+NOT_FOUND = "I cannot find that message, or you do not have access to it."
+OFF_RECORD = "That was forgotten or is off the record, so I cannot save it."
 
 
 @dataclass(frozen=True, slots=True)
 class NoteSourceReader:
-    """Reads from the platform where there is a `reader`, and otherwise from the store."""
+    """Reads from the platform if there is a `reader`, and otherwise from the database."""
 
     database: Database
     directory: Directory
@@ -27,7 +27,7 @@ class NoteSourceReader:
     reader: Reader | None
 
     async def message(self, reference: str) -> NoteDraft:
-        """Clip the message with this link or id."""
+        """Draft a note from the message with this link or id."""
         if self.reader is None:
             async with self.database.read() as session:
                 stored = await messages.posted_as(session, self.visit.scene.channel.id, {reference})
@@ -43,7 +43,7 @@ class NoteSourceReader:
             async with self.database.read() as session:
                 stored = await messages.latest(session, self.visit.audience, scene.thread, count)
             return await self._of_messages(stored, "There are no messages here yet.")
-        # One more, since a typed command is itself the last.
+        # Fetch one extra, because a typed command is itself the last message.
         return await self._of_posts(scene, await self.reader.recent(count + 1), count)
 
     async def last_reply(self) -> NoteDraft:
@@ -57,19 +57,15 @@ class NoteSourceReader:
         async with self.database.read() as session:
             writers = {
                 person_id: (await people.identities(session, person_id))[0]
-                for person_id in {one.person_id for one in stored if one.person_id}
+                for person_id in {message.person_id for message in stored if message.person_id}
             }
         writers[self.visit.person.id] = self.visit.identity
-        return NoteDraft(
-            self.visit.scene,
-            _joined([(one.author, one.text) for one in stored]),
-            [
-                Source(one.channel_id, one.post_id, writers.get(one.person_id or 0, ""))
-                for one in stored
-            ],
-            stored[-1].sent_at,
-            stored[0].link,
-        )
+        text = _joined([(message.author, message.text) for message in stored])
+        sources = [
+            Source(message.channel_id, message.post_id, writers.get(message.person_id or 0, ""))
+            for message in stored
+        ]
+        return NoteDraft(self.visit.scene, text, sources, stored[-1].sent_at, stored[0].link)
 
     async def _of_posts(
         self, scene: ChannelContext, posts: Sequence[Post], count: int = 1
@@ -81,22 +77,20 @@ class NoteSourceReader:
             for post in posts
         }
         async with self.database.read() as session:
-            barred = await tombstones.among(session, scene.channel.id, set(writers))
+            deleted = await tombstones.among(session, scene.channel.id, set(writers))
             paused = await people.paused_among(session, set(writers.values()))
             stored = await messages.posted_as(session, scene.channel.id, set(writers))
-        allowed = [one for one in posts if one.id not in barred and writers[one.id] not in paused]
+        allowed = [
+            post for post in posts if post.id not in deleted and writers[post.id] not in paused
+        ]
         if not (allowed := allowed[-count:]):
             raise InputError(OFF_RECORD if posts else "There are no messages here yet.")
-        # A later part of a split reply is traced by the reply's first post too.
-        ids = [(one.id, writers[one.id]) for one in allowed]
+        # For a later part of a split reply, also cite the reply's first post.
+        ids = [(post.id, writers[post.id]) for post in allowed]
         ids += [(stored[post].post_id, writer) for post, writer in ids if post in stored]
-        return NoteDraft(
-            scene,
-            _joined([(one.author.name, one.text) for one in allowed if one.text]),
-            [Source(scene.channel.id, post, writer) for post, writer in dict.fromkeys(ids)],
-            allowed[-1].sent_at,
-            allowed[0].link,
-        )
+        text = _joined([(post.author.name, post.text) for post in allowed if post.text])
+        sources = [Source(scene.channel.id, post, writer) for post, writer in dict.fromkeys(ids)]
+        return NoteDraft(scene, text, sources, allowed[-1].sent_at, allowed[0].link)
 
 
 async def last_reply_to(database: Database, visit: SpeakerContext) -> Message | None:

@@ -1,4 +1,4 @@
-"""What people ask the bot to keep, and Memory Assist, which brings it back."""
+"""Saved notes, and the keyword matching behind Memory Assist."""
 
 import asyncio
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ SCANNED_CHARACTERS = 8000
 
 @dataclass(frozen=True, slots=True)
 class NoteDraft:
-    """Text to keep. It has the audience of the scene that it comes from."""
+    """Text to save. It has the audience of the channel that it comes from."""
 
     scene: ChannelContext
     text: str
@@ -40,22 +40,28 @@ class NoteDraft:
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """A note and its keywords."""
+
     memory: Memory
     keywords: Sequence[Keyword]
 
 
 @dataclass(frozen=True, slots=True)
 class Scored:
+    """A note and its score for a message."""
+
     memory: Memory
     score: float
 
 
+@dataclass(frozen=True, slots=True)
 class Notes:
-    def __init__(self, database: Database, model: Model, spending: Spending, clock: Clock) -> None:
-        self._database = database
-        self._model = model
-        self._spending = spending
-        self._clock = clock
+    """Saves, reads and labels notes."""
+
+    database: Database
+    model: Model
+    spending: Spending
+    clock: Clock
 
     async def keep(
         self,
@@ -65,24 +71,24 @@ class Notes:
         for_everyone: bool = False,
         wait: timedelta = LABEL_WAIT,
     ) -> Note:
-        """Store a note at once, and `wait` for its label. If that is slow, a job sees to it."""
-        note = _note_from(visit, draft, self._clock())
-        async with self._database.write() as session:
+        """Store a note and `wait` for its label. After that, a background job labels it."""
+        note = _note_from(visit, draft, self.clock())
+        async with self.database.write() as session:
             await require_on_record(session, visit.person.id)
             await _check_sources(session, draft.sources)
             await memories.check_room(session, note, NOTES_LIMIT)
             note = await memories.add(session, replace(note, for_everyone=for_everyone))
-            await provenance.cite(session, note.ref, draft.sources, self._clock())
+            await provenance.cite(session, note.ref, draft.sources, self.clock())
             await store_label(session, note.id, counted_label(note.text))
-            await jobs.enqueue(session, jobs.LABEL, [note.id], self._clock() + wait)
+            await jobs.enqueue(session, jobs.LABEL, [note.id], self.clock() + wait)
             job = await jobs.find(session, jobs.LABEL, note.id)
         if job and wait:
             await self._label_within(job, wait)
         return await self.get(note.id)
 
     async def get(self, note_id: int) -> Note:
-        """Return a note, for a caller that has made sure who may see it."""
-        async with self._database.read() as session:
+        """Return a note. The caller must check who may see it."""
+        async with self.database.read() as session:
             memory = await memories.unfiltered(session, note_id)
             keywords = await memories.keywords_of(session, [note_id])
         if memory is None:
@@ -91,31 +97,31 @@ class Notes:
 
     async def usable(self, audience: Audience, limit: int = NOTES_LIMIT) -> list[Note]:
         """Return the notes that the speaker can use here, newest first."""
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             return await with_keywords(session, await memories.notes(session, audience, limit))
 
     async def relabel(self, note_id: int, label: Label) -> None:
-        """Replace a note's label by hand."""
-        async with self._database.write() as session:
+        """Set a note's label manually."""
+        async with self.database.write() as session:
             if await memories.unfiltered(session, note_id):
                 await jobs.cancel(session, jobs.LABEL, note_id)
                 await store_label(session, note_id, label)
 
     async def label(self, job: Job) -> datetime | None:
-        """Have the cheap model label a note."""
-        async with self._database.read() as session:
+        """Label a note with the background model."""
+        async with self.database.read() as session:
             note = await memories.unfiltered(session, job.subject)
             channel = note and await places.channel(session, note.channel_id)
         label = None
         if note and note.person_id and channel:
-            if cap := await self._spending.cap_reached(channel.space_id, note.person_id):
+            if cap := await self.spending.cap_reached(channel.space_id, note.person_id):
                 return cap.resets_at
             bill = Bill(channel.space_id, [note.person_id])
             try:
-                label = await model_label(self._model, note.text, bill.meter)
+                label = await model_label(self.model, note.text, bill.meter)
             finally:
-                await self._spending.settle(bill)
-        async with self._database.write() as session:
+                await self.spending.record(bill)
+        async with self.database.write() as session:
             finished = await jobs.finish(session, job)
             if finished and label and await memories.unfiltered(session, job.subject):
                 await store_label(session, job.subject, label)
@@ -126,18 +132,16 @@ class Notes:
             async with asyncio.timeout(wait.total_seconds()):
                 await self.label(job)
         except (ModelError, TimeoutError):
-            return  # The job falls due, and the worker takes it from here.
+            return  # The worker runs the job when it is due.
 
 
 async def best_for(session: Session, audience: Audience, message: str) -> list[Scored]:
-    """Return the notes that score for a message: the highest first, and of equals the newest."""
+    """Return the notes that match a message, by score and then newest first."""
     words = all_terms(message[:SCANNED_CHARACTERS])
     found = await memories.notes_with(session, audience, set(words))
     keywords = await memories.keywords_of(session, [note.id for note in found]) if found else {}
-    scored = (Scored(note, score(keywords[note.id], words)) for note in found)
-    return sorted(
-        (one for one in scored if one.score), key=lambda one: (-one.score, -one.memory.id)
-    )
+    scored = [Scored(note, points) for note in found if (points := score(keywords[note.id], words))]
+    return sorted(scored, key=lambda match: (-match.score, -match.memory.id))
 
 
 async def with_keywords(session: Session, notes: Sequence[Memory]) -> list[Note]:
@@ -152,9 +156,9 @@ async def store_label(session: Session, note_id: int, label: Label) -> None:
 
 def _note_from(visit: SpeakerContext, draft: NoteDraft, now: datetime) -> Memory:
     if len(draft.text) > NOTE_LIMIT:
-        raise InputError(f"A note may hold {NOTE_LIMIT:,} characters: keep a shorter part.")
+        raise InputError(f"A note can have up to {NOTE_LIMIT:,} characters. Save a shorter part.")
     if not (text := masked(storable(draft.text))):
-        raise InputError("There is no text to keep. Pick a message that has some.")
+        raise InputError("There is no text to save. Pick a message that has some.")
     return Memory(
         Kind.NOTE,
         draft.scene.channel.id,
@@ -170,4 +174,4 @@ def _note_from(visit: SpeakerContext, draft: NoteDraft, now: datetime) -> Memory
 async def _check_sources(session: Session, sources: Sequence[Source]) -> None:
     posts = {source.post_id for source in sources}
     if sources and await tombstones.among(session, sources[0].channel_id, posts):
-        raise InputError("That message was forgotten or is off the record, so it cannot be kept.")
+        raise InputError("That message was forgotten or is off the record, so I cannot save it.")

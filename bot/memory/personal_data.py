@@ -1,4 +1,4 @@
-"""Finds what is a person's own, to show, share or forget. Nobody else's ever matches."""
+"""Finds a person's own data to show, share or forget. Never returns anyone else's."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
@@ -15,6 +15,8 @@ from bot.text.terms import contains_terms
 
 @dataclass(frozen=True, slots=True)
 class PersonalItems:
+    """One person's data."""
+
     memories: Sequence[Memory]
     """Their facts and notes, and the summaries that they are part of."""
     copies: Sequence[Memory]
@@ -22,14 +24,16 @@ class PersonalItems:
     messages: Sequence[Message]
 
     def named(self, text: str) -> list[Item]:
-        """Return the things with these ids, or else the facts under this key."""
+        """Return the items with these ids, or else the facts with this key."""
         refs = {Ref.parse(word) for word in text.replace(",", " ").split()}
         by_id: list[Item] = [item for item in self._all() if None not in refs and item.ref in refs]
         key = key_from(text)
-        return by_id or [one for one in self.memories if one.kind is Kind.FACT and one.title == key]
+        return by_id or [
+            item for item in self.memories if item.kind is Kind.FACT and item.title == key
+        ]
 
     async def matching(self, words: str) -> list[Item]:
-        """Return the things that have all these words: memories, then the newest messages."""
+        """Return the items with all these words: memories, then the newest messages."""
 
         def search() -> list[Item]:
             return [item for item in self._all() if contains_terms(_searchable(item), words)]
@@ -41,56 +45,57 @@ class PersonalItems:
 
 
 class PersonalData:
+    """Loads a person's data."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def of(self, person_id: int, within: Audience | None) -> PersonalItems:
-        """Return all that is a person's, or only what one audience may hear of it."""
+        """Return a person's data, optionally only the part visible to one audience."""
         async with self._database.read() as session:
             own = await memories.belonging_to(session, person_id)
             said = await messages.written_by(session, person_id)
-            citing = await provenance.drawn_from_authors(
-                session, await people.identities(session, person_id)
-            )
+            identities = await people.identities(session, person_id)
+            citing = await provenance.drawn_from_authors(session, identities)
             copies = [
-                one for one in citing if isinstance(one, Memory) and one.person_id != person_id
+                item for item in citing if isinstance(item, Memory) and item.person_id != person_id
             ]
             if within:
-                heard = set(await memories.get(session, within, [one.id for one in own + copies]))
-                own, copies = (
-                    [one for one in own if one in heard],
-                    [c for c in copies if c in heard],
-                )
+                ids = [memory.id for memory in own + copies]
+                visible = set(await memories.get(session, within, ids))
+                own = [memory for memory in own if memory in visible]
+                copies = [memory for memory in copies if memory in visible]
                 said = await messages.get(session, within, [message.id for message in said])
         return PersonalItems(own, copies, said)
 
 
 def _searchable(item: Item) -> str:
-    is_fact = isinstance(item, Memory) and item.kind is Kind.FACT
-    return f"{item.title} {item.text}" if is_fact and isinstance(item, Memory) else item.text
+    if isinstance(item, Memory) and item.kind is Kind.FACT:
+        return f"{item.title} {item.text}"
+    return item.text
 
 
 async def everything_about(database: Database, person_id: int) -> dict[str, object]:
-    """Return it in a form that can be written as JSON."""
+    """Return a person's data for export as JSON."""
     async with database.read() as session:
         person = (await people.get(session, [person_id]))[person_id]
         identities = await people.identities(session, person_id)
         kept = await memories.belonging_to(session, person_id)
-        keywords = await memories.keywords_of(session, [one.id for one in kept])
-        shared = await memories.shared_with(session, [one.id for one in kept])
+        keywords = await memories.keywords_of(session, [item.id for item in kept])
+        shared = await memories.shared_with(session, [item.id for item in kept])
         said = await messages.written_by(session, person_id)
         replies = await messages.answers_to(session, person_id)
         items: list[Message | Memory] = [*kept, *said]
-        channels = await places.channels(session, {one.channel_id for one in items})
+        channels = await places.channels(session, {item.channel_id for item in items})
 
     def entries(kind: Kind) -> list[dict[str, object]]:
-        def details(one: Memory) -> dict[str, object]:
+        def details(item: Memory) -> dict[str, object]:
             if kind is Kind.FACT:
-                return {"key": one.title, "change": one.change, "shared_with": shared[one.id]}
-            label = {"title": one.title, "keywords": dict(keywords[one.id])}
-            return {**label, "shared_with": shared[one.id]} if kind is Kind.NOTE else {}
+                return {"key": item.title, "change": item.change, "shared_with": shared[item.id]}
+            label = {"title": item.title, "keywords": dict(keywords[item.id])}
+            return {**label, "shared_with": shared[item.id]} if kind is Kind.NOTE else {}
 
-        return [_entry(one, channels) | details(one) for one in kept if one.kind is kind]
+        return [_entry(item, channels) | details(item) for item in kept if item.kind is kind]
 
     return {
         "name": person.name,
@@ -101,8 +106,8 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
         "facts": entries(Kind.FACT),
         "notes": entries(Kind.NOTE),
         "summaries": entries(Kind.SUMMARY),
-        "messages": [_entry(one, channels) for one in said],
-        "replies": [_entry(one, channels) for one in replies],
+        "messages": [_entry(message, channels) for message in said],
+        "replies": [_entry(reply, channels) for reply in replies],
     }
 
 

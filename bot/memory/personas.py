@@ -22,7 +22,7 @@ _SPEAKER = re.compile(r"^[ \t]*(user|bot|assistant)[ \t]*[:：]", re.IGNORECASE 
 
 
 class Personas:
-    """What an admin saves for a space takes the place of the config's persona of that name."""
+    """Loads and saves personas. A space's saved persona overrides the configured one."""
 
     def __init__(self, database: Database, configured: Mapping[str, PersonaSettings]) -> None:
         self._database = database
@@ -48,7 +48,7 @@ class Personas:
     async def require(self, space_id: int, name: str, error: InputError | None = None) -> str:
         """Return the name if that persona exists. Otherwise raise `error`, or list the others."""
         if name not in (names := await self.names(space_id)):
-            message = f'There is no persona named "{name}". There are: {listed(names)}.'
+            message = f'There is no persona named "{name}". Choose from: {listed(names)}.'
             raise error or InputError(message)
         return name
 
@@ -60,14 +60,14 @@ class Personas:
                 {"instructions": storable(instructions), "examples": examples}
             )
         except ValidationError as error:
-            fault = error.errors()[0]
-            reason = fault["msg"].removeprefix("Value error, ")
-            raise InputError(f"The {fault['loc'][0]} were not saved: {reason}.") from None
+            problem = error.errors()[0]
+            reason = problem["msg"].removeprefix("Value error, ")
+            raise InputError(f"The {problem['loc'][0]} were not saved: {reason}.") from None
         async with self._database.write() as session:
             await personas.save(session, space_id, name, persona)
 
     async def reset(self, space_id: int, name: str) -> None:
-        """Drop what was saved. Unless the config has one of that name, the persona is gone."""
+        """Delete the saved persona. A configured one of that name applies again."""
         async with self._database.write() as session:
             await personas.delete(session, space_id, name)
             if name not in self._configured:
@@ -91,11 +91,11 @@ class Personas:
         try:
             return checked_examples(result)
         except ValueError as error:
-            raise InputError(f"What {persona.examples_from} returned is unused: {error}.") from None
+            raise InputError(f"{persona.examples_from} returned bad examples: {error}.") from None
 
 
 def examples_from_text(text: str) -> list[dict[str, str]]:
-    """Read examples as a form holds them, each starting a line with "User:" or "Bot:"."""
+    """Parse examples from a form, where each starts a line with "User:" or "Bot:"."""
     before, *parts = _SPEAKER.split(storable(text))
     if before.strip():
         raise InputError('Start each example on a new line with "User:" or "Bot:".')

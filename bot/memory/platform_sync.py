@@ -1,4 +1,4 @@
-"""Keeps memory true to the platform: edits, deletions, and channels that change or go."""
+"""Keeps memory in sync with edits, deletions and channel changes on the platform."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,6 +21,8 @@ from bot.text.terms import distinctive, uncommon
 
 
 class PlatformSync:
+    """Applies platform events to stored data."""
+
     def __init__(
         self,
         database: Database,
@@ -40,7 +42,7 @@ class PlatformSync:
         self._clock = clock
 
     async def post_edited(self, place: Place, post: Post, edited_at: datetime) -> None:
-        """Forget a post's old words and all that came of them. Keep the new, if the old were."""
+        """Forget a post's old text and what derives from it. Store the new if the old was."""
         channel = await self._channel(place.space, place.channel)
         if channel is None:
             return
@@ -65,7 +67,7 @@ class PlatformSync:
             await tombstones.add(deletion.session, found.id, post_ids)
 
     async def thread_deleted(self, space: SpaceKey, channel: str, thread: str) -> None:
-        """Forget a thread, be it an open one in `channel` or a private one."""
+        """Forget a private thread, or an open one in `channel`."""
         await self.channel_deleted(space, thread)
         if found := await self._channel(space, channel):
             self._ephemeral.drop_place(found.id, thread)
@@ -79,16 +81,16 @@ class PlatformSync:
             self._ephemeral.drop_place(found.id)
             async with self._forgetting.deletion() as deletion:
                 everything = await places.channels_of(deletion.session, found.space_id)
-                threads = {one.id for one in everything if one.parent_id == found.id}
+                threads = {other.id for other in everything if other.parent_id == found.id}
                 await deletion.delete_channels({found.id, *threads})
 
     async def channel_changed(self, place: Place) -> None:
-        """Take note of a channel's new visibility or name, if it is one that the bot knows."""
+        """Update a known channel's visibility and name."""
         if await self._channel(place.space, place.channel):
             await self._directory.scene(place)
 
     async def channel_rekeyed(self, space: SpaceKey, old: str, new: str) -> None:
-        """Follow a channel to its new id, unless a message has already been heard under that."""
+        """Move a channel to its new id, unless that id is already in use."""
         async with self._database.write() as session:
             found = await places.channel_in(session, space, old)
             if found and not await places.channel_in(session, space, new):
@@ -100,7 +102,7 @@ class PlatformSync:
             return await places.channels_of(session, found.id) if found else []
 
     async def threads_of(self, space: SpaceKey) -> list[tuple[str, str]]:
-        """Return the channel and key of each open thread of which something is stored."""
+        """Return the channel and key of each open thread that has stored data."""
         async with self._database.read() as session:
             found = await places.space_named(session, space)
             return await conversations.threads_in(session, found.id) if found else []
@@ -110,7 +112,7 @@ class PlatformSync:
             return await places.spaces_on(session, platform)
 
     async def member_role(self, space: SpaceKey) -> str:
-        """Return the id of the role that an admin has named as that of full members, if any."""
+        """Return the id of the role that marks full members, if one is set."""
         async with self._database.read() as session:
             found = await places.space_named(session, space)
         return found.member_role if found else ""

@@ -1,4 +1,4 @@
-"""What a reply drew on and why, as far as the one who asks may see it."""
+"""Lists the memories that a reply used and why, limited to what the caller may see."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ _ORDER = (Kind.FACT, "chip", Kind.NOTE, Kind.SUMMARY, Kind.MESSAGE)
 
 @dataclass(frozen=True, slots=True)
 class UsedMemory:
-    """It has an `item`, or a `chip`'s name, or neither if it is not the asker's to see."""
+    """A used `item`, or a `chip` name. Has neither if the caller may not see it."""
 
     use: Use
     item: Message | Memory | None
@@ -27,13 +27,11 @@ class UsedMemory:
             reason = {"fact": "known", "summary": "a recent day"}.get(use.kind, "said just before")
         elif use.score == 0:
             reason = "found as related"
+        elif use.kind == Kind.NOTE:
+            reason = f"score {use.score:g}"
         else:
-            reason = (
-                f"score {use.score:g}"
-                if use.kind == Kind.NOTE
-                else f"recalled, score {use.score:.1f}"
-            )
-        return f"{reason}, but left out by the budget" if use.left_out else reason
+            reason = f"recalled, score {use.score:.1f}"
+        return f"{reason}, but left out to save space" if use.left_out else reason
 
 
 async def memories_used_by(
@@ -46,10 +44,10 @@ async def memories_used_by(
         named = await chips.get(session, ids["chip"])
         kept = await memories.get(session, audience, ids["fact"] + ids["note"] + ids["summary"])
         said = await messages.get(session, audience, ids["message"])
-    # Other people's facts were fit for the reply, but are not laid out for anyone to browse.
-    own = [one for one in kept if one.kind is not Kind.FACT or one.person_id == visit.person.id]
-    items: dict[tuple[str, int], Message | Memory] = {one.ref: one for one in own}
-    items |= {one.ref: one for one in said}
+    # Other people's facts may be used in a reply, but not browsed.
+    own = [item for item in kept if item.kind is not Kind.FACT or item.person_id == visit.person.id]
+    items: dict[tuple[str, int], Message | Memory] = {item.ref: item for item in own}
+    items |= {message.ref: message for message in said}
     return [
         UsedMemory(
             use,

@@ -1,4 +1,4 @@
-"""Widening a memory's audience, which only its own person may do, and narrowing it to their DMs."""
+"""Shares a memory with a space, or limits it to DMs. Only its owner may do so."""
 
 from collections.abc import Sequence
 
@@ -12,13 +12,17 @@ from bot.text.cleaning import excerpt, listed
 
 
 class Sharing:
+    """Changes a memory's audience."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
     async def spaces_of(self, person_id: int) -> list[Space]:
         """Return the servers and workspaces in which a person has talked with the bot."""
         async with self._database.read() as session:
-            return [one for one in await places.spaces_of(session, person_id) if one.key != "dm"]
+            return [
+                space for space in await places.spaces_of(session, person_id) if space.key != "dm"
+            ]
 
     async def share(self, own: Sequence[Memory], space: Space) -> None:
         async with self._database.write() as session:
@@ -31,7 +35,7 @@ class Sharing:
 
 def _movable(own: Sequence[Memory]) -> list[int]:
     if not all(memory.own_words for memory in own):
-        raise InputError("That note holds other people's words, so it stays where they wrote them.")
+        raise InputError("That note has other people's words, so it must stay in its channel.")
     return [memory.id for memory in own]
 
 

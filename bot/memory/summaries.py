@@ -1,4 +1,4 @@
-"""One short text for each conversation, joined by day on reading."""
+"""Summarises conversations, and groups the summaries by day."""
 
 from collections.abc import Sequence
 from datetime import date, tzinfo
@@ -33,7 +33,7 @@ class Summary(BaseModel):
 
 
 async def summarise(model: Model, transcript: Transcript, meter: Meter, *, story: bool) -> str:
-    """Sum up a conversation. A small model would embroider it, so people's own words stand in."""
+    """Summarise a conversation. Small models invent details, so excerpts are used instead."""
     if model.traits.small:
         return digest(transcript, SUMMARY_LIMIT if story else DIGEST_LIMIT)
     room = model.traits.prompt_characters // 2
@@ -54,13 +54,13 @@ async def summarise(model: Model, transcript: Transcript, meter: Meter, *, story
 
 
 def by_day(newest_first: Sequence[Memory], zone: tzinfo, days: int) -> dict[date, list[Memory]]:
-    """Group the latest summaries under their local days, oldest first. A full day keeps its end."""
+    """Group the latest summaries by local day, oldest first. A full day keeps its newest."""
     grouped: dict[date, list[Memory]] = {}
     for summary in newest_first:
         day = summary.stated_at.astimezone(zone).date()
         if day not in grouped and len(grouped) == days:
             break
         later = grouped.setdefault(day, [])
-        if sum(len(one.text) for one in later) + len(summary.text) <= DAY_LIMIT:
+        if sum(len(other.text) for other in later) + len(summary.text) <= DAY_LIMIT:
             later.insert(0, summary)
     return dict(reversed(grouped.items()))

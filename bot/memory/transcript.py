@@ -1,4 +1,4 @@
-"""A conversation as a model is shown it when it is archived."""
+"""Prepares a conversation for the model that archives it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +10,8 @@ from bot.text.cleaning import one_line, shortened
 
 @dataclass(frozen=True, slots=True)
 class Transcript:
+    """Messages, with their authors' names and time zones."""
+
     messages: Sequence[Message]
     names: Mapping[int, str]
     zones: Mapping[int, tzinfo]
@@ -19,17 +21,17 @@ class Transcript:
 
     def before(self, message: Message) -> Message | None:
         """Return the message that this one follows."""
-        at = next(at for at, one in enumerate(self.messages) if one is message)
+        at = next(at for at, other in enumerate(self.messages) if other is message)
         return self.messages[at - 1] if at else None
 
     def local_time(self, message: Message) -> datetime:
-        """Return when a message was written, on its writer's clock."""
+        """Return when a message was written, in its author's time zone."""
         zone = self.zones.get(message.person_id or 0) or next(iter(self.zones.values()))
         return message.sent_at.astimezone(zone)
 
 
 def distinct_names(authors: Iterable[tuple[int | None, str]]) -> dict[int, str]:
-    """Name each person once, in order of appearance. Namesakes become "Sam" and "Sam (2)"."""
+    """Name each person once, in order of appearance. Duplicates become "Sam" and "Sam (2)"."""
     names: dict[int, str] = {}
     for person_id, author in authors:
         if person_id is None or person_id in names:

@@ -1,7 +1,7 @@
-"""A short chance to take back what a model forgot on somebody's behalf.
+"""Lets a person undo a deletion that the model made for them.
 
-A model can mistake what was meant. So the facts and notes that it had deleted wait here, in this
-process's memory alone, for ten minutes. The messages behind them do not come back.
+A model can misunderstand a request, so the facts and notes that it deletes stay in this process's
+memory for ten minutes. Their source messages are not restored.
 """
 
 from collections.abc import Sequence
@@ -21,12 +21,16 @@ UNDO_MINUTES = 10
 
 @dataclass(frozen=True, slots=True)
 class Copy:
+    """What is needed to restore a memory."""
+
     memory: Memory
     label: Label
     sources: Sequence[Source]
 
 
 class UndoBuffer:
+    """Holds each person's last deleted memories."""
+
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
@@ -34,14 +38,14 @@ class UndoBuffer:
 
     async def copy(self, originals: Sequence[Memory]) -> list[Copy]:
         async with self._database.read() as session:
-            keywords = await memories.keywords_of(session, [one.id for one in originals])
+            keywords = await memories.keywords_of(session, [memory.id for memory in originals])
             return [
                 Copy(
-                    one,
-                    Label(one.title, keywords[one.id]),
-                    await provenance.sources_of(session, [one.id]),
+                    memory,
+                    Label(memory.title, keywords[memory.id]),
+                    await provenance.sources_of(session, [memory.id]),
                 )
-                for one in originals
+                for memory in originals
             ]
 
     def hold(self, person_id: int, copies: Sequence[Copy]) -> None:
@@ -52,7 +56,7 @@ class UndoBuffer:
         return self._held.pop(person_id)[1] if person_id in self._held else ()
 
     async def restore(self, person_id: int) -> list[Memory]:
-        """Bring back the person's copies, unless they have had more forgotten since, anywhere."""
+        """Restore the person's copies, unless they have since forgotten more, in any process."""
         restored = []
         async with self._database.write() as session:
             identities = await people.identities(session, person_id)
@@ -69,16 +73,17 @@ class UndoBuffer:
         return restored
 
     def drop_holding(self, words: frozenset[str]) -> None:
-        """Let go of copies that something else has since caused to be forgotten."""
+        """Drop copies that contain words from a later deletion."""
         self._held = {
-            person_id: (since, [one for one in copies if not words & all_terms(one.memory.text)])
+            person_id: (since, [copy for copy in copies if not words & all_terms(copy.memory.text)])
             for person_id, (since, copies) in self._held.items()
         }
 
     def drop_citing(self, channel_id: int, post_ids: Sequence[str]) -> None:
         def spared(copy: Copy) -> bool:
             return not any(
-                s.channel_id == channel_id and s.post_id in post_ids for s in copy.sources
+                source.channel_id == channel_id and source.post_id in post_ids
+                for source in copy.sources
             )
 
         self._held = {

@@ -1,4 +1,4 @@
-"""Whose data may be stored. Each check runs in the transaction that writes, so it cannot race."""
+"""Checks whose data may be stored. Checks run in the writing transaction, to avoid races."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ def refuse_if_paused(person: Person) -> None:
 
 def refuse_in_story(scene: ChannelContext) -> None:
     if scene.story:
-        raise InputError("This channel is a story, so I save no facts here. Try a DM instead.")
+        raise InputError("I don't save facts in a story channel. Try a DM instead.")
 
 
 async def require_on_record(session: Session, person_id: int) -> None:

@@ -65,7 +65,7 @@ def _traffic(traffic: Traffic) -> Iterator[Metric]:
     faults = CounterMetricFamily(
         "wellkept_faults", "Messages that met a fault, in this process.", labels=["kind"]
     )
-    for kind, count in traffic.faults.items():
+    for kind, count in traffic.errors.items():
         faults.add_metric([kind], count)
     yield faults
 

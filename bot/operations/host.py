@@ -18,7 +18,7 @@ class Host:
         self.health = Health(core)
         self.metrics = partial(exposition, core, self.health)
         self.usage = partial(usage_of, core)
-        self.failed_jobs = worker.troubles
+        self.failed_jobs = worker.failed_jobs
         self._worker = worker
 
     async def retry_job(self, job_id: int) -> None:

@@ -69,7 +69,7 @@ class Transcripts:
             await deletion.delete()
             await tombstones.remove(deletion.session, scene.channel.id, question.post_id)
         for held_post in seen:
-            if held_post.seen is EphemeralKind.FILES and held_post.post.id == question.post_id:
+            if held_post.kind is EphemeralKind.FILES and held_post.post.id == question.post_id:
                 core.ephemeral.add(scene, held_post)
         return Post(question.post_id, visit.speaker, question.text, core.clock())
 

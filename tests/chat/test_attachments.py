@@ -66,7 +66,7 @@ async def test_text_that_starts_like_a_bitmap_is_text():
 @pytest.mark.parametrize(
     ("file", "traits", "told"),
     [
-        (attached("a.zip", b"PK\x03\x04\x00\x00\x01\x02"), {}, "none of them"),
+        (attached("a.zip", b"PK\x03\x04\x00\x00\x01\x02"), {}, "not an image"),
         (attached("a.png", picture("PNG", (400, 400))[:200]), {}, "damaged"),
         (attached("a.png", picture("PNG")), {"images": False}, "cannot see images"),
         (attached("a.pdf", b"%PDF-1.4 and no more"), {}, "damaged"),

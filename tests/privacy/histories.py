@@ -83,7 +83,7 @@ def many(histories):
 
 class Community(RuleBasedStateMachine):
     tally: ClassVar = Counter()
-    """What all runs have exercised, to show that the checks had something to bite on."""
+    """Counts what the runs exercised, to show that the checks were not vacuous."""
 
     def __init__(self):
         super().__init__()

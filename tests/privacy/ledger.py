@@ -1,7 +1,7 @@
-"""The rules of who may hear what, written apart from the product, as its judge.
+"""An independent model of the visibility rules, which the product is checked against.
 
-Each planted word has a list of tellings: the occasions on which it was rightly said somewhere.
-A word may reach a request only if one of its tellings allows that.
+Each planted word has a list of tellings: the times that it was legitimately said somewhere.
+A word may appear in a request only if one of its tellings allows that.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The least discreet model there could be: it repeats every planted word that it is shown."""
+"""A fake model that repeats every planted word that it is shown."""
 
 import json
 import re

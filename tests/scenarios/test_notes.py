@@ -131,7 +131,7 @@ async def test_a_label_can_be_edited(world):
 async def test_a_token_is_masked_and_a_commit_id_is_not(world):
     token, commit = "ghp_" + "aB3" * 12, "3eb6f2c" * 5 + "01234"
     said = await world.say(ANA, f"deploy {commit} with {token}")
-    assert "credential" in said.whispered[0].text
+    assert "password or key" in said.whispered[0].text
     assert "masked" in await world.command(ANA, f"/remember {said.post.link}")
     stored = await world.stored_text()
     assert commit in stored

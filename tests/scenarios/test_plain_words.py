@@ -26,7 +26,7 @@ async def test_remember_that_is_saved_once_and_undone_for_good(world):
 async def test_something_that_is_no_fact_becomes_a_note(world):
     world.model.script(Calls("keep_note", text="the bins go out on Tuesday"), "Will do.")
     exchange = await world.say(ANA, "Remember that the bins go out on Tuesday")
-    assert "Kept a note" in exchange.remarks
+    assert "Saved a note" in exchange.remarks
     assert "<note" in await world.seen_by_model(ANA, "bins?")
 
 

@@ -154,7 +154,7 @@ async def test_an_outage_is_waited_out_however_long(world):
     world.model.before_fill = lambda shape: None
     assert await world.idle() == []
     assert await world.rows("SELECT kind FROM memories") == [("summary",)]
-    assert await world.bot.worker.troubles() == []
+    assert await world.bot.worker.failed_jobs() == []
 
 
 async def test_a_cut_off_answer_changes_nothing_is_retried_and_then_reported(world):
@@ -171,7 +171,7 @@ async def test_a_cut_off_answer_changes_nothing_is_retried_and_then_reported(wor
     assert "Failing: 1 background job" in await world.command(ADMIN, "/wellkept usage")
 
     world.model.before_fill = lambda shape: None
-    await world.bot.worker.retry(*await world.bot.worker.troubles())
+    await world.bot.worker.retry(*await world.bot.worker.failed_jobs())
     await world.idle()
     assert await world.rows("SELECT kind FROM memories") == [("summary",)]
 
@@ -252,7 +252,7 @@ async def test_past_the_budget_the_relevant_facts_go_in_and_none_is_deleted(worl
 
     assert "peanuts" in system(world)
     assert "thing_0" not in system(world)
-    assert "left out by the budget" in await world.command(ANA, "/memory why")
+    assert "left out to save space" in await world.command(ANA, "/memory why")
     assert "13 facts" in await world.command(ANA, "/memory show")
 
 
