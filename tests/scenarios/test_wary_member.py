@@ -34,7 +34,7 @@ async def test_she_goes_off_the_record(world):
     assert (await world.say(ANA, "I am interviewing at Northwind")).reply
     assert "Northwind" in await world.seen_by_model(ANA, "should I take it?")
     assert "Northwind" not in await world.seen_by_model(BEN, "what did Ana say?")
-    assert "I keep nothing" in await world.command(ANA, "/remember Northwind is on Monday")
+    assert "I save nothing" in await world.command(ANA, "/remember Northwind is on Monday")
     await world.run(ANA, "/memory resume")
     assert "Northwind" not in await world.seen_by_model(ANA, "where were we?")
     await world.idle()
