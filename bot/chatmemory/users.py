@@ -140,7 +140,7 @@ class User:
         try:
             yield bill.meter
         finally:
-            await self.tenant.core.spending.settle(bill)
+            await self.tenant.core.spending.record(bill)
 
 
 async def _none_deleted(deletion: Deletion, record: ClearRecord, ids: set[str]) -> bool:
