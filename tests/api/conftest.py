@@ -67,7 +67,7 @@ class Server:
         return self.caller(secret)
 
     def _build(self):
-        self._routes.state.backing = ApiState(self.world.bot, OWNER)
+        self._routes.state.state = ApiState(self.world.bot, OWNER)
         self.app = server_app(
             self._routes, PlainTextResponse("a page"), self.world.bot.settings.web
         )
