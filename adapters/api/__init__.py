@@ -1,1 +1,1 @@
-"""The HTTP server: the API for other people's bots, and the way in to the web interface."""
+"""The HTTP server, which serves the API and the web interface."""

@@ -1,4 +1,4 @@
-"""Who may call a route. The token is checked before a byte of the body is read."""
+"""Authentication and rate limits. The token is checked before the body is read."""
 
 import time
 from base64 import b64decode
@@ -21,10 +21,10 @@ from bot.operations.tokens import DEFAULT_SPACE, Grant
 from bot.wellkept import Wellkept
 
 ONLY_READS = {"x-read-only": True}
-"""Marks a POST that changes nothing, and that a read-only token may therefore call."""
+"""Marks a POST that changes nothing, so a read-only token may call it."""
 NO_TOKEN = "Send a valid token as Authorization: Bearer TOKEN. To make one: wellkept token create"
 NOT_FROM_HERE = frozenset({"origin", "sec-fetch-site", "forwarded", "x-forwarded-for", "x-real-ip"})
-"""Headers that show a web page or a proxy to be behind a call from this machine."""
+"""Headers that show a local request came from a web page or a proxy."""
 
 
 @dataclass(slots=True)
@@ -50,7 +50,7 @@ class Rates:
 
 
 class ApiState:
-    """What the routes of one app share."""
+    """State shared by an app's routes."""
 
     def __init__(self, wellkept: Wellkept, owner_token: str) -> None:
         self.wellkept = wellkept
@@ -69,7 +69,7 @@ class ApiState:
 
 
 class OpenRoute(APIRoute):
-    """A route from which no exception escapes."""
+    """A public route that turns every exception into an error response."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
@@ -86,11 +86,11 @@ class OpenRoute(APIRoute):
         return guarded
 
     async def admit(self, request: Request) -> None:
-        """Raise unless the request may go on."""
+        """Raise if the request is not allowed."""
 
 
 class TokenRoute(OpenRoute):
-    """A route that acts in the space of the token."""
+    """A route that acts in the token's space."""
 
     async def admit(self, request: Request) -> None:
         grant = await self.grant_for(request)
@@ -103,7 +103,7 @@ class TokenRoute(OpenRoute):
 
 
 class OwnerRoute(TokenRoute):
-    """A route that tells of the whole host."""
+    """A route that needs the owner's token."""
 
     async def admit(self, request: Request) -> None:
         if (await self.grant_for(request)).token_name:
@@ -111,7 +111,7 @@ class OwnerRoute(TokenRoute):
 
 
 class ChatmemoryRoute(TokenRoute):
-    """Chatmemory's client sends no header, so a token rides in its URL, as a Basic password."""
+    """Chatmemory's client sends no header, so its URL carries the token as a Basic password."""
 
     async def grant_for(self, request: Request) -> Grant:
         state = state_of(request)

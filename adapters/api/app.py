@@ -1,4 +1,4 @@
-"""The API as an app, and the server's whole: the gate, the API, and the pages behind it."""
+"""Builds the API app, and the server app that combines it with the web interface."""
 
 from fastapi import FastAPI, Request, Response
 from fastapi_offline import FastAPIOffline
@@ -52,15 +52,15 @@ def api_app(state: ApiState) -> FastAPI:
 def server_app(api: FastAPI, pages: ASGIApp, settings: WebSettings) -> ASGIApp:
     """Return the API, with `pages` for every path that is not the API's."""
     paths = (getattr(route, "path", "") for router in ROUTERS for route in router.routes)
-    own = {"docs", "openapi.json", *map(_first_part, paths)}
+    own = {"docs", "openapi.json", *map(_first_segment, paths)}
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-        await (api if _first_part(scope["path"]) in own else pages)(scope, receive, send)
+        await (api if _first_segment(scope["path"]) in own else pages)(scope, receive, send)
 
     return Gate(dispatch, settings)
 
 
-def _first_part(path: str) -> str:
+def _first_segment(path: str) -> str:
     return path.removeprefix("/").partition("/")[0]
 
 

@@ -1,4 +1,4 @@
-"""The one shape in which the API refuses or fails. No error repeats a value that was sent."""
+"""The API's error format. No error repeats a value that was sent."""
 
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -45,36 +45,34 @@ _STATUSES = (
 
 
 class Problem(BaseModel):
+    """What went wrong, and in which field."""
+
     code: str = Field(examples=["invalid"])
     message: str = Field(examples=["messages.3.time: write it as 2023-05-08T13:56:00Z"])
     field: str | None = Field(None, examples=["messages.3.time"])
 
 
 class Failure(BaseModel):
-    """What went wrong, and the field at fault where there is one."""
+    """An error response."""
 
     error: Problem
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    """Declare failures for the OpenAPI text."""
-    return {one: {"model": Failure, "description": HTTPStatus(one).phrase} for one in statuses}
+    """Declare error responses for OpenAPI."""
+    return {code: {"model": Failure, "description": HTTPStatus(code).phrase} for code in statuses}
 
 
 def failure(
     status: int, message: str, field: str | None = None, headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
-    """Return a response in the one shape."""
-    problem = Problem(
-        code=CODES[status],
-        message=one_line(f"{field}: {message}" if field else message),
-        field=field,
-    )
+    message = one_line(f"{field}: {message}" if field else message)
+    problem = Problem(code=CODES[status], message=message, field=field)
     return JSONResponse(Failure(error=problem).model_dump(), status, headers)
 
 
 def failure_from(error: Exception) -> JSONResponse:
-    """Return the response that any exception deserves."""
+    """Convert any exception to an error response."""
     match error:
         case RequestValidationError():
             return _invalid(error.errors()[0])
@@ -93,11 +91,11 @@ def failure_from(error: Exception) -> JSONResponse:
     return failure(status, report_error(error, "answering an API request"))
 
 
-def _invalid(fault: Mapping[str, Any]) -> JSONResponse:
-    source, *path = fault["loc"]
-    if fault["type"] == "json_invalid":
+def _invalid(error: Mapping[str, Any]) -> JSONResponse:
+    source, *path = error["loc"]
+    if error["type"] == "json_invalid":
         return failure(422, f"this is not valid JSON, from character {path[0]}", source)
     if source == "body" and not path:
         return failure(422, "send a JSON object, with Content-Type: application/json", source)
     field = shortened(one_line(".".join(map(str, path))), 200)
-    return failure(422, fault["msg"].removeprefix("Value error, "), field)
+    return failure(422, error["msg"].removeprefix("Value error, "), field)

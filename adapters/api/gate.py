@@ -1,7 +1,7 @@
-"""What every request passes, be it for the API or the web interface.
+"""Checks every request to the API and the web interface.
 
-A page on another site can point a name of its own at this machine, and so have a browser call the
-server as if it were that site. Only names can be pointed, so IP addresses are always let in.
+The Host check stops DNS rebinding, where another site points its own name at this machine.
+That attack needs a name, so IP addresses are always allowed.
 """
 
 import re
@@ -16,7 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from adapters.api.errors import failure, failure_from
 from bot.config.web import WebSettings
 
-UNKNOWN_HOST = "this server does not go by that name. To use it, add it to web.allowed_hosts."
+UNKNOWN_HOST = "this host name is not allowed. To use it, add it to web.allowed_hosts."
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.*-]+))(?::\d*)?")
 
@@ -30,7 +30,7 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
-        if not self._goes_by(_name_in(headers.get("host", ""))):
+        if not self._is_allowed_host(_hostname(headers.get("host", ""))):
             await failure(400, UNKNOWN_HOST, "Host")(scope, receive, send)
         elif int(headers.get("content-length", 0)) > self._limit:
             await failure_from(self._too_large())(scope, receive, send)
@@ -41,15 +41,15 @@ class Gate:
     def _limit(self) -> int:
         return self.settings.body_megabytes * 2**20
 
-    def _goes_by(self, name: str) -> bool:
+    def _is_allowed_host(self, name: str) -> bool:
         try:
             return bool(ip_address(name))
         except ValueError:
             known = ("localhost", self.settings.host, *self.settings.allowed_hosts)
-            return bool(name) and any(fnmatchcase(name, _name_in(one)) for one in known)
+            return bool(name) and any(fnmatchcase(name, _hostname(host)) for host in known)
 
     def _counting(self, receive: Receive) -> Receive:
-        """A body that comes in chunks declares no length."""
+        """Enforce the limit on a chunked body, which declares no length."""
         size = 0
 
         async def counted() -> Message:
@@ -64,9 +64,9 @@ class Gate:
 
     def _too_large(self) -> HTTPException:
         limit = self.settings.body_megabytes
-        return HTTPException(413, f"a request may hold {limit} MB. Send less at a time.")
+        return HTTPException(413, f"a request can be at most {limit} MB. Send less at a time.")
 
 
-def _name_in(host: str) -> str:
+def _hostname(host: str) -> str:
     found = _HOST.fullmatch(host.lower())
     return (found[1] or found[2]).removesuffix(".") if found else ""

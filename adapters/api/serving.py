@@ -54,7 +54,7 @@ async def serve(
 
 
 def claim_port(settings: WebSettings) -> socket.socket:
-    """Return a listening socket, or say in one sentence why there is none."""
+    """Return a listening socket, or raise an error that says how to fix it."""
     host, port = settings.host, settings.port
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -66,7 +66,7 @@ def claim_port(settings: WebSettings) -> socket.socket:
                 "stop the other program, or set web.port."
             ) from error
         raise WellkeptError(
-            f"Nothing may listen on {host}, port {port}, so the web interface and the API are off: "
+            f"Cannot listen on {host}, port {port}, so the web interface and the API are off: "
             "set web.host to an address of this machine, and web.port above 1023."
         ) from error
     # asyncio leaves Nagle's delay on for sockets made this way, which costs 40 ms a request.

@@ -24,7 +24,7 @@ BATCH_LIMIT = 1000
 YEARS = range(1900, 3000)
 FAILURES = documented(400, 401, 403, 404, 413, 422, 429, 502, 503)
 BEARER = Security(HTTPBearer(auto_error=False, scheme_name="token"))
-"""Only tells the OpenAPI text of the token, which the route has already checked."""
+"""Only documents the token in OpenAPI. The route class checks it."""
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -33,16 +33,16 @@ Shown = TypeVar("Shown")
 
 def _printable(text: str) -> str:
     if not text.strip() or _UNPRINTABLE.search(text):
-        raise ValueError("it may not be blank, nor hold a line break or a control character")
+        raise ValueError("it cannot be blank, or contain a line break or a control character")
     return text
 
 
 def _cleaned(text: object) -> object:
-    """Half of an emoji, as a careless cut leaves it, is no reason to refuse a message."""
+    """Clean the text, so that a truncated emoji does not get a message refused."""
     return storable(text) if isinstance(text, str) else text
 
 
-def _moment(text: object) -> datetime:
+def _parse_time(text: object) -> datetime:
     try:
         moment = datetime.fromisoformat(text.upper() if isinstance(text, str) else "")
     except ValueError:
@@ -56,25 +56,25 @@ Cleaned = BeforeValidator(_cleaned)
 Printable = AfterValidator(_printable)
 Id = Annotated[str, Field(min_length=1, max_length=ID_LIMIT, coerce_numbers_to_str=True), Printable]
 Text = Annotated[str, Field(max_length=MESSAGE_LIMIT), Cleaned]
-Time = Annotated[datetime, BeforeValidator(_moment)]
-ChannelName = Annotated[
-    Id, Path(description="Any name of your choosing, without a slash.", examples=["kitchen"])
-]
+Time = Annotated[datetime, BeforeValidator(_parse_time)]
+ChannelName = Annotated[Id, Path(description="Any name without a slash.", examples=["kitchen"])]
 
 
 class Body(BaseModel):
-    """What is sent. An unknown field is refused, since it is most likely a misspelt one."""
+    """A request body. Unknown fields are refused, since they are usually typos."""
 
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
 class Result(BaseModel):
-    """What comes back."""
+    """A response body."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 class Paged(Result, Generic[Shown]):
+    """One page of a list."""
+
     items: list[Shown]
     next: str | None = Field(examples=[None])
     """Send this as `after` for the next page. It is null on the last."""

@@ -20,37 +20,37 @@ from bot.wellkept import Wellkept
 
 
 def web_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
-    """Return the interface, which lets in whoever shows the owner's token."""
+    """Return the interface, which requires the owner's token to log in."""
     app, sessions = FastAPI(openapi_url=None), Sessions(owner_token, wellkept.operations.clock)
     files = Path(__file__).parent / "static"
     static = f"/static/{_fingerprint(files)}"
     app.state.site = Site(wellkept, sessions, Exchanges(wellkept), build_templates(static))
     for part in (login, projects, chats, memory, settings, chips, spaces, host):
         app.include_router(part.router)
-    # Windows' registry may say otherwise, and a browser runs no module of another type.
+    # The Windows registry can map .js to another type, which browsers refuse for modules.
     mimetypes.add_type("text/javascript", ".js")
     app.mount(static, StaticFiles(directory=files))
-    app.add_middleware(Guard, sessions=sessions, on_fault=_fault)
+    app.add_middleware(Guard, sessions=sessions, on_fault=_error_response)
     for expected in (WellkeptError, HTTPException, RequestValidationError):
-        app.add_exception_handler(expected, _fault)
+        app.add_exception_handler(expected, _error_response)
     return app
 
 
 def _fingerprint(folder: Path) -> str:
-    """Name the files' contents, so that a browser may keep them until they change."""
+    """Hash the files, so that browsers can cache them until they change."""
     files = sorted(file for file in folder.rglob("*") if file.is_file())
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:12]
 
 
-async def _fault(request: Request, error: Exception) -> Response:
+async def _error_response(request: Request, error: Exception) -> Response:
     view = View(request)
     if isinstance(error, HTTPException):
-        sentence = "There is no such page." if error.status_code == 404 else f"{error.detail}."
-        return view.refusal(sentence, error.status_code)
+        message = "There is no such page." if error.status_code == 404 else f"{error.detail}."
+        return view.refusal(message, error.status_code)
     if isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        return view.refusal(f'The value of "{fault["loc"][1]}" was refused. {fault["msg"]}.', 422)
-    status = (
-        404 if isinstance(error, NotFoundError) else 422 if isinstance(error, InputError) else 500
-    )
+        first = error.errors()[0]
+        return view.refusal(f'The value of "{first["loc"][1]}" was refused. {first["msg"]}.', 422)
+    status = 422 if isinstance(error, InputError) else 500
+    if isinstance(error, NotFoundError):
+        status = 404
     return view.refusal(report_error(error, "serving a page"), status)

@@ -1,4 +1,4 @@
-"""Replies under way. Each runs in a task of its own, so closing the tab loses nothing."""
+"""Replies in progress. Each runs in its own task, so closing the tab loses nothing."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -17,7 +17,7 @@ LINGER_SECONDS = 60
 
 
 class WatchedExchange(BufferedResponder):
-    """One that pages may watch, and stop."""
+    """A reply that pages can stream and stop."""
 
     def __init__(self, transcripts: Transcripts, visit: SpeakerContext, post: Post) -> None:
         super().__init__(uuid4().hex)
@@ -41,7 +41,7 @@ class WatchedExchange(BufferedResponder):
         return self.delivered
 
     async def stop(self) -> None:
-        """Cease to read the reply, and wait until what was read has been stored."""
+        """Stop reading the reply, and wait until what was read has been stored."""
         if self._reading and not self._stopped:
             self._reading.reschedule(0)
         self._stopped = True
@@ -58,6 +58,8 @@ class WatchedExchange(BufferedResponder):
 
 
 class Exchanges:
+    """Starts and tracks replies in progress."""
+
     def __init__(self, wellkept: Wellkept) -> None:
         self._wellkept = wellkept
         self._recent: dict[str, WatchedExchange] = {}

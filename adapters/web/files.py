@@ -1,4 +1,4 @@
-"""Uploads, as the core takes them, and downloads."""
+"""File uploads and downloads."""
 
 from urllib.parse import quote
 
@@ -10,8 +10,8 @@ from bot.events import Attachment
 
 async def attachments_in(form: FormData) -> list[Attachment]:
     """Read a form's files now, since they are closed with the request and a reply outlives it."""
-    files = (one for one in form.getlist("files") if isinstance(one, UploadFile))
-    return [_held(file.filename, await file.read()) for file in files if file.filename]
+    files = (field for field in form.getlist("files") if isinstance(field, UploadFile))
+    return [_attachment(file.filename, await file.read()) for file in files if file.filename]
 
 
 def download(name: str, data: bytes, media_type: str) -> Response:
@@ -19,7 +19,7 @@ def download(name: str, data: bytes, media_type: str) -> Response:
     return Response(data, 200, {"Content-Disposition": disposition}, media_type)
 
 
-def _held(name: str, data: bytes) -> Attachment:
+def _attachment(name: str, data: bytes) -> Attachment:
     async def fetch() -> bytes:
         return data
 

@@ -1,4 +1,4 @@
-"""Stands before every route, so that none can forget the login, the CSRF check or the headers."""
+"""Middleware, so that no route can skip the login, the CSRF check or the security headers."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ HEADERS = {
 
 @dataclass(frozen=True, slots=True)
 class Guard:
+    """Checks each request and adds headers to its response."""
+
     app: ASGIApp
     sessions: Sessions
     on_fault: Callable[[Request, Exception], Awaitable[Response]]
@@ -35,14 +37,14 @@ class Guard:
             nonlocal started
             if message["type"] == "http.response.start":
                 started = True
-                lasting = _is_static(request) and message["status"] in (200, 304)
-                caching = "max-age=31536000, immutable" if lasting else "no-store"
+                cacheable = _is_static(request) and message["status"] in (200, 304)
+                caching = "max-age=31536000, immutable" if cacheable else "no-store"
                 MutableHeaders(scope=message).update({**HEADERS, "Cache-Control": caching})
             await send(message)
 
         try:
             await (self._refusal(request) or self.app)(scope, receive, send_with_headers)
-        except Exception as error:  # The server would log its message, which may quote somebody.
+        except Exception as error:  # The server would log its message, which may quote a user.
             response = await self.on_fault(request, error)
             if not started:
                 await response(scope, receive, send_with_headers)

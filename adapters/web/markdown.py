@@ -29,7 +29,7 @@ class _Parser(MarkdownIt):
 
 
 class _Renderer(RendererHTML):
-    """A method takes the place of the rule for the token of its name."""
+    """Each method overrides the rule for the token of the same name."""
 
     def fence(self, tokens: Sequence[Token], at: int, *_: object) -> str:
         language = next(iter(tokens[at].info.split()), "")[:30]
@@ -55,6 +55,8 @@ class _Renderer(RendererHTML):
 
 
 class Markdown:
+    """A template filter that renders Markdown safely."""
+
     def __init__(self) -> None:
         options = {"html": False, "breaks": True}
         self._parser = _Parser("commonmark", options, renderer_cls=_Renderer)

@@ -14,6 +14,8 @@ LIFETIME = timedelta(days=30)
 
 
 class Sessions:
+    """Issues and checks login cookies and CSRF tokens."""
+
     def __init__(self, owner_token: str, clock: Clock) -> None:
         self._token = owner_token
         self._clock = clock
@@ -44,7 +46,6 @@ class Sessions:
         return self._clock().timestamp() < int(claim.partition("-")[0])
 
     def csrf_token(self, request: Request) -> str:
-        """Return what this login's pages must send with every change."""
         return self._signed(f"csrf {request.cookies.get(self._cookie, '')}")
 
     def _signed(self, text: str) -> str:

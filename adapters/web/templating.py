@@ -1,4 +1,4 @@
-"""The templates, and the filters that they use. All that they are given is escaped."""
+"""The templates, and the filters that they use. All values are escaped."""
 
 from base64 import b64encode
 from datetime import date, datetime, tzinfo

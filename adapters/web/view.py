@@ -1,4 +1,4 @@
-"""What every handler is given: the core as the owner meets it, and the ways to answer."""
+"""Gives each handler the operations and the ways to respond."""
 
 import json
 from dataclasses import dataclass, replace
@@ -21,11 +21,13 @@ from bot.text.cleaning import shortened
 from bot.wellkept import Wellkept
 
 SENTENCE_LIMIT = 500
-"""Events travel in a header, which proxies keep short."""
+"""Events are sent in a header, and proxies limit header size."""
 
 
 @dataclass(frozen=True, slots=True)
 class Site:
+    """State shared by all requests."""
+
     wellkept: Wellkept
     sessions: Sessions
     exchanges: Exchanges
@@ -33,6 +35,8 @@ class Site:
 
 
 class View:
+    """One request's context."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.site: Site = request.app.state.site
@@ -62,11 +66,11 @@ class View:
         )
 
     def part(self, template: str, /, *, changed: str = "", **values: object) -> HTMLResponse:
-        """Answer with a piece of a page. Those that show what has `changed` load again."""
+        """Render a page fragment. Elements that show what `changed` reload."""
         return HTMLResponse(self.render(template, **values), headers=_events(changed))
 
     async def page(self, template: str, space: Space | None, /, **values: object) -> HTMLResponse:
-        """Answer with a whole page, with the sidebar open at a space."""
+        """Render a full page, with the sidebar open at a space."""
         is_project = space and space.platform is Platform.LOCAL
         html = self.render(
             template,
@@ -79,23 +83,22 @@ class View:
         return HTMLResponse(html)
 
     def refusal(self, sentence: str, status: int) -> Response:
-        """Say what went wrong: on a page of its own, or beside the control that was used."""
+        """Show an error, on its own page or beside the control that was used."""
         if "hx-request" not in self.request.headers:
             return HTMLResponse(self.render("fault.html", sentence=sentence), status)
-        # A mistyped field is part of the dialogue, and a browser would log it as a failure.
+        # Invalid input is routine, and a browser would log a 4xx status as an error.
         headers = {"HX-Reswap": "none", **_events(refused=sentence)}
         return Response(status_code=200 if status < 500 else status, headers=headers)
 
     async def _visit(self, scene: ChannelContext) -> SpeakerContext:
         reported = self.request.cookies.get("wellkept_zone", "")[:64]
         zone = reported if first_zone(reported).key == reported else ""
-        return (
-            await self.operations.people.identify(scene, replace(local_speaker(), zone=zone))
-        ).visit
+        speaker = replace(local_speaker(), zone=zone)
+        return (await self.operations.people.identify(scene, speaker)).visit
 
 
 def done(sentence: str, changed: str = "") -> Response:
-    """Confirm a change, and have the parts of the page that show what `changed` load again."""
+    """Confirm a change, and reload the elements that show what `changed`."""
     return Response(status_code=204, headers=_events(changed, done=sentence))
 
 

@@ -26,8 +26,8 @@ _DURATION = re.compile(r"(\d{1,7})\s*(?:([dhms])[a-z]*)?")
 @command(
     "/wellkept channel",
     "Set what I do in this channel.",
-    Parameter("mode", "When I answer, and what I keep.", positional=True, choices=tuple(Mode)),
-    Parameter("idle", 'When a conversation ends: such as 45m or 9h, or "default".'),
+    Parameter("mode", "When I answer and what I save.", positional=True, choices=tuple(Mode)),
+    Parameter("idle", 'Silence that ends a conversation, like 45m, or "default".'),
     Parameter("persona", 'The persona to use here, or "default".', suggest=persona_names),
     Parameter("threads", "On Slack, answer in a thread under each message.", ValueType.SWITCH),
     permission=ADMIN,
@@ -75,7 +75,7 @@ def _duration(seconds: int) -> str:
 
 @command(
     "/wellkept space",
-    "Set the time zone here, and on Discord the role of full members.",
+    "Set the time zone here and, on Discord, the member role.",
     Parameter("timezone", "For people who have not set their own.", suggest=zone_names),
     Parameter("member_role", 'Channels that this role can read count as public; or "none".'),
     permission=ADMIN,
@@ -97,9 +97,7 @@ async def model_names(request: Request, _typed: str = "") -> Sequence[str]:
 @command(
     "/wellkept model",
     "Pick the model that replies here.",
-    Parameter(
-        "name", "One of those that the host configured.", positional=True, suggest=model_names
-    ),
+    Parameter("name", "A model that the host set up.", positional=True, suggest=model_names),
     permission=ADMIN,
 )
 async def model(request: Request) -> Answer:
@@ -110,28 +108,28 @@ async def model(request: Request) -> Answer:
     text = f"Replies here come from **{excerpt(traits.name)}**, on {excerpt(traits.provider)}."
     if len(names) == 1:
         return Answer(f"{text} The host can offer more under `models.choices`.")
-    others = [one for one in names if one != (space.model or "default") and len(one) < 60]
-    return Answer(text, actions=tuple(Action(one, f"/wellkept model {one}") for one in others[:20]))
+    others = [name for name in names if name != (space.model or "default") and len(name) < 60][:20]
+    return Answer(text, actions=tuple(Action(name, f"/wellkept model {name}") for name in others))
 
 
-@command("/wellkept usage", "Tokens, cache hits and cost here.", permission=ADMIN)
+@command("/wellkept usage", "Show tokens, cache hits and cost here.", permission=ADMIN)
 async def usage(request: Request) -> Answer:
     host = request.operations.host
     report = await host.usage(request.scene.space.id)
     today = report.by_day[max(report.by_day)]
     cap = request.scene.settings.limits.space_daily_dollars
     lines = [
-        f"**Today** (UTC{'' if cap is None else f', capped at ${cap:,.2f}'}): {_in_words(today)}",
-        f"**Last {DAYS} days**: {_in_words(report.whole)}",
-        *(f"- {excerpt(name)}: {_in_words(totals)}" for name, totals in report.by_model.items()),
+        f"**Today** (UTC{'' if cap is None else f', capped at ${cap:,.2f}'}): {_describe(today)}",
+        f"**Last {DAYS} days**: {_describe(report.whole)}",
+        *(f"- {excerpt(name)}: {_describe(totals)}" for name, totals in report.by_model.items()),
     ]
-    if troubles := await host.failed_jobs():
-        failed = counted(len(troubles), "background job")
+    if jobs := await host.failed_jobs():
+        failed = counted(len(jobs), "background job")
         lines.append(f"\nFailing: {failed}. The host can see why with `wellkept doctor`.")
     return Answer("\n".join(lines))
 
 
-def _in_words(totals: Totals) -> str:
+def _describe(totals: Totals) -> str:
     cached = totals.tokens_cached / (totals.tokens_in or 1)
     return (
         f"${totals.cost:,.4f} for {counted(totals.requests, 'request')}, "

@@ -1,4 +1,4 @@
-"""How a command is declared. Discord's tree, Slack's manifest, help and the manual follow it."""
+"""Declares commands. Discord's tree, Slack's manifest, help and the docs are built from these."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -12,8 +12,10 @@ from bot.events import Speaker
 
 
 class Permission(Enum):
+    """Who may run a command."""
+
     ALWAYS = auto()
-    """Even for those whom the host has shut out: anyone may see and erase what is theirs."""
+    """Includes people the host has blocked: anyone may see and erase their own data."""
     MEMBER = auto()
     CHIP_EDITOR = auto()
     ADMIN = auto()
@@ -25,6 +27,8 @@ class Permission(Enum):
 
 
 class ValueType(StrEnum):
+    """The type of a parameter's value."""
+
     TEXT = "text"
     INTEGER = "integer"
     SWITCH = "switch"
@@ -35,6 +39,8 @@ class ValueType(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
+    """One argument of a command."""
+
     name: str
     description: str
     type: ValueType = ValueType.TEXT
@@ -43,12 +49,14 @@ class Parameter:
     positional: bool = False
     """May be typed without its name. The last such text takes the rest of the line."""
     limit: int = 200
-    """The most characters of a text, or the highest integer."""
+    """The maximum length of a text, or value of an integer."""
     suggest: Callable[[Request, str], Awaitable[Sequence[str]]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Command:
+    """A command's name, help, permission and handler."""
+
     root: str
     """The default name of its root. `Commands.root_name` gives the configured one."""
     name: str
@@ -58,7 +66,7 @@ class Command:
     parameters: tuple[Parameter, ...] = ()
     permission: Permission = Permission.MEMBER
     default: bool = False
-    """Runs when its root is typed bare."""
+    """Runs when its root is typed alone."""
 
     @property
     def path(self) -> str:
@@ -67,11 +75,11 @@ class Command:
     @property
     def usage(self) -> str:
         """Such as `/memory set KEY [VALUE]`."""
-        words = (
-            (one.name.upper() if one.positional else f"{one.name}=…", one.required)
-            for one in self.parameters
-        )
-        return " ".join([self.path, *(word if needed else f"[{word}]" for word, needed in words)])
+        words = [self.path]
+        for parameter in self.parameters:
+            word = parameter.name.upper() if parameter.positional else f"{parameter.name}=…"
+            words.append(word if parameter.required else f"[{word}]")
+        return " ".join(words)
 
 
 def command(

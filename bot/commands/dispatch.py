@@ -13,7 +13,7 @@ from bot.commands.registry import COMMANDS
 from bot.commands.request import Call, Request
 from bot.core import Core
 from bot.errors import InputError, NotAllowedError, report_error
-from bot.text.cleaning import escape_markdown, listed
+from bot.text.cleaning import escape_markdown
 
 LINE_LIMIT = 100_000
 SUGGESTIONS_LIMIT = 25
@@ -23,6 +23,8 @@ _COMMAND_IN_CODE = re.compile(r"(`/[\w =…\[\]-]+`)")
 
 
 class Commands:
+    """Runs commands and suggests argument values."""
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self.all = COMMANDS
@@ -45,12 +47,11 @@ class Commands:
             given = read_arguments(rest, command.parameters)
         except InputError:
             return None
-        return next(
-            (given.get(p.name) for p in command.parameters if p.type is ValueType.FILE), None
-        )
+        files = (param.name for param in command.parameters if param.type is ValueType.FILE)
+        return given.get(next(files, ""))
 
     async def run(self, call: Call) -> Answer:
-        """Run a command. Any fault comes back as an answer."""
+        """Run a command. An error is returned as a failed answer."""
         try:
             answer = await self._run(call)
         except Exception as error:
@@ -58,11 +59,11 @@ class Commands:
         return renamed(answer, self._core.settings.commands)
 
     async def suggest(self, call: Call, parameter: str, typed: str) -> list[str]:
-        """Return what could be meant by the start of a value."""
+        """Return autocomplete suggestions for a partly typed value."""
         try:
             command, _ = self._find(call.line)
             self._check(command, call)
-            declared = next(one for one in command.parameters if one.name == parameter)
+            declared = next(param for param in command.parameters if param.name == parameter)
             offered = declared.choices
             if declared.suggest:
                 offered = tuple(await declared.suggest(await self._request(call), typed))
@@ -70,9 +71,9 @@ class Commands:
             report_error(error, "suggesting values")
             return []
         wanted = typed.strip().casefold()
-        fitting = [one for one in offered if wanted in one.casefold() and len(one) <= 100]
-        fitting.sort(key=lambda one: not one.casefold().startswith(wanted))
-        return fitting[:SUGGESTIONS_LIMIT]
+        matches = [value for value in offered if wanted in value.casefold() and len(value) <= 100]
+        matches.sort(key=lambda value: not value.casefold().startswith(wanted))
+        return matches[:SUGGESTIONS_LIMIT]
 
     async def _run(self, call: Call) -> Answer:
         command, rest = self._find(call.line)
@@ -81,10 +82,9 @@ class Commands:
             given = read_arguments(rest, command.parameters) | dict(call.arguments)
             values = typed_values(given, command.parameters)
         except InputError as error:
-            text = _as_markdown(f"{error} It goes: `{command.usage}`")
-            return Answer(
-                text, failed=True, form=None if rest or call.arguments else _form(command)
-            )
+            text = _as_markdown(f"{error} Use: `{command.usage}`")
+            form = None if rest or call.arguments else _form(command)
+            return Answer(text, failed=True, form=form)
         request = replace(await self._request(call), values=values)
         answer = await command.run(request)
         if answer.form or not call.place.space.platform.has_dms:
@@ -102,41 +102,40 @@ class Commands:
     def _find(self, line: str) -> tuple[Command, str]:
         """Return a line's command, and the text of its arguments."""
         if len(line) > LINE_LIMIT:
-            raise InputError(f"A command may have {LINE_LIMIT:,} characters.")
+            raise InputError(f"A command can have at most {LINE_LIMIT:,} characters.")
         found = _LINE.match(line)
         if found is None or found[1].lower() not in self._roots:
-            raise InputError("I have no such command. See `/wellkept help`.")
+            raise InputError("I don't know that command. See `/wellkept help`.")
         root, rest = self._roots[found[1].lower()], found[2].strip()
-        family = {one.name: one for one in self.all if one.root == root}
+        family = {command.name: command for command in self.all if command.root == root}
         if "" in family:
             return family[""], rest
         name, *arguments = rest.split(maxsplit=1) or [next(n for n in family if family[n].default)]
         if name.lower() in family:
             return family[name.lower()], "".join(arguments)
         nearest = get_close_matches(name[:40].lower(), family, n=1)
-        hint = (
-            f"Did you mean `/{root} {nearest[0]}`?" if nearest else f"It has {listed([*family])}."
-        )
+        hint = f"Did you mean `/{root} {nearest[0]}`?" if nearest else f"Try: {', '.join(family)}."
         raise InputError(f'`/{root}` has no "{name[:40]}". {hint}')
 
     def _check(self, command: Command, call: Call) -> None:
         access, needed = self._core.settings.access, command.permission
         if needed is not Permission.ALWAYS and not admits(access, call.place, call.speaker):
-            raise NotAllowedError("The host has not opened this bot to you here.")
+            raise NotAllowedError("The host has not allowed you to use me here.")
         if not needed.is_held_by(call.speaker, access):
             raise NotAllowedError(f"Only admins can use `{command.path}`.")
 
 
 def _form(command: Command) -> Form | None:
-    """Ask for what a bare command lacks. On Slack only a form can suggest values."""
-    needed = (one for one in command.parameters if one.required)
+    """Return a form for the required arguments. On Slack only a form can suggest values."""
+    needed = (param for param in command.parameters if param.required)
     fields = tuple(
-        Field(one.name, one.name.capitalize(), file=one.type is ValueType.FILE) for one in needed
+        Field(param.name, param.name.capitalize(), file=param.type is ValueType.FILE)
+        for param in needed
     )
     return Form(command.path, command.path, fields) if fields else None
 
 
 def _as_markdown(sentence: str) -> str:
-    """Escape an error, which may quote what was typed, but for the commands that it names."""
+    """Escape an error, which may quote user input. Command names stay formatted as code."""
     parts = _COMMAND_IN_CODE.split(sentence)
     return "".join(part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))

@@ -6,14 +6,14 @@ from bot.commands.request import Request
 from bot.operations.people import privacy_notice
 
 
-@command("/wellkept new", "End this conversation and start afresh.")
+@command("/wellkept new", "Start a new conversation.")
 async def start_anew(request: Request) -> Answer:
     if await request.operations.spaces.end_conversation(request.scene):
         return Answer("That conversation is over. Your next message starts a new one.")
     return Answer("No conversation is open here. Your next message starts a new one.")
 
 
-@command("/wellkept privacy", "What I keep, and who sees it.", permission=Permission.ALWAYS)
+@command("/wellkept privacy", "See what I save and who can see it.", permission=Permission.ALWAYS)
 async def privacy(request: Request) -> Answer:
     return Answer(privacy_notice(request.scene, request.operations.host.models))
 

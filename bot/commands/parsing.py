@@ -31,17 +31,16 @@ def read_arguments(text: str, parameters: Sequence[Parameter]) -> dict[str, str]
 
     take_named(-1)
     take_named(0)
-    waiting = [one for one in parameters if one.positional]
-    while tokens and (waiting := [one for one in waiting if one.name not in found]):
-        if len(waiting) == 1 and len(tokens) > 1:
-            found[waiting[0].name] = text[tokens[0].start() : tokens[-1].end()]
+    unfilled = [param for param in parameters if param.positional]
+    while tokens and (unfilled := [param for param in unfilled if param.name not in found]):
+        if len(unfilled) == 1 and len(tokens) > 1:
+            found[unfilled[0].name] = text[tokens[0].start() : tokens[-1].end()]
             return found
-        found[waiting[0].name] = _unquoted(tokens.pop(0)[0])
+        found[unfilled[0].name] = _unquoted(tokens.pop(0)[0])
         take_named(0)
     if tokens:
-        raise InputError(
-            f'I did not expect "{shortened(tokens[0][0], 40)}". Quote a value that has spaces.'
-        )
+        extra = shortened(tokens[0][0], 40)
+        raise InputError(f'I did not expect "{extra}". Put quotes around a value that has spaces.')
     return found
 
 
@@ -72,7 +71,9 @@ def _typed(text: str, parameter: Parameter) -> Value:
     if choices and text.lower() not in choices:
         raise InputError(f"The {name} must be one of {listed(list(choices))}.")
     if len(text) > parameter.limit:
-        raise InputError(f"The {name} may have {parameter.limit:,} characters, not {len(text):,}.")
+        raise InputError(
+            f"The {name} has {len(text):,} characters. The limit is {parameter.limit:,}."
+        )
     return text.lower() if choices else text
 
 

@@ -24,21 +24,15 @@ async def known_persona(request: Request, name: str) -> str:
     "Edit my instructions and examples, or pick another persona.",
     Parameter(
         "name",
-        "Which persona; by default the one in use here.",
+        "The persona. Default: the one used here.",
         positional=True,
         limit=NAME_LIMIT,
         suggest=persona_names,
     ),
     Parameter("instructions", "How I should behave.", limit=INSTRUCTIONS_LIMIT),
-    Parameter(
-        "examples", 'Lines that start with "User:" and "Bot:" in turn.', limit=EXAMPLES_LIMIT
-    ),
-    Parameter("use", "Make it the persona of the whole space.", ValueType.SWITCH),
-    Parameter(
-        "reset",
-        "Drop the edits made to it here, or delete one that was made here.",
-        ValueType.SWITCH,
-    ),
+    Parameter("examples", 'Lines starting "User:" and "Bot:" in turn.', limit=EXAMPLES_LIMIT),
+    Parameter("use", "Use it in this whole server, workspace or project.", ValueType.SWITCH),
+    Parameter("reset", "Undo your edits, or delete it if it was made here.", ValueType.SWITCH),
     permission=Permission.ADMIN,
 )
 async def persona(request: Request) -> Answer:
@@ -49,21 +43,21 @@ async def persona(request: Request) -> Answer:
         await personas.reset(space.id, await known_persona(request, name))
         if name not in await persona_names(request):
             return Answer(f"Deleted the persona **{excerpt(name)}**.")
-        return Answer(f"The persona **{excerpt(name)}** is back to what the host configured.")
-    said = []
+        return Answer(f"The persona **{excerpt(name)}** is back to the host's version.")
+    lines = []
     if request.values.keys() & {"instructions", "examples"}:
         text = request.values.get("examples")
         examples = current.examples if text is None else examples_from_text(str(text))
         instructions = request.text("instructions", current.instructions)
         await personas.save(space.id, name, instructions, examples)
-        said.append(
+        lines.append(
             f"Saved the persona **{excerpt(name)}**, with {counted(len(examples), 'example')}. "
             "Examples take effect in new conversations."
         )
     if request.switch("use"):
         await request.operations.spaces.use_persona(space, name)
-        said.append(f"This {space_word(space)} now uses **{excerpt(name)}**.")
-    return Answer(" ".join(said)) if said else _form(name, current)
+        lines.append(f"This {space_word(space)} now uses **{excerpt(name)}**.")
+    return Answer(" ".join(lines)) if lines else _form(name, current)
 
 
 def _form(name: str, current: PersonaSettings) -> Answer:

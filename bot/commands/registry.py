@@ -1,4 +1,4 @@
-"""Every command, in the order in which help lists them."""
+"""Every command in help order, and `/wellkept help` itself."""
 
 from bot.answers import Answer
 from bot.commands import admin, general, persona, remember
@@ -8,9 +8,9 @@ from bot.commands.memory import edit, forget, preferences, show
 from bot.commands.request import Request
 
 ROOTS = {
-    "remember": "Keep some text, a message or a stretch of conversation.",
+    "remember": "Save text, a message or part of a conversation.",
     "memory": "See, correct and erase what I know about you.",
-    "chips": "Manage the lore that I bring in on a keyword.",
+    "chips": "Manage chips: text that I read when someone says a keyword.",
     "wellkept": "Help, privacy and settings.",
 }
 
@@ -18,11 +18,12 @@ ROOTS = {
 @command("/wellkept help", "List the commands.", permission=Permission.ALWAYS, default=True)
 async def show_help(request: Request) -> Answer:
     access, speaker = request.scene.settings.access, request.visit.speaker
-    theirs = [one for one in COMMANDS if one.permission.is_held_by(speaker, access)]
+    allowed = [entry for entry in COMMANDS if entry.permission.is_held_by(speaker, access)]
     how = "Mention me or send me a DM" if request.scene.space.platform.has_dms else "Write to me"
     parts = [f"{how}, and I will remember what matters."]
     for root, about in ROOTS.items():
-        if lines := [f"- `{one.path}` {one.description}" for one in theirs if one.root == root]:
+        lines = [f"- `{entry.path}` {entry.description}" for entry in allowed if entry.root == root]
+        if lines:
             parts.append("\n".join([f"**{about.removesuffix('.')}**", *lines]))
     return Answer("\n\n".join(parts))
 

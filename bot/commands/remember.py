@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
 from bot.commands.declaration import Parameter, ValueType, command
-from bot.commands.memory.edit import follow_up_actions
+from bot.commands.memory.edit import SECRET_HIDDEN, follow_up_actions
 from bot.commands.request import Request
 from bot.memory.note_sources import POSTS_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note, NoteDraft
@@ -19,13 +19,13 @@ _MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/
 
 @command(
     "/remember",
-    "Keep some text or a linked message; with neither, my last reply here.",
-    Parameter("text", "What to keep, or a link to a message.", positional=True, limit=NOTE_LIMIT),
-    Parameter("last", "Keep this many of the last messages.", ValueType.INTEGER, limit=POSTS_LIMIT),
-    Parameter("thread", "Keep the whole thread.", ValueType.SWITCH),
-    Parameter("for", "Whose messages it is attached to.", choices=("me", "everyone")),
-    Parameter("message", "The link or id of a message to keep.", limit=500),
-    Parameter("trim", "Open the message's text for trimming first.", ValueType.SWITCH),
+    "Save text, a message link, or my last reply.",
+    Parameter("text", "What to save, or a link to a message.", positional=True, limit=NOTE_LIMIT),
+    Parameter("last", "Save this many recent messages.", ValueType.INTEGER, limit=POSTS_LIMIT),
+    Parameter("thread", "Save the whole thread.", ValueType.SWITCH),
+    Parameter("for", "Who I use the note for.", choices=("me", "everyone")),
+    Parameter("message", "The link or id of a message to save.", limit=500),
+    Parameter("trim", "Shorten the message before saving it.", ValueType.SWITCH),
 )
 async def remember(request: Request) -> Answer:
     request.require_record()
@@ -56,26 +56,25 @@ async def _draft(request: Request) -> NoteDraft:
 def _trimming_form(draft: NoteDraft) -> Answer:
     text = Field("text", "Trim it to what matters", draft.text, multiline=True)
     if len(draft.text) > FORM_TEXT_LIMIT:
-        text = replace(
-            text, label="Paste a part, or leave empty to keep it all", value="", required=False
-        )
+        label = "Paste a part, or leave empty to save it all"
+        text = replace(text, label=label, value="", required=False)
     whose = Field("for", "Use it", "me", choices=(("me", "For me"), ("everyone", "For everyone")))
     line = f"/remember message={draft.sources[0].post_id}"
-    return Answer(f"To keep it all, use `{line}`.", form=Form("Remember that", line, (text, whose)))
+    return Answer(f"To save it all, use `{line}`.", form=Form("Remember that", line, (text, whose)))
 
 
 def _confirmation(request: Request, note: Note, draft: NoteDraft, *, first: bool) -> Answer:
     memory, scene = note.memory, request.scene
     keywords = ", ".join(f"{excerpt(word)} ({weight})" for word, weight in note.keywords)
-    whose = "anybody's" if memory.for_everyone else "your"
+    whose = "anyone's" if memory.for_everyone else "your"
     lines = [
         f"Kept as `{memory.ref}`: **{excerpt(memory.title)}**",
         f"Keywords: {keywords or 'none'}.",
-        f"It may be attached to {whose} messages in "
+        f"I can use it for {whose} messages in "
         f"{usable_in(memory, draft.scene.channel, scene.space)}.",
     ]
     if MASK in memory.text:
-        lines.append("It held something shaped like a credential, which I masked.")
+        lines.append(SECRET_HIDDEN)
     if first and request.visit.person.assist:
         lines.append("Memory Assist is now on. `/memory assist off` turns it off.")
     return Answer("\n".join(lines), actions=follow_up_actions(request, memory))

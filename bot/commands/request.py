@@ -1,4 +1,4 @@
-"""What a command's handler is given."""
+"""The input to a command's handler."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +26,7 @@ Value = str | int | bool
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """Somebody's use of a command: typed, picked from a menu, or sent by a button or a form."""
+    """One use of a command: typed, picked from a menu, or sent by a button or form."""
 
     place: Place
     speaker: Speaker
@@ -39,6 +39,8 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """A call with its parsed arguments and its caller."""
+
     core: Core
     visit: SpeakerContext
     call: Call
@@ -74,15 +76,15 @@ class Request:
         return bool(self.values.get(name, default))
 
     def ids(self, name: str) -> list[str]:
-        """Return a list of channels or roles, given as mentions or as they are."""
+        """Return the channels or roles in an argument, given as mentions or plain text."""
         text = _MENTION.sub(r",\1,", self.text(name))
-        return [one for part in text.split(",") if (one := part.strip().lstrip("#"))]
+        return [key for part in text.split(",") if (key := part.strip().lstrip("#"))]
 
     def day(self, moment: datetime) -> str:
         return f"{moment.astimezone(self.visit.zone):%Y-%m-%d}"
 
     def require_record(self) -> None:
-        """Refuse early, before opening a form whose result could not be saved."""
+        """Raise if memory is paused, before opening a form that could not be saved."""
         refuse_if_paused(self.visit.person)
 
     def paged(
@@ -97,7 +99,7 @@ class Request:
         size = CHAT_PAGE_SIZE if self.scene.space.platform.has_dms else SCREEN_PAGE_SIZE
         pages = max(-(-len(entries) // size), 1)
         page = min(self.number("page", 1), pages)
-        turns = tuple(
+        buttons = tuple(
             Action(label, f"{line} page={to}", replaces=True)
             for label, to in (("Previous", page - 1), ("Next", page + 1))
             if 1 <= to <= pages and len(line) + 12 <= COMMAND_LINE_LIMIT
@@ -105,5 +107,5 @@ class Request:
         return Answer(
             f"{text} Page {page} of {pages}." if pages > 1 else text,
             tuple(map(item, entries[(page - 1) * size : page * size])),
-            (*turns, *actions),
+            (*buttons, *actions),
         )

@@ -1,6 +1,6 @@
-"""Whether this process can do its work now: its platforms, its database, and the backlog of jobs.
+"""Checks the platform connections, the database and the job backlog.
 
-Anybody may ask, so an answer is reused for a moment, and asking cannot load the database.
+The endpoint is public, so results are cached briefly to protect the database.
 """
 
 import asyncio
@@ -22,6 +22,8 @@ SILENT = Finding("Database", ok=False, detail="It is slow to answer. It may be d
 
 @dataclass(frozen=True, slots=True)
 class Report:
+    """The result of a health check."""
+
     findings: list[Finding]
     backlog: Backlog | None
     """None while the database cannot be read."""
@@ -32,23 +34,25 @@ class Report:
 
 
 class Health:
+    """Runs and caches health checks."""
+
     def __init__(self, core: Services) -> None:
         self._core = core
-        self._asking: asyncio.Task[tuple[Finding, Backlog | None]] | None = None
-        self._asked_at = core.clock()
+        self._check: asyncio.Task[tuple[Finding, Backlog | None]] | None = None
+        self._checked_at = core.clock()
 
     async def report(self) -> Report:
-        """Say how things stand. This never raises, and never waits long."""
+        """Return the current health. Never raises, and never waits long."""
         now = self._core.clock()
-        if not self._asking or (self._asking.done() and abs(now - self._asked_at) >= FRESH_FOR):
-            self._asking, self._asked_at = asyncio.create_task(self._ask_database(now)), now
-        # A stuck question is left to finish, since cancelling it would wait for the database too.
-        answered, _ = await asyncio.wait([self._asking], timeout=PATIENCE_SECONDS)
-        database, backlog = answered.pop().result() if answered else (SILENT, None)
+        if not self._check or (self._check.done() and abs(now - self._checked_at) >= FRESH_FOR):
+            self._check, self._checked_at = asyncio.create_task(self._check_database(now)), now
+        # Let a stuck check finish: cancelling it would also wait for the database.
+        done, _ = await asyncio.wait([self._check], timeout=PATIENCE_SECONDS)
+        database, backlog = done.pop().result() if done else (SILENT, None)
         jobs = [_jobs(backlog)] if backlog else []
         return Report([*self._core.connections.all(), database, *jobs], backlog)
 
-    async def _ask_database(self, now: datetime) -> tuple[Finding, Backlog | None]:
+    async def _check_database(self, now: datetime) -> tuple[Finding, Backlog | None]:
         backlog = None
         try:
             async with self._core.database.read() as session:
@@ -63,9 +67,9 @@ class Health:
 def _jobs(backlog: Backlog) -> Finding:
     if backlog.late_seconds > LATE_SECONDS:
         minutes = int(backlog.late_seconds // 60)
-        detail = f"Work has been due for {minutes:,} minutes. Check that a worker runs, or add one."
+        detail = f"Jobs are {minutes:,} minutes late. Check that a worker is running, or add one."
         return Finding("Jobs", ok=False, detail=detail)
-    if troubled := backlog.failing + backlog.given_up:
-        detail = f"{counted(troubled, 'job')} failed. To see why, run: wellkept doctor"
+    if failed := backlog.failing + backlog.given_up:
+        detail = f"{counted(failed, 'job')} failed. To see why, run: wellkept doctor"
         return Finding("Jobs", ok=False, detail=detail, advisory=True)
     return Finding("Jobs", ok=True, detail=f"{counted(backlog.due, 'job')} due.")

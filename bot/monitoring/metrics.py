@@ -1,4 +1,4 @@
-"""Figures for Prometheus. No label names a person, a channel or a space."""
+"""Prometheus metrics. No label names a person, a channel or a space."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -49,7 +49,7 @@ async def exposition(core: Services, health: Health) -> bytes:
 
 
 def _health(report: Report) -> Metric:
-    healthy = GaugeMetricFamily("wellkept_healthy", "1 if this part is well.", labels=["part"])
+    healthy = GaugeMetricFamily("wellkept_healthy", "1 if this part is healthy.", labels=["part"])
     for finding in report.findings:
         healthy.add_metric([finding.subject], finding.ok)
     return healthy
@@ -58,16 +58,16 @@ def _health(report: Report) -> Metric:
 def _traffic(traffic: Traffic) -> Iterator[Metric]:
     yield HistogramMetricFamily(
         "wellkept_message_seconds",
-        "From hearing a message for the bot to the end of its reply, in this process.",
+        "Time from receiving a message to the end of its reply, in this process.",
         buckets=list(zip(map(floatToGoString, BOUNDS), accumulate(traffic.within), strict=True)),
         sum_value=traffic.seconds,
     )
-    faults = CounterMetricFamily(
-        "wellkept_faults", "Messages that met a fault, in this process.", labels=["kind"]
+    errors = CounterMetricFamily(
+        "wellkept_faults", "Failed messages, in this process.", labels=["kind"]
     )
     for kind, count in traffic.faults.items():
-        faults.add_metric([kind], count)
-    yield faults
+        errors.add_metric([kind], count)
+    yield errors
 
 
 def _backlog(backlog: Backlog) -> Iterator[Metric]:

@@ -12,6 +12,8 @@ DAYS = 30
 
 @dataclass(frozen=True, slots=True)
 class Totals:
+    """Summed requests, tokens and cost."""
+
     requests: int
     tokens_in: int
     tokens_cached: int
@@ -22,6 +24,8 @@ class Totals:
 
 @dataclass(frozen=True, slots=True)
 class UsageReport:
+    """Totals for the last `DAYS` days."""
+
     whole: Totals
     by_day: dict[date, Totals]
     """Every UTC day of the period, oldest first."""
@@ -33,20 +37,20 @@ async def usage_of(core: Services, space_id: int | None) -> UsageReport:
     today = core.clock().date()
     days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
     spent = await core.spending.since(days[0], space_id)
-    models = sorted({one.model for one in spent})
+    models = sorted({row.model for row in spent})
     return UsageReport(
         _totals(spent),
-        {day: _totals([one for one in spent if one.day == str(day)]) for day in days},
-        {model: _totals([one for one in spent if one.model == model]) for model in models},
+        {day: _totals([row for row in spent if row.day == str(day)]) for day in days},
+        {model: _totals([row for row in spent if row.model == model]) for model in models},
     )
 
 
 def _totals(spent: Sequence[Spent]) -> Totals:
-    cached = sum(one.cache_read_tokens for one in spent)
+    cached = sum(row.cache_read_tokens for row in spent)
     return Totals(
-        sum(one.requests for one in spent),
-        cached + sum(one.input_tokens + one.cache_write_tokens for one in spent),
+        sum(row.requests for row in spent),
+        cached + sum(row.input_tokens + row.cache_write_tokens for row in spent),
         cached,
-        sum(one.output_tokens for one in spent),
-        sum(one.cost for one in spent),
+        sum(row.output_tokens for row in spent),
+        sum(row.cost for row in spent),
     )

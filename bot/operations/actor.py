@@ -1,4 +1,4 @@
-"""Who is running an operation, and so which memories it may reach."""
+"""Who runs an operation, which decides the memories it can access."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ class Actor:
 
     visit: SpeakerContext
     private: bool = True
-    """Only they see the result, as with a command. The whole channel sees a tool's."""
+    """True if only they see the result, as with a command. A tool's result is public."""
 
     @property
     def id(self) -> int:
@@ -25,5 +25,5 @@ class Actor:
 
     @property
     def scope(self) -> Audience | None:
-        """Limits which of their own data they can reach. None means all of it, everywhere."""
+        """Limits which of their own data they can access. None means all of it."""
         return None if self.private and self.visit.scene.space.platform.has_dms else self.audience

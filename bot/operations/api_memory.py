@@ -1,4 +1,4 @@
-"""An API space's facts, notes, chips and recall. Sending the same thing twice adds nothing."""
+"""An API space's facts, notes, chips, personas and recall. Writes are idempotent."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,15 +21,15 @@ FROM_A_BOOK = ("book", "entry", "secondary", "logic", "order", "priority")
 async def state_fact(
     tenant: ApiSpace, visit: SpeakerContext, key: str, value: str, change: Change
 ) -> Memory:
-    """Store a fact for the channel's audience, unless it is already what that audience knows."""
-    core, key = tenant.core, key_from(key)
+    """Store a fact, unless it is already current in this channel."""
+    core, key, channel_id = tenant.core, key_from(key), visit.scene.channel.id
     if not key:
         raise FieldError("key", "it needs a letter or a digit, as in favourite_tea")
     text = value_from(value, key, core.clock().astimezone(visit.zone).date())
     async with core.database.exclusive(f"keep:{visit.person.id}"):
         facts = await core.facts.about(visit.audience, visit.person.id)
-        current = [one for fact in facts if fact.key == key for one in fact.current]
-        same = [one for one in current if (one.text, one.channel_id) == (text, _here(visit))]
+        current = [row for fact in facts if fact.key == key for row in fact.current]
+        same = [row for row in current if (row.text, row.channel_id) == (text, channel_id)]
         if same and (change is Change.ADD or len(current) == 1):
             return same[0]
         return await core.facts.state(visit, key, value, change)
@@ -38,12 +38,12 @@ async def state_fact(
 async def keep_note(
     tenant: ApiSpace, visit: SpeakerContext, text: str, *, for_everyone: bool
 ) -> Note:
-    """Store a note, unless the person has already kept that text here."""
-    core, text = tenant.core, masked(storable(text))
+    """Store a note, unless the person has already saved that text here."""
+    core, text, channel_id = tenant.core, masked(storable(text)), visit.scene.channel.id
     async with core.database.exclusive(f"keep:{visit.person.id}"):
         async with core.database.read() as session:
             kept = await lists.note_saying(
-                session, _here(visit), visit.person.id, text, for_everyone=for_everyone
+                session, channel_id, visit.person.id, text, for_everyone=for_everyone
             )
         if kept:
             return await core.notes.get(kept)
@@ -59,7 +59,7 @@ async def chip_named(tenant: ApiSpace, name: str) -> Chip:
 
 
 async def put_chip(tenant: ApiSpace, chip: Chip) -> Chip:
-    """Add a chip, or replace its namesake, which keeps what only a lorebook can set."""
+    """Add a chip or replace the one with its name, keeping the lorebook-only fields."""
     if not chip.keywords and not chip.always_on:
         raise FieldError("keywords", "a chip needs at least one, unless it is always on")
     async with tenant.core.database.exclusive(f"chips:{tenant.space.id}"):
@@ -88,16 +88,14 @@ async def persona_named(tenant: ApiSpace, name: str) -> PersonaSettings:
     return await tenant.core.personas.get(tenant.space.id, name)
 
 
-def _here(visit: SpeakerContext) -> int:
-    return visit.scene.channel.id
-
-
 @dataclass(frozen=True, slots=True)
 class Found:
+    """One search result."""
+
     item: Message | Memory
     score: float
     elsewhere: str | None
-    """The public channel that it comes from, if that is not the one that was searched."""
+    """Its public channel, if that is not the one searched."""
 
 
 async def recall_in(
@@ -110,5 +108,5 @@ async def recall_in(
     keys: dict[int, str] = {}
     if others := {hit.item.channel_id for hit in hits} - {visit.scene.channel.id}:
         async with core.database.read() as session:
-            keys = {one.id: one.key for one in (await places.channels(session, others)).values()}
+            keys = {row.id: row.key for row in (await places.channels(session, others)).values()}
     return [Found(hit.item, hit.score, keys.get(hit.item.channel_id)) for hit in hits]

@@ -1,7 +1,7 @@
-"""One API space, and all that a token can name inside it.
+"""Looks up channels and people inside one API space.
 
-Every channel is looked up by the space's id, and every person by a key that begins with the
-space's name, which holds no slash. So no name that a caller picks can reach outside the space.
+Channels are looked up by the space's id, and people by a key prefixed with the space's name,
+which has no slash. So no name that a caller picks can refer to another space.
 """
 
 from contextlib import AbstractAsyncContextManager
@@ -23,6 +23,8 @@ from bot.store import people, places
 
 @dataclass(frozen=True, slots=True)
 class ApiSpace:
+    """The channels and people that a token can access."""
+
     core: Services
     space: Space
 
@@ -46,7 +48,7 @@ class ApiSpace:
         return identity_of(Platform.API, self.speaker(person))
 
     def lock_person(self, person: str) -> AbstractAsyncContextManager[None]:
-        """Keep out every other change to a person's `own_channel`, in any process."""
+        """Lock a person's `own_channel` against changes from any process."""
         return self.core.database.exclusive(f"person:{self.identity(person)}")
 
     async def find_person(self, person: str) -> Person | None:
@@ -54,14 +56,14 @@ class ApiSpace:
             return await people.identified_as(session, self.identity(person))
 
     async def require_person(self, person: str) -> Person:
-        """Return somebody who has been heard of, and not erased since."""
+        """Return a person, or raise if they are unknown or erased."""
         found = await self.find_person(person)
         if found is None or not found.name:
             raise NotFoundError("Nothing is kept about that person. GET /v1/people lists them.")
         return found
 
     async def find_channel(self, channel: str) -> ChannelContext:
-        """Return a channel without recording it. One that is unknown is empty, and has the id 0."""
+        """Return a channel without recording it. An unknown one is empty and has id 0."""
         async with self.core.database.read() as session:
             found = await places.channel_named(session, self.space.id, channel)
         found = found or places.unrecorded_channel(self.space.id, channel, Visibility.PRIVATE)
@@ -80,22 +82,21 @@ class ApiSpace:
         return scene
 
     async def ensure_person(self, channel: str, person: str, name: str = "") -> SpeakerContext:
-        """Record somebody in a channel. Without a `name`, they keep the one that they have."""
+        """Record a person in a channel. An empty `name` keeps their current one."""
         known = await self.find_person(person)
         speaker = self.speaker(person, name or (known.name if known else ""))
         return await self.core.directory.visit(await self.ensure_channel(channel), speaker)
 
     async def peek_person(self, channel: str, person: str, name: str = "") -> SpeakerContext:
-        """Return somebody in a channel, and record neither. A stranger has the id 0."""
+        """Return a person in a channel without recording either. An unknown one has id 0."""
         known = await self.find_person(person) or Person(0, "", "", "", True, False, False)
-        return SpeakerContext(
-            await self.find_channel(channel), self.speaker(person, name or known.name), known
-        )
+        speaker = self.speaker(person, name or known.name)
+        return SpeakerContext(await self.find_channel(channel), speaker, known)
 
     async def configure(
         self, channel: str, visibility: Visibility | None = None, persona: str | None = None
     ) -> ChannelContext:
-        """Change a channel. Either change ends its conversation, which has one of each."""
+        """Change a channel's visibility or persona. Either change ends its conversation."""
         await self.check_persona(persona)
         scene = await self.ensure_channel(channel)
         if visibility not in (None, scene.channel.visibility):
@@ -107,9 +108,7 @@ class ApiSpace:
 
     async def check_persona(self, name: str | None) -> None:
         if name is not None:
-            error = FieldError(
-                "persona", "there is none of that name. GET /v1/personas lists them."
-            )
+            error = FieldError("persona", "no such persona. GET /v1/personas lists them.")
             await self.core.personas.require(self.space.id, name, error)
 
     async def check_spending(self, person_id: int | None = None) -> None:
@@ -120,7 +119,7 @@ class ApiSpace:
 
 
 def own_channel(person: str) -> str:
-    """Name the private channel in which the chatmemory routes keep a person's record."""
+    """Return the private channel that holds a person's chatmemory data."""
     return f"chatmemory:{person}"
 
 

@@ -21,6 +21,8 @@ PAGE_SIZE = 20
 
 
 class Listed(NamedTuple):
+    """A chip in a list."""
+
     chip: Chip
     times_fired: int
 
@@ -38,12 +40,12 @@ class ChipOperations(Chips):
         self.try_text = partial(try_text, core.activation)
 
     async def cached(self, space: Space) -> list[Chip]:
-        """Return the space's own chips from memory, which is quick however many there are."""
-        held = (await self._core.activation.index(space)).matcher.chips
-        return [held[chip_id] for chip_id in sorted(held) if held[chip_id].space_id == space.id]
+        """Return the space's own chips from the in-memory index."""
+        by_id = (await self._core.activation.index(space)).matcher.chips
+        return [by_id[chip_id] for chip_id in sorted(by_id) if by_id[chip_id].space_id == space.id]
 
     def budget(self, scene: ChannelContext) -> int:
-        """Return the characters that active chips share, with the model that replies here."""
+        """Return how many characters the active chips may use with this space's model."""
         model = self._core.models.replying(scene.space.model)
         return chips_budget(scene.settings.chips, model.traits.prompt_characters)
 
@@ -52,7 +54,7 @@ class ChipOperations(Chips):
 
 
 async def chips_page(core: Services, space_id: int, words: str = "", skip: int = 0) -> Page[Listed]:
-    """Return the chips by name, or those that hold some words."""
+    """Return the chips by name, or those that match `words`."""
     if words.strip():
         matches = await asyncio.to_thread(search, await core.chips.all(space_id), words)
         found = matches[skip : skip + PAGE_SIZE + 1]
@@ -60,7 +62,7 @@ async def chips_page(core: Services, space_id: int, words: str = "", skip: int =
         async with core.database.read() as session:
             ids = await lists.chip_ids(session, space_id, skip, PAGE_SIZE + 1)
             by_id = await chips.get(session, ids)
-        found = [by_id[one] for one in ids if one in by_id]
+        found = [by_id[chip_id] for chip_id in ids if chip_id in by_id]
     fired = await core.chips.times_fired(space_id)
     return page_of([Listed(chip, fired.get(chip.id, 0)) for chip in found], skip, PAGE_SIZE)
 

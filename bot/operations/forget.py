@@ -33,7 +33,7 @@ class Forget:
     async def undoably(
         self, actor: Actor, items: Sequence[Item], *, add: bool
     ) -> tuple[Forgotten, bool]:
-        """Forget these, and tell whether `undo` can bring any back. `add` extends the last undo."""
+        """Forget these, and return whether `undo` can restore any. `add` extends the last undo."""
         buffer = self.core.undo_buffer
         own = [item for item in items if isinstance(item, Memory) and item.person_id == actor.id]
         copies = [*(buffer.take(actor.id) if add else ()), *await buffer.copy(own)]
@@ -52,7 +52,7 @@ class Forget:
         return await self.core.forgetting.erase(actor.id)
 
     async def identity(self, identity: str) -> Forgotten:
-        """Erase somebody for the host, who names them as "discord:123"."""
+        """Erase a person by an identity such as "discord:123". For the host only."""
         return await self.core.forgetting.erase_identity(identity)
 
 
@@ -69,7 +69,7 @@ async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
 
 
 async def forget_message(tenant: ApiSpace, channel: str, post_id: str) -> Forgotten:
-    """Forget a message and all that came of it. Its id is never stored again."""
+    """Forget a message and everything derived from it. Its id is never stored again."""
     channel_id = (await tenant.require_channel(channel)).channel.id
     async with tenant.core.forgetting.deletion() as deletion:
         found = await messages.posted_as(deletion.session, channel_id, {post_id})
@@ -91,14 +91,14 @@ async def export_person(tenant: ApiSpace, person: str) -> dict[str, object]:
 
 
 async def erase_person(tenant: ApiSpace, person: str) -> Forgotten:
-    """Erase somebody, with all that the chatmemory routes hold under the same id."""
+    """Erase a person, including their chatmemory data."""
     person_id = (await tenant.require_person(person)).id
     async with tenant.lock_person(person):
         channel_id = (await tenant.find_channel(own_channel(person))).channel.id
         erased = await tenant.core.forgetting.erase(person_id)
         async with tenant.core.forgetting.deletion() as deletion:
             await deletion.delete_channels({channel_id})
-            # Here an identity is often the person's very name.
+            # An API identity is often the person's real name.
             await people.drop_identity(deletion.session, tenant.identity(person))
     await tenant.core.database.scrub()
     return Forgotten([*erased.items, *deletion.forgotten.items])

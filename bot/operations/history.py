@@ -1,7 +1,7 @@
-"""Adds history that was written elsewhere.
+"""Imports message history through the API, and archives it on request.
 
-A batch is stored whole or not at all, in the order given, and a post whose id is known changes
-nothing. Conversations are cut by the posts' own times, and one may run on from batch to batch.
+A batch is stored atomically and in order, skipping known post ids. Conversations are split by
+the posts' own timestamps, and can span batches.
 """
 
 import asyncio
@@ -19,18 +19,11 @@ from bot.memory.write_rules import storable_posts
 from bot.operations.api_space import ApiSpace
 from bot.records import Conversation, Ending, Ref, Use
 from bot.sanitize import sanitize_post
-from bot.store import (
-    conversations,
-    history,
-    jobs,
-    lists,
-    messages,
-    people,
-    provenance,
-    recall,
-    tombstones,
-)
+from bot.store import conversations, history, jobs, lists, messages, people, recall, tombstones
 from bot.store.database import Session
+from bot.store.provenance import record_uses
+
+POLL_SECONDS = 0.1
 
 
 async def add_history(
@@ -41,7 +34,7 @@ async def add_history(
     archivable: bool,
     used: Mapping[str, Collection[Ref]],
 ) -> list[Post]:
-    """Store posts, and return those that were new. `used` says what each reply's prompt held."""
+    """Store posts, and return those that were new. `used` lists each reply's memories."""
     core, scene = tenant.core, await tenant.ensure_channel(channel)
     posts = await asyncio.to_thread(lambda: [sanitize_post(post) for post in posts])
     batch = Batch(scene, core.clock(), archivable)
@@ -61,12 +54,14 @@ async def add_history(
 
 @dataclass(frozen=True, slots=True)
 class Batch:
+    """Stores one request's posts, split into conversations."""
+
     scene: ChannelContext
     now: datetime
     archivable: bool
 
     async def store(self, session: Session, posts: Sequence[Post]) -> list[Post]:
-        """Store posts that are fit to keep, and return those that were new."""
+        """Store the posts that may be saved, and return the new ones."""
         fresh = await storable_posts(session, self.scene, await self._unseen(session, posts))
         person_ids = await self._people(session, fresh)
         last = await history.last_conversation(session, self.scene.channel.id)
@@ -79,7 +74,7 @@ class Batch:
         return fresh
 
     def is_live(self, post: Post) -> bool:
-        """Tell whether a post is so recent that its conversation may still be going on."""
+        """Return whether a post's conversation may still be open."""
         return abs(self.now - post.sent_at) < self._idle
 
     @property
@@ -87,9 +82,8 @@ class Batch:
         return timedelta(seconds=self.scene.idle_seconds)
 
     async def _unseen(self, session: Session, posts: Sequence[Post]) -> list[Post]:
-        seen = await tombstones.seen_among(
-            session, self.scene.channel.id, {one.id for one in posts}
-        )
+        post_ids = {post.id for post in posts}
+        seen = await tombstones.seen_among(session, self.scene.channel.id, post_ids)
         fresh: dict[str, Post] = {}
         for post in posts:
             if post.id not in seen:
@@ -118,7 +112,7 @@ class Batch:
             yield run
 
     def _is_over_cap(self, size: int, age: timedelta) -> bool:
-        """The caps keep a summary's prompt short, so they do not cut what is never summed up."""
+        """The caps keep summary prompts short, so they apply only if `archivable`."""
         caps = self.scene.settings.memory
         too_old = age >= timedelta(hours=caps.conversation_hours)
         return self.archivable and (too_old or size > caps.conversation_messages)
@@ -126,15 +120,12 @@ class Batch:
     async def _conversation(
         self, session: Session, run: Sequence[Post], last: Conversation | None
     ) -> int:
-        start = run[0].sent_at
+        scene, start = self.scene, run[0].sent_at
         if self.is_live(run[-1]):
-            joined = await join(
-                session, self.scene, min(start, self.now), archivable=self.archivable
-            )
+            joined = await join(session, scene, min(start, self.now), archivable=self.archivable)
             return joined.id
         if last and self._continues(last, run):
             return last.id
-        scene = self.scene
         return await history.start_ended(
             session, scene.channel.id, scene.reach, start, archivable=self.archivable
         )
@@ -155,30 +146,29 @@ def _is_human(post: Post) -> bool:
 async def _record_uses(
     session: Session, scene: ChannelContext, post: Post, refs: Collection[Ref]
 ) -> None:
-    """Link a reply to what it saw, of what it could hear, so that forgetting follows."""
+    """Link a reply to the visible memories it used, so that forgetting cascades to it."""
     reply = (await messages.posted_as(session, scene.channel.id, {post.id}))[post.id]
     asker = await history.asker_of(session, reply)
-    heard = await recall.heard(session, audience_of(scene.channel, asker), refs)
-    await provenance.record_uses(session, reply.id, (Use(*ref) for ref in heard))
-
-
-POLL_SECONDS = 0.1
+    visible = await recall.heard(session, audience_of(scene.channel, asker), refs)
+    await record_uses(session, reply.id, (Use(*ref) for ref in visible))
 
 
 class Progress(NamedTuple):
+    """Conversation counts from `archive_now`."""
+
     archived: int
     pending: int
 
 
 async def archive_now(tenant: ApiSpace, channel: str, wait_seconds: float) -> Progress:
-    """End the conversation, and wait for the worker. What is left over is still archived later."""
+    """End the conversation and wait for the worker. After a timeout it keeps working."""
     core, scene = tenant.core, await tenant.find_channel(channel)
     await core.conversations.end(scene)
     async with core.database.write() as session:
         waiting = await lists.archiving_in(session, scene.channel.id)
-        failed = [one.conversation_id for one in waiting if one.error]
+        failed = [job.conversation_id for job in waiting if job.error]
         await jobs.enqueue(session, jobs.ARCHIVE, failed, core.clock())
-    wanted = pending = {one.conversation_id for one in waiting}
+    wanted = pending = {job.conversation_id for job in waiting}
     with suppress(TimeoutError):
         async with asyncio.timeout(wait_seconds):
             while pending:
@@ -191,6 +181,6 @@ async def archive_now(tenant: ApiSpace, channel: str, wait_seconds: float) -> Pr
 async def _pending(tenant: ApiSpace, channel_id: int) -> set[int]:
     async with tenant.core.database.read() as session:
         waiting = await lists.archiving_in(session, channel_id)
-    if errors := [one.error for one in waiting if one.error]:
+    if errors := [job.error for job in waiting if job.error]:
         raise ModelError(f"{errors[0]} The conversation is kept, and will be tried again.")
-    return {one.conversation_id for one in waiting}
+    return {job.conversation_id for job in waiting}

@@ -1,7 +1,8 @@
-"""An API space's lists. A page ends with the id after which the next one starts."""
+"""An API space's lists, paginated by id."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter, itemgetter
 
 from bot.memory.notes import Note, with_keywords
 from bot.operations.api_space import ApiSpace
@@ -10,9 +11,13 @@ from bot.records import Channel, Chip, Kind, Memory, Message
 from bot.store import chips, lists, places
 from bot.store.lists import Member
 
+_ID = attrgetter("id")
+
 
 @dataclass(frozen=True, slots=True)
 class Listing:
+    """One page request: up to `limit` entries with ids above `after`."""
+
     tenant: ApiSpace
     after: int
     limit: int
@@ -20,24 +25,23 @@ class Listing:
     async def channels(self) -> Page[Channel]:
         async with self.tenant.core.database.read() as session:
             found = await places.channels_after(session, self.tenant.space.id, *self._window)
-        return self._page(found, lambda one: one.id)
+        return self._page(found)
 
     async def people(self) -> Page[Member]:
         async with self.tenant.core.database.read() as session:
             found = await lists.members_after(session, self.tenant.identity(""), *self._window)
-        return self._page(found, lambda one: one.id)
+        return self._page(found)
 
     async def messages(self, channel: str) -> Page[Message]:
         audience = (await self.tenant.peek_person(channel, "")).audience
         async with self.tenant.core.database.read() as session:
-            found = await lists.messages_after(session, audience, *self._window)
-        return self._page(found, lambda one: one.id)
+            return self._page(await lists.messages_after(session, audience, *self._window))
 
     async def facts(self, channel: str, person: str) -> Page[Memory]:
-        """List what is now true of a person, as far as the channel has heard."""
+        """List a person's current facts that are visible in the channel."""
         visit = await self.tenant.peek_person(channel, person)
         facts = await self.tenant.core.facts.about(visit.audience, visit.person.id)
-        return self._page((one for fact in facts for one in fact.current), lambda one: one.id)
+        return self._page(row for fact in facts for row in fact.current)
 
     async def summaries(self, channel: str) -> Page[Memory]:
         return await self._memories(Kind.SUMMARY, channel, "")
@@ -50,26 +54,24 @@ class Listing:
 
     async def chips(self) -> Page[Chip]:
         async with self.tenant.core.database.read() as session:
-            found = await chips.after(session, self.tenant.space.id, *self._window)
-        return self._page(found, lambda one: one.id)
+            return self._page(await chips.after(session, self.tenant.space.id, *self._window))
 
     async def personas(self) -> Page[str]:
-        """Personas have no ids, so their places in the alphabet serve."""
+        """Personas have no ids, so the cursor is their alphabetical position."""
         names = await self.tenant.core.personas.names(self.tenant.space.id)
-        page = self._page(enumerate(names, 1), lambda one: one[0])
+        page = self._page(enumerate(names, 1), itemgetter(0))
         return Page([name for _, name in page.entries], page.next)
 
     async def _memories(self, kind: Kind, channel: str, person: str) -> Page[Memory]:
         audience = (await self.tenant.peek_person(channel, person)).audience
         async with self.tenant.core.database.read() as session:
-            found = await lists.memories_after(session, audience, kind, *self._window)
-        return self._page(found, lambda one: one.id)
+            return self._page(await lists.memories_after(session, audience, kind, *self._window))
 
     @property
     def _window(self) -> tuple[int, int]:
-        """One more than a page is read, to learn whether another follows."""
+        """Read one extra entry, to learn whether another page follows."""
         return self.after, self.limit + 1
 
-    def _page(self, items: Iterable[Entry], id_of: Callable[[Entry], int]) -> Page[Entry]:
-        later = sorted((one for one in items if id_of(one) > self.after), key=id_of)
+    def _page(self, items: Iterable[Entry], id_of: Callable[[Entry], int] = _ID) -> Page[Entry]:
+        later = sorted((item for item in items if id_of(item) > self.after), key=id_of)
         return cut_page(later, self.limit, id_of)

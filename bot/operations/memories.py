@@ -20,7 +20,7 @@ from bot.records import Change, Channel, Memory, Message, Source, Space
 from bot.services import Services
 from bot.store import memories, places
 
-NOTHING_MATCHED = "Nothing matched. `/memory show` lists what is yours, with ids."
+NOTHING_MATCHED = "Nothing matched. `/memory show` lists your memories and their ids."
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +74,7 @@ class Memories:
         if target == "here" and not actor.visit.scene.place.is_spaceless:
             return [actor.visit.scene.space]
         known = await self.core.sharing.spaces_of(actor.id)
-        if found := [s for s in known if target in ("here", str(s.id), s.name.casefold())]:
+        if found := [row for row in known if target in ("here", str(row.id), row.name.casefold())]:
             return found
         raise InputError("Use `/memory share` in the server where I may use it. Only you see it.")
 

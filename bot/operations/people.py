@@ -6,9 +6,7 @@ from bot.clock import zone_setting
 from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError
 from bot.events import Place, Platform, Speaker, SpeakerKind
-from bot.llm.model import (
-    Models,
-)
+from bot.llm.model import Models
 from bot.operations.actor import Actor
 from bot.records import Person
 from bot.sanitize import sanitize_speaker
@@ -37,14 +35,14 @@ class People:
 
     async def set_paused(self, actor: Actor, paused: bool) -> Person:
         if not paused:
-            # What was said off the record must not appear in a prompt whose reply is stored.
+            # What was said while paused must not appear in a prompt whose reply is stored.
             self.core.ephemeral.drop_author(await self.core.directory.identities(actor.id))
         return await self._save(replace(actor.visit.person, paused=paused))
 
     async def link_accounts(self, actor: Actor, code: str) -> str:
         """Redeem a code from the other platform. With no code, return a new one."""
         if not actor.visit.scene.space.platform.has_dms:
-            raise InputError("Linking joins a Discord account and a Slack account. Use it there.")
+            raise InputError("You can only link accounts on Discord or Slack. Try it there.")
         if not code:
             return await self.core.account_links.offer(actor.id)
         await self.core.account_links.redeem(actor.id, code)
@@ -75,19 +73,17 @@ def privacy_notice(scene: ChannelContext, models: Models) -> str:
         providers.append(str(embedder.url.host))
     days = scene.settings.memory.retention_days
     sentences = [
-        "**What I keep.** I keep the messages that you address to me, and summaries and facts "
-        f"drawn from them, {f'for {days} days' if days else 'until you have me forget them'}.",
-        f"Their text goes to {listed(list(dict.fromkeys(providers)))}, "
-        "and whoever hosts me can read my database.",
+        "**What I keep.** I keep the messages you send me, and summaries and facts "
+        f"made from them, {f'for {days} days' if days else 'until you tell me to forget them'}.",
+        f"That text goes to {listed(list(dict.fromkeys(providers)))}. "
+        "The person who runs me can read my database.",
     ]
     if scene.space.platform.has_dms:
         if scene.channel.mode.keeps_all:
             sentences.insert(1, "In this channel I keep everybody's other messages too.")
-        sentences.append(
-            "What you tell me in a DM stays unknown in channels until you use `/memory share`."
-        )
+        sentences.append("I don't use your DMs in channels unless you use `/memory share`.")
     sentences.append(
         "`/memory show` lists what I know, `/memory forget` removes it, "
-        "and `/memory pause` takes you off the record."
+        "and `/memory pause` stops me from saving more."
     )
     return " ".join(sentences)

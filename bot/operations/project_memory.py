@@ -1,4 +1,4 @@
-"""A project's memory, to browse and to change. Nothing outside a project can be reached."""
+"""Browsing and editing a project's memory."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +25,8 @@ SEARCH_RESULTS = 20
 
 @dataclass(frozen=True, slots=True)
 class ProjectMemory:
+    """One project's memory. Nothing outside the project is accessible."""
+
     core: Services
     visit: SpeakerContext
 
@@ -63,7 +65,7 @@ class ProjectMemory:
         return memory
 
     async def remember(self, post_id: str, part: str) -> Note:
-        """Keep a part of a message in this chat, or all of it if `part` is empty."""
+        """Save part of a message as a note, or all of it if `part` is empty."""
         memories = Memories(self.core)
         draft = await memories.note_sources(self.actor, None).message(post_id)
         return await memories.save_note(self.actor, replace(draft, text=part.strip() or draft.text))

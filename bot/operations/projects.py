@@ -22,12 +22,13 @@ UNNAMED_CHAT = "New chat"
 
 @dataclass(frozen=True, slots=True)
 class Projects:
+    """Operations on projects and their chats."""
+
     core: Services
 
     async def all(self) -> list[Space]:
-        return sorted(
-            await self.core.platform_sync.spaces_on(Platform.LOCAL), key=lambda one: one.key
-        )
+        projects = await self.core.platform_sync.spaces_on(Platform.LOCAL)
+        return sorted(projects, key=lambda project: project.key)
 
     async def get(self, project_id: int) -> Space:
         async with self.core.database.read() as session:
@@ -38,21 +39,21 @@ class Projects:
 
     async def named(self, name: str) -> Space:
         projects, key = await self.all(), project_place(name).space.key
-        if found := next((one for one in projects if one.key == key), None):
+        if found := next((project for project in projects if project.key == key), None):
             return found
-        names = ", ".join(one.name for one in projects[:20]) or "none yet"
+        names = ", ".join(project.name for project in projects[:20]) or "none yet"
         raise NotFoundError(f'There is no project named "{name}". There are: {names}.')
 
     async def create(self, name: str) -> Space:
         place = project_place(name)
         async with self.core.database.write() as session:
-            _refuse_namesake("project", await places.space_named(session, place.space))
+            _require_unique("project", await places.space_named(session, place.space))
             return await places.record_space(session, place.space, place.space_name)
 
     async def rename(self, project: Space, name: str) -> None:
         place = project_place(name)
         async with self.core.database.write() as session:
-            _refuse_namesake("project", await places.space_named(session, place.space), project.id)
+            _require_unique("project", await places.space_named(session, place.space), project.id)
             renamed = replace(project, key=place.space.key, name=place.space_name)
             await places.configure_space(session, renamed)
 
@@ -73,22 +74,21 @@ class Projects:
         if chat is None:
             raise NotFoundError(GONE)
         project = await self.get(chat.space_id)
-        return ChannelContext(
-            project_place(project.name, chat.name), project, chat, self.core.settings
-        )
+        place = project_place(project.name, chat.name)
+        return ChannelContext(place, project, chat, self.core.settings)
 
     async def create_chat(self, project: Space, name: str) -> Channel:
-        """Add a chat. One that is given no name gets the next free one."""
+        """Add a chat. An empty name becomes the next free "New chat N"."""
         place = project_place(project.name, name.strip() or await self._free_name(project))
         async with self.core.database.write() as session:
-            _refuse_namesake("chat", await places.channel_named(session, project.id, place.channel))
+            _require_unique("chat", await places.channel_named(session, project.id, place.channel))
             return await places.record_channel(session, project.id, place, None, None)
 
     async def rename_chat(self, scene: ChannelContext, name: str) -> None:
         place, chat = project_place(scene.space.name, name), scene.channel
         async with self.core.database.write() as session:
-            namesake = await places.channel_named(session, chat.space_id, place.channel)
-            _refuse_namesake("chat", namesake, chat.id)
+            existing = await places.channel_named(session, chat.space_id, place.channel)
+            _require_unique("chat", existing, chat.id)
             renamed = replace(chat, key=place.channel, name=place.channel_name)
             await places.configure_channel(session, renamed)
             await _move_chips(session, chat, place)
@@ -103,9 +103,9 @@ class Projects:
         return next(name for name in names if name.casefold() not in taken)
 
 
-def _refuse_namesake(what: str, namesake: Space | Channel | None, own_id: int = 0) -> None:
-    if namesake and namesake.id != own_id:
-        raise InputError(f'There is already a {what} named "{namesake.name}". Choose another name.')
+def _require_unique(what: str, existing: Space | Channel | None, own_id: int = 0) -> None:
+    if existing and existing.id != own_id:
+        raise InputError(f'There is already a {what} named "{existing.name}". Choose another name.')
 
 
 async def _move_chips(session: Session, chat: Channel, to: Place) -> None:

@@ -15,16 +15,18 @@ from bot.text.cleaning import listed
 GONE = "That is no longer here. It may have been deleted in another tab."
 PROJECT_MODES = (Mode.MENTIONS, Mode.STORY)
 MODE_WORDS = {
-    Mode.MENTIONS: "I answer when addressed, and keep only those messages.",
+    Mode.MENTIONS: "I answer when you talk to me, and keep only those messages.",
     Mode.EVERYTHING: "I answer every message in this channel, and keep them.",
-    Mode.LISTEN: "I keep every message in this channel, and answer when addressed.",
-    Mode.STORY: "This channel is a story: I answer and keep every message, for this channel alone, "
-    "and none of it becomes a fact about anyone.",
-    Mode.OFF: "I neither answer nor keep anything here.",
+    Mode.LISTEN: "I keep every message in this channel, and answer when you talk to me.",
+    Mode.STORY: "This channel is a story: I answer and keep every message. I use them only "
+    "here, and never as facts about anyone.",
+    Mode.OFF: "I don't answer or keep anything here.",
 }
 
 
 class Counts(NamedTuple):
+    """How much a space contains."""
+
     channels: int
     notes: int
     chips: int
@@ -32,13 +34,15 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Spaces:
+    """Operations on spaces and their channels."""
+
     core: Services
 
     async def communities(self) -> list[Space]:
         """Return the Discord servers and Slack workspaces."""
         servers = await self.core.platform_sync.spaces_on(Platform.DISCORD)
         workspaces = await self.core.platform_sync.spaces_on(Platform.SLACK)
-        return [one for one in (*servers, *workspaces) if not _place(one).is_spaceless]
+        return [space for space in (*servers, *workspaces) if not _place(space).is_spaceless]
 
     async def get(self, space_id: int) -> Space:
         async with self.core.database.read() as session:
@@ -54,16 +58,16 @@ class Spaces:
     async def channels(self, space: Space) -> list[Channel]:
         async with self.core.database.read() as session:
             found = await places.channels_of(session, space.id)
-        listed = (one for one in found if one.visibility is not Visibility.DM)
-        return sorted(listed, key=lambda one: one.name.casefold())
+        shown = (channel for channel in found if channel.visibility is not Visibility.DM)
+        return sorted(shown, key=lambda channel: channel.name.casefold())
 
     def anywhere_in(self, space: Space) -> ChannelContext:
-        """Return a public channel that is not stored: it hears what all of the space does."""
+        """Return an unsaved public channel, which sees what is visible to the whole space."""
         channel = places.unrecorded_channel(space.id, "", Visibility.PUBLIC)
         return ChannelContext(_place(space), space, channel, self.core.settings)
 
     async def use_model(self, space: Space, name: str) -> Space:
-        """Pick one of the host's models for replies, or with no name the default one."""
+        """Set the model for replies. An empty name means the default."""
         if name and name not in self.core.models.choices:
             names = listed(["default", *self.core.models.choices])
             raise InputError(f'There is no model named "{name}". There are: {names}.')
@@ -80,15 +84,13 @@ class Spaces:
         if member_role:
             is_valid = member_role.isdecimal() or member_role == "none"
             if space.platform is not Platform.DISCORD or not is_valid:
-                raise InputError(
-                    'On Discord, give the member role as a mention or an id, or "none".'
-                )
+                raise InputError('On Discord, give the member role as a mention, an id or "none".')
             space = replace(space, member_role=member_role.removeprefix("none"))
         return await self._save(space)
 
     async def set_channel(self, space: Space, channel_id: int, mode: Mode, persona: str) -> Channel:
         """Set a channel's mode and persona from outside it. The bot announces the mode later."""
-        before = next((c for c in await self.channels(space) if c.id == channel_id), None)
+        before = next((row for row in await self.channels(space) if row.id == channel_id), None)
         if before is None:
             raise NotFoundError(GONE)
         unannounced = must_announce(mode, before, space)
@@ -128,10 +130,10 @@ def _place(space: Space) -> Place:
 
 
 def must_announce(mode: Mode, channel: Channel, space: Space) -> bool:
-    """Tell whether a channel that is given this mode has yet to hear that all of it is kept."""
-    is_news = mode is not channel.mode or channel.unannounced
-    return mode.keeps_all and is_news and space.platform.has_dms
+    """Return whether the channel still has to be told that all its messages are saved."""
+    is_new = mode is not channel.mode or channel.unannounced
+    return mode.keeps_all and is_new and space.platform.has_dms
 
 
 def mode_notice(mode: Mode) -> str:
-    return f"From now on: {MODE_WORDS[mode]} `/memory pause` keeps yours out."
+    return f"From now on: {MODE_WORDS[mode]} Use `/memory pause` to keep your messages out."

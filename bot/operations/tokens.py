@@ -1,6 +1,6 @@
 """The owner's token, and API tokens, each of which is bound to one API space.
 
-A token is 192 random bits, so a plain digest is enough to keep it from whoever reads the database.
+A token is 192 random bits, so a plain hash is enough to protect it in the database.
 """
 
 import os
@@ -37,33 +37,35 @@ class Grant:
     """Empty for the owner's."""
 
 
+@dataclass(frozen=True, slots=True)
 class Tokens:
-    def __init__(self, database: Database, clock: Clock) -> None:
-        self._database = database
-        self._clock = clock
+    """Creates, checks and revokes API tokens."""
+
+    database: Database
+    clock: Clock
 
     async def create(self, space: str, name: str = "", *, read_only: bool) -> tuple[Token, str]:
         """Return a new token's record, and its secret, which is never shown again."""
         key, secret = api_space(space), _new_secret()
         name = name and _checked_name("token", name)
-        async with self._database.write() as session:
+        async with self.database.write() as session:
             taken = {token.name for token in await tokens.every(session)}
             if name in taken:
                 raise InputError(f'A token is already named "{name}": choose another name.')
             numbered = (f"{key.key}-{number}" for number in count(1))
-            name = name or next(one for one in numbered if one not in taken)
-            token = Token(name, key.key, read_only, self._clock())
+            name = name or next(option for option in numbered if option not in taken)
+            token = Token(name, key.key, read_only, self.clock())
             stored = await places.record_space(session, key, key.key)
             await tokens.add(session, token, stored.id, _digest(secret))
         return token, secret
 
     async def all(self) -> list[Token]:
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             return await tokens.every(session)
 
     async def revoke(self, name: str) -> None:
-        """End a token at once. Its space keeps its memory."""
-        async with self._database.write() as session:
+        """Revoke a token immediately. Its space keeps its memory."""
+        async with self.database.write() as session:
             if not await tokens.delete(session, name.strip().lower()):
                 raise NotFoundError("No token has that name. To see them, run: wellkept token list")
 
@@ -71,7 +73,7 @@ class Tokens:
         """Return what a presented token allows, or None if it is not one."""
         if is_same_token(secret, owners):
             return Grant(DEFAULT_SPACE)
-        async with self._database.read() as session:
+        async with self.database.read() as session:
             token = await tokens.with_digest(session, _digest(secret))
         return Grant(token.space, token.read_only, token.name) if token else None
 
@@ -87,7 +89,7 @@ def is_same_token(presented: str, expected: str) -> bool:
 
 
 def owner_token(settings: Settings) -> str:
-    """Return `web.token`, or else the token in the data folder, which is made if need be."""
+    """Return `web.token`, or else the token in the data folder, creating it if needed."""
     if settings.web.token:
         return settings.web.token.get_secret_value()
     path = settings.home / OWNER_TOKEN_FILE
@@ -102,12 +104,14 @@ def owner_token(settings: Settings) -> str:
             f"{path} cannot be used ({error.strerror}). Check its owner, or set web.token."
         ) from error
     if not re.fullmatch(r"[!-~]+", token):
-        raise StorageError(f"{path} does not hold a token. Delete it, and a new one will be made.")
+        raise StorageError(
+            f"{path} does not contain a token. Delete it, and a new one will be made."
+        )
     return token
 
 
 def _write_once(path: Path, text: str) -> None:
-    """Of two processes that start together, the first to write wins."""
+    """Create the file unless it exists, so that concurrent processes agree."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileExistsError):
         descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
@@ -118,9 +122,7 @@ def _write_once(path: Path, text: str) -> None:
 def _checked_name(what: str, name: str) -> str:
     name = name.strip().lower()
     if not _NAME.fullmatch(name):
-        raise InputError(
-            f"A {what}'s name is 1 to 64 letters, digits, dots, dashes or underscores."
-        )
+        raise InputError(f"A {what} name is 1 to 64 letters, digits, dots, dashes or underscores.")
     return name
 
 

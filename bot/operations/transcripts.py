@@ -1,4 +1,4 @@
-"""What was said in a project's chats, and what each reply drew on."""
+"""A project's chat transcripts, with the memories that each reply used."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -22,28 +22,32 @@ END = 2**62
 
 @dataclass(frozen=True, slots=True)
 class TranscriptEntry:
+    """A message and the memories it used."""
+
     message: Message
     used: Sequence[UsedMemory] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Transcripts:
+    """Reads transcripts and retries questions."""
+
     core: Services
 
     async def page(self, visit: SpeakerContext, before: int = END) -> Page[TranscriptEntry]:
         """Return the last messages before one, oldest first. The next page is the earlier one."""
         found = await self._last(visit, PAGE_SIZE + 1, before)
         page = cut_page(found[::-1], PAGE_SIZE, lambda message: message.id)
-        return Page(await self._explained(visit, page.entries[::-1]), page.next)
+        return Page(await self._entries(visit, page.entries[::-1]), page.next)
 
     async def stored(
         self, visit: SpeakerContext, post_ids: Collection[str]
     ) -> dict[str, TranscriptEntry]:
-        """Return those of these posts that were kept."""
+        """Return the stored posts among these, by post id."""
         async with self.core.database.read() as session:
             found = await messages.posted_as(session, visit.scene.channel.id, set(post_ids))
-        explained = await self._explained(visit, list(found.values()))
-        return {said.message.post_id: said for said in explained}
+        explained = await self._entries(visit, list(found.values()))
+        return {entry.message.post_id: entry for entry in explained}
 
     async def last_words(self, visit: SpeakerContext) -> dict[int, Message]:
         """Return the last message of each chat in the project, by the chat's id."""
@@ -53,13 +57,13 @@ class Transcripts:
         return {message.channel_id: message for message in found}
 
     async def earlier(self, visit: SpeakerContext, post: Post, limit: int) -> list[Post]:
-        """Return what came before a post, for a chat that is taken up again."""
-        return [_post(one) for one in await self._last(visit, limit) if one.post_id != post.id]
+        """Return the posts before this one, to resume a chat."""
+        return [_post(row) for row in await self._last(visit, limit) if row.post_id != post.id]
 
     async def take_back(self, visit: SpeakerContext) -> Post:
         """Remove the last question and its reply, and return the question, to be asked again.
 
-        Notes that were kept from the reply stay, and so do the question's files.
+        Notes saved from the reply and the question's files are kept.
         """
         core, scene = self.core, visit.scene
         question = await self._last_question(visit)
@@ -78,7 +82,7 @@ class Transcripts:
         refuse_if_paused(visit.person)
         if cap := await self.core.spending.cap_reached(visit.scene.space.id, visit.person.id):
             raise InputError(cap_notice(cap, visit.zone).text)
-        questions = [one for one in await self._last(visit, 2) if one.person_id is not None]
+        questions = [row for row in await self._last(visit, 2) if row.person_id is not None]
         if not questions or questions[-1].person_id != visit.person.id:
             raise InputError("There is no message of yours to retry. Write a new one.")
         return questions[-1]
@@ -88,16 +92,16 @@ class Transcripts:
             ids = await lists.message_ids(session, visit.scene.channel.id, before, limit)
             return await messages.get(session, visit.audience, ids)
 
-    async def _explained(
+    async def _entries(
         self, visit: SpeakerContext, found: Sequence[Message]
     ) -> list[TranscriptEntry]:
         async with self.core.database.read() as session:
-            influenced = await lists.influenced_among(session, [one.id for one in found])
+            influenced = await lists.influenced_among(session, [message.id for message in found])
         return [
-            TranscriptEntry(one, await memories_used_by(self.core.database, visit, one))
-            if one.id in influenced
-            else TranscriptEntry(one)
-            for one in found
+            TranscriptEntry(message, await memories_used_by(self.core.database, visit, message))
+            if message.id in influenced
+            else TranscriptEntry(message)
+            for message in found
         ]
 
 

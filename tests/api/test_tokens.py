@@ -44,7 +44,7 @@ def test_a_token_file_saved_by_hand_is_read_and_made_private(tmp_path, encoding)
 
 def test_an_empty_token_file_lets_nobody_in(tmp_path):
     (tmp_path / "owner-token").touch()
-    with pytest.raises(StorageError, match="does not hold a token"):
+    with pytest.raises(StorageError, match="does not contain a token"):
         owner_token(Settings(home=tmp_path))
 
 

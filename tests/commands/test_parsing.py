@@ -44,7 +44,7 @@ def test_a_stray_word_is_named():
     ("given_values", "told"),
     [
         ({}, "need the key"),
-        ({"key": "x" * 11}, "10 characters"),
+        ({"key": "x" * 11}, "limit is 10"),
         ({"key": "k", "add": "maybe"}, "on or off"),
         ({"key": "k", "page": "²"}, "from 1 to 9"),
     ],

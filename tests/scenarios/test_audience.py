@@ -113,7 +113,7 @@ async def test_correcting_a_private_fact_from_a_public_channel_keeps_it_private(
 
 async def test_the_notice_comes_once_and_in_private(world):
     (notice,) = (await world.say(ANA, "hello")).whispered
-    for promise in ("a test", "whoever hosts me can read", "stays unknown in channels"):
+    for promise in ("a test", "person who runs me can read", "don't use your DMs in channels"):
         assert promise in notice.text
     assert not (await world.say(ANA, "hello again")).whispered
     assert "What I keep" in await world.command(BEN, "/memory show")

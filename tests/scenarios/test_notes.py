@@ -55,7 +55,7 @@ async def test_different_notes_leave_the_prefix_byte_for_byte_the_same(world):
 
 
 async def test_assist_becomes_available_with_the_first_note(world):
-    assert "becomes available" in await world.command(ANA, "/memory assist on")
+    assert "needs a note" in await world.command(ANA, "/memory assist on")
     assert "Memory Assist is now on" in await world.command(ANA, "/remember oil the hinges")
     assert "Assist is on" in await world.command(ANA, "/memory assist")
 

@@ -8,7 +8,7 @@ DM = dm(ANA)
 async def test_she_learns_what_is_kept(world):
     await world.chatter(ANA, "is that bot reading this?")
     assert "reading this" not in await world.stored_text()
-    assert "whoever hosts me" in await world.command(ANA, "/wellkept privacy")
+    assert "person who runs me" in await world.command(ANA, "/wellkept privacy")
     assert "I keep nothing" in await world.command(ANA, "/memory show")
     await world.say(ANA, "hello")
     assert "I keep 1 message of yours." in await world.command(ANA, "/memory show")
@@ -19,7 +19,7 @@ async def test_she_learns_what_is_kept(world):
 async def test_what_she_says_in_a_dm_stays_there(world):
     world.model.learns("I have epilepsy", "health", "epilepsy")
     first = await world.say(ANA, "I have epilepsy", DM)
-    assert "stays unknown in channels" in shown(first.whispered[0])
+    assert "don't use your DMs in channels" in shown(first.whispered[0])
     await world.idle()
     assert "epilepsy" in await world.command(ANA, "/memory show", DM)
     assert "epilepsy" in await world.seen_by_model(ANA, "may I go diving?", DM)
@@ -34,7 +34,7 @@ async def test_she_goes_off_the_record(world):
     assert (await world.say(ANA, "I am interviewing at Northwind")).reply
     assert "Northwind" in await world.seen_by_model(ANA, "should I take it?")
     assert "Northwind" not in await world.seen_by_model(BEN, "what did Ana say?")
-    assert "I keep nothing" in await world.command(ANA, "/remember Northwind is on Monday")
+    assert "I save nothing" in await world.command(ANA, "/remember Northwind is on Monday")
     await world.run(ANA, "/memory resume")
     assert "Northwind" not in await world.seen_by_model(ANA, "where were we?")
     await world.idle()

@@ -165,7 +165,7 @@ async def test_the_home_tab_has_my_memory_and_my_switches(bot, slack):
     home = await slack.press(home, "Forget")
     assert "Forgot" in home.words
     assert "sencha" not in home.words
-    assert "*off the record*" in (await slack.press(home, "Pause")).words
+    assert "*paused*" in (await slack.press(home, "Pause")).words
 
 
 def test_every_kind_of_field_makes_a_valid_modal():

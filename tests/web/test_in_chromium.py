@@ -44,7 +44,7 @@ async def test_half_a_reply_is_remembered_in_another_chat_and_a_chip_fires(world
     await create(page, "chat", "First loaf")
     assist = page.get_by_role("switch", name="Memory Assist")
     await expect(assist).to_be_disabled()
-    await expect(assist).to_have_accessible_description("Keep a note first")
+    await expect(assist).to_have_accessible_description("Save a note first")
 
     reply = await converse(page, "Any advice?")
     await reply.locator(".prose p").evaluate(SELECT_START, len(kept))

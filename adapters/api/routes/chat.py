@@ -30,26 +30,32 @@ data: {"id": "reply-to-m1", "text": "Bees!", "notices": []}
 
 
 class ContextRequest(Body):
+    """A message to answer."""
+
     author: Id = Field(examples=["Ana"])
     """The writer's name."""
     person: Id | None = Field(None, examples=["Ana"])
-    """Your lasting id for the writer. By default, `author`."""
+    """Your stable id for the writer. By default, `author`."""
     text: Annotated[Text, Field(min_length=1, examples=["What do I keep?"])]
     persona: Id | None = Field(None, examples=["default"])
     """By default, the channel's."""
 
 
 class ChatRequest(ContextRequest):
+    """A message to store and answer."""
+
     id: Id = Field(default_factory=lambda: uuid4().hex, examples=["m3"])
-    """Yours. Send it again to retry: the reply is not written or paid for twice."""
+    """Your id. Resend it to retry without generating or paying for the reply twice."""
     stream: StrictBool = False
 
 
 class Reply(Result):
+    """The bot's reply."""
+
     id: str = Field(examples=["reply-to-m3"])
     text: str = Field(examples=["You keep bees."])
     notices: list[str] = Field(examples=[[]])
-    """Wellkept's own words: what a tool did, or why the reply is cut short."""
+    """Status messages: what a tool did, or why the reply was cut short."""
 
     @classmethod
     def of(cls, exchange: BufferedResponder) -> Self:
@@ -58,16 +64,20 @@ class Reply(Result):
 
 
 class PromptMessage(Result):
+    """One turn of a prompt."""
+
     role: Literal["user", "assistant"]
     content: str = Field(examples=["What do I keep?"])
 
 
 class Prompt(Result):
+    """A prompt for your own model."""
+
     system: str = Field(examples=['<facts>\n{"Ana": {"hobby": "bees"}}\n</facts>'])
     messages: list[PromptMessage]
     """The examples, the summaries and the conversation, ending with the new message."""
     used: list[str] = Field(examples=[["f1"]])
-    """What it holds from memory. Send this along when you store the reply."""
+    """The memories in the prompt. Send this when you store the reply."""
 
 
 @router.post("/channels/{channel}/context", openapi_extra=ONLY_READS)
@@ -93,22 +103,21 @@ async def answer(
 ) -> Reply | StreamingResponse:
     """Store a message, and answer it. A `persona` becomes the channel's, in a new conversation.
 
-    A stream is of server-sent events: `text` for each piece, and then `done` or `error`.
+    A stream uses server-sent events: `text` for each piece, and then `done` or `error`.
     """
     question = Question(body.id, body.person or body.author, body.author, body.text, body.persona)
     pieces: asyncio.Queue[str | None] = asyncio.Queue()
+    wellkept = state_of(request).wellkept
 
     async def take_turn() -> BufferedResponder:
-        with state_of(request).wellkept.under_way():
-            return await state_of(request).wellkept.answer_api(
-                tenant, channel, question, pieces.put_nowait
-            )
+        with wellkept.under_way():
+            return await wellkept.answer_api(tenant, channel, question, pieces.put_nowait)
 
     if not body.stream:
         return Reply.of(await take_turn())
     turn = asyncio.create_task(take_turn())
     turn.add_done_callback(lambda _: pieces.put_nowait(None))
-    # Until the first piece, a fault can still be told by the status.
+    # Before the first piece, an error can still set the HTTP status.
     if (first := await pieces.get()) is None:
         turn.result()
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}

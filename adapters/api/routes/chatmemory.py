@@ -41,26 +41,36 @@ Day = Annotated[date | None, BeforeValidator(_day)]
 
 
 class HistoryMessage(Result):
+    """One message."""
+
     role: str = Field(examples=["user"])
-    """Any but `user` and `assistant` is dropped."""
+    """Roles other than `user` and `assistant` are dropped."""
     content: Text | None = Field(None, examples=["I keep bees."])
 
 
 class Histories(Result):
+    """Stored messages."""
+
     messages: list[HistoryMessage]
 
 
 class NewHistories(Result):
+    """Messages to add."""
+
     messages: list[HistoryMessage] = Field(max_length=10 * BATCH_LIMIT)
 
 
 class Span(Result):
+    """A range of days."""
+
     target_date: Day = Field(None, examples=["2023-05-08"])
     """The last day, in UTC. By default, today."""
     days: int = Field(1, ge=1, le=DAYS_LIMIT)
 
 
 class SpanOrEntities(Span):
+    """Days to extract from, or entities to store."""
+
     entities: dict[str, JsonValue] | None = Field(
         None, max_length=ENTITIES_LIMIT, examples=[{"hobby": "bees", "age": 28}]
     )
@@ -70,24 +80,32 @@ class SpanOrEntities(Span):
     @classmethod
     def _within_limit(cls, entities: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
         if len(json.dumps(entities, ensure_ascii=False, allow_nan=False)) > ENTITY_CHARACTERS:
-            raise ValueError(f"they may hold {ENTITY_CHARACTERS:,} characters in all")
+            raise ValueError(f"the limit is {ENTITY_CHARACTERS:,} characters in total")
         return entities
 
 
 class Archive(Result):
+    """One day's summary."""
+
     date: date
     archive: str = Field(examples=["Ana said that she keeps bees."])
 
 
 class Archives(Result):
+    """Daily summaries."""
+
     archives: list[Archive]
 
 
 class Entities(Result):
+    """Facts about a user."""
+
     entities: dict[str, Any] = Field(examples=[{"hobby": "bees", "age": 28}])
 
 
 class Done(Result):
+    """A confirmation."""
+
     message: str = Field(examples=["Done."])
 
 
@@ -96,14 +114,14 @@ async def _user(
     tenant: InApiSpace,
     user_id: Annotated[Id, Path(examples=["ana"])],
     encryption_key: Annotated[
-        str, Header(max_length=1024, description="Encrypts what is stored, and opens it again.")
+        str, Header(max_length=1024, description="Encrypts and decrypts the stored data.")
     ] = "",
 ) -> User:
     return User(tenant, state_of(request).seals, user_id, _key_from(encryption_key))
 
 
 def _key_from(header: str) -> bytes:
-    """Clients send an accented key as UTF-8 or as Latin-1, and either must open the same boxes."""
+    """Clients send an accented key as UTF-8 or as Latin-1, and both must give the same key."""
     try:
         return header.encode("latin-1").decode().encode()
     except UnicodeError:
@@ -137,7 +155,7 @@ async def get_histories(user: AsUser, days: InDays) -> Histories:
 
 @router.post("/archives/{user_id}")
 async def archive_histories(user: AsUser, body: Span | None = None) -> Done:
-    """Sum up each of the days that has messages."""
+    """Summarise each day that has messages."""
     await user.archive(_span(user, body))
     return Done(message="The histories are archived.")
 
@@ -161,7 +179,7 @@ async def set_entities(user: AsUser, body: SpanOrEntities | None = None) -> Done
 
 @router.get("/entities/{user_id}")
 async def get_entities(user: AsUser) -> Entities:
-    """Return what is known of the user."""
+    """Return the user's entities."""
     return Entities(entities=await user.entities())
 
 

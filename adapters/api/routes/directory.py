@@ -5,23 +5,14 @@ from typing import Annotated, Any, Literal, Self
 from fastapi import Path
 from pydantic import Field
 
+from adapters.api import shapes
 from adapters.api.access import InApiSpace
-from adapters.api.shapes import (
-    Body,
-    ChannelName,
-    Id,
-    InListing,
-    Paged,
-    Removed,
-    Result,
-    paged,
-    v1_router,
-)
+from adapters.api.shapes import Body, ChannelName, Id, InListing, Paged, Removed, Result
 from bot.events import Visibility
 from bot.operations.forget import erase_person, export_person, forget_channel
 from bot.records import Channel
 
-router = v1_router("Channels and people")
+router = shapes.v1_router("Channels and people")
 
 PersonId = Annotated[Id, Path(description="Their `person`, or else `author`.", examples=["Ana"])]
 
@@ -36,12 +27,16 @@ EXPORT_EXAMPLE = {
 
 
 class ChannelChanges(Body):
+    """The settings to change."""
+
     visibility: Literal["private", "public"] | None = Field(None, examples=["public"])
-    """What is said in a public channel from now on is known in all the space's channels."""
+    """New messages in a public channel are visible to all the space's channels."""
     persona: Id | None = Field(None, examples=["default"])
 
 
 class StoredChannel(Result):
+    """A channel."""
+
     name: str = Field(examples=["kitchen"])
     visibility: Literal["private", "public"]
     persona: str = Field(examples=["default"])
@@ -54,6 +49,8 @@ class StoredChannel(Result):
 
 
 class StoredPerson(Result):
+    """A person."""
+
     id: str = Field(examples=["Ana"])
     name: str = Field(examples=["Ana"])
 
@@ -61,14 +58,14 @@ class StoredPerson(Result):
 @router.get("/channels")
 async def list_channels(listing: InListing) -> Paged[StoredChannel]:
     """List the space's channels."""
-    return paged(await listing.channels(), StoredChannel.of)
+    return shapes.paged(await listing.channels(), StoredChannel.of)
 
 
 @router.patch("/channels/{channel}")
 async def change_channel(
     tenant: InApiSpace, channel: ChannelName, body: ChannelChanges
 ) -> StoredChannel:
-    """Change a channel, or make it. A change ends its conversation."""
+    """Change a channel, or create it. A change ends its conversation."""
     visibility = Visibility(body.visibility) if body.visibility else None
     return StoredChannel.of((await tenant.configure(channel, visibility, body.persona)).channel)
 
@@ -81,8 +78,8 @@ async def delete_channel(tenant: InApiSpace, channel: ChannelName) -> Removed:
 
 @router.get("/people")
 async def list_people(listing: InListing) -> Paged[StoredPerson]:
-    """List the people of whom something has been heard."""
-    return paged(await listing.people(), lambda one: StoredPerson(id=one.key, name=one.name))
+    """List the space's people."""
+    return shapes.paged(await listing.people(), lambda row: StoredPerson(id=row.key, name=row.name))
 
 
 @router.get(
@@ -96,5 +93,5 @@ async def export(tenant: InApiSpace, person: PersonId) -> dict[str, Any]:
 
 @router.delete("/people/{person:path}")
 async def erase(tenant: InApiSpace, person: PersonId) -> Removed:
-    """Erase all that a person wrote, and all that is known of them, in every channel."""
+    """Erase a person's messages and memories in every channel."""
     return Removed.of(await erase_person(tenant, person))

@@ -1,27 +1,15 @@
-"""History in, and recall out."""
+"""Storing, searching and archiving messages."""
 
 from datetime import datetime
 from typing import Annotated, Literal, Self
 from uuid import uuid4
 
 from fastapi import Path
-from pydantic import ConfigDict, Field, StrictBool
+from pydantic import ConfigDict, Field, JsonValue, StrictBool
 
+from adapters.api import shapes
 from adapters.api.access import ONLY_READS, InApiSpace
-from adapters.api.shapes import (
-    BATCH_LIMIT,
-    Body,
-    ChannelName,
-    Id,
-    InListing,
-    Paged,
-    Removed,
-    Result,
-    Text,
-    Time,
-    paged,
-    v1_router,
-)
+from adapters.api.shapes import Body, ChannelName, Id, InListing, Paged, Removed, Result, Text
 from bot.errors import FieldError
 from bot.events import Post
 from bot.operations.api_memory import Found, recall_in
@@ -30,54 +18,55 @@ from bot.operations.forget import forget_message
 from bot.operations.history import add_history, archive_now
 from bot.records import Kind, Message, Ref
 
-router = v1_router("History")
+router = shapes.v1_router("History")
 
 ARCHIVE_WAIT_SECONDS = 120
 MemoryId = Annotated[str, Field(pattern=r"^[fmns][0-9]{1,15}$")]
+_EXAMPLE_MESSAGES: JsonValue = [
+    {"id": "m1", "author": "Ana", "text": "I keep bees."},
+    {"id": "m2", "role": "assistant", "text": "How many hives?"},
+]
 
 
 class NewMessage(Body):
+    """A message to store."""
+
     id: Id = Field(default_factory=lambda: uuid4().hex)
-    """Yours, and unique in the channel. A message whose id is known is skipped."""
+    """Your id, unique in the channel. A known id is skipped."""
     role: Literal["user", "assistant"] = "user"
-    """`assistant` is your bot, from whose words no fact is ever taken."""
+    """`assistant` is your bot. No facts are taken from its messages."""
     author: Id | None = None
-    """The writer's name. Only the assistant may go without."""
+    """The writer's name. Optional for the assistant."""
     person: Id | None = None
-    """Your lasting id for the writer, where names may change or clash. By default, `author`."""
+    """Your stable id for the writer, if names can change or clash. By default, `author`."""
     text: Text
-    time: Time | None = None
+    time: shapes.Time | None = None
     """When it was written: by default now, and in UTC unless it has an offset."""
-    used: list[MemoryId] = Field([], max_length=BATCH_LIMIT)
-    """For a reply, the `used` of its context. It is then forgotten with whatever it repeats."""
+    used: list[MemoryId] = Field([], max_length=shapes.BATCH_LIMIT)
+    """For a reply, its context's `used`. The reply is then forgotten with what it repeats."""
 
 
 class NewMessages(Body):
-    model_config = ConfigDict(
-        json_schema_extra={
-            "examples": [
-                {
-                    "messages": [
-                        {"id": "m1", "author": "Ana", "text": "I keep bees."},
-                        {"id": "m2", "role": "assistant", "text": "How many hives?"},
-                    ]
-                }
-            ]
-        }
-    )
+    """A batch of messages."""
 
-    messages: list[NewMessage] = Field(max_length=BATCH_LIMIT)
+    model_config = ConfigDict(json_schema_extra={"examples": [{"messages": _EXAMPLE_MESSAGES}]})
+
+    messages: list[NewMessage] = Field(max_length=shapes.BATCH_LIMIT)
     archive: StrictBool = True
     """False skips summaries and facts, so that no model is called."""
 
 
 class Added(Result):
+    """How many messages were stored."""
+
     added: int = Field(examples=[2])
     skipped: int = Field(examples=[0])
-    """Those whose ids were stored already, or have been forgotten."""
+    """Ids that were already stored or forgotten."""
 
 
 class StoredMessage(Result):
+    """A stored message."""
+
     id: str = Field(examples=["m1"])
     role: Literal["user", "assistant"]
     author: str = Field(examples=["Ana"])
@@ -96,24 +85,28 @@ class StoredMessage(Result):
 
 
 class Search(Body):
+    """A search query."""
+
     query: Text = Field(examples=["What animals does Ana have?"])
-    limit: int = Field(10, ge=1, le=BATCH_LIMIT)
+    limit: int = Field(10, ge=1, le=shapes.BATCH_LIMIT)
     person: Id | None = Field(None, examples=["Ana"])
     """Who is asking: whom "I" means, and whose own notes are searched too."""
 
 
 class Match(Result):
+    """One search result."""
+
     kind: Kind = Field(examples=["message"])
     id: str = Field(examples=["m1"])
     """Yours for a message, and Wellkept's for a summary or a note."""
     author: str = Field(examples=["Ana"])
-    """Empty but for a message."""
+    """Empty except for a message."""
     text: str = Field(examples=["I keep bees."])
     time: datetime
     score: float = Field(examples=[1.7])
-    """Scores compare only within one answer."""
+    """Comparable only within one response."""
     channel: str | None = None
-    """Given only for what comes from another, public channel."""
+    """Set only for a result from another, public channel."""
 
     @classmethod
     def of(cls, found: Found) -> Self:
@@ -130,14 +123,18 @@ class Match(Result):
 
 
 class Matches(Result):
+    """Search results, best first."""
+
     results: list[Match]
 
 
 class Archived(Result):
+    """Conversation counts."""
+
     archived: int = Field(examples=[1])
-    """The conversations that were archived during the call."""
+    """Archived during the call."""
     pending: int = Field(examples=[0])
-    """Those that were still waiting after two minutes. They are archived all the same."""
+    """Still waiting after two minutes. They are archived later."""
 
 
 @router.post("/channels/{channel}/messages")
@@ -146,7 +143,7 @@ async def add_messages(tenant: InApiSpace, channel: ChannelName, body: NewMessag
     _check(body.messages)
     now = tenant.now
     posts = [_post(tenant, message, now) for message in body.messages]
-    used = {one.id: [*filter(None, map(Ref.parse, one.used))] for one in body.messages}
+    used = {row.id: [*filter(None, map(Ref.parse, row.used))] for row in body.messages}
     added = await add_history(tenant, channel, posts, archivable=body.archive, used=used)
     return Added(added=len(added), skipped=len(posts) - len(added))
 
@@ -154,14 +151,14 @@ async def add_messages(tenant: InApiSpace, channel: ChannelName, body: NewMessag
 @router.get("/channels/{channel}/messages")
 async def list_messages(listing: InListing, channel: ChannelName) -> Paged[StoredMessage]:
     """List a channel's messages, in the order in which they were stored."""
-    return paged(await listing.messages(channel), StoredMessage.of)
+    return shapes.paged(await listing.messages(channel), StoredMessage.of)
 
 
 @router.delete("/channels/{channel}/messages/{message:path}")
 async def delete_message(
     tenant: InApiSpace, channel: ChannelName, message: Annotated[Id, Path(examples=["m1"])]
 ) -> Removed:
-    """Forget a message, the reply to it, and all that was drawn from it."""
+    """Forget a message, the reply to it, and everything derived from it."""
     return Removed.of(await forget_message(tenant, channel, message))
 
 
@@ -169,9 +166,9 @@ async def delete_message(
     "/channels/{channel}/recall", openapi_extra=ONLY_READS, response_model_exclude_none=True
 )
 async def recall(tenant: InApiSpace, channel: ChannelName, body: Search) -> Matches:
-    """Rank what this channel may hear, as replies do but with no cut-off. No model is called."""
+    """Search what is visible to this channel, with no score cut-off. No model is called."""
     found = await recall_in(tenant, channel, body.query, body.limit, body.person or "")
-    return Matches(results=[Match.of(one) for one in found])
+    return Matches(results=[Match.of(hit) for hit in found])
 
 
 @router.post("/channels/{channel}/archive")
@@ -186,7 +183,7 @@ def _check(messages: list[NewMessage]) -> None:
         if message.role == "user" and not message.author:
             raise FieldError(f"messages.{at}.author", "a user's message needs one")
         if first.setdefault(message.id, message) != message:
-            raise FieldError(f"messages.{at}.id", "another message in this batch has the same")
+            raise FieldError(f"messages.{at}.id", "another message in this batch has the same id")
 
 
 def _post(tenant: ApiSpace, message: NewMessage, now: datetime) -> Post:

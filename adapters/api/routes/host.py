@@ -1,4 +1,4 @@
-"""How the server itself is doing."""
+"""Health and metrics."""
 
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
@@ -18,23 +18,25 @@ for_the_owner = APIRouter(
 
 
 class State(Result):
+    """The server's health."""
+
     ok: bool
     parts: dict[str, bool] = Field(examples=[{"Database": True, "Jobs": True}])
-    """Whether each is well. `wellkept doctor` says why one is not."""
+    """Whether each part is healthy. `wellkept doctor` says why one is not."""
 
 
 @for_anyone.get("/healthz", responses={503: {"model": State, "description": "A part is down"}})
 async def health(request: Request, response: Response) -> State:
-    """Tell whether the bot can do its work. This takes no token."""
+    """Check the bot's health. Needs no token."""
     report = await state_of(request).health.report()
     response.status_code = 200 if report.ok else 503
-    return State(ok=report.ok, parts={one.subject: one.ok for one in report.findings})
+    return State(ok=report.ok, parts={part.subject: part.ok for part in report.findings})
 
 
 @for_the_owner.get(
     "/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}}
 )
 async def metrics(request: Request) -> Response:
-    """Return figures for Prometheus. This takes the owner's token."""
-    state = state_of(request)
-    return Response(await state.wellkept.operations.host.metrics(), media_type=CONTENT_TYPE)
+    """Return Prometheus metrics. Needs the owner's token."""
+    host = state_of(request).wellkept.operations.host
+    return Response(await host.metrics(), media_type=CONTENT_TYPE)

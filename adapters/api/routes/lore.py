@@ -10,14 +10,7 @@ from adapters.api.shapes import Body, Cleaned, Id, InListing, Paged, Result, pag
 from bot.chips.validation import CONTENT_LIMIT, KEYWORD_LIMIT, KEYWORDS_BY_HAND, NAME_LIMIT
 from bot.config.personas import EXAMPLES_LIMIT, INSTRUCTIONS_LIMIT, checked_examples
 from bot.memory.personas import NAME_LIMIT as PERSONA_NAME_LIMIT
-from bot.operations.api_memory import (
-    chip_named,
-    persona_named,
-    put_chip,
-    put_persona,
-    remove_chip,
-    remove_persona,
-)
+from bot.operations import api_memory
 from bot.operations.api_space import ApiSpace
 from bot.records import Chip
 
@@ -29,6 +22,8 @@ Keyword = Annotated[str, Field(min_length=1, max_length=KEYWORD_LIMIT), Cleaned]
 
 
 class NewChip(Body):
+    """A chip to save."""
+
     content: Annotated[
         str, Field(min_length=1, max_length=CONTENT_LIMIT, examples=["A sunken town."]), Cleaned
     ]
@@ -42,6 +37,8 @@ class NewChip(Body):
 
 
 class StoredChip(Result):
+    """A saved chip."""
+
     name: str = Field(examples=["Eldermoor"])
     content: str = Field(examples=["A sunken town."])
     keywords: list[str] = Field(examples=[["Eldermoor"]])
@@ -56,11 +53,15 @@ class StoredChip(Result):
 
 
 class Example(Body):
+    """One example message."""
+
     role: Literal["user", "assistant"]
     content: Annotated[str, Field(max_length=EXAMPLES_LIMIT), Cleaned]
 
 
 class NewPersona(Body):
+    """A persona to save."""
+
     instructions: Annotated[
         str, Field(max_length=INSTRUCTIONS_LIMIT, examples=["Talk like a pirate."]), Cleaned
     ] = ""
@@ -73,11 +74,13 @@ class NewPersona(Body):
     @field_validator("examples")
     @classmethod
     def _take_turns(cls, examples: list[Example]) -> list[Example]:
-        checked_examples([one.model_dump() for one in examples])
+        checked_examples([example.model_dump() for example in examples])
         return examples
 
 
 class StoredPersona(Result):
+    """A saved persona."""
+
     name: str = Field(examples=["pirate"])
     instructions: str = Field(examples=["Talk like a pirate."])
     examples: list[Example]
@@ -92,7 +95,7 @@ async def list_chips(listing: InListing) -> Paged[StoredChip]:
 @router.get("/chips/{name:path}")
 async def get_chip(tenant: InApiSpace, name: ChipName) -> StoredChip:
     """Return one chip."""
-    return StoredChip.of(await chip_named(tenant, name))
+    return StoredChip.of(await api_memory.chip_named(tenant, name))
 
 
 @router.put("/chips/{name:path}")
@@ -101,13 +104,13 @@ async def save_chip(tenant: InApiSpace, name: ChipName, body: NewChip) -> Stored
     keywords, channels = tuple(dict.fromkeys(body.keywords)), tuple(body.channels)
     switches = body.model_dump(include={"ignore_case", "always_on", "disabled"})
     chip = Chip(tenant.space.id, name.strip(), body.content, keywords, channels, **switches)
-    return StoredChip.of(await put_chip(tenant, chip))
+    return StoredChip.of(await api_memory.put_chip(tenant, chip))
 
 
 @router.delete("/chips/{name:path}", status_code=204)
 async def delete_chip(tenant: InApiSpace, name: ChipName) -> None:
     """Delete a chip."""
-    await remove_chip(tenant, name)
+    await api_memory.remove_chip(tenant, name)
 
 
 @router.get("/personas")
@@ -127,18 +130,18 @@ async def get_persona(tenant: InApiSpace, name: PersonaName) -> StoredPersona:
 @router.put("/personas/{name}")
 async def save_persona(tenant: InApiSpace, name: PersonaName, body: NewPersona) -> StoredPersona:
     """Add a persona, or replace the one of that name for this space."""
-    await put_persona(tenant, name, **body.model_dump())
+    await api_memory.put_persona(tenant, name, **body.model_dump())
     return await _persona(tenant, name)
 
 
 @router.delete("/personas/{name}", status_code=204)
 async def delete_persona(tenant: InApiSpace, name: PersonaName) -> None:
-    """Delete a persona of the space's own. Any of that name in the host's settings returns."""
-    await remove_persona(tenant, name)
+    """Delete the space's persona. The host's persona of that name, if any, applies again."""
+    await api_memory.remove_persona(tenant, name)
 
 
 async def _persona(tenant: ApiSpace, name: str) -> StoredPersona:
-    persona = await persona_named(tenant, name)
+    persona = await api_memory.persona_named(tenant, name)
     examples = [
         Example(role="assistant" if at % 2 else "user", content=text)
         for at, text in enumerate(persona.examples)

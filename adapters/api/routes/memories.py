@@ -1,4 +1,4 @@
-"""Facts, summaries and notes. Each is read through a channel, whose audience decides."""
+"""Facts, summaries and notes. The channel in the path decides which are visible."""
 
 from datetime import datetime
 from typing import Annotated, Literal, Self
@@ -6,37 +6,31 @@ from typing import Annotated, Literal, Self
 from fastapi import Path, Query
 from pydantic import Field, StrictBool
 
+from adapters.api import shapes
 from adapters.api.access import InApiSpace
-from adapters.api.shapes import (
-    Body,
-    ChannelName,
-    Cleaned,
-    Id,
-    InListing,
-    Paged,
-    Removed,
-    Result,
-    paged,
-    v1_router,
-)
+from adapters.api.shapes import Body, ChannelName, Cleaned, Id, InListing, Paged, Removed, Result
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note
 from bot.operations.api_memory import keep_note, state_fact
 from bot.operations.forget import forget_memory
 from bot.records import Change, Memory
 
-router = v1_router("Memories")
+router = shapes.v1_router("Memories")
 
 
 class NewFact(Body):
+    """A fact to save."""
+
     person: Id = Field(examples=["Ana"])
     key: Annotated[str, Field(min_length=1, max_length=KEY_LIMIT, examples=["hobby"]), Cleaned]
     value: Annotated[str, Field(min_length=1, max_length=VALUE_LIMIT, examples=["bees"]), Cleaned]
     change: Literal["set", "add"] = "set"
-    """`set` replaces the key's values, and `add` joins them."""
+    """`set` replaces the key's values, and `add` adds to them."""
 
 
 class StoredFact(Result):
+    """A saved fact."""
+
     id: str = Field(examples=["f1"])
     key: str = Field(examples=["hobby"])
     value: str = Field(examples=["bees"])
@@ -48,6 +42,8 @@ class StoredFact(Result):
 
 
 class StoredSummary(Result):
+    """A conversation's summary."""
+
     id: str = Field(examples=["s2"])
     text: str = Field(examples=["Ana said that she keeps bees."])
     time: datetime
@@ -59,16 +55,20 @@ class StoredSummary(Result):
 
 
 class NewNote(Body):
+    """A note to save."""
+
     person: Id = Field(examples=["Ana"])
-    """Who keeps it."""
+    """The note's owner."""
     text: Annotated[
         str, Field(min_length=1, max_length=NOTE_LIMIT, examples=["Feed bees in March."]), Cleaned
     ]
     for_everyone: StrictBool = False
-    """Attach it to anybody's message, and not only to its keeper's."""
+    """Use it for anyone's messages, not only its owner's."""
 
 
 class StoredNote(Result):
+    """A saved note."""
+
     id: str = Field(examples=["n3"])
     title: str = Field(examples=["Feeding bees"])
     text: str = Field(examples=["Feed bees in March."])
@@ -93,34 +93,34 @@ class StoredNote(Result):
 async def list_facts(
     listing: InListing, channel: ChannelName, person: Annotated[Id, Query(examples=["Ana"])]
 ) -> Paged[StoredFact]:
-    """List what is now true of a person, as far as this channel has heard."""
-    return paged(await listing.facts(channel, person), StoredFact.of)
+    """List a person's current facts that are visible to this channel."""
+    return shapes.paged(await listing.facts(channel, person), StoredFact.of)
 
 
 @router.post("/channels/{channel}/facts")
 async def add_fact(tenant: InApiSpace, channel: ChannelName, body: NewFact) -> StoredFact:
-    """State a fact. If it is already known here, that one is returned."""
+    """Save a fact. If it is already known here, that one is returned."""
     visit = await tenant.ensure_person(channel, body.person)
     return StoredFact.of(await state_fact(tenant, visit, body.key, body.value, Change(body.change)))
 
 
 @router.get("/channels/{channel}/summaries")
 async def list_summaries(listing: InListing, channel: ChannelName) -> Paged[StoredSummary]:
-    """List the summaries that this channel may hear."""
-    return paged(await listing.summaries(channel), StoredSummary.of)
+    """List the summaries visible to this channel."""
+    return shapes.paged(await listing.summaries(channel), StoredSummary.of)
 
 
 @router.get("/channels/{channel}/notes")
 async def list_notes(
     listing: InListing, channel: ChannelName, person: Annotated[Id | None, Query()] = None
 ) -> Paged[StoredNote]:
-    """List the notes for everyone that this channel may hear, and `person`'s own."""
-    return paged(await listing.notes(channel, person or ""), StoredNote.of)
+    """List the notes for everyone visible to this channel, and `person`'s own."""
+    return shapes.paged(await listing.notes(channel, person or ""), StoredNote.of)
 
 
 @router.post("/channels/{channel}/notes")
 async def add_note(tenant: InApiSpace, channel: ChannelName, body: NewNote) -> StoredNote:
-    """Keep a note, which the model titles. If it is already kept here, that one is returned."""
+    """Save a note, which the model titles. If it is already saved here, that one is returned."""
     visit = await tenant.ensure_person(channel, body.person)
     return StoredNote.of(await keep_note(tenant, visit, body.text, for_everyone=body.for_everyone))
 

@@ -35,10 +35,10 @@ async def show(view: Viewing, chat_id: Id) -> Response:
         "chat.html",
         visit.scene.space,
         visit=visit,
-        page=await _settled(view, visit, under_way),
+        page=await _stored_page(view, visit, under_way),
         under_way=under_way,
         has_notes=await view.operations.project_memory(visit).has_notes(),
-        commands={with_roots(one.path, roots): one.description for one in commands},
+        commands={with_roots(command.path, roots): command.description for command in commands},
     )
 
 
@@ -86,13 +86,13 @@ async def retry(view: Viewing, chat_id: Id) -> Response:
     visit = await view.in_chat(chat_id)
     await view.site.exchanges.stop_in(chat_id)
     exchange = view.site.exchanges.start(visit, await view.transcripts.take_back(visit))
-    page = await _settled(view, visit, [exchange])
+    page = await _stored_page(view, visit, [exchange])
     return view.part("chat/transcript.html", visit=visit, page=page, under_way=[exchange])
 
 
 @router.get("/replies/{reply_id}")
 async def watch(view: Viewing, chat_id: Id, reply_id: str) -> Response:
-    """Stream a reply as server-sent events: drafts, and then the exchange as it ended."""
+    """Stream a reply as server-sent events: drafts, then the final result."""
     exchange = view.site.exchanges.get(reply_id)
     if exchange is None or exchange.visit.scene.channel.id != chat_id:
         return Response(status_code=204)
@@ -113,13 +113,13 @@ def _event(name: str, html: str) -> str:
     return f"event: {name}\ndata: {json.dumps(html)}\n\n"
 
 
-async def _settled(
+async def _stored_page(
     view: View, visit: SpeakerContext, under_way: Sequence[WatchedExchange]
 ) -> Page[TranscriptEntry]:
-    """Return the last page, without the messages that an exchange under way will show."""
-    live = {post_id for one in under_way for post_id in (one.post.id, one.reply_id)}
+    """Return the last page, without the messages that a reply in progress will show."""
+    live = {post_id for reply in under_way for post_id in (reply.post.id, reply.reply_id)}
     page = await view.transcripts.page(visit)
-    return replace(page, entries=[one for one in page.entries if one.message.post_id not in live])
+    return replace(page, entries=[row for row in page.entries if row.message.post_id not in live])
 
 
 async def _answer(

@@ -1,4 +1,4 @@
-"""The Memory Chips panel, of a project's dialog and of a community's page alike."""
+"""The Memory Chips panel, used by both projects and communities."""
 
 from dataclasses import replace
 from typing import Annotated
@@ -20,6 +20,8 @@ router = APIRouter(prefix="/spaces/{space_id}/chips")
 
 
 class ChipForm(BaseModel):
+    """The chip dialog's fields."""
+
     name: str = ""
     keywords: str = ""
     content: str = ""
@@ -65,8 +67,8 @@ async def import_book(view: Viewing, space_id: Id) -> Response:
 @router.get("/export")
 async def export(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    made = await export_chips(view.chips, space.id)
-    return download("chips.json", made.data, "application/json")
+    exported = await export_chips(view.chips, space.id)
+    return download("chips.json", exported.data, "application/json")
 
 
 @router.delete("/{chip_id}/book")
@@ -81,7 +83,7 @@ async def open_chip(view: Viewing, space_id: Id, chip_id: Id) -> Response:
     """Open a chip for editing. The id 0 stands for a new one."""
     space = await view.spaces.get(space_id)
     chip, channels = await _chip(view, space.id, chip_id), await view.spaces.channels(space)
-    names = {key: key for key in chip.channels} | {one.key: one.name or one.key for one in channels}
+    names = {key: key for key in chip.channels} | {row.key: row.name or row.key for row in channels}
     return view.part("chips/dialog.html", space=space, chip=chip, channels=names)
 
 
@@ -113,6 +115,4 @@ async def delete(view: Viewing, space_id: Id, chip_id: Id) -> Response:
 
 
 async def _chip(view: View, space_id: int, chip_id: int) -> Chip:
-    if not chip_id:
-        return Chip(space_id, "", "", ())
-    return await view.chips.get(space_id, chip_id)
+    return await view.chips.get(space_id, chip_id) if chip_id else Chip(space_id, "", "", ())

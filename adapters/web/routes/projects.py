@@ -1,4 +1,4 @@
-"""The home page, and each project's own."""
+"""The home page, and managing projects and their chats."""
 
 import asyncio
 

@@ -40,7 +40,7 @@ async def save_examples(
     space = await view.spaces.get(space_id)
     instructions = (await view.personas.get(space.id, persona)).instructions
     await view.personas.save(space.id, persona, instructions, examples_from_text(examples))
-    return done("Examples saved. They open each new conversation.")
+    return done("Examples saved. They apply to new conversations.")
 
 
 @router.post("/spaces/{space_id}/model")

@@ -23,9 +23,8 @@ async def personas(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
     names = await view.personas.names(space.id)
     found = {name: await view.personas.get(space.id, name) for name in names}
-    return await view.page(
-        "spaces/personas.html", space, personas=found, models=view.operations.host.models
-    )
+    models = view.operations.host.models
+    return await view.page("spaces/personas.html", space, personas=found, models=models)
 
 
 @router.get("/channels")
@@ -42,11 +41,7 @@ async def channels(view: Viewing, space_id: Id) -> Response:
 
 @router.post("/channels/{channel_id}")
 async def set_channel(
-    view: Viewing,
-    space_id: Id,
-    channel_id: Id,
-    mode: Annotated[Mode, Form()],
-    persona: Text = "",
+    view: Viewing, space_id: Id, channel_id: Id, mode: Annotated[Mode, Form()], persona: Text = ""
 ) -> Response:
     space = await view.spaces.get(space_id)
     channel = await view.spaces.set_channel(space, channel_id, mode, persona)
@@ -58,6 +53,5 @@ async def set_channel(
 @router.get("/usage")
 async def usage(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    return await view.page(
-        "spaces/usage.html", space, usage=await view.operations.host.usage(space.id)
-    )
+    report = await view.operations.host.usage(space.id)
+    return await view.page("spaces/usage.html", space, usage=report)

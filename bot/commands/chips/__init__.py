@@ -1,1 +1,1 @@
-"""`/chips`: editing them, looking at them, and whole books of them."""
+"""The `/chips` commands."""

@@ -27,8 +27,8 @@ IMPORT_FORM = Form(
         Field("file", "Lorebook, character card or CSV", file=True),
         Field("book", "A name for the book", required=False),
         Field("dry_run", "Only show what would happen", required=False, choices=_YES_OR_NO),
-        Field("persona", "Make a persona of a card", required=False, choices=_YES_OR_NO),
-        Field("prune", "Remove chips that the file no longer has", "", False, choices=_YES_OR_NO),
+        Field("persona", "Turn a card into a persona", required=False, choices=_YES_OR_NO),
+        Field("prune", "Remove chips that are not in the file", "", False, choices=_YES_OR_NO),
     ),
 )
 
@@ -37,10 +37,10 @@ IMPORT_FORM = Form(
     "/chips import",
     "Import a lorebook, a character card or a spreadsheet.",
     Parameter("file", "The file.", ValueType.FILE, positional=True, limit=4096),
-    Parameter("book", "A name for the book. By default its own.", limit=BOOK_NAME_LIMIT),
+    Parameter("book", "A new name for the book.", limit=BOOK_NAME_LIMIT),
     Parameter("dry_run", "Only show what would happen.", ValueType.SWITCH),
-    Parameter("persona", "Also make a persona of a character card.", ValueType.SWITCH),
-    Parameter("prune", "Remove the book's chips that the file no longer has.", ValueType.SWITCH),
+    Parameter("persona", "Also turn a character card into a persona.", ValueType.SWITCH),
+    Parameter("prune", "Remove the book's chips that are not in the file.", ValueType.SWITCH),
     permission=EDITOR,
 )
 async def import_book(request: Request) -> Answer:
@@ -59,28 +59,32 @@ async def import_book(request: Request) -> Answer:
     if file.size > BYTES_LIMIT:
         raise too_large()
     data = await fetch(file, BYTES_LIMIT)
-    return _reported(await request.operations.chips.import_book(space.id, file.name, data, options))
+    return _import_answer(
+        await request.operations.chips.import_book(space.id, file.name, data, options)
+    )
 
 
 @command(
     "/chips export",
     "Get the chips as a file.",
-    Parameter("format", "Wellkept's own loses nothing.", choices=tuple(Format), positional=True),
+    Parameter(
+        "format", "Only wellkept keeps every detail.", choices=tuple(Format), positional=True
+    ),
     BOOK,
     permission=EDITOR,
 )
 async def export(request: Request) -> Answer:
     form = Format(request.text("format", Format.WELLKEPT))
-    made = await export_chips(
+    exported = await export_chips(
         request.operations.chips, request.scene.space.id, form, request.text("book")
     )
-    if not made.count:
+    if not exported.count:
         return Answer("There are no chips to export.")
-    text = f"Exported {counted(made.count, 'chip')}. {made.warning}".strip()
-    return Answer(text, file=File(f"chips-{form}.json", made.data))
+    text = f"Exported {counted(exported.count, 'chip')}. {exported.warning}".strip()
+    return Answer(text, file=File(f"chips-{form}.json", exported.data))
 
 
-@command("/chips books", "List the lorebooks that were imported.", PAGE, permission=EDITOR)
+@command("/chips books", "List the imported lorebooks.", PAGE, permission=EDITOR)
 async def books(request: Request) -> Answer:
     sizes = await request.operations.chips.books(request.scene.space.id)
 
@@ -97,7 +101,7 @@ async def books(request: Request) -> Answer:
 
 @command(
     "/chips remove",
-    "Remove a whole lorebook, with all its chips.",
+    "Remove a lorebook and all its chips.",
     replace(BOOK, description="The book's name.", required=True, positional=True),
     permission=EDITOR,
 )
@@ -108,7 +112,7 @@ async def remove(request: Request) -> Answer:
 
 
 def _import_form(request: Request) -> Form:
-    """Carry over the options typed with the command, lest a dry run turn into a real one."""
+    """Fill in the options that were typed, so that a dry run stays a dry run."""
     typed = {
         name: ("on" if value else "off") if isinstance(value, bool) else str(value)
         for name, value in request.values.items()
@@ -118,7 +122,7 @@ def _import_form(request: Request) -> Form:
     return replace(IMPORT_FORM, fields=tuple(fields))
 
 
-def _reported(report: ImportReport) -> Answer:
+def _import_answer(report: ImportReport) -> Answer:
     details = report.details()
     shown = [shortened(line, REMARK_LIMIT) for line in details[:REMARKS_SHOWN]]
     text = "\n".join(

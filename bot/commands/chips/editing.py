@@ -20,19 +20,17 @@ KEYWORDS_TEXT_LIMIT = 6000
 NO_KEYWORDS = "-"
 
 OPTIONS = (
-    Parameter("ignore_case", "Match keywords in any letter case.", ValueType.SWITCH),
+    Parameter("ignore_case", "Ignore upper and lower case in keywords.", ValueType.SWITCH),
     Parameter("always_on", "Use it without any keyword.", ValueType.SWITCH),
     Parameter("disabled", "Keep it, but never use it.", ValueType.SWITCH),
-    Parameter("channels", 'The only channels in which it works, or "all".', limit=2000),
+    Parameter("channels", 'Use it only in these channels, or "all".', limit=2000),
     Parameter(
-        "secondary",
-        f'Keywords that the message must hold as well, or "{NO_KEYWORDS}".',
-        limit=KEYWORDS_TEXT_LIMIT,
+        "secondary", f'Extra keywords it needs, or "{NO_KEYWORDS}".', limit=KEYWORDS_TEXT_LIMIT
     ),
-    Parameter("logic", "How many of the secondary keywords it must hold.", choices=tuple(Logic)),
+    Parameter("logic", "How many of the extra keywords must appear.", choices=tuple(Logic)),
     Parameter(
         "order",
-        "Of chips that fire together, the highest is left out last. 100 by default.",
+        "If not all chips fit, higher numbers are used first. Default: 100.",
         ValueType.INTEGER,
         limit=ORDER_LIMIT - 1,
     ),
@@ -41,7 +39,7 @@ OPTIONS = (
 
 @command(
     "/chips add",
-    "Add a chip: text that joins the prompt when a keyword comes up.",
+    "Add a chip: text that I read when someone says a keyword.",
     Parameter("name", "A name for it.", positional=True, limit=NAME_LIMIT),
     Parameter("keywords", "One to five, separated by commas.", positional=True, limit=1000),
     Parameter("content", "What I should know.", positional=True, limit=CONTENT_LIMIT),
@@ -77,7 +75,7 @@ async def edit(request: Request) -> Answer:
     chip = await request.operations.chips.save(await _with_values(renamed, request))
     text = f"Saved {summary(chip)}.{_size_warning(chip, request)}"
     if before.is_global and not chip.is_global:
-        text += " It is no longer global, until the host marks it again."
+        text += " It is no longer global. The host can make it global again."
     return Answer(text)
 
 
@@ -113,7 +111,7 @@ def _keywords(request: Request, parameter: str, current: tuple[str, ...]) -> tup
 
 
 def _fields(chip: Chip, name_parameter: str) -> tuple[Field, ...]:
-    """A value too long for a form is left out of it, and so stays as it is."""
+    """Omit a value that is too long for a form, which leaves it unchanged."""
     fields = (
         Field(name_parameter, "Name", chip.name),
         Field(

@@ -6,16 +6,8 @@ from collections.abc import Iterator, Sequence
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, File, Item
 from bot.chips.catalog import search
 from bot.chips.validation import CONTENT_LIMIT, keywords_as_text
-from bot.commands.chips.lookup import (
-    BOOK,
-    EDITOR,
-    NAME,
-    actions_for,
-    budget_here,
-    chips_here,
-    named_chip,
-    summary,
-)
+from bot.commands.chips import lookup
+from bot.commands.chips.lookup import BOOK, EDITOR, NAME, actions_for, chips_here, summary
 from bot.commands.declaration import PAGE, Parameter, command
 from bot.commands.request import Request
 from bot.records import DEFAULT_ORDER, Chip, Firing
@@ -24,7 +16,7 @@ from bot.text.cleaning import counted, escape_markdown, excerpt, shortened
 LINES_SHOWN = 40
 NEAR_MISSES_SHOWN = 10
 SEARCH_LIMIT = COMMAND_LINE_LIMIT - 30
-"""So that the words fit in the button for the next page."""
+"""Short enough to fit in the Next button's command."""
 
 
 @command("/chips list", "List the chips.", BOOK, PAGE, permission=EDITOR, default=True)
@@ -48,7 +40,7 @@ async def list_chips(request: Request) -> Answer:
 async def search_chips(request: Request) -> Answer:
     words = request.text("words").replace('"', " ")
     found = await asyncio.to_thread(search, await chips_here(request), words)
-    text = f"Found {counted(len(found), 'chip')}." if found else "No chip holds those words."
+    text = f"Found {counted(len(found), 'chip')}." if found else "No chip has those words."
     return await _listing(request, text, found, f'/chips search "{words}"')
 
 
@@ -62,10 +54,11 @@ async def stats(request: Request) -> Answer:
 
 @command("/chips show", "Show a chip in full.", NAME, permission=EDITOR)
 async def show(request: Request) -> Answer:
-    chip = await named_chip(request)
+    chip = await lookup.named_chip(request)
     times = (await request.operations.chips.times_fired(chip.space_id)).get(chip.id, 0)
-    names = {one.key: one.name for one in await request.operations.chips.channels(chip.space_id)}
-    facts = "\n".join(_particulars(chip, [names.get(key) or key for key in chip.channels]))
+    channels = await request.operations.chips.channels(chip.space_id)
+    names = {channel.key: channel.name for channel in channels}
+    facts = "\n".join(_details(chip, [names.get(key) or key for key in chip.channels]))
     whole = f"{facts}\n\n{chip.content}".strip()
     shown = escape_markdown(shortened(whole, CONTENT_LIMIT))
     return Answer(
@@ -77,7 +70,7 @@ async def show(request: Request) -> Answer:
 
 @command(
     "/chips test",
-    "Name the chips that a text would fire here, and say why others would not.",
+    "See which chips a message would fire here, and why others would not.",
     Parameter("text", "A message to try.", required=True, positional=True, limit=4000),
     permission=EDITOR,
 )
@@ -92,15 +85,14 @@ async def test(request: Request) -> Answer:
     return Answer("\n\n".join(filter(None, parts)))
 
 
-@command(
-    "/chips active",
-    "Show the chips that are active here, and those that the budget left out.",
-    PAGE,
-    permission=EDITOR,
-)
+@command("/chips active", "Show which chips are active here.", PAGE, permission=EDITOR)
 async def active(request: Request) -> Answer:
-    chips, budget = await request.operations.chips.active(request.scene), budget_here(request)
-    kept, used = {one.chip.id for one in chips.kept}, sum(len(o.chip.content) for o in chips.kept)
+    chips, budget = (
+        await request.operations.chips.active(request.scene),
+        lookup.budget_here(request),
+    )
+    kept = {firing.chip.id for firing in chips.kept}
+    used = sum(len(firing.chip.content) for firing in chips.kept)
 
     def item(firing: Firing) -> Item:
         chip = firing.chip
@@ -130,11 +122,11 @@ async def _listing(
 def _fired(chip: Chip, times: int) -> str:
     if times:
         return f"fired {counted(times, 'time')}"
-    return "needs no firing" if chip.always_on else "never fired"
+    return "needs no keyword" if chip.always_on else "never fired"
 
 
-def _particulars(chip: Chip, channels: Sequence[str]) -> Iterator[str]:
-    """Yield what the summary of a chip leaves unsaid."""
+def _details(chip: Chip, channels: Sequence[str]) -> Iterator[str]:
+    """Yield the settings that `summary` omits."""
     if len(keywords := keywords_as_text(chip.keywords)) > 160:
         yield f"Keywords: {keywords}"
     if chip.secondary:

@@ -1,4 +1,4 @@
-"""What the `/chips` commands share: finding chips, books and channels, and showing a chip."""
+"""Finds and describes chips, books and channels for the `/chips` commands."""
 
 import re
 from collections.abc import Sequence
@@ -32,12 +32,7 @@ async def book_names(request: Request, _typed: str) -> Sequence[str]:
 
 
 NAME = Parameter(
-    "name",
-    "The chip's name.",
-    required=True,
-    positional=True,
-    limit=NAME_LIMIT,
-    suggest=chip_names,
+    "name", "The chip's name.", required=True, positional=True, limit=NAME_LIMIT, suggest=chip_names
 )
 BOOK = Parameter("book", "Only the chips of this lorebook.", suggest=book_names)
 
@@ -51,21 +46,21 @@ async def named_channels(request: Request, chip: Chip) -> tuple[str, ...]:
     known = await request.operations.chips.channels(request.scene.space.id)
     mentioned = re.findall(r"<#(\w+)", request.text("channels"))
     certain = {*mentioned, *chip.channels, request.scene.channel.key}
-    typed = [name for one in request.ids("channels") for name in re.split(r"\s+#", one)]
+    typed = [name for part in request.ids("channels") for name in re.split(r"\s+#", part)]
     if typed == [EVERYWHERE] and "#" not in request.text("channels"):
         return ()
     return tuple(dict.fromkeys(name if name in certain else _key(name, known) for name in typed))
 
 
 def _key(name: str, known: Sequence[Channel]) -> str:
-    keys = [one.key for one in known if one.key == name]
-    keys = keys or [one.key for one in known if folded(one.name) == folded(name)]
+    keys = [channel.key for channel in known if channel.key == name]
+    keys = keys or [channel.key for channel in known if folded(channel.name) == folded(name)]
     if len(keys) == 1:
         return keys[0]
     if keys:
-        raise InputError(f'Several channels are named "{name}". Pick one as a # mention.')
+        raise InputError(f'Several channels are named "{name}". Pick one with #.')
     raise InputError(
-        f'I know no channel named "{name}". Pick it as a # mention, or write something there first.'
+        f'I know no channel named "{name}". Pick it with #, or write something there first.'
     )
 
 
@@ -79,7 +74,7 @@ def summary(chip: Chip) -> str:
         counted(len(chip.secondary), "secondary keyword"): bool(chip.secondary),
         f"in {counted(len(chip.channels), 'channel')}": bool(chip.channels),
     }
-    notes = [excerpt(keywords_as_text(chip.keywords)), *(one for one in options if options[one])]
+    notes = [excerpt(keywords_as_text(chip.keywords)), *(tag for tag in options if options[tag])]
     return f"**{excerpt(chip.name)}** ({'; '.join(filter(None, notes))})"
 
 

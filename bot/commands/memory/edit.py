@@ -17,8 +17,9 @@ from bot.text.cleaning import counted, excerpt, shortened
 from bot.text.secrets import MASK
 
 WHAT = Parameter(
-    "what", "A fact's key, or an id.", required=True, positional=True, suggest=fact_keys
+    "what", "A fact's key or an id.", required=True, positional=True, suggest=fact_keys
 )
+SECRET_HIDDEN = "Part of it looked like a password or key, so I masked it."
 
 _WEIGHTED = re.compile(r"(.*?)(?:\s*[:=(]\s*(\d{1,2})\)?)?", re.DOTALL)
 
@@ -28,14 +29,14 @@ _WEIGHTED = re.compile(r"(.*?)(?:\s*[:=(]\s*(\d{1,2})\)?)?", re.DOTALL)
     "Tell me a fact about you, or correct one.",
     Parameter(
         "key",
-        "Such as nickname.",
+        "What it is about, like nickname.",
         required=True,
         positional=True,
         limit=KEY_LIMIT,
         suggest=fact_keys,
     ),
     Parameter("value", "What it is.", required=True, positional=True, limit=VALUE_LIMIT),
-    Parameter("add", "Add to the key's values, and replace none.", ValueType.SWITCH),
+    Parameter("add", "Add this value and keep the old ones.", ValueType.SWITCH),
 )
 async def set_fact(request: Request) -> Answer:
     change = Change.ADD if request.switch("add") else Change.SET
@@ -45,12 +46,12 @@ async def set_fact(request: Request) -> Answer:
     where = usable_in(fact, request.scene.channel, request.scene.space)
     text = f"Remembered **{fact.title}**: {excerpt(fact.text)}. It may be used in {where}."
     if MASK in fact.text:
-        text += " It held something shaped like a credential, which I masked."
+        text += f" {SECRET_HIDDEN}"
     return Answer(text, actions=follow_up_actions(request, fact))
 
 
 def follow_up_actions(request: Request, memory: Memory) -> tuple[Action, ...]:
-    """Return what somebody may want to do right after keeping something."""
+    """Return the buttons to show after a save."""
     undo = Action("Undo", f"/memory undo {memory.ref}")
     if memory.own_words and memory.reach is not Reach.DM and request.scene.space.platform.has_dms:
         return undo, Action("Keep to my DMs", f"/memory share {memory.ref} with=dms")
@@ -63,28 +64,26 @@ def follow_up_actions(request: Request, memory: Memory) -> tuple[Action, ...]:
     WHAT,
     Parameter("value", "A fact's new value.", limit=VALUE_LIMIT),
     Parameter("title", "A note's new title.", limit=TITLE_LIMIT),
-    Parameter("keywords", "A note's keywords and weights, as in: flour:8, oven:3", limit=1000),
+    Parameter("keywords", "A note's keywords and weights, like flour:8, oven:3", limit=1000),
 )
 async def edit(request: Request) -> Answer:
     request.require_record()
     memory = (await own_memories(request))[-1]
     if memory.kind is Kind.NOTE:
         return await _edit_note(request, memory)
-    if not request.text("value"):
+    if not (value := request.text("value")):
         field = Field("value", shortened(memory.title, 45), memory.text)
         line = f"/memory edit {memory.ref}"
         return Answer(f'Use `{line} value="…"`.', form=Form("Correct a fact", line, (field,)))
-    fact = await request.operations.memories.correct_fact(
-        request.actor, memory, request.text("value")
-    )
-    return Answer(f"**{fact.title}** is now {excerpt(fact.text)}, wherever it was known.")
+    fact = await request.operations.memories.correct_fact(request.actor, memory, value)
+    return Answer(f"**{fact.title}** is now {excerpt(fact.text)}, everywhere I use it.")
 
 
 async def _edit_note(request: Request, memory: Memory) -> Answer:
     if request.text("value"):
         raise InputError(
-            "A note's text cannot be changed here. Keep the new text with `/remember`, "
-            f"and remove the old with `/memory forget {memory.ref}`."
+            "A note's text cannot be changed here. Save the new text with `/remember`, "
+            f"and remove the old note with `/memory forget {memory.ref}`."
         )
     note = await request.operations.memories.with_keywords(memory)
     current = ", ".join(f"{word}:{weight}" for word, weight in note.keywords)
@@ -94,28 +93,26 @@ async def _edit_note(request: Request, memory: Memory) -> Answer:
             Field("keywords", "Keywords, with weights of 1 to 10", current),
         )
         line = f"/memory edit {memory.ref}"
-        return Answer(
-            f'Use `{line} title="…" keywords="…"`.', form=Form("Edit a note", line, fields)
-        )
+        form = Form("Edit a note", line, fields)
+        return Answer(f'Use `{line} title="…" keywords="…"`.', form=form)
     parts = map(_WEIGHTED.fullmatch, keywords_in(request.text("keywords") or current))
     keywords = [Keyword(part[1], int(part[2] or 5)) for part in parts if part]
     label = tidy(request.text("title") or memory.title, keywords)
     await request.operations.memories.edit_note(memory, label)
-    return Answer(
-        f"Saved **{excerpt(label.title)}**, with {counted(len(label.keywords), 'keyword')}."
-    )
+    count = counted(len(label.keywords), "keyword")
+    return Answer(f"Saved **{excerpt(label.title)}**, with {count}.")
 
 
 @command(
     "/memory share",
-    "Let one of your facts or notes be used in channels, or keep it to DMs.",
+    "Let me use a fact or note in channels, or only in DMs.",
     WHAT,
     Parameter("with", '"here" (the default), "dms", or the name of a server.'),
 )
 async def share(request: Request) -> Answer:
     chosen, target = await own_memories(request), request.text("with", "here").casefold() or "here"
     if not request.scene.space.platform.has_dms:
-        raise InputError("Every chat of a project already shares its memory, and there are no DMs.")
+        raise InputError("All chats in a project already share its memory.")
     memories, name = request.operations.memories, excerpt(chosen[0].title)
     if target in ("dm", "dms"):
         await memories.share(chosen, None)
@@ -123,12 +120,16 @@ async def share(request: Request) -> Answer:
     spaces = await memories.spaces_to_share_with(request.actor, target)
     if len(spaces) > 1:
         line = f"/memory share {' '.join(str(memory.ref) for memory in chosen[:4])}"
-        choices = (Action(shortened(one.name, 70), f"{line} with={one.id}") for one in spaces[:20])
+        choices = (
+            Action(shortened(space.name, 70), f"{line} with={space.id}") for space in spaces[:20]
+        )
         return Answer(f"Where may **{name}** be used?", actions=tuple(choices))
     await memories.share(chosen, spaces[0])
     where = excerpt(spaces[0].name) or f"this {space_word(spaces[0])}"
     back = Action("Keep to my DMs", f"/memory share {chosen[-1].ref} with=dms")
-    text = f"**{name}** may now be used in all of {where}, except where guests or outsiders read."
+    text = (
+        f"**{name}** may now be used in all of {where}, except where guests or outsiders can read."
+    )
     return Answer(text, actions=(back,))
 
 

@@ -1,31 +1,24 @@
 """`/memory forget`, `undo` and `erase`."""
 
 import re
+from dataclasses import replace
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
 from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
-from bot.commands.memory.edit import own_memories
+from bot.commands.memory.edit import WHAT, own_memories
 from bot.commands.memory.listing import Lister
-from bot.commands.memory.show import fact_keys
 from bot.commands.request import Request
 from bot.memory.forgetting import Forgotten
 from bot.operations.memories import NOTHING_MATCHED
 from bot.text.cleaning import counted
 
-BEYOND_REACH = "The chat's own copy of any message, and the host's backups, are beyond my reach."
+BEYOND_REACH = "I can't delete the original messages in this chat, or the host's backups."
 
 
 @command(
     "/memory forget",
-    "Forget a key or an id at once, or list what matches some words.",
-    Parameter(
-        "what",
-        "A fact's key, ids, or words.",
-        required=True,
-        positional=True,
-        limit=1000,
-        suggest=fact_keys,
-    ),
+    "Forget something by its key or id, or search for what to forget.",
+    replace(WHAT, description="A fact's key, ids, or words.", limit=1000),
     Parameter("all", "Forget everything that the words match.", ValueType.SWITCH),
     PAGE,
     permission=Permission.ALWAYS,
@@ -51,8 +44,8 @@ async def forget(request: Request) -> Answer:
 
 @command(
     "/memory undo",
-    "Take back a fact or note; bare, bring back what I just forgot when asked.",
-    Parameter("what", "The id of what was just kept.", positional=True),
+    "Undo a save, or bring back what you just told me in chat to forget.",
+    Parameter("what", "The id of the fact or note to remove.", positional=True),
     permission=Permission.ALWAYS,
 )
 async def undo(request: Request) -> Answer:
@@ -61,12 +54,12 @@ async def undo(request: Request) -> Answer:
         return Answer(f"Undone. I removed {forgotten}.")
     if restored := await request.operations.forget.undo(request.actor):
         return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
-    return Answer("There is nothing to bring back. What is forgotten is gone.")
+    return Answer("There is nothing to bring back. Anything I forgot is gone.")
 
 
 @command(
     "/memory erase",
-    "Erase everything that I keep about you, everywhere.",
+    "Erase everything I have saved about you, everywhere.",
     Parameter("confirm", 'The word "confirm".', positional=True, choices=("confirm",)),
     permission=Permission.ALWAYS,
 )
@@ -81,9 +74,7 @@ async def erase(request: Request) -> Answer:
 
 
 def _report(forgotten: Forgotten) -> Answer:
-    return Answer(
-        f"Forgot {forgotten}. {BEYOND_REACH}" if forgotten else "I kept nothing to forget."
-    )
+    return Answer(f"Forgot {forgotten}. {BEYOND_REACH}" if forgotten else "Nothing to forget.")
 
 
 COMMANDS = (forget, undo, erase)

@@ -1,4 +1,4 @@
-"""Shows messages and memories as entries of a list."""
+"""Formats messages and memories as list items."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from bot.text.cleaning import excerpt, one_line, shortened
 
 @dataclass(frozen=True, slots=True)
 class Lister:
+    """Formats items for the person who ran a command."""
+
     request: Request
     channels: Mapping[int, Channel]
     shared: Mapping[int, list[str]]
@@ -25,7 +27,7 @@ class Lister:
         source = channel_words(self.channels[item.channel_id])
         source = f"[{source}](<{item.link}>)" if item.link else source
         details = [f"{self.request.day(item.written_at)} in {source}", remark]
-        text = f"`{item.ref}` {self._gist(item)} ({'; '.join(filter(None, details))})"
+        text = f"`{item.ref}` {self._preview(item)} ({'; '.join(filter(None, details))})"
         title = item.title if isinstance(item, Memory) and not self._is_copy(item) else ""
         label = shortened(f"{item.ref} {title}".strip(), 60)
         return Item(label, text, self._actions(item) if actions else ())
@@ -34,7 +36,7 @@ class Lister:
         channel, space = self.channels[memory.channel_id], self.request.scene.space
         return f"used in {usable_in(memory, channel, space, self.shared[memory.id])}"
 
-    def _gist(self, item: Message | Memory) -> str:
+    def _preview(self, item: Message | Memory) -> str:
         if isinstance(item, Message):
             return f"**{excerpt(item.author, 40)}**: {excerpt(item.text)}"
         if item.kind is Kind.SUMMARY:
@@ -43,9 +45,9 @@ class Lister:
             ended = "no longer " if item.change is Change.DROP else ""
             return f"**{item.title}**: {ended}{excerpt(item.text)}"
         if self._is_copy(item):
-            return "Somebody's private note of a message of yours"
+            return "Someone's private note of one of your messages"
         if one_line(item.text[:1000]).startswith(item.title.removesuffix("…")):
-            return f"Note: {excerpt(item.text)}"  # Its title would only say the same again.
+            return f"Note: {excerpt(item.text)}"  # The title would repeat the text.
         return f"Note **{excerpt(item.title, 60)}**: {excerpt(item.text, 100)}"
 
     def _is_copy(self, memory: Memory) -> bool:

@@ -9,7 +9,7 @@ from bot.commands.declaration import Parameter, Permission, command
 from bot.commands.request import Request
 from bot.memory.account_links import CODE_MINUTES
 
-NO_NOTES = "Memory Assist becomes available with your first note. Keep one with `/remember`."
+NO_NOTES = "Memory Assist needs a note. Save your first note with `/remember`."
 
 
 async def zone_names(_request: Request, _typed: str) -> Sequence[str]:
@@ -18,7 +18,7 @@ async def zone_names(_request: Request, _typed: str) -> Sequence[str]:
 
 @command(
     "/memory assist",
-    "Whether your best-matching notes are attached to your messages.",
+    "Choose whether I use your matching notes when I reply.",
     Parameter("state", "On or off.", positional=True, choices=("on", "off")),
 )
 async def assist(request: Request) -> Answer:
@@ -27,31 +27,30 @@ async def assist(request: Request) -> Answer:
     person = request.visit.person
     if state := request.text("state"):
         person = await request.operations.people.set_assist(request.actor, state == "on")
-    effect = "the notes that best match a message are" if person.assist else "no notes are"
-    return Answer(f"Memory Assist is {'on' if person.assist else 'off'}: {effect} attached.")
+    if person.assist:
+        return Answer("Memory Assist is on. I use the notes that match your message.")
+    return Answer("Memory Assist is off. I don't add notes to your messages.")
 
 
-@command(
-    "/memory pause", "Go off the record: I answer, but keep nothing.", permission=Permission.ALWAYS
-)
+@command("/memory pause", "Stop saving what you say.", permission=Permission.ALWAYS)
 async def pause(request: Request) -> Answer:
     await request.operations.people.set_paused(request.actor, True)
     return Answer(
-        "You are off the record, everywhere. I still answer, but keep nothing that you say. "
-        "What I already know stays until you have me forget it.",
+        "Your memory is paused everywhere. I still answer, but I save nothing you say. "
+        "What I already know stays until you tell me to forget it.",
         actions=(Action("Resume", "/memory resume"),),
     )
 
 
-@command("/memory resume", "Go back on the record.", permission=Permission.ALWAYS)
+@command("/memory resume", "Start saving what you say again.", permission=Permission.ALWAYS)
 async def resume(request: Request) -> Answer:
     await request.operations.people.set_paused(request.actor, False)
-    return Answer("You are back on the record. What you said meanwhile is not kept.")
+    return Answer("Your memory is on again. What you said while paused was not saved.")
 
 
 @command(
     "/memory timezone",
-    "Set the time zone that your dates are in.",
+    "Set your time zone.",
     Parameter("zone", 'Such as Europe/Lisbon, or "default".', positional=True, suggest=zone_names),
 )
 async def timezone(request: Request) -> Answer:
@@ -67,7 +66,7 @@ async def timezone(request: Request) -> Answer:
 
 @command(
     "/memory link",
-    "Join your Discord and Slack accounts, with a one-time code.",
+    "Link your Discord and Slack accounts with a one-time code.",
     Parameter("code", "The code from the other platform.", positional=True, limit=40),
 )
 async def link(request: Request) -> Answer:
@@ -76,16 +75,16 @@ async def link(request: Request) -> Answer:
         return Answer("Linked. Your DMs on both platforms now share what I know about you.")
     return Answer(
         f"On the other platform, use `/memory link {code}` within {CODE_MINUTES} minutes. "
-        "Give the code to nobody: whoever enters it gets your memory."
+        "Keep the code secret. Anyone who enters it gets your memory."
     )
 
 
-@command("/memory settings", "Your switches.", permission=Permission.ALWAYS)
+@command("/memory settings", "See and change your settings.", permission=Permission.ALWAYS)
 async def settings(request: Request) -> Answer:
     person, has_notes = request.visit.person, await _has_notes(request)
     state, other = ("on", "off") if person.assist else ("off", "on")
     lines = [
-        f"- You are **{'off' if person.paused else 'on'} the record**.",
+        f"- Your memory is **{'paused' if person.paused else 'on'}**.",
         f"- Memory Assist is **{state}**." if has_notes else f"- {NO_NOTES}",
         f"- Your time zone is **{request.visit.zone}**.",
     ]

@@ -19,17 +19,13 @@ LARGEST_PLAIN_EXPORT = 4 * 1024 * 1024
 
 
 @command(
-    "/memory show",
-    "What I know about you, with dates and sources.",
-    PAGE,
-    permission=Permission.ALWAYS,
-    default=True,
+    "/memory show", "See what I know about you.", PAGE, permission=Permission.ALWAYS, default=True
 )
 async def show(request: Request) -> Answer:
     owned = await request.operations.memories.owned(request.actor)
-    facts = current_facts(one for one in owned.memories if one.kind is Kind.FACT)
+    facts = current_facts(memory for memory in owned.memories if memory.kind is Kind.FACT)
     notes, summaries = (
-        [one for one in reversed(owned.memories) if one.kind is kind]
+        [memory for memory in reversed(owned.memories) if memory.kind is kind]
         for kind in (Kind.NOTE, Kind.SUMMARY)
     )
     lister = await Lister.of(request, [*owned.memories, *owned.copies])
@@ -37,7 +33,7 @@ async def show(request: Request) -> Answer:
     entries = [
         *stated,
         *((note, lister.reach_of(note)) for note in notes),
-        *((one, "") for one in (*owned.copies, *summaries)),
+        *((memory, "") for memory in (*owned.copies, *summaries)),
     ]
     counts = {
         ("fact", ""): len(stated),
@@ -48,27 +44,25 @@ async def show(request: Request) -> Answer:
     kept = listed([counted(count, *names) for names, count in counts.items() if count])
     text = f"I keep {kept} of yours." if kept else "I keep nothing of yours yet."
     if not facts:
-        text += " I learn facts when a conversation ends, or at once with `/memory set`."
+        text += " I learn facts when a conversation ends, or right away with `/memory set`."
     if request.visit.person.paused:
-        text += " You are off the record."
+        text += " Your memory is paused."
     return request.paged(text, entries, lambda entry: lister.item(*entry), "/memory show")
 
 
 def _fact_entries(request: Request, lister: Lister, fact: Fact) -> Iterator[tuple[Memory, str]]:
-    past = [f"{excerpt(one.text, 40)} from {request.day(one.stated_at)}" for one in fact.past[-3:]]
+    past = [f"{excerpt(old.text, 40)} from {request.day(old.stated_at)}" for old in fact.past[-3:]]
     before = f"; earlier {listed(past)}" if past else ""
     for statement in fact.current:
-        yield (
-            statement,
-            lister.reach_of(statement) + (before if statement is fact.current[-1] else ""),
-        )
+        history = before if statement is fact.current[-1] else ""
+        yield statement, lister.reach_of(statement) + history
     if fact.past and not fact.current:
-        yield fact.past[-1], "no longer so"
+        yield fact.past[-1], "no longer true"
 
 
 @command(
     "/memory search",
-    "Look up what was said.",
+    "Search what I remember.",
     Parameter("words", "What to look for.", required=True, positional=True, limit=100_000),
 )
 async def search(request: Request) -> Answer:
@@ -77,47 +71,46 @@ async def search(request: Request) -> Answer:
     if not found:
         return Answer("Nothing matched. Try other words.")
     lister = await Lister.of(request, found)
-    return Answer("The best matches:", tuple(lister.item(one, actions=False) for one in found))
+    return Answer("The best matches:", tuple(lister.item(item, actions=False) for item in found))
 
 
-@command("/memory why", "What my last reply here drew on, and why.", PAGE)
+@command("/memory why", "See which memories my last reply used, and why.", PAGE)
 async def why(request: Request) -> Answer:
     explained = await request.operations.memories.explain_last_reply(request.actor)
     if explained is None:
         return Answer("I have no reply here to explain.")
     reply, used = explained
-    seen = [one.item for one in used if one.item]
+    seen = [use.item for use in used if use.item]
     lister = await Lister.of(request, seen)
-    shown = [one for one in used if one.item or one.chip]
-    text = f'My reply "{excerpt(reply.text, 60)}" drew on the conversation'
-    text += ", and on these." if shown else " alone." if not used else "."
+    shown = [use for use in used if use.item or use.chip]
+    text = f'My reply "{excerpt(reply.text, 60)}" used the conversation'
+    text += " and these memories." if shown else " alone." if not used else "."
     if hidden := len(used) - len(shown):
-        text += f" It also had {counted(hidden, 'memory', 'memories')} that I cannot show you."
+        text += f" It also used {counted(hidden, 'memory', 'memories')} that I cannot show you."
     if reply.cost:
         text += f" It cost ${reply.cost:,.4f}."
-    return request.paged(text, shown, lambda one: _used_memory(lister, one), "/memory why")
+    return request.paged(text, shown, lambda use: _used_memory(lister, use), "/memory why")
 
 
-def _used_memory(lister: Lister, used_memory: UsedMemory) -> Item:
-    if used_memory.item:
-        return lister.item(used_memory.item, used_memory.reason, actions=False)
-    text = f"Chip **{excerpt(used_memory.chip)}** ({excerpt(used_memory.reason)})"
-    return Item(used_memory.chip[:60], text)
+def _used_memory(lister: Lister, use: UsedMemory) -> Item:
+    if use.item:
+        return lister.item(use.item, use.reason, actions=False)
+    text = f"Chip **{excerpt(use.chip)}** ({excerpt(use.reason)})"
+    return Item(use.chip[:60], text)
 
 
 @command(
-    "/memory export", "A file with everything that I keep about you.", permission=Permission.ALWAYS
+    "/memory export", "Download everything I have saved about you.", permission=Permission.ALWAYS
 )
 async def export(request: Request) -> Answer:
     everything = await request.operations.memories.export(request.actor)
-    file = File(
-        "wellkept-memory.json", json.dumps(everything, ensure_ascii=False, indent=2).encode()
-    )
+    text = json.dumps(everything, ensure_ascii=False, indent=2)
+    file = File("wellkept-memory.json", text.encode())
     if len(file.data) > LARGEST_PLAIN_EXPORT:
         with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(file.name, file.data)
         file = File("wellkept-memory.zip", packed.getvalue())
-    return Answer("Here is everything that I keep about you.", file=file)
+    return Answer("Here is everything I have saved about you.", file=file)
 
 
 async def fact_keys(request: Request, _typed: str) -> Sequence[str]:

@@ -1,4 +1,4 @@
-// What holds for every request: the CSRF token, and where the server's verdict is shown.
+// Adds the CSRF token to every request, and shows the server's success or error message.
 import { create, on } from "./dom.js";
 import { toast } from "./telling.js";
 

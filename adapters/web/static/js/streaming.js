@@ -1,4 +1,4 @@
-// Follows each reply under way. The server sends finished HTML, so no Markdown is read here.
+// Follows each reply in progress. The server sends finished HTML, so no Markdown is read here.
 import { whenPresent } from "./dom.js";
 import { announce } from "./telling.js";
 
