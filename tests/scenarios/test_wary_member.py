@@ -8,7 +8,7 @@ DM = dm(ANA)
 async def test_she_learns_what_is_kept(world):
     await world.chatter(ANA, "is that bot reading this?")
     assert "reading this" not in await world.stored_text()
-    assert "whoever hosts me" in await world.command(ANA, "/wellkept privacy")
+    assert "person who runs me" in await world.command(ANA, "/wellkept privacy")
     assert "I keep nothing" in await world.command(ANA, "/memory show")
     await world.say(ANA, "hello")
     assert "I keep 1 message of yours." in await world.command(ANA, "/memory show")
@@ -19,7 +19,7 @@ async def test_she_learns_what_is_kept(world):
 async def test_what_she_says_in_a_dm_stays_there(world):
     world.model.learns("I have epilepsy", "health", "epilepsy")
     first = await world.say(ANA, "I have epilepsy", DM)
-    assert "stays unknown in channels" in shown(first.whispered[0])
+    assert "don't use your DMs in channels" in shown(first.whispered[0])
     await world.idle()
     assert "epilepsy" in await world.command(ANA, "/memory show", DM)
     assert "epilepsy" in await world.seen_by_model(ANA, "may I go diving?", DM)
