@@ -1,1 +1,1 @@
-"""The `wellkept` command: the one place that builds and wires everything."""
+"""The `wellkept` command, which builds and wires everything."""

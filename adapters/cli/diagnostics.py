@@ -1,4 +1,4 @@
-"""The checks of `wellkept doctor`. A fault in one part does not hide the state of another."""
+"""The checks of `wellkept doctor`. One failing check does not stop the others."""
 
 import asyncio
 import os
@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import AsyncIterator, Awaitable
 
 from adapters.cli.logs import tell
-from adapters.cli.output import faults_among, show_findings, with_progress
-from adapters.cli.process import sentence_for
+from adapters.cli.output import errors_in, show_findings, with_progress
+from adapters.cli.process import error_message
 from adapters.cli.services import all_services, platforms
 from bot.config.loading import Sources
 from bot.config.settings import Settings
@@ -23,36 +23,36 @@ from bot.wellkept import Wellkept
 
 
 async def report(sources: Sources, settings: Settings) -> bool:
-    """Print the findings as they come. Return whether all is well."""
-    faults = 0
-    async for findings in _examine(sources, settings):
+    """Print the findings as they arrive. Return True if there are no errors."""
+    problems = 0
+    async for findings in _run_checks(sources, settings):
         show_findings(findings)
-        faults += len(faults_among(findings))
-    print(f"\n{counted(faults, 'fault')} to mend." if faults else "\nAll is well.")  # noqa: T201
-    return not faults
+        problems += len(errors_in(findings))
+    print(f"\n{counted(problems, 'problem')} to fix." if problems else "\nAll is well.")  # noqa: T201
+    return not problems
 
 
-async def _examine(sources: Sources, settings: Settings) -> AsyncIterator[list[Finding]]:
+async def _run_checks(sources: Sources, settings: Settings) -> AsyncIterator[list[Finding]]:
     yield _files(sources)
     yield await findings_of("Database", _storage(settings))
     yield await findings_of("Models", check_models(settings))
     for service in all_services(settings):
         yield await findings_of(service.name, service.check(settings))
     if not platforms(settings):
-        cure = "Neither Discord nor Slack has a token. To connect one, run: wellkept init"
-        yield [Finding("Platforms", ok=False, detail=cure, advisory=True)]
+        hint = "Neither Discord nor Slack has a token. To connect one, run: wellkept init"
+        yield [Finding("Platforms", ok=False, detail=hint, advisory=True)]
 
 
 async def findings_of(subject: str, check: Awaitable[list[Finding]]) -> list[Finding]:
-    """Return a check's findings, or its failure as one."""
+    """Return a check's findings, or one failed finding if it raises."""
     try:
         return await check
     except Exception as error:
-        return [Finding(subject, ok=False, detail=sentence_for(error))]
+        return [Finding(subject, ok=False, detail=error_message(error))]
 
 
 async def check_models(settings: Settings) -> list[Finding]:
-    """Prove every configured model's server, key and name, at no cost in tokens."""
+    """Check every configured model's server, key and name, without using tokens."""
     async with open_models(settings.models, settings.anthropic, tell) as models:
         roles = {"Reply model": models.reply, "Background model": models.background}
         roles |= {f"Model {name}": model for name, model in models.choices.items()}
@@ -70,8 +70,8 @@ def _files(sources: Sources) -> list[Finding]:
     findings = [Finding("Settings", ok=True, detail=f"Read from {read}.")]
     for path in sources.files:
         if os.name == "posix" and path.name == ".env" and path.stat().st_mode & stat.S_IROTH:
-            cure = f"Every user of this machine can read {path}. Run: chmod 600 {path}"
-            findings.append(Finding("Secrets", ok=False, detail=cure, advisory=True))
+            hint = f"Every user of this machine can read {path}. Run: chmod 600 {path}"
+            findings.append(Finding("Secrets", ok=False, detail=hint, advisory=True))
     return findings
 
 
@@ -87,19 +87,20 @@ async def _jobs(settings: Settings, database: Database) -> list[Finding]:
         open_core(settings, database, models) as core,
     ):
         troubles = Counter((job.error, job.given_up) for job in await core.worker.troubles())
-    findings = [_trouble(count, error, given_up) for (error, given_up), count in troubles.items()]
-    return findings or [Finding("Jobs", ok=True, detail="None has failed.")]
+    findings = [
+        _failed_jobs(count, error, given_up) for (error, given_up), count in troubles.items()
+    ]
+    return findings or [Finding("Jobs", ok=True, detail="No failed jobs.")]
 
 
-def _trouble(count: int, error: str, given_up: bool) -> Finding:
-    state = "given up" if given_up else "to be tried again"
-    cure = " To try again, run: wellkept doctor --retry" if given_up else ""
-    detail = f"{counted(count, 'job')} failed, {state}. {error}{cure}"
+def _failed_jobs(count: int, error: str, given_up: bool) -> Finding:
+    state = "given up" if given_up else "will retry"
+    hint = " To try again, run: wellkept doctor --retry" if given_up else ""
+    detail = f"{counted(count, 'job')} failed, {state}. {error}{hint}"
     return Finding("Jobs", ok=False, detail=detail, advisory=not given_up)
 
 
 async def retry_jobs(wellkept: Wellkept) -> None:
-    """Run every failed job again, now."""
     for job in await wellkept.worker.troubles():
         await wellkept.worker.retry(job)
     await with_progress("Running the failed jobs…", wellkept.worker.drain())

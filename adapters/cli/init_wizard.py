@@ -1,4 +1,4 @@
-"""The questions of `wellkept init`. Nothing is written until the last is answered."""
+"""Asks the questions of `wellkept init`, then writes the answers to config.yaml and .env."""
 
 import io
 import os
@@ -12,10 +12,10 @@ from rich.console import Console
 
 from adapters.cli import services
 from adapters.cli.diagnostics import check_models, findings_of
-from adapters.cli.output import faults_among, show_findings, with_progress
+from adapters.cli.output import errors_in, show_findings, with_progress
 from adapters.cli.signals import interruptions, unless
 from adapters.terminal.editor import Editor
-from adapters.terminal.keyboard import Keyboard, someone_is_typing
+from adapters.terminal.keyboard import Keyboard, is_interactive
 from adapters.terminal.pipe import Pipe
 from bot.config.loading import Sources
 from bot.config.settings import Settings
@@ -48,32 +48,32 @@ Under Basic Information, generate an app-level token with the scope connections:
 
 
 async def set_up(sources: Sources) -> None:
-    """Ask, check the answers, and write them down."""
+    """Ask and check the answers. Nothing is written until the last question is answered."""
     config = sources.config or sources.settings().home / "config.yaml"
     sources = replace(sources, config=config if config.exists() else None)
-    interview = InitWizard(sources, Editor() if someone_is_typing() else Pipe())
+    wizard = InitWizard(sources, Editor() if is_interactive() else Pipe())
     with interruptions() as interrupted:
         try:
-            finished = await unless(interrupted.wait(), interview.conduct())
+            finished = await unless(interrupted.wait(), wizard.run())
         except EOFError:
             finished = False
     if not finished:
         raise InputError(UNFINISHED)
     _heading("Done")
-    for sentence in save_answers(interview.answers, sources, config):
+    for sentence in save_answers(wizard.answers, sources, config):
         _say(sentence)
     _say("Start the bot with `wellkept run`. `wellkept doctor` checks everything again.")
 
 
 class InitWizard:
-    """Gathers answers on top of the settings that there are."""
+    """Collects answers on top of the existing settings."""
 
     def __init__(self, sources: Sources, keyboard: Keyboard) -> None:
         self._sources, self._keyboard = sources, keyboard
-        self._before = sources.settings()
+        self._current = sources.settings()
         self.answers: Answers = {}
 
-    async def conduct(self) -> None:
+    async def run(self) -> None:
         await self._model()
         await self._discord()
         await self._slack()
@@ -81,98 +81,94 @@ class InitWizard:
     async def _model(self) -> None:
         _heading("Model")
         _say(MODELS)
-        chosen = self._before.anthropic.api_key or self._before.models.reply.model_fields_set
-        choice = None
+        chosen = self._current.anthropic.api_key or self._current.models.reply.model_fields_set
+        choice, question = None, f"Which one? (Enter {'changes nothing' if chosen else 'for 3'})"
         while choice not in ("1", "2", "3", ""):
-            choice = await self._keyboard.ask(
-                f"Which one? (Enter {'changes nothing' if chosen else 'for 3'})"
-            )
+            choice = await self._keyboard.ask(question)
         if choice == "1":
-            await self._until_good("Claude", self._ask_claude, check_models)
+            await self._ask_until_valid("Claude", self._ask_claude, check_models)
         elif choice == "2":
-            await self._until_good("The server", self._ask_server, check_models)
+            await self._ask_until_valid("The server", self._ask_server, check_models)
         elif choice == "3" and chosen:
             self.answers |= self._switch_to("local")
 
     async def _ask_claude(self) -> Answers:
-        key = await self._ask_secret("Anthropic key", self._before.anthropic.api_key)
-        other = self._before.models.reply.model_fields_set
+        key = await self._ask_secret("Anthropic key", self._current.anthropic.api_key)
+        other = self._current.models.reply.model_fields_set
         return {("anthropic", "api_key"): key} | (self._switch_to("claude") if other else {})
 
     async def _ask_server(self) -> Answers:
         ask = self._keyboard.ask
         address = await ask("Address:", "http://localhost:11434/v1")
-        name = await ask("The model's name there:")
+        name = await ask("Model name:")
         key = await ask("Key (Enter for none):", secret=True)
         # A key that was meant for another server must not go to this one.
-        no_key = "null" if self._before.models.reply.api_key else ""
+        no_key = "null" if self._current.models.reply.api_key else ""
         reply = {"provider": "openai", "base_url": address, "name": name, "api_key": key or no_key}
         return {(*REPLY, name): value for name, value in reply.items()}
 
     def _switch_to(self, provider: str) -> Answers:
-        """Lift what was set for another provider's server."""
-        reply = self._before.models.reply
+        """Select a provider, and clear the settings of the previous one."""
+        reply = self._current.models.reply
         keys = () if reply.provider == provider else ("name", "base_url", "api_key")
         stale: Answers = {(*REPLY, key): "null" for key in keys if getattr(reply, key)}
         return {(*REPLY, "provider"): provider, **stale}
 
     async def _discord(self) -> None:
         _heading("Discord")
-        if await self._agrees("Connect Discord?", default=bool(self._before.discord.token)):
+        if await self._confirm("Connect Discord?", default=bool(self._current.discord.token)):
             _say(DISCORD)
-            await self._until_good("Discord", self._ask_discord, services.discord().check)
+            await self._ask_until_valid("Discord", self._ask_discord, services.discord().check)
 
     async def _ask_discord(self) -> Answers:
-        return {("discord", "token"): await self._ask_secret("Token", self._before.discord.token)}
+        return {("discord", "token"): await self._ask_secret("Token", self._current.discord.token)}
 
     async def _slack(self) -> None:
         _heading("Slack")
-        if await self._agrees("Connect Slack?", default=bool(self._before.slack.bot_token)):
-            _say(SLACK.format(manifest=services.slack_manifest(self._before)))
-            await self._until_good("Slack", self._ask_slack, services.slack().check)
+        if await self._confirm("Connect Slack?", default=bool(self._current.slack.bot_token)):
+            _say(SLACK.format(manifest=services.slack_manifest(self._current)))
+            await self._ask_until_valid("Slack", self._ask_slack, services.slack().check)
 
     async def _ask_slack(self) -> Answers:
-        slack, ask = self._before.slack, self._ask_secret
+        slack, ask = self._current.slack, self._ask_secret
         return {
             ("slack", "bot_token"): await ask("Bot token, xoxb-…", slack.bot_token),
             ("slack", "app_token"): await ask("App-level token, xapp-…", slack.app_token),
         }
 
-    async def _until_good(
+    async def _ask_until_valid(
         self, subject: str, ask: Callable[[], Awaitable[Answers]], check: Check
     ) -> None:
         while True:
             answers = {path: value for path, value in (await ask()).items() if value}
             try:
-                settings = self._with(answers)
+                settings = self._settings_with(answers)
             except InputError as error:
                 show_findings([Finding(subject, ok=False, detail=str(error))])
                 continue
             findings = await with_progress("Checking…", findings_of(subject, check(settings)))
             show_findings(findings)
-            if not faults_among(findings) or not await self._agrees("Try again?", default=True):
+            if not errors_in(findings) or not await self._confirm("Try again?", default=True):
                 break
-        if not faults_among(findings) or await self._agrees("Save it anyway?", default=False):
+        if not errors_in(findings) or await self._confirm("Save it anyway?", default=False):
             self.answers |= answers
 
-    def _with(self, answers: Answers) -> Settings:
+    def _settings_with(self, answers: Answers) -> Settings:
         values = {variable_for(path): value for path, value in (self.answers | answers).items()}
         variables = (*self._sources.variables, Variables(values, Path.cwd()))
         return replace(self._sources, variables=variables).settings()
 
-    async def _ask_secret(self, label: str, present: object) -> str:
-        question = f"{label} (Enter keeps the present one):" if present else f"{label}:"
-        while not ((answer := await self._keyboard.ask(question, secret=True)) or present):
+    async def _ask_secret(self, label: str, current: object) -> str:
+        question = f"{label} (Enter keeps the current one):" if current else f"{label}:"
+        while not ((answer := await self._keyboard.ask(question, secret=True)) or current):
             _say("Paste it in, or press Ctrl+C to leave.")
         return answer.strip("\"'")
 
-    async def _agrees(self, question: str, *, default: bool) -> bool:
+    async def _confirm(self, question: str, *, default: bool) -> bool:
         meanings = {"": default, "y": True, "yes": True, "n": False, "no": False}
-        answer = None
+        answer, prompt = None, f"{question} [{'Y/n' if default else 'y/N'}]"
         while answer not in meanings:
-            answer = (
-                await self._keyboard.ask(f"{question} [{'Y/n' if default else 'y/N'}]")
-            ).lower()
+            answer = (await self._keyboard.ask(prompt)).lower()
         return meanings[answer]
 
 
@@ -185,7 +181,7 @@ def _say(text: str) -> None:
 
 
 def save_answers(answers: Mapping[KeyPath, str], sources: Sources, config: Path) -> Iterator[str]:
-    """Write the files where the next start will find them, and yield a sentence on each."""
+    """Write the settings files, and yield a message about each."""
     dotenvs = [variables.file for variables in sources.variables if variables.file]
     config.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     in_config = {} if sources.config else _for_a_new_config(answers, sources)
@@ -203,7 +199,7 @@ def save_answers(answers: Mapping[KeyPath, str], sources: Sources, config: Path)
 
 
 def _for_a_new_config(answers: Mapping[KeyPath, str], sources: Sources) -> dict[KeyPath, str]:
-    """Pick what is no secret, and would not be overruled by a variable."""
+    """Return the answers that are not secret and not overridden by a variable."""
     return {
         path: text
         for path, text in answers.items()
@@ -214,7 +210,7 @@ def _for_a_new_config(answers: Mapping[KeyPath, str], sources: Sources) -> dict[
 
 def _with_values(dotenv: str, values: Mapping[str, str]) -> str:
     bindings = parse_stream(io.StringIO(dotenv))
-    kept = "".join(each.original.string for each in bindings if each.key not in values)
+    kept = "".join(line.original.string for line in bindings if line.key not in values)
     added = [f"{name}={_quoted(text)}" for name, text in values.items()]
     return "\n".join([*kept.splitlines(), *added]) + "\n"
 
@@ -226,7 +222,7 @@ def _quoted(text: str) -> str:
 
 
 def _write(path: Path, text: str) -> None:
-    """Replace the file whole or not at all, and never let anybody else read it."""
+    """Replace the file atomically, readable only by its owner."""
     path = path.resolve()
     draft = path.with_name(f"{path.name}.{os.getpid()}.new")
     try:

@@ -3,7 +3,7 @@
     def count(context: typer.Context) -> None:
         typer.echo(with_wellkept(context, lambda wellkept: wellkept.core.count()))
 
-A `WellkeptError` that leaves a command is shown as it stands, and the exit status is 1.
+A `WellkeptError` that leaves a command is printed unchanged, and the exit status is 1.
 """
 
 import os
@@ -23,18 +23,16 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 Project = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME", help='A project, whose chats share a memory. By default, "default".'
-    ),
+    typer.Option(metavar="NAME", help='Chats in a project share memory. By default, "default".'),
 ]
 FOR_LIBRARIES = re.compile(r"HF_\w+|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)")
-"""What else in a `.env` file is passed on: the model hub's variables, proxies and certificates."""
+"""Variables in `.env` that are exported for libraries: model hub, proxies and certificates."""
 
 
 def with_wellkept(
     context: typer.Context, work: Callable[["Wellkept"], Awaitable[Result]]
 ) -> Result:
-    """Open Wellkept, do some work, and close it. No model is loaded or called unless it is used."""
+    """Open Wellkept, run `work`, and close it. Models load only when used."""
     import asyncio
 
     from adapters.cli.wiring import open_wellkept
@@ -47,7 +45,7 @@ def with_wellkept(
 
 
 def settings_of(context: typer.Context) -> "Settings":
-    """Load the settings, and make the host's own modules and proxies count from here on."""
+    """Load the settings, export library variables, and make the host's modules importable."""
     sources = sources_of(context)
     settings = sources.settings()
     for variables in reversed(sources.variables):
@@ -60,7 +58,6 @@ def settings_of(context: typer.Context) -> "Settings":
 
 
 def sources_of(context: typer.Context) -> "Sources":
-    """Find the files that settings come from."""
     from bot.config.loading import find_sources
 
     return find_sources(context.obj, os.environ, Path.cwd())
@@ -80,8 +77,7 @@ def shared_options(
     config: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE",
-            help="The settings file, in place of config.yaml. It may also follow the command.",
+            metavar="FILE", help="Use this instead of config.yaml. May follow the command."
         ),
     ] = None,
     _version: Annotated[
@@ -93,12 +89,12 @@ def shared_options(
 
 def config_first(arguments: Sequence[str]) -> list[str]:
     """Move `--config` ahead of the command, so that no command has to declare it."""
-    for at, argument in enumerate(arguments):
+    for index, argument in enumerate(arguments):
         if argument == "--":
             break
         if argument.partition("=")[0] == "--config":
-            end = at + (1 if "=" in argument else 2)
+            end = index + (1 if "=" in argument else 2)
             if end > len(arguments):
                 return [argument]
-            return [*arguments[at:end], *arguments[:at], *arguments[end:]]
+            return [*arguments[index:end], *arguments[:index], *arguments[end:]]
     return list(arguments)

@@ -1,8 +1,7 @@
-"""Logs that hold no message text, no secret and no traceback.
+"""Logging that never writes message text, secrets or tracebacks.
 
-Wellkept's own messages are written to be safe. A library's are not: an SDK logs whole events and
-URLs with tokens in them. So of those only the fixed wording and the numbers are kept, and of an
-exception only its kind and where it was raised.
+Wellkept's own log messages are safe, but an SDK logs whole events and URLs with tokens. So a
+library's record keeps only its template and numbers, and an exception only its type and location.
 """
 
 import json
@@ -23,26 +22,26 @@ from bot.errors import InputError, WellkeptError
 if TYPE_CHECKING:
     from bot.config.logging import LoggingSettings
 
-TOLD = logging.getLogger("adapters.cli.host")
+HOST_LOG = logging.getLogger("adapters.cli.host")
 OWN_PACKAGES = ("adapters", "bot")
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-#0 +]*\d*(?:\.\d+)?[a-z]")
 WORDING_CHARACTERS = 200
 
 
 def tell(sentences: str) -> None:
-    """Tell the host something, on standard error, which leaves standard output to the answers."""
+    """Log a message for the host on standard error. Standard output is for answers."""
     for line in sentences.splitlines():
-        TOLD.info("%s", line)
+        HOST_LOG.info("%s", line)
 
 
-def complain(sentences: str) -> None:
-    """Tell the host of a fault, whatever the level of the log."""
+def tell_error(sentences: str) -> None:
+    """Log an error for the host, at any log level."""
     for line in sentences.splitlines():
-        TOLD.error("%s", line)
+        HOST_LOG.error("%s", line)
 
 
 def describe(error: BaseException) -> str:
-    """Say what went wrong, without the words of an exception that may quote anything."""
+    """Describe an error without using a message that could quote private text."""
     if isinstance(error, BaseExceptionGroup):
         return describe(error.exceptions[0])
     if isinstance(error, WellkeptError) and not isinstance(error, InputError):
@@ -59,48 +58,43 @@ def _is_own(source: Path) -> bool:
 
 
 class PrivateLog(logging.Handler):
-    """Writes to whatever standard error is at the time, which a prompt or a spinner may replace."""
+    """Writes redacted records to the current `sys.stderr`, which a prompt or spinner may swap."""
 
     def emit(self, record: logging.LogRecord) -> None:
         own = record.name.partition(".")[0] in OWN_PACKAGES
         if not own and record.levelno < logging.WARNING:
             return
-        line = record.getMessage() if own else f"{record.name}: {_wording(record)}"
+        line = record.getMessage() if own else f"{record.name}: {_redacted(record)}"
         if record.exc_info and record.exc_info[1]:
             line += f" ({describe(record.exc_info[1])})"
-        shown = logging.makeLogRecord(
-            vars(record) | {"msg": _one_line(line), "args": (), "exc_info": None, "exc_text": None}
-        )
+        line = "".join(character if character.isprintable() else " " for character in line)
+        redacted = {"msg": line, "args": (), "exc_info": None, "exc_text": None}
+        shown = logging.makeLogRecord(vars(record) | redacted)
         with suppress(OSError):  # A log on a full disk must not stop the bot.
             print(self.format(shown), file=sys.stderr, flush=True)  # noqa: T201
 
 
-def _one_line(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
-
-
-def _wording(record: logging.LogRecord) -> str:
-    """A message without arguments may have been formatted already, so none of it can be trusted."""
+def _redacted(record: logging.LogRecord) -> str:
+    """Redact a record. One without arguments may be preformatted, so its text is dropped."""
     if not (isinstance(record.args, tuple) and record.args and isinstance(record.msg, str)):
         return f"{record.levelname.lower()} in {record.funcName}"
     numbers = (f"{value:g}" if isinstance(value, int | float) else "…" for value in record.args)
     return PLACEHOLDER.sub(lambda _: next(numbers, "…"), record.msg)[:WORDING_CHARACTERS]
 
 
-class ForAPerson(logging.Formatter):
-    """The bare sentence, wrapped in a terminal at spaces alone, so that a link stays whole."""
+class ConsoleFormatter(logging.Formatter):
+    """Writes only the message. In a terminal it wraps at spaces, so links stay whole."""
 
     def format(self, record: logging.LogRecord) -> str:
+        message = record.getMessage()
         if not sys.stderr.isatty():
-            return record.getMessage()
+            return message
         width = shutil.get_terminal_size().columns
-        return textwrap.fill(
-            record.getMessage(), width, break_long_words=False, break_on_hyphens=False
-        )
+        return textwrap.fill(message, width, break_long_words=False, break_on_hyphens=False)
 
 
-class ForACollector(logging.Formatter):
-    """One JSON object a line."""
+class JsonFormatter(logging.Formatter):
+    """Writes one JSON object per line."""
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {
@@ -113,17 +107,17 @@ class ForACollector(logging.Formatter):
 
 
 def log_for_a_person() -> None:
-    """Show what is told, and errors. A lesser fault has been put in the person's answer."""
-    _log_privately(ForAPerson(), logging.ERROR)
-    TOLD.setLevel(logging.INFO)
+    """Log only host messages and errors. Warnings already appear in the user's answer."""
+    _log_privately(ConsoleFormatter(), logging.ERROR)
+    HOST_LOG.setLevel(logging.INFO)
 
 
 def log_for_a_service(settings: "LoggingSettings") -> None:
-    """Write dated entries, of the level and in the format that the host chose."""
+    """Log timestamped entries at the configured level and format."""
     plain = logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
     level = logging.getLevelNamesMapping()[settings.level.upper()]
-    _log_privately(ForACollector() if settings.format == "json" else plain, level)
-    TOLD.setLevel(level)
+    _log_privately(JsonFormatter() if settings.format == "json" else plain, level)
+    HOST_LOG.setLevel(level)
 
 
 def _log_privately(formatter: logging.Formatter, own_level: int) -> None:
@@ -136,5 +130,5 @@ def _log_privately(formatter: logging.Formatter, own_level: int) -> None:
     logging.captureWarnings(True)
     logging.getLogger("py.warnings").disabled = True
     log = logging.getLogger(__name__)
-    threading.excepthook = lambda fault: log.error("A thread failed", exc_info=fault.exc_value)
-    sys.unraisablehook = lambda fault: log.debug("Tidying up failed", exc_info=fault.exc_value)
+    threading.excepthook = lambda event: log.error("A thread failed", exc_info=event.exc_value)
+    sys.unraisablehook = lambda event: log.debug("Cleanup failed", exc_info=event.exc_value)

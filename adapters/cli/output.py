@@ -1,4 +1,4 @@
-"""Shows the host progress and findings."""
+"""Prints progress and findings."""
 
 import asyncio
 from collections.abc import Awaitable, Iterable
@@ -18,28 +18,27 @@ UNNOTICED_SECONDS = 0.5
 async def with_progress(
     doing: str, work: Awaitable[Result], *, after: float = UNNOTICED_SECONDS
 ) -> Result:
-    """Await some work, with a sign of progress if it is not over `after` some seconds."""
+    """Await `work`, showing progress if it takes longer than `after` seconds."""
     console = Console(stderr=True)
     status = console.status(Text(doing, "dim"), spinner_style="dim")
-    sign = asyncio.get_running_loop().call_later(
+    timer = asyncio.get_running_loop().call_later(
         after, status.start if console.is_interactive else lambda: tell(doing)
     )
     try:
         return await work
     finally:
-        sign.cancel()
+        timer.cancel()
         status.stop()
 
 
 def show_findings(findings: Iterable[Finding]) -> None:
-    """Print a line for each finding on standard output."""
     for finding in findings:
-        fault = ("note ", "yellow") if finding.advisory else ("FAULT", "bold red")
+        failed = ("note ", "yellow") if finding.advisory else ("ERROR", "bold red")
         subject, detail = printable(finding.subject), printable(finding.detail)
-        mark = ("ok   ", "green") if finding.ok else fault
+        mark = ("ok   ", "green") if finding.ok else failed
         Console().print(Text.assemble(mark, " ", (subject, "bold"), f": {detail}"), soft_wrap=True)
 
 
-def faults_among(findings: Iterable[Finding]) -> list[Finding]:
-    """Return the findings that keep something from working."""
+def errors_in(findings: Iterable[Finding]) -> list[Finding]:
+    """Return the failed findings that are not advisory."""
     return [finding for finding in findings if not (finding.ok or finding.advisory)]

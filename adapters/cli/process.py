@@ -1,12 +1,12 @@
-"""How the process ends."""
+"""Turns uncaught errors into a message and an exit status."""
 
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from adapters.cli.logs import complain, describe, log_for_a_person
-from adapters.cli.streams import steady_streams
+from adapters.cli.logs import describe, log_for_a_person, tell_error
+from adapters.cli.streams import make_streams_safe
 from bot.errors import WellkeptError
 
 INTERRUPTED = 130
@@ -14,24 +14,24 @@ INTERRUPTED = 130
 
 @contextmanager
 def guarded() -> Iterator[None]:
-    """Turn whatever goes wrong into a sentence and an exit status."""
-    steady_streams()
+    """Set up streams and logging, and exit cleanly on any error."""
+    make_streams_safe()
     log_for_a_person()
-    # Until a command takes the signals over, SIGTERM closes things as Ctrl+C does.
+    # SIGTERM acts like Ctrl+C until a command installs its own handlers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
-        complain(sentence_for(error))
+        tell_error(error_message(error))
         sys.exit(1)
 
 
-def sentence_for(error: BaseException) -> str:
-    """Say what went wrong, and what to do."""
+def error_message(error: BaseException) -> str:
+    """Return a message that says what went wrong and what to do."""
     if isinstance(error, BaseExceptionGroup):
-        return sentence_for(error.exceptions[0])
+        return error_message(error.exceptions[0])
     if isinstance(error, WellkeptError):
         return str(error)
     if isinstance(error, OSError) and error.strerror and error.filename:

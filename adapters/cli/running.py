@@ -1,4 +1,4 @@
-"""Keeps the platforms and the worker running. One that fails takes no other with it."""
+"""Runs the services and the worker. A failing service does not stop the others."""
 
 import asyncio
 import gc
@@ -6,12 +6,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from adapters.cli.chatting import hold_chat
-from adapters.cli.logs import complain, log_for_a_service, tell
-from adapters.cli.process import sentence_for
+from adapters.cli.logs import log_for_a_service, tell, tell_error
+from adapters.cli.process import error_message
 from adapters.cli.services import Service, all_services, platforms
-from adapters.cli.signals import again, alongside, interruptions, unless
+from adapters.cli.signals import in_background, interruptions, second_interrupt, unless
 from adapters.cli.wiring import open_wellkept, warm_up
-from adapters.terminal.keyboard import someone_is_typing
+from adapters.terminal.keyboard import is_interactive
 from bot.config.settings import Settings
 from bot.projects import local_speaker, project_place
 from bot.status import Finding
@@ -23,9 +23,9 @@ NO_PLATFORM = "Neither Discord nor Slack is set up. To connect one, run: wellkep
 
 
 async def run_bot(settings: Settings, *, worker_only: bool) -> bool:
-    """Run until told to stop. Return False if it stopped because nothing was left running."""
+    """Run until interrupted. Return False if it stopped because nothing was left running."""
     unconnected = not (worker_only or platforms(settings))
-    chat_here = unconnected and someone_is_typing()
+    chat_here = unconnected and is_interactive()
     if not chat_here:
         log_for_a_service(settings.logging)
     if unconnected:
@@ -40,26 +40,26 @@ async def run_bot(settings: Settings, *, worker_only: bool) -> bool:
                 elif await unless(interrupted.wait(), _work(wellkept, running)):
                     return False
                 else:
-                    tell("Stopping, once the replies under way are finished.")
-                await unless(again(interrupted), wellkept.settle(SETTLING_SECONDS))
+                    tell("Stopping, once replies in progress are finished.")
+                await unless(second_interrupt(interrupted), wellkept.settle(SETTLING_SECONDS))
     return True
 
 
 async def _work(wellkept: Wellkept, running: Sequence[asyncio.Task[None]]) -> None:
-    """Run the worker for as long as any service runs, or for ever if there were none."""
+    """Run the worker for as long as any service runs, or forever if there are none."""
     async with (
-        alongside(_get_ready(wellkept)),
-        alongside(wellkept.worker.run()) as worker,
-        alongside(asyncio.wait(running or [worker])) as all_ended,
+        in_background(_prepare(wellkept)),
+        in_background(wellkept.worker.run()) as worker,
+        in_background(asyncio.wait(running or [worker])) as all_ended,
     ):
         await asyncio.wait([worker, all_ended], return_when=asyncio.FIRST_COMPLETED)
 
 
-async def _get_ready(wellkept: Wellkept) -> None:
+async def _prepare(wellkept: Wellkept) -> None:
     await warm_up(wellkept)
     # The SDKs are imported by now, and each full collection would spend 0.2 s walking them.
     gc.freeze()
-    # A turn makes more objects than the usual threshold, and frees them all by itself.
+    # A turn allocates more than the default threshold, and reference counting frees it all.
     gc.set_threshold(20_000)
 
 
@@ -86,6 +86,6 @@ async def _serve(service: Service, wellkept: Wellkept, stop: asyncio.Event) -> N
     try:
         await service.serve(wellkept, stop, tell)
     except Exception as error:
-        sentence = sentence_for(error)
-        wellkept.connections.report(Finding(service.name, ok=False, detail=sentence))
-        complain(sentence if service.name in sentence else f"{service.name}: {sentence}")
+        message = error_message(error)
+        wellkept.connections.report(Finding(service.name, ok=False, detail=message))
+        tell_error(message if service.name in message else f"{service.name}: {message}")

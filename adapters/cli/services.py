@@ -14,10 +14,12 @@ from bot.operations.tokens import owner_token
 from bot.status import Finding
 from bot.wellkept import Wellkept
 
+NAME = "Web"
+
 
 @dataclass(frozen=True, slots=True)
 class Service:
-    """A way in to the bot. `serve` runs until its event is set, and tells the host in sentences."""
+    """A platform or the web server. `serve` runs until its event is set, and reports status."""
 
     name: str
     serve: Callable[[Wellkept, asyncio.Event, Callable[[str], None]], Awaitable[None]]
@@ -25,19 +27,14 @@ class Service:
 
 
 def all_services(settings: Settings) -> list[Service]:
-    """Return every way in that the settings turn on."""
-    from adapters.cli.services import http
-
+    """Return every enabled service."""
     return [*platforms(settings), *([http()] if settings.web.enabled else [])]
 
 
 def platforms(settings: Settings) -> list[Service]:
     """Return the chat platforms that have a token."""
-    tokens = {
-        discord: settings.discord.token,
-        slack: settings.slack.bot_token or settings.slack.app_token,
-    }
-    return [service() for service, token in tokens.items() if token]
+    has_slack = settings.slack.bot_token or settings.slack.app_token
+    return ([discord()] if settings.discord.token else []) + ([slack()] if has_slack else [])
 
 
 def discord() -> Service:
@@ -61,28 +58,23 @@ def slack_manifest(settings: Settings) -> str:
     return json.dumps(manifest(settings), indent=2, ensure_ascii=False)
 
 
-NAME = "Web"
-
-
 def http() -> Service:
     return Service(NAME, _serve, _check)
 
 
 def with_flags(settings: Settings, key: str | None, host: str | None, port: int | None) -> Settings:
-    """Return the settings with the flags that chatmemory's server takes, which win."""
-    flags: dict[str, dict[str, object]] = {
-        "anthropic": {"api_key": key},
-        "web": {"host": host, "port": port},
-    }
+    """Override the settings with the flags that chatmemory's server accepts."""
+    web: dict[str, object] = {"host": host, "port": port}
+    flags: dict[str, dict[str, object]] = {"anthropic": {"api_key": key}, "web": web}
     for name, values in flags.items():
         section = getattr(settings, name)
         given = {field: value for field, value in values.items() if value is not None}
         try:
             section = section.model_validate(section.model_dump(exclude_unset=True) | given)
         except ValidationError as error:
-            fault = error.errors()[0]
-            flag = f"--{fault['loc'][0]}".replace("api_", "") if fault["loc"] else "--host"
-            reason = fault["msg"].removeprefix("Value error, ")
+            problem = error.errors()[0]
+            flag = f"--{problem['loc'][0]}".replace("api_", "") if problem["loc"] else "--host"
+            reason = problem["msg"].removeprefix("Value error, ")
             raise InputError(f"{flag} cannot be used: {reason}.") from None
         settings = settings.model_copy(update={name: section})
     return settings

@@ -1,4 +1,4 @@
-"""Ctrl+C and SIGTERM as an event, and tasks that end when they should."""
+"""Turns Ctrl+C and SIGTERM into an event, and cancels tasks on it."""
 
 import asyncio
 import signal
@@ -8,12 +8,12 @@ from typing import Any
 
 STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 ECHO_SECONDS = 0.5
-"""One request can arrive twice: from the terminal, and passed on by a shell or by make."""
+"""One signal can arrive twice: from the terminal, and forwarded by a shell or make."""
 
 
 @contextmanager
 def interruptions() -> Iterator[asyncio.Event]:
-    """Yield an event that each request to stop sets, closing the terminal's window included."""
+    """Yield an event that is set by each stop signal, including closing the terminal."""
     loop, interrupted = asyncio.get_running_loop(), asyncio.Event()
     numbers = [getattr(signal, name) for name in STOPPING_SIGNALS if hasattr(signal, name)]
     before = {number: signal.getsignal(number) for number in numbers}
@@ -28,36 +28,35 @@ def interruptions() -> Iterator[asyncio.Event]:
             signal.signal(number, handler)
 
 
-async def again(interrupted: asyncio.Event) -> None:
-    """Wait for a second request to stop."""
+async def second_interrupt(interrupted: asyncio.Event) -> None:
     await asyncio.sleep(ECHO_SECONDS)
     interrupted.clear()
     await interrupted.wait()
 
 
 async def unless(interrupt: Coroutine[Any, Any, object], work: Awaitable[object]) -> bool:
-    """Do some work, or cancel it if `interrupt` ends first. Return whether it was finished."""
+    """Run `work`, cancelling it if `interrupt` ends first. Return whether it finished."""
     task = asyncio.ensure_future(work)
-    async with alongside(interrupt) as interruption:
+    async with in_background(interrupt) as interruption:
         try:
             await asyncio.wait([task, interruption], return_when=asyncio.FIRST_COMPLETED)
         finally:
-            await _end(task)
+            await _cancel(task)
     return not task.cancelled()
 
 
 @asynccontextmanager
-async def alongside(work: Coroutine[Any, Any, object]) -> AsyncIterator[asyncio.Task[object]]:
-    """Run some work in the background, for no longer than the block."""
+async def in_background(work: Coroutine[Any, Any, object]) -> AsyncIterator[asyncio.Task[object]]:
+    """Run `work` as a task, and cancel it when the block exits."""
     task = asyncio.create_task(work)
     try:
         yield task
     finally:
-        await _end(task)
+        await _cancel(task)
 
 
-async def _end(task: asyncio.Future[Any]) -> None:
-    """Cancel a task and let it tidy up. If it had failed, raise its error."""
+async def _cancel(task: asyncio.Future[Any]) -> None:
+    """Cancel a task and wait for it. Raise its error if it failed."""
     task.cancel()
     await asyncio.wait([task])
     if not task.cancelled():

@@ -1,4 +1,4 @@
-"""Standard output and error that take any text, and outlast their reader."""
+"""Standard output and error that accept any text and survive a closed pipe."""
 
 import errno
 import io
@@ -9,12 +9,12 @@ import sys
 from typing import Any, TextIO
 
 
-def steady_streams() -> None:
-    """Write UTF-8 to pipes whatever the locale, and never fail on a character or a closed end."""
-    sys.stdout, sys.stderr = _steadied(sys.stdout), _steadied(sys.stderr)
+def make_streams_safe() -> None:
+    """Write UTF-8 to pipes in any locale, and never fail on a character or a closed pipe."""
+    sys.stdout, sys.stderr = _wrapped(sys.stdout), _wrapped(sys.stderr)
 
 
-def _steadied(stream: TextIO) -> TextIO:
+def _wrapped(stream: TextIO) -> TextIO:
     if not isinstance(stream, io.TextIOWrapper) or (sys.platform == "win32" and stream.isatty()):
         return stream
     chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")
@@ -27,18 +27,18 @@ def _steadied(stream: TextIO) -> TextIO:
 
 
 class PipeSafeStream(io.FileIO):
-    """Drops what nobody is left to read, so that a chat in a closed window is still archived."""
+    """Discards output once the reader is gone, so a chat in a closed window is still archived."""
 
-    _abandoned = False
+    _reader_gone = False
 
     def write(self, data: Any, /) -> int:
         try:
-            return len(data) if self._abandoned else super().write(data)
+            return len(data) if self._reader_gone else super().write(data)
         except OSError as error:
             hung_up = error.errno == errno.EIO and stat.S_ISCHR(os.fstat(self.fileno()).st_mode)
             if not (hung_up or error.errno == errno.EPIPE):
                 raise
-            self._abandoned = True
+            self._reader_gone = True
         if self.fileno() == 1:  # As with `| head`: the rest of the answers are not wanted.
             signal.raise_signal(signal.SIGTERM)
         return len(data)

@@ -1,9 +1,9 @@
-"""Builds Wellkept from its settings."""
+"""Builds Wellkept from its settings, and warms up the reply model."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from adapters.cli.logs import complain, tell
+from adapters.cli.logs import tell, tell_error
 from bot.config.settings import Settings
 from bot.core import open_core
 from bot.llm.factory import open_models
@@ -15,7 +15,6 @@ from bot.wellkept import Wellkept
 
 @asynccontextmanager
 async def open_wellkept(settings: Settings) -> AsyncIterator[Wellkept]:
-    """Yield the bot with its database and models, and close them afterwards."""
     async with (
         open_database(settings.database, settings.home) as database,
         open_models(settings.models, settings.anthropic, tell) as models,
@@ -31,8 +30,8 @@ def runs_locally(settings: Settings) -> bool:
 
 
 async def warm_up(wellkept: Wellkept) -> None:
-    """Load or reach the model. A fault is told, and the commands work without it."""
+    """Load or contact the model. A failure is only logged, since commands work without it."""
     try:
         await wellkept.core.models.reply.check()
     except ModelError as error:
-        complain(str(error))
+        tell_error(str(error))

@@ -1,4 +1,4 @@
-"""Telling prose from fenced code, in Markdown that may still be arriving."""
+"""Separates prose from fenced code, in Markdown that may be incomplete."""
 
 import re
 from collections.abc import Iterator
@@ -31,7 +31,6 @@ class Code:
 
 
 def opens_fence(line: str) -> bool:
-    """Return whether a line of prose would start a code block."""
     return _OPENING.fullmatch(line) is not None
 
 

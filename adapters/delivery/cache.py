@@ -1,4 +1,4 @@
-"""Look-ups that are kept for a while."""
+"""An in-memory cache with expiry."""
 
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable
@@ -9,51 +9,50 @@ Value = TypeVar("Value")
 
 
 class Cache(Generic[Value]):
-    """Those who ask for one key at once share one look-up. A failed look-up is not kept."""
+    """A TTL cache. Concurrent requests for a key share one lookup, and failures are not cached."""
 
     def __init__(self, seconds: float, size: int = 100_000) -> None:
         self._seconds = seconds
         self._size = size
-        self._kept: dict[Hashable, tuple[float, Value]] = {}
-        self._under_way: dict[Hashable, asyncio.Task[Value]] = {}
+        self._entries: dict[Hashable, tuple[float, Value]] = {}
+        self._pending: dict[Hashable, asyncio.Task[Value]] = {}
 
     def peek(self, key: Hashable) -> Value | None:
-        """Return what is kept, if it is still fresh."""
-        until, value = self._kept.get(key, (0, None))
-        return value if until > monotonic() else None
+        """Return the cached value, or None if it is missing or expired."""
+        expires, value = self._entries.get(key, (0, None))
+        return value if expires > monotonic() else None
 
     def put(self, key: Hashable, value: Value) -> None:
         self.drop(key)
-        self._kept[key] = monotonic() + self._seconds, value
-        while self._kept:
-            oldest = next(iter(self._kept))
-            if len(self._kept) <= self._size and self.peek(oldest) is not None:
+        self._entries[key] = monotonic() + self._seconds, value
+        while self._entries:
+            oldest = next(iter(self._entries))
+            if len(self._entries) <= self._size and self.peek(oldest) is not None:
                 break
-            del self._kept[oldest]
+            del self._entries[oldest]
 
     def drop(self, key: Hashable) -> None:
-        """Forget a value, and any look-up under way, which may have read the old state."""
-        self._kept.pop(key, None)
-        self._under_way.pop(key, None)
+        """Remove a value and any pending lookup, which may have read stale data."""
+        self._entries.pop(key, None)
+        self._pending.pop(key, None)
 
     def clear(self) -> None:
-        self._kept.clear()
-        self._under_way.clear()
+        self._entries.clear()
+        self._pending.clear()
 
     async def get(
         self, key: Hashable, look_up: Callable[[], Coroutine[None, None, Value]]
     ) -> Value:
-        """Return what is kept, or else look it up."""
         if (value := self.peek(key)) is not None:
             return value
-        if key not in self._under_way:
-            self._under_way[key] = task = asyncio.create_task(look_up())
-            task.add_done_callback(lambda done: self._keep(key, done))
-        return await asyncio.shield(self._under_way[key])
+        if key not in self._pending:
+            self._pending[key] = task = asyncio.create_task(look_up())
+            task.add_done_callback(lambda done: self._store(key, done))
+        return await asyncio.shield(self._pending[key])
 
-    def _keep(self, key: Hashable, task: asyncio.Task[Value]) -> None:
+    def _store(self, key: Hashable, task: asyncio.Task[Value]) -> None:
         failed = task.cancelled() or task.exception() is not None
-        if self._under_way.get(key) is task:
-            del self._under_way[key]
+        if self._pending.get(key) is task:
+            del self._pending[key]
             if not failed:
                 self.put(key, task.result())

@@ -1,7 +1,6 @@
-"""Showing a stream of text no faster than a platform takes edits.
+"""Throttles streamed text to a platform's edit rate.
 
-The model is never kept waiting: its pieces are gathered in the background, and whenever a turn
-comes round, everything written so far is shown.
+The model never waits: its output is buffered in the background, and each edit shows all of it.
 """
 
 import asyncio
@@ -13,14 +12,14 @@ HEAD_START_SECONDS = 0.4
 
 
 class Throttle:
-    """One turn every `seconds` for each key, shared among all the replies that use that key."""
+    """Allows one turn every `seconds` per key, shared by all replies with that key."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._free_at: dict[Hashable, float] = {}
 
     async def turn(self, key: Hashable = None) -> None:
-        """Wait for the next free turn. Turns go in the order in which they were asked for."""
+        """Wait for the next free turn, first come, first served."""
         now = asyncio.get_running_loop().time()
         self._free_at = {other: at for other, at in self._free_at.items() if at > now}
         start = self._free_at.get(key, now)
@@ -28,7 +27,7 @@ class Throttle:
         await asyncio.sleep(start - now)
 
 
-class _Written:
+class _Buffer:
     def __init__(self) -> None:
         self.text = ""
         self.changed = asyncio.Event()
@@ -44,31 +43,28 @@ class _Written:
             self.finished.set()
             self.changed.set()
 
-    async def finish_within(self, seconds: float) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                await self.finished.wait()
-
 
 async def snapshots(
     pieces: AsyncIterator[str], throttle: Throttle, key: Hashable = None
 ) -> AsyncGenerator[str, None]:
-    """Yield the whole text so far, once a turn, ending with all of it. Use with `aclosing`.
+    """Yield the text so far once per turn, ending with the full text. Use with `aclosing`.
 
-    Nothing blank is yielded. If `pieces` fails, the text up to there comes before the error.
+    Blank text is never yielded. If `pieces` fails, the partial text is yielded before the error.
     """
-    written, shown = _Written(), ""
-    gathering = asyncio.create_task(written.gather(pieces))
+    buffer, shown = _Buffer(), ""
+    gathering = asyncio.create_task(buffer.gather(pieces))
     try:
-        await written.changed.wait()
-        await written.finish_within(min(HEAD_START_SECONDS, throttle.seconds))
-        while not written.finished.is_set() or written.text.rstrip() != shown:
-            if written.text.rstrip() == shown:
-                written.changed.clear()
-                await written.changed.wait()
+        await buffer.changed.wait()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min(HEAD_START_SECONDS, throttle.seconds)):
+                await buffer.finished.wait()
+        while not buffer.finished.is_set() or buffer.text.rstrip() != shown:
+            if buffer.text.rstrip() == shown:
+                buffer.changed.clear()
+                await buffer.changed.wait()
             else:
                 await throttle.turn(key)
-                shown = written.text.rstrip()
+                shown = buffer.text.rstrip()
                 yield shown
         await gathering
     finally:

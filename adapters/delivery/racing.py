@@ -1,4 +1,4 @@
-"""Running several pieces of work for as long as all of them last."""
+"""Runs coroutines until the first one ends."""
 
 import asyncio
 from collections.abc import Coroutine
@@ -6,8 +6,8 @@ from typing import Any
 
 
 async def until_one_ends(*work: Coroutine[Any, Any, object]) -> None:
-    """Run them side by side, cancel the rest when one ends, and raise what that one raised."""
-    tasks = [asyncio.create_task(one) for one in work]
+    """Run them concurrently. When one ends, cancel the rest and raise its error, if any."""
+    tasks = [asyncio.create_task(coroutine) for coroutine in work]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
     finally:

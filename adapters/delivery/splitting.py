@@ -1,7 +1,7 @@
-"""Cutting Markdown into messages.
+"""Splits Markdown into messages.
 
-Every part is within the limit and closes the fences that it opens, and no text is lost but the
-white space at a cut. A code block that fits in one message is never cut.
+Every part fits the limit and closes the fences that it opens. Only whitespace at a cut is lost.
+A code block that fits in one message is never cut.
 """
 
 import unicodedata
@@ -19,7 +19,7 @@ _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
 def split(markdown: str, limit: int) -> list[str]:
-    """Return the messages that `markdown` makes, each of at most `limit` characters."""
+    """Split `markdown` into messages of at most `limit` characters."""
     if limit < SMALLEST_LIMIT:
         raise ValueError(f"A limit of {limit} is below the smallest, {SMALLEST_LIMIT}.")
     parts: list[str] = []
@@ -55,17 +55,19 @@ def _code_chunks(code: Code, first: int, limit: int) -> list[str]:
         return closes_fence(line, marker)
 
     frame = len(head) + len(tail)
-    chunks = _cut(_defused(body, closes), first - frame, limit - frame, closes)
+    chunks = _cut(_escape_fences(body, closes), first - frame, limit - frame, closes)
     return [head + chunk + tail for chunk in chunks]
 
 
 def _cut(text: str, first: int, limit: int, is_fence: Callable[[str], bool]) -> Iterator[str]:
     start, room = 0, first
     while True:
-        # A cut leaves half a line at each end of a chunk, and either may need defusing.
+        # A cut leaves half a line at each end of a chunk, and either may need escaping.
         end = _break_before(text, start, start + room - 2)
         last = end == len(text)
-        yield _defused(text[start:end] if last else text[start:end].removesuffix("\n"), is_fence)
+        yield _escape_fences(
+            text[start:end] if last else text[start:end].removesuffix("\n"), is_fence
+        )
         if last:
             return
         start, room = end, limit
@@ -78,12 +80,14 @@ def _break_before(text: str, start: int, end: int) -> int:
     for mark in _BREAKS:
         if (found := text.rfind(mark, middle, end)) >= 0:
             return found + len(mark)
-    return next((at for at in range(end, middle, -1) if not _is_joined(text, at)), end)
+    return next((index for index in range(end, middle, -1) if not _is_joined(text, index)), end)
 
 
-def _is_joined(text: str, at: int) -> bool:
-    return unicodedata.category(text[at]).startswith("M") or _JOINER in text[at - 1 : at + 1]
+def _is_joined(text: str, index: int) -> bool:
+    return (
+        unicodedata.category(text[index]).startswith("M") or _JOINER in text[index - 1 : index + 1]
+    )
 
 
-def _defused(text: str, is_fence: Callable[[str], bool]) -> str:
+def _escape_fences(text: str, is_fence: Callable[[str], bool]) -> str:
     return "\n".join(INVISIBLE + line if is_fence(line) else line for line in text.split("\n"))

@@ -1,4 +1,4 @@
-"""The bot's Discord application: where it is reached, how it signs in, and how it is invited."""
+"""The bot's Discord application: endpoints, sign-in and the invite link."""
 
 import logging
 
@@ -23,20 +23,19 @@ NO_CONTENT = Finding(
     "Discord intent",
     ok=False,
     detail="Message Content is off, so the bot reads only DMs and messages that mention it: other "
-    "messages fire no chips, threads are not followed or read, and channels cannot be set to "
+    "messages trigger no chips, threads are not followed or read, and channels cannot be set to "
     f"listen or to answer everything. Turn it on under Bot at {PORTAL}, then restart.",
     advisory=True,
 )
 
 
 def invite_link(application_id: int) -> str:
-    """Return the link with which an admin adds the bot to a server."""
     permissions = discord.Permissions(INVITE_PERMISSIONS)
     return discord.utils.oauth_url(application_id, permissions=permissions)
 
 
 def prepare_library(settings: DiscordSettings) -> None:
-    """Set what discord.py keeps for the whole process, rather than for a client."""
+    """Configure discord.py's process-wide settings."""
     Route.BASE = settings.api_url.rstrip("/")
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     # Its debug lines hold whole messages, and it logs a traceback for each dropped connection.
@@ -45,12 +44,12 @@ def prepare_library(settings: DiscordSettings) -> None:
 
 
 def use_gateway(url: str) -> None:
-    """Have every new gateway session start at `url`."""
+    """Start every new gateway session at `url`."""
     DiscordWebSocket.DEFAULT_GATEWAY = URL(url)
 
 
 async def sign_in(client: discord.Client, settings: DiscordSettings) -> None:
-    """Log in over REST. Raises a `WellkeptError` for a fault that waiting will not cure."""
+    """Log in over REST. Raises `WellkeptError` if retrying will not help."""
     token = settings.token.get_secret_value().strip() if settings.token else ""
     if not token:
         raise WellkeptError(f"DISCORD_TOKEN is not set: get one from the Bot page at {PORTAL}.")
@@ -64,16 +63,14 @@ async def sign_in(client: discord.Client, settings: DiscordSettings) -> None:
         if error.status == 429 or error.status >= 500:
             raise
         raise _not_discord(f"status {error.status}") from None
-    except OSError:  # A bad certificate is also a `ValueError`, but may pass.
+    except OSError:  # A bad certificate is also a `ValueError`, but may be temporary.
         raise
     except (KeyError, TypeError, ValueError):
         raise _not_discord("something that is not Discord's API") from None
 
 
 def _not_discord(answer: str) -> WellkeptError:
-    return WellkeptError(
-        f"Signing in to Discord was answered with {answer}: check discord.api_url and any proxy."
-    )
+    return WellkeptError(f"Discord sign-in returned {answer}: check discord.api_url and any proxy.")
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

@@ -1,4 +1,4 @@
-"""One gateway connection: each of Discord's events, passed on to the core."""
+"""The gateway client."""
 
 import asyncio
 import logging
@@ -10,11 +10,11 @@ import discord
 from discord.abc import GuildChannel
 
 from adapters.delivery.pacing import Throttle
-from adapters.discord.errors import FAULTS, explain
+from adapters.discord.errors import REQUEST_ERRORS, explain
 from adapters.discord.interactions import Invocation
 from adapters.discord.parts import ClientParts
 from adapters.discord.places import Places, space_of
-from adapters.discord.posts import incoming_of, is_speech, own_id, post_of
+from adapters.discord.posts import incoming_of, is_written, own_id, post_of
 from adapters.discord.reconciling import report_deleted_channels, report_left_servers
 from adapters.discord.responder import DiscordResponder
 from adapters.discord.tree import command_tree
@@ -26,19 +26,22 @@ log = logging.getLogger(__name__)
 
 
 class Client(discord.AutoShardedClient):
+    """One gateway connection, which passes Discord's events to the core."""
+
     def __init__(self, wellkept: Wellkept, *, message_content: bool = True) -> None:
         settings = wellkept.settings.discord
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=message_content),
-            # Whatever a model, a note or a chip says, nobody is notified.
+            # Never ping anyone, whatever a model, a note or a chip says.
             allowed_mentions=discord.AllowedMentions.none(),
         )
         self.shard_count = settings.shard_count or 1
         self.shard_ids = list(settings.shard_ids) or None
         self._wellkept = wellkept
+        self._sync = wellkept.platform_sync
         self._places = Places(self, wellkept)
         self._parts = ClientParts(self, self._places, Throttle(settings.edit_seconds))
-        self._at_work: set[asyncio.Task[Any]] = set()
+        self._handler_tasks: set[asyncio.Task[Any]] = set()
 
     async def setup_hook(self) -> None:
         """Register the commands. Of several processes, the one with shard 0 does it."""
@@ -55,10 +58,10 @@ class Client(discord.AutoShardedClient):
         self._wellkept.connections.report(finding)
 
     async def close(self) -> None:
-        """Disconnect, leaving nothing running that could still reach for the database."""
-        await self._stop_work()
+        """Disconnect, and cancel every handler that could still use the database."""
+        await self._cancel_handlers()
         await super().close()
-        await self._stop_work()  # For events that came while it was closing.
+        await self._cancel_handlers()  # For events that came while it was closing.
 
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
         """Pass on an event, unless it comes from a timer that has outlived the connection."""
@@ -66,7 +69,7 @@ class Client(discord.AutoShardedClient):
             super().dispatch(event, *args, **kwargs)
 
     async def on_message(self, message: discord.Message) -> None:
-        if message.author.id == own_id(self) or not is_speech(message):
+        if message.author.id == own_id(self) or not is_written(message):
             return
         async with self._handling("a message"):
             incoming = incoming_of(message, await self._places.of_message(message), self)
@@ -74,17 +77,17 @@ class Client(discord.AutoShardedClient):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         async with self._handling("a command"):
-            await Invocation(interaction, self._parts, self._wellkept).carry_out()
+            await Invocation(interaction, self._parts, self._wellkept).run()
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message, before = event.message, event.cached_message
-        # A link preview or a pin is also an update, but does not move the time of editing.
+        # A link preview or a pin is also an update, but does not change `edited_at`.
         edited = message.edited_at if not before or before.edited_at != message.edited_at else None
         if message.author.id == own_id(self) or not edited:
             return
         async with self._handling("an edit"):
             place = await self._places.of_message(message)
-            await self._wellkept.platform_sync.post_edited(place, post_of(message, self), edited)
+            await self._sync.post_edited(place, post_of(message, self), edited)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._deleted(event.guild_id, event.channel_id, [event.message_id])
@@ -94,60 +97,57 @@ class Client(discord.AutoShardedClient):
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
         space, thread = space_of(event.guild_id), str(event.thread_id)
-        platform_sync = self._wellkept.platform_sync
         async with self._handling("a deleted thread"):
             if event.thread_type is discord.ChannelType.private_thread:
-                await platform_sync.channel_deleted(space, thread)
+                await self._sync.channel_deleted(space, thread)
             else:
-                await platform_sync.thread_deleted(space, str(event.parent_id), thread)
+                await self._sync.thread_deleted(space, str(event.parent_id), thread)
 
     async def on_guild_channel_delete(self, channel: GuildChannel) -> None:
-        self._places.outdate(channel.guild)
+        self._places.invalidate(channel.guild)
         async with self._handling("a deleted channel"):
-            await self._wellkept.platform_sync.channel_deleted(
-                space_of(channel.guild.id), str(channel.id)
-            )
+            await self._sync.channel_deleted(space_of(channel.guild.id), str(channel.id))
 
     async def on_guild_channel_create(self, channel: GuildChannel) -> None:
-        await self._changed(channel.guild)
+        await self._permissions_changed(channel.guild)
 
     async def on_guild_channel_update(self, _: GuildChannel, channel: GuildChannel) -> None:
-        await self._changed(channel.guild)
+        await self._permissions_changed(channel.guild)
 
     async def on_guild_role_create(self, role: discord.Role) -> None:
-        await self._changed(role.guild)
+        await self._permissions_changed(role.guild)
 
     async def on_guild_role_update(self, _: discord.Role, role: discord.Role) -> None:
-        await self._changed(role.guild)
+        await self._permissions_changed(role.guild)
 
     async def on_guild_role_delete(self, role: discord.Role) -> None:
-        await self._changed(role.guild)
+        await self._permissions_changed(role.guild)
 
     async def on_guild_available(self, guild: discord.Guild) -> None:
-        await self._changed(guild)
+        await self._permissions_changed(guild)
         async with self._handling("a server"):
-            await self._wellkept.platform_sync.space_joined(space_of(guild.id))
+            await self._sync.space_joined(space_of(guild.id))
             await report_deleted_channels(guild, self._wellkept)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        self._places.outdate(guild)
+        self._places.invalidate(guild)
         async with self._handling("a removal from a server"):
-            await self._wellkept.platform_sync.space_left(space_of(guild.id))
+            await self._sync.space_left(space_of(guild.id))
 
     async def on_shard_ready(self, shard: int) -> None:
         async with self._handling("the list of servers"):
             await report_left_servers(self, self._wellkept, shard)
 
-    async def _stop_work(self) -> None:
-        for handler in self._at_work:
+    async def _cancel_handlers(self) -> None:
+        for handler in self._handler_tasks:
             handler.cancel()
-        await asyncio.gather(*self._at_work, return_exceptions=True)
+        await asyncio.gather(*self._handler_tasks, return_exceptions=True)
 
-    async def _changed(self, guild: discord.Guild) -> None:
-        self._places.outdate(guild)
+    async def _permissions_changed(self, guild: discord.Guild) -> None:
+        self._places.invalidate(guild)
         async with self._handling("a change of permissions"):
             await self._places.survey(guild)
 
@@ -155,17 +155,17 @@ class Client(discord.AutoShardedClient):
         async with self._handling("a deletion"):
             place = await self._places.of(guild_id, discord.Object(channel_id))
             posts = [str(key) for key in ids]
-            await self._wellkept.platform_sync.posts_deleted(place.space, place.channel, posts)
+            await self._sync.posts_deleted(place.space, place.channel, posts)
 
     @asynccontextmanager
     async def _handling(self, what: str) -> AsyncIterator[None]:
         handler = cast("asyncio.Task[Any]", asyncio.current_task())
-        self._at_work.add(handler)
+        self._handler_tasks.add(handler)
         try:
             yield
-        except FAULTS as error:
-            log.warning("Could not finish with %s. %s", what, explain(error))
+        except REQUEST_ERRORS as error:
+            log.warning("Could not handle %s. %s", what, explain(error))
         except Exception as error:
             report_error(error, f"handling {what}")
         finally:
-            self._at_work.discard(handler)
+            self._handler_tasks.discard(handler)

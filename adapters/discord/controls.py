@@ -1,7 +1,7 @@
-"""An answer as Discord messages, with buttons and menus.
+"""Renders an answer as Discord messages, with buttons and menus.
 
-A control's id is its command line. Nothing is registered or remembered, so it works after any
-restart, and the core checks whoever pressed it.
+A control's id is its command line, so it works after a restart with nothing stored. The core
+checks the permissions of whoever presses it.
 """
 
 import io
@@ -24,12 +24,14 @@ _RUN, _REPLACE = "run", "swap"
 
 @dataclass(frozen=True, slots=True)
 class Press:
+    """A control's command, and whether its answer replaces the message."""
+
     command: str
     replaces: bool
 
 
 def read_press(key: str) -> Press:
-    """Return what a button's id, or a menu option's value, stands for."""
+    """Parse a button's id or a menu option's value."""
     kind, _, command = key.partition(":")
     return Press(command, kind.startswith(_REPLACE))
 
@@ -49,8 +51,8 @@ def pages(answer: Answer, *, controls: bool = True) -> list[dict[str, Any]]:
     return sends
 
 
-def unwatched(*items: ui.Item[ui.View]) -> ui.View:
-    """Return a view that discord.py will send, but will not keep or listen to."""
+def detached_view(*items: ui.Item[ui.View]) -> ui.View:
+    """Return a view that discord.py sends but does not store or listen to."""
     view = ui.View(timeout=None)
     for item in items:
         view.add_item(item)
@@ -64,7 +66,7 @@ def _view(answer: Answer) -> ui.View:
     own_rows = [buttons[at : at + ROW_WIDTH] for at in range(0, len(buttons), ROW_WIDTH)][:ROWS]
     free = ROWS - len(own_rows)
     items = [item for item in answer.items if item.actions]
-    # A row of buttons for each item while they fit, and else a menu for each verb.
+    # A row of buttons for each item while they fit, otherwise a menu for each action.
     if len(items) <= free:
         rows = [_item_buttons(item, serials) for item in items] + own_rows
     else:
@@ -72,14 +74,12 @@ def _view(answer: Answer) -> ui.View:
     for number, row in enumerate(rows):
         for control in row:
             control.row = number
-    return unwatched(*(control for row in rows for control in row))
+    return detached_view(*(control for row in rows for control in row))
 
 
 def _item_buttons(item: Item, serials: Iterator[int]) -> list[ui.Item[ui.View]]:
-    actions = item.actions[:ROW_WIDTH]
-    return [
-        _button(action, f"{action.label} {clip(item.label, 30)}", serials) for action in actions
-    ]
+    actions, name = item.actions[:ROW_WIDTH], clip(item.label, 30)
+    return [_button(action, f"{action.label} {name}", serials) for action in actions]
 
 
 def _button(action: Action, label: str, serials: Iterator[int]) -> ui.Item[ui.View]:

@@ -1,4 +1,4 @@
-"""Checking the Discord set-up over REST alone, which spends none of the day's gateway logins."""
+"""Checks the Discord setup over REST only, to save the daily gateway logins."""
 
 import asyncio
 from typing import Any, cast
@@ -7,7 +7,7 @@ import discord
 
 from adapters.discord import application
 from adapters.discord.application import NO_CONTENT, PORTAL, SUBJECT
-from adapters.discord.errors import FAULTS, explain
+from adapters.discord.errors import REQUEST_ERRORS, explain
 from bot.config.settings import Settings
 from bot.errors import WellkeptError
 from bot.status import Finding
@@ -25,7 +25,7 @@ _NEEDED = {
 
 
 async def check(settings: Settings) -> list[Finding]:
-    """Return the state of the token first, then of the intent, the invitation and permissions."""
+    """Check the token, then the intent, the invite and the permissions."""
     application.prepare_library(settings.discord)
     try:
         async with (
@@ -37,10 +37,10 @@ async def check(settings: Settings) -> list[Finding]:
             granted = await _granted(client)
     except WellkeptError as error:
         return [Finding(SUBJECT, False, str(error))]
-    except FAULTS as error:
+    except REQUEST_ERRORS as error:
         return [Finding(SUBJECT, False, explain(error))]
     return [
-        Finding(SUBJECT, True, f"The token is that of {client.user}."),
+        Finding(SUBJECT, True, f"The token belongs to {client.user}."),
         _intent(app),
         *_endpoint(app),
         _invitation(app, len(granted)),
@@ -49,7 +49,7 @@ async def check(settings: Settings) -> list[Finding]:
 
 
 async def _granted(client: discord.Client) -> list[tuple[str, discord.Permissions]]:
-    # `fetch_guilds` drops the permissions that this answer holds.
+    # `fetch_guilds` drops the permissions in this response.
     guilds = cast("list[dict[str, Any]]", await client.http.get_guilds(SERVERS_CHECKED))
     return [(guild["name"], discord.Permissions(int(guild["permissions"]))) for guild in guilds]
 
@@ -61,8 +61,8 @@ def _intent(app: discord.AppInfo) -> Finding:
 
 
 def _endpoint(app: discord.AppInfo) -> list[Finding]:
-    cure = f"Commands go elsewhere: clear the Interactions Endpoint URL at {PORTAL}."
-    return [Finding("Discord commands", False, cure)] if app.interactions_endpoint_url else []
+    hint = f"Commands go elsewhere: clear the Interactions Endpoint URL at {PORTAL}."
+    return [Finding("Discord commands", False, hint)] if app.interactions_endpoint_url else []
 
 
 def _invitation(app: discord.AppInfo, servers: int) -> Finding:
@@ -77,8 +77,8 @@ def _permissions(granted: list[tuple[str, discord.Permissions]]) -> list[Finding
         lacking = ", ".join(name for right, name in _NEEDED.items() if not getattr(rights, right))
         if lacking and not rights.administrator:
             # Advisory, since a channel's overwrites may grant what the role lacks.
-            cure = f"In {server!r} the bot's role lacks {lacking}: open the invite link again."
-            findings.append(Finding(subject, False, cure, advisory=True))
+            hint = f"In {server!r} the bot's role lacks {lacking}: open the invite link again."
+            findings.append(Finding(subject, False, hint, advisory=True))
     if granted and not findings:
         return [Finding(subject, True, "Its role has all that it needs.")]
     return findings[:SERVERS_NAMED]

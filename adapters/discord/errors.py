@@ -1,4 +1,4 @@
-"""Discord's failures, in words that name the cure and quote nobody."""
+"""Error messages for failed Discord requests. They never quote user content."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,14 +8,13 @@ import discord
 
 from bot.events import DeliveryError
 
-FAULTS = (discord.HTTPException, discord.GatewayNotFound, aiohttp.ClientError, OSError)
-"""All that a request can raise. A timeout is an `OSError`."""
+REQUEST_ERRORS = (discord.HTTPException, discord.GatewayNotFound, aiohttp.ClientError, OSError)
+"""Everything a request can raise. A timeout is an `OSError`."""
 
 
 def explain(error: Exception) -> str:
-    """Return what went wrong with a request."""
     if isinstance(error, discord.Forbidden):
-        return "Discord does not allow the bot that here: ask an admin to check its permissions."
+        return "The bot is not allowed to do that here. Ask an admin to check its permissions."
     if isinstance(error, discord.NotFound):
         return "That is no longer on Discord."
     if isinstance(error, discord.HTTPException):
@@ -27,8 +26,7 @@ def explain(error: Exception) -> str:
 
 @contextmanager
 def as_delivery_error() -> Iterator[None]:
-    """Turn a failed request into the error that the core expects."""
     try:
         yield
-    except FAULTS as error:
+    except REQUEST_ERRORS as error:
         raise DeliveryError(explain(error)) from None

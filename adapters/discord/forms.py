@@ -1,4 +1,4 @@
-"""Forms as Discord modals. A modal's id is its command line, so it too outlives a restart."""
+"""Forms as Discord modals. A modal's id is its command line, so it survives a restart."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -26,7 +26,7 @@ def fits(form: Form) -> bool:
 
 
 def modal_of(form: Form) -> ui.Modal:
-    """Return a modal that discord.py will send, but will not keep or listen to."""
+    """Return a modal that discord.py sends but does not store or listen to."""
     modal = ui.Modal(title=clip(form.title, 45), custom_id=form.command)
     for field in form.fields:
         modal.add_item(ui.Label(text=clip(field.label, 45), component=_input(field)))

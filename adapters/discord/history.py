@@ -1,4 +1,4 @@
-"""Reading Discord on somebody's behalf: the bot hands over only what they could read."""
+"""Reads Discord messages for a user, returning only what that user can read."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import discord
 from discord.abc import GuildChannel, Messageable
 
-from adapters.discord.errors import FAULTS, as_delivery_error
+from adapters.discord.errors import REQUEST_ERRORS, as_delivery_error
 from adapters.discord.parts import ClientParts
-from adapters.discord.posts import is_speech, post_of, replied_id
+from adapters.discord.posts import is_written, post_of, replied_id
 from adapters.discord.visibility import rights_to_read
 from bot.events import DeliveryError, Place, Post
 
 LONGEST_CHAIN = 12
-"""Each link of a reply chain that is not cached costs a request before the reply can start."""
+"""Each uncached message in a reply chain costs a request before the reply can start."""
 _LINK = re.compile(
     r"<?https://(?:\w+\.)?discord(?:app)?\.com/channels/"
     r"(?P<guild>@me|[0-9]{1,19})/(?P<channel>[0-9]{1,19})/(?P<message>[0-9]{1,19})/?>?"
@@ -30,8 +30,7 @@ class DiscordReader:
     person: discord.User | discord.Member
     channel: Messageable
     before: discord.Message | None = None
-    target: discord.Message | None = None
-    """The message whose menu was used."""
+    target: discord.Message | None = None  # The message whose context menu was used.
 
     async def recent(self, limit: int) -> Sequence[Post]:
         """Return the last messages here, oldest first."""
@@ -45,7 +44,7 @@ class DiscordReader:
         found: list[discord.Message] = []
         if limit and _has_rights(self.person, self.channel):
             if isinstance(self.channel, discord.Thread):
-                with suppress(*FAULTS):
+                with suppress(*REQUEST_ERRORS):
                     found = await self._history(limit)
             found = found or await _chain(message, min(limit, LONGEST_CHAIN))
         return self._posts(found)
@@ -55,7 +54,7 @@ class DiscordReader:
         message = None
         with as_delivery_error(), suppress(discord.NotFound, discord.Forbidden):
             message = await self._message(reference.strip())
-        # What one person alone was shown must not take the audience of the channel.
+        # An ephemeral message must not become visible to the whole channel.
         if message is None or message.flags.ephemeral:
             return None
         return await self.parts.places.of_message(message), post_of(message, self.parts.client)
@@ -64,12 +63,12 @@ class DiscordReader:
         if self.target and reference == str(self.target.id):
             return self.target
         if re.fullmatch("[0-9]{1,19}", reference):
-            return await self._here(int(reference))
+            return await self._by_id(int(reference))
         link = _LINK.fullmatch(reference)
         channel = await self._readable(link["guild"], int(link["channel"])) if link else None
         return await channel.fetch_message(int(link["message"])) if link and channel else None
 
-    async def _here(self, key: int) -> discord.Message | None:
+    async def _by_id(self, key: int) -> discord.Message | None:
         picked = self.parts.targets.peek((self.person.id, key))
         if not picked and not _has_rights(self.person, self.channel):
             return None
@@ -97,8 +96,8 @@ class DiscordReader:
         return channel if channel == self.channel or await _may_enter(member, channel) else None
 
     async def _history(self, limit: int) -> list[discord.Message]:
-        newest_first = [m async for m in self.channel.history(limit=limit, before=self.before)]
-        found = list(filter(is_speech, reversed(newest_first)))
+        newest_first = self.channel.history(limit=limit, before=self.before)
+        found = [message async for message in newest_first if is_written(message)][::-1]
         if len(found) < limit and (starter := await _starter(self.channel)):
             found.insert(0, starter)
         return found
@@ -127,19 +126,19 @@ async def _may_enter(member: discord.Member, channel: Messageable) -> bool:
 
 
 async def _starter(channel: Messageable) -> discord.Message | None:
-    """Return the message that a thread grew from, which has its id but lies in its parent."""
+    """Return a thread's starter message, which has the thread's id but is in the parent channel."""
     if isinstance(channel, discord.Thread) and not channel.is_private():
         parent = channel.parent
         if isinstance(parent, discord.TextChannel):
             with suppress(discord.NotFound, discord.Forbidden):
                 starter = channel.starter_message or await parent.fetch_message(channel.id)
-                return starter if is_speech(starter) else None
+                return starter if is_written(starter) else None
     return None
 
 
 async def _chain(message: discord.Message, limit: int) -> list[discord.Message]:
     chain: list[discord.Message] = []
-    with suppress(*FAULTS):  # A deleted link ends the chain.
+    with suppress(*REQUEST_ERRORS):  # A deleted message ends the chain.
         while len(chain) < limit and message.reference and (key := replied_id(message)):
             known = message.reference.cached_message or (not chain and message.reference.resolved)
             if not isinstance(known, discord.Message):

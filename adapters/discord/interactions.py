@@ -1,8 +1,7 @@
 """Slash commands, menus, buttons and forms.
 
-Discord wants a first response within three seconds, and a form can only be that first response.
-So a command starts at once, and is deferred only if it turns out to be slow. Every answer is for
-the caller's eyes alone.
+Discord requires a first response within three seconds, and a form must be that response. So a
+command starts at once and is deferred only if it is slow. Only the caller sees the answer.
 """
 
 import asyncio
@@ -18,7 +17,7 @@ from discord.app_commands import Choice
 
 from adapters.discord import forms
 from adapters.discord.controls import MENU_OPTIONS, pages, read_press
-from adapters.discord.errors import FAULTS
+from adapters.discord.errors import REQUEST_ERRORS
 from adapters.discord.history import DiscordReader
 from adapters.discord.markup import messages
 from adapters.discord.parts import ClientParts
@@ -30,12 +29,12 @@ from bot.commands.declaration import Call
 from bot.errors import WellkeptError, report_error
 from bot.wellkept import Wellkept
 
-PATIENCE_SECONDS = 1.5
+RESPONSE_SECONDS = 1.5
 NOT_YOURS = "That was for somebody else, or it has expired. Slash commands answer you privately."
 
 
 class Invocation:
-    """One interaction, from its arrival to its answer."""
+    """Runs one interaction and shows its answer."""
 
     def __init__(
         self, interaction: discord.Interaction, parts: ClientParts, wellkept: Wellkept
@@ -46,26 +45,25 @@ class Invocation:
         self._data = cast("Mapping[str, Any]", interaction.data or {})
         self._key: str = (self._data.get("values") or [self._data.get("custom_id", "")])[0]
 
-    async def carry_out(self) -> None:
-        """Run the command, and show what comes of it."""
+    async def run(self) -> None:
         if self._interaction.type is InteractionType.autocomplete:
             await self._suggest()
             return
         running = asyncio.create_task(self._answer())
         try:
-            await asyncio.wait([running], timeout=PATIENCE_SECONDS)
+            await asyncio.wait([running], timeout=RESPONSE_SECONDS)
             if not running.done():
                 await self._interaction.response.defer(ephemeral=True, thinking=not self._replaces)
             await self._show(await running)
-        except FAULTS:
-            await running  # Even unacknowledged, a command is not left half done.
+        except REQUEST_ERRORS:
+            await running  # Finish the command even if the acknowledgement failed.
             raise
         finally:
             running.cancel()
 
     @property
     def _replaces(self) -> bool:
-        # A private answer must not take the place of a message that others can read.
+        # A private answer must not replace a message that others can read.
         holder = self._interaction.message
         private = holder is not None and (holder.flags.ephemeral or not self._interaction.guild_id)
         return private and read_press(self._key).replaces
@@ -117,12 +115,12 @@ class Invocation:
 
     async def _suggest(self) -> None:
         _, options = read_invocation(self._data)
-        typing = next(option for option in options if option.get("focused"))
+        focused = next(option for option in options if option.get("focused"))
         found: list[str] = []
         with suppress(TimeoutError, WellkeptError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(RESPONSE_SECONDS):
                 call, commands = await self._call(), self._wellkept.commands
-                found += await commands.suggest(call, typing["name"], str(typing["value"]))
+                found += await commands.suggest(call, focused["name"], str(focused["value"]))
         choices = [Choice(name=text, value=text) for text in found if 0 < len(text) <= 100]
         await self._interaction.response.autocomplete(choices[:MENU_OPTIONS])
 

@@ -1,4 +1,4 @@
-"""Markdown as Discord can show it: it has no tables, three headings and one kind of fence."""
+"""Adapts Markdown to Discord, which has no tables, three heading levels and one fence style."""
 
 import re
 from dataclasses import replace
@@ -20,7 +20,7 @@ Row = list[SyntaxTreeNode]
 
 
 def messages(markdown: str) -> list[str]:
-    """Return the contents of the messages that show `markdown`."""
+    """Split `markdown` into message contents."""
     shown = (_code(part) if isinstance(part, Code) else _prose(part) for part in blocks(markdown))
     return split("\n".join(shown), MESSAGE_LIMIT)
 
@@ -31,7 +31,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def _code(code: Code) -> str:
-    # Discord ends a block at any three backticks, wherever they stand.
+    # Discord ends a block at any three backticks, even mid-line.
     lines = tuple(re.sub("``(?=`)", f"``{INVISIBLE}", line) for line in code.lines)
     return str(replace(code, marker="```", info=code.info.replace("`", "'"), lines=lines))
 

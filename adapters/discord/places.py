@@ -1,7 +1,7 @@
-"""Discord's channels as the core's places.
+"""Maps Discord channels to places, and checks the bot's permissions in them.
 
-No place in a server is handed out until the core has heard how all its channels stand. So a reply
-cannot draw on a channel that was closed a moment ago, or while the bot was down.
+A place is returned only after the core has the current visibility of the server's channels, so a
+reply cannot use a channel that was made private just now or while the bot was down.
 """
 
 import asyncio
@@ -11,7 +11,7 @@ from contextlib import suppress
 import discord
 from discord.abc import GuildChannel, Snowflake
 
-from adapters.discord.errors import FAULTS
+from adapters.discord.errors import REQUEST_ERRORS
 from adapters.discord.visibility import Survey
 from bot.events import Place, Platform, SpaceKey, Visibility
 from bot.wellkept import Wellkept
@@ -25,11 +25,13 @@ def space_of(guild_id: int | None) -> SpaceKey:
 
 
 class Places:
+    """Resolves channels to places, and keeps the core's channel visibility current."""
+
     def __init__(self, client: discord.Client, wellkept: Wellkept) -> None:
         self._client = client
         self._platform_sync = wellkept.platform_sync
         self._surveys: dict[int, Survey] = {}
-        # Waiters go in order, which also keeps a server's messages in theirs.
+        # Locks are FIFO, which also keeps a server's messages in order.
         self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def of(self, guild_id: int | None, channel: Snowflake) -> Place:
@@ -42,18 +44,17 @@ class Places:
         return Place(space_of(guild_id), str(channel.id), Visibility.EXTERNAL)
 
     async def of_message(self, message: discord.Message) -> Place:
-        """Return where a message was written."""
         channel = message.channel
         if isinstance(channel, discord.PartialMessageable):  # Its server may not be cached.
             return await self.of(channel.guild_id, channel)
         return await self.of(channel.guild.id if channel.guild else None, channel)
 
-    def outdate(self, guild: discord.Guild) -> None:
-        """Note that a server's channels or roles have changed."""
+    def invalidate(self, guild: discord.Guild) -> None:
+        """Drop the cached survey after a server's channels or roles change."""
         self._surveys.pop(guild.id, None)
 
     async def survey(self, guild: discord.Guild) -> Survey:
-        """Return how a server's channels stand, having told the core of any change."""
+        """Return the visibility of a server's channels, after reporting any change to the core."""
         async with self._locks[guild.id]:
             member_role = await self._platform_sync.member_role(space_of(guild.id))
             survey = self._surveys.get(guild.id)
@@ -63,7 +64,7 @@ class Places:
                 try:
                     await self._report(survey)
                 except BaseException:
-                    self.outdate(guild)
+                    self.invalidate(guild)
                     raise
             return survey
 
@@ -83,7 +84,7 @@ async def _resolve(
         return channel
     if cached := guild.get_channel_or_thread(channel.id):
         return cached
-    with suppress(*FAULTS):  # Archived threads are not cached.
+    with suppress(*REQUEST_ERRORS):  # Archived threads are not cached.
         return await guild.fetch_channel(channel.id)
     return None
 
@@ -111,13 +112,13 @@ def _place(survey: Survey, channel: GuildChannel | discord.Thread) -> Place:
 def own_rights(channel: object) -> discord.Permissions:
     """Return the bot's permissions in a channel or thread. In a DM it has them all."""
     home = channel.parent if isinstance(channel, discord.Thread) else channel
-    if isinstance(home, discord.abc.GuildChannel):
+    if isinstance(home, GuildChannel):
         return home.permissions_for(home.guild.me)
     return discord.Permissions.all()
 
 
-def bar_to_writing(channel: discord.abc.Snowflake) -> str:
-    """Return why the bot may not write in a channel, with the cure, or nothing if it may."""
+def why_cannot_write(channel: Snowflake) -> str:
+    """Return why the bot cannot write in a channel and how to fix it, or "" if it can."""
     rights = own_rights(channel)
     if not isinstance(channel, discord.Thread):
         needed = "" if rights.send_messages else "Send Messages"
@@ -125,4 +126,4 @@ def bar_to_writing(channel: discord.abc.Snowflake) -> str:
         needed = "Send Messages in Threads"
     else:
         needed = "Manage Threads" if channel.locked and not rights.manage_threads else ""
-    return needed and f"I may not write in <#{channel.id}>: an admin can give me {needed} there."
+    return needed and f"I can't write in <#{channel.id}>: an admin can give me {needed} there."

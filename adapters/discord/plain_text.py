@@ -1,4 +1,4 @@
-"""What a Discord message says, as a person reading it would see it."""
+"""Converts a Discord message to the plain text that a reader sees."""
 
 import re
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ def text_of(message: discord.Message, me: int) -> str:
     keep_ids = content.startswith("/")
     names = {user.id: user.display_name for user in message.mentions}
     text = "\n".join(filter(None, parts))
-    return _TAG.sub(lambda tag: _spelt(tag, names, message.guild, keep_ids), text)
+    return _TAG.sub(lambda tag: _tag_text(tag, names, message.guild, keep_ids), text)
 
 
 def option_text(value: str, resolved: Mapping[str, Any]) -> str:
@@ -43,7 +43,7 @@ def option_text(value: str, resolved: Mapping[str, Any]) -> str:
         int(key): nicks.get(key) or user.get("global_name") or user["username"]
         for key, user in resolved.get("users", {}).items()
     }
-    return _TAG.sub(lambda tag: _spelt(tag, names, None, keep_ids=True), value)
+    return _TAG.sub(lambda tag: _tag_text(tag, names, None, keep_ids=True), value)
 
 
 def _extras(message: discord.Message | discord.MessageSnapshot) -> list[str]:
@@ -55,7 +55,7 @@ def _extras(message: discord.Message | discord.MessageSnapshot) -> list[str]:
 def _poll(poll: discord.Poll | None) -> str:
     if poll is None:
         return ""
-    return "\n".join([f"[poll: {poll.question}]", *(f"- {one.text}" for one in poll.answers)])
+    return "\n".join([f"[poll: {poll.question}]", *(f"- {answer.text}" for answer in poll.answers)])
 
 
 def _card(embed: discord.Embed) -> str:
@@ -68,7 +68,7 @@ def _forwarded(snapshot: discord.MessageSnapshot) -> str:
     return "\n".join(["[forwarded message]", *(f"> {line}" for line in text.splitlines())])
 
 
-def _spelt(
+def _tag_text(
     tag: re.Match[str], names: Mapping[int, str], guild: discord.Guild | None, keep_ids: bool
 ) -> str:
     if tag["time"]:
@@ -77,11 +77,10 @@ def _spelt(
         return tag["emoji"] or tag["command"]
     if tag["kind"] in ("@", "@!"):
         return "@" + names.get(int(tag["id"]), "someone")
-    return tag[0] if keep_ids else _named(tag["kind"], int(tag["id"]), guild)
-
-
-def _named(kind: str, key: int, guild: discord.Guild | None) -> str:
-    if kind == "#":
+    if keep_ids:
+        return tag[0]
+    key = int(tag["id"])
+    if tag["kind"] == "#":
         channel = guild.get_channel_or_thread(key) if guild else None
         return f"#{channel.name if channel else 'unknown-channel'}"
     role = guild.get_role(key) if guild else None

@@ -1,22 +1,21 @@
-"""Discord's messages, authors and files as the core's values."""
+"""Converts Discord messages, authors and files to the core's types."""
 
 import discord
 
 from adapters.discord.errors import as_delivery_error
-from adapters.discord.places import bar_to_writing
+from adapters.discord.places import why_cannot_write
 from adapters.discord.plain_text import own_tags, text_of
 from bot.events import Attachment, Incoming, Place, Post, Speaker, SpeakerKind
 
 _NOTICES = (discord.MessageType.thread_starter_message, discord.MessageType.poll_result)
-"""Discord writes these in a person's name, and discord.py does not count them as the system's."""
+"""Discord posts these under a user's name, and discord.py does not mark them as system messages."""
 
 
 def own_id(client: discord.Client) -> int:
-    """Return the bot's user id."""
     return client.user.id if client.user else 0
 
 
-def is_speech(message: discord.Message) -> bool:
+def is_written(message: discord.Message) -> bool:
     """Return whether somebody wrote the message, as opposed to a notice of a pin or a join."""
     return not message.is_system() and message.type not in _NOTICES
 
@@ -27,9 +26,8 @@ def speaker_of(user: discord.User | discord.Member) -> Speaker:
     if not isinstance(user, discord.Member):
         return Speaker(str(user.id), user.display_name, kind)
     roles = frozenset(str(role.id) for role in user.roles)
-    return Speaker(
-        str(user.id), user.display_name, kind, user.guild_permissions.manage_guild, roles
-    )
+    admin = user.guild_permissions.manage_guild
+    return Speaker(str(user.id), user.display_name, kind, admin, roles)
 
 
 def replied_id(message: discord.Message) -> int | None:
@@ -41,7 +39,6 @@ def replied_id(message: discord.Message) -> int | None:
 
 
 def post_of(message: discord.Message, client: discord.Client) -> Post:
-    """Return a message as a post."""
     me = own_id(client)
     return Post(
         str(message.id),
@@ -54,11 +51,11 @@ def post_of(message: discord.Message, client: discord.Client) -> Post:
 
 
 def incoming_of(message: discord.Message, place: Place, client: discord.Client) -> Incoming:
-    """Return a new message, with whom it is meant for."""
+    """Convert a new message, and work out who it is addressed to."""
     resolved = message.reference.resolved if message.reference and replied_id(message) else None
     replied = resolved if isinstance(resolved, discord.Message) else None
     people = {*message.mentions, *([replied.author] if replied else [])} - {message.author}
-    tags = {one.mention for one in people} | {role.mention for role in message.role_mentions}
+    tags = {person.mention for person in people} | {role.mention for role in message.role_mentions}
     ours = set(own_tags(message, own_id(client)))
     # "What is this?" in reply to a picture is about that picture.
     files = _files(message) or (_files(replied) if replied and tags & ours else [])
@@ -68,12 +65,12 @@ def incoming_of(message: discord.Message, place: Place, client: discord.Client) 
         addressed=isinstance(message.channel, discord.DMChannel) or bool(tags & ours),
         addresses_others=message.mention_everyone or bool(tags - ours),
         attachments=tuple(attachment_at(f.url, f.filename, f.size, client) for f in files),
-        unanswerable=bar_to_writing(message.channel),
+        unanswerable=why_cannot_write(message.channel),
     )
 
 
 def attachment_at(url: str, name: str, size: int, client: discord.Client) -> Attachment:
-    """Return a file that Discord holds."""
+    """Return an attachment that downloads on demand."""
 
     async def fetch() -> bytes:
         with as_delivery_error():

@@ -1,12 +1,12 @@
-"""Catching up on what was removed while the bot was not connected.
+"""Detects servers and channels that were removed while the bot was offline.
 
-A removal makes the core forget, so it is reported only on Discord's word. A server that is
-unavailable, a channel that the bot may not see and a request that fails are not removals.
+A removal deletes memories, so it is reported only when Discord confirms it. An unavailable server,
+a hidden channel or a failed request is not a removal.
 """
 
 import discord
 
-from adapters.discord.errors import FAULTS
+from adapters.discord.errors import REQUEST_ERRORS
 from adapters.discord.places import space_of
 from bot.events import Platform
 from bot.wellkept import Wellkept
@@ -36,7 +36,7 @@ async def report_deleted_channels(guild: discord.Guild, wellkept: Wellkept) -> N
             await platform_sync.channel_deleted(space, channel.key)
     for key, thread in await platform_sync.threads_of(space):
         parent = guild.get_channel(int(key))
-        # Refusals count towards a ban, so threads that the bot cannot see are not asked for.
+        # Refused requests count towards a ban, so skip threads that the bot cannot see.
         visible = parent is not None and parent.permissions_for(guild.me).view_channel
         if visible and await _is_deleted(guild, thread):
             await platform_sync.thread_deleted(space, key, thread)
@@ -47,6 +47,6 @@ async def _is_deleted(guild: discord.Guild, key: str) -> bool:
         return False
     try:
         await guild.fetch_channel(int(key))
-    except FAULTS as error:
+    except REQUEST_ERRORS as error:
         return isinstance(error, discord.NotFound) and error.code == UNKNOWN_CHANNEL
     return False

@@ -1,4 +1,4 @@
-"""The way back to whoever wrote a message."""
+"""Sends replies to a Discord message."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -9,17 +9,16 @@ from typing import Any
 import discord
 
 from adapters.delivery.pacing import snapshots
-from adapters.discord.controls import pages, unwatched
-from adapters.discord.errors import FAULTS, as_delivery_error
+from adapters.discord.controls import detached_view, pages
+from adapters.discord.errors import REQUEST_ERRORS, as_delivery_error
 from adapters.discord.history import DiscordReader
 from adapters.discord.markup import messages
 from adapters.discord.parts import ClientParts
-from adapters.discord.places import bar_to_writing, own_rights
+from adapters.discord.places import own_rights, why_cannot_write
 from bot.answers import Answer
 from bot.events import Delivered, DeliveryError, Post
 
-TYPING_SECONDS = 8
-"""The sign lasts ten."""
+TYPING_SECONDS = 8  # The typing indicator lasts ten seconds.
 COLLECT = "collect:"
 DMS_CLOSED = "I have a private note for you, but your DMs are closed. Only you can open it."
 
@@ -34,11 +33,10 @@ class DiscordResponder:
         self.reader = DiscordReader(parts, message.author, message.channel, before=message)
 
     async def earlier(self, limit: int) -> Sequence[Post]:
-        """Return the thread so far, or the reply chain, oldest first."""
         return await self.reader.earlier(self._message, limit)
 
     async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
-        """Show typing until the first words, then keep the reply's messages up with the text."""
+        """Show the typing indicator until the first words, then edit the reply as it grows."""
         posted: list[tuple[discord.Message, str]] = []
         await self._type()
         typing = asyncio.create_task(self._keep_typing())
@@ -54,7 +52,6 @@ class DiscordResponder:
         return Delivered(ids, posted[0][0].jump_url if posted else "")
 
     async def say(self, thread: str, answer: Answer) -> None:
-        """Reply in the bot's own words."""
         await self._post(pages(answer))
         await self._announce(answer)
 
@@ -77,18 +74,17 @@ class DiscordResponder:
         except discord.Forbidden:
             unannounced = replace(answer, announcement="")
             self._parts.whispers.put((author.id, self._message.id), unannounced)
-            view = unwatched(
-                discord.ui.Button(label="Open", custom_id=f"{COLLECT}{self._message.id}")
-            )
-            await self._post([{"content": DMS_CLOSED, "view": view}])
+            button: discord.ui.Button[discord.ui.View]
+            button = discord.ui.Button(label="Open", custom_id=f"{COLLECT}{self._message.id}")
+            await self._post([{"content": DMS_CLOSED, "view": detached_view(button)}])
 
     async def _announce(self, answer: Answer) -> None:
         await self._post([{"content": content} for content in messages(answer.announcement)])
 
     async def _post(self, sends: list[dict[str, Any]]) -> None:
         for number, page in enumerate(sends):
-            if bar := bar_to_writing(self._channel):
-                raise DeliveryError(bar)
+            if reason := why_cannot_write(self._channel):
+                raise DeliveryError(reason)
             with as_delivery_error():
                 await self._send(page, as_reply=number == 0)
 
@@ -96,16 +92,13 @@ class DiscordResponder:
         shown = [content for _, content in posted]
         stale = [at for at, content in enumerate(contents) if shown[at : at + 1] != [content]]
         for at in stale:
-            if at != stale[0]:  # The snapshot came with one turn.
+            if at != stale[0]:  # `snapshots` already waited for the first turn.
                 await self._parts.throttle.turn(self._channel.id)
             if at < len(posted):
-                posted[at] = (
-                    await posted[at][0].edit(content=contents[at], suppress=True),
-                    contents[at],
-                )
+                edited = await posted[at][0].edit(content=contents[at], suppress=True)
+                posted[at] = edited, contents[at]
             else:
-                # Discord would fetch a link to preview it, and the model may have been told to
-                # put somebody's secret in that link.
+                # No previews: a prompt injection could put a secret in a link that Discord fetches.
                 page = {"content": contents[at], "suppress_embeds": True}
                 posted.append((await self._send(page, as_reply=at == 0), contents[at]))
         while len(posted) > len(contents):  # A table can take less room once it is whole.
@@ -117,7 +110,7 @@ class DiscordResponder:
         return await self._channel.send(**page)
 
     async def _type(self) -> None:
-        with suppress(*FAULTS):
+        with suppress(*REQUEST_ERRORS):
             await self._channel.typing()
 
     async def _keep_typing(self) -> None:

@@ -1,7 +1,7 @@
-"""The slash commands that Discord is told of, made from the core's declarations.
+"""Builds Discord's slash commands from the core's declarations.
 
-None is hidden from members: the host may name admins whom Discord knows nothing of, and the core
-checks every call.
+None is hidden from members, since the host can name admins that Discord does not know about. The
+core checks every call.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from bot.config.behaviour import CommandSettings
 
 REMEMBER_THAT = "Remember that"
 LONGEST_OPTION = 6000
-_REACH = {"integration_types": [0], "contexts": [0, 1]}
+_CONTEXTS = {"integration_types": [0], "contexts": [0, 1]}
 """Installed in servers, and usable there and in the bot's DMs."""
 
 Payload = dict[str, Any]
@@ -31,7 +31,7 @@ def command_tree(names: CommandSettings) -> list[Payload]:
         for root, description in ROOTS.items()
     ]
     menu = {"type": AppCommandType.message.value, "name": REMEMBER_THAT}
-    return [command | _REACH for command in [*roots, menu]]
+    return [command | _CONTEXTS for command in [*roots, menu]]
 
 
 def read_invocation(data: Mapping[str, Any]) -> tuple[str, list[Payload]]:
@@ -43,7 +43,7 @@ def read_invocation(data: Mapping[str, Any]) -> tuple[str, list[Payload]]:
 
 
 def arguments_of(options: list[Payload], resolved: Mapping[str, Any]) -> dict[str, str]:
-    """Return the options as text, but for a file."""
+    """Return the options as text, except files."""
     file = AppCommandOptionType.attachment.value
     return {
         option["name"]: option_text(str(option["value"]), resolved)

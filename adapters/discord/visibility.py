@@ -1,8 +1,7 @@
-"""Who can read a channel, judged from its overwrites alone.
+"""Works out who can read a channel from its permission overwrites.
 
-The bot cannot list a server's members, so it cannot tell who holds which roles. Wherever that
-would matter it takes the narrower view: a channel that shuts out any role or person is private,
-and a reader who may not be a full member is a guest. Other bots count as nobody.
+The bot cannot list members or their roles, so it errs on the safe side: a channel that denies any
+role or person is private, and a reader who may not be a full member is a guest. Bots are ignored.
 """
 
 import discord
@@ -15,13 +14,13 @@ _VOICE_RIGHTS = (*_TEXT_RIGHTS, "connect")
 
 
 def rights_to_read(channel: GuildChannel | discord.Thread) -> tuple[str, ...]:
-    """Return the permissions that it takes to read what was written in a channel."""
+    """Return the permissions needed to read a channel's history."""
     voice = isinstance(channel, discord.VoiceChannel | discord.StageChannel)
     return _VOICE_RIGHTS if voice else _TEXT_RIGHTS
 
 
 class Survey:
-    """One server's channels at one moment. `member_role` is a role's id, or empty for everyone.
+    """A snapshot of a server's channels. `member_role` is a role's id, or empty for everyone.
 
     It works on sets of ids: asking discord.py about each role in each channel of a large server
     would take minutes.
@@ -32,7 +31,7 @@ class Survey:
         self.member_role = member_role
         roles = [role for role in guild.roles if not role.is_bot_managed()]
         self._roles = {role.id for role in roles}
-        self._unbarred = {role.id for role in roles if role.permissions.administrator}
+        self._admin_roles = {role.id for role in roles if role.permissions.administrator}
         self._bots = {role.id for role in guild.roles} - self._roles
         self._bots |= {member.id for member in guild.members if member.bot}
         self._holders = {
@@ -63,15 +62,15 @@ class Survey:
         # Not every member may enter an age-restricted channel.
         if isinstance(channel, discord.CategoryChannel) or getattr(channel, "nsfw", False):
             return set()
-        assured = (self._assured(channel, right) for right in rights_to_read(channel))
-        return self._roles.intersection(*assured) | self._unbarred
+        guaranteed = (self._guaranteed(channel, right) for right in rights_to_read(channel))
+        return self._roles.intersection(*guaranteed) | self._admin_roles
 
-    def _assured(self, channel: GuildChannel, right: str) -> set[int]:
+    def _guaranteed(self, channel: GuildChannel, right: str) -> set[int]:
         allowed, denied = self._overwrites(channel, right)
         everyone = {self.guild.id}
-        if denied - self._roles:  # Nothing outweighs a person's own deny.
+        if denied - self._roles:  # Nothing overrides a person's own deny.
             return set()
-        if denied - everyone:  # Only another role's own allow outweighs a role's.
+        if denied - everyone:  # Only another role's own allow overrides a role's.
             return allowed - everyone
         return self._granted(right, allowed, denied)
 
@@ -86,6 +85,6 @@ class Survey:
         """Return whom a channel allows a right, and whom it denies it."""
         bit = discord.Permissions.VALID_FLAGS[right]
         # The public `overwrites` unpacks every permission of each, which is far slower.
-        people = [one for one in channel._overwrites if one.id not in self._bots]
-        allowed = {one.id for one in people if one.allow & bit}
-        return allowed, {one.id for one in people if one.deny & bit} - allowed
+        rules = [rule for rule in channel._overwrites if rule.id not in self._bots]
+        allowed = {rule.id for rule in rules if rule.allow & bit}
+        return allowed, {rule.id for rule in rules if rule.deny & bit} - allowed

@@ -1,4 +1,4 @@
-"""Calls to Slack. Whatever goes wrong comes out as a `SlackError` that is safe to show and log."""
+"""The Slack Web API client and its rate limits. Errors are safe to show and log."""
 
 import asyncio
 import logging
@@ -28,17 +28,17 @@ UNREACHABLE = "unreachable"
 BAD_TOKEN = frozenset(
     {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
 )
-_PASSING = frozenset(
+_TRANSIENT = frozenset(
     {UNREACHABLE, "fatal_error", "internal_error", "request_timeout", "service_unavailable"}
     | {"ratelimited", "rate_limited"}  # The second is for posting too fast.
 )
 _TIMEOUT_SECONDS = 30
 _KEEP_ALIVE_SECONDS = 60
-"""Outlasts the pause between two turns of a chat, so that a reply needs no TLS handshake."""
+"""Longer than the pause between chat turns, so that a reply needs no TLS handshake."""
 _RATE_LIMIT_RETRIES = 3
 _INVITE = "I am not in that Slack channel. Add me to it with /invite."
-_NO_POSTING = "I may not write in that Slack channel. Ask an admin to allow it, or send me a DM."
-_CURES = {
+_NO_POSTING = "I can't write in that Slack channel. Ask an admin to allow it, or send me a DM."
+_MESSAGES = {
     UNREACHABLE: "Slack cannot be reached. Check the network and slack.api_url.",
     "ratelimited": "Slack is limiting this app's calls. Try again in a minute.",
     "missing_scope": "The Slack app lacks a scope. `wellkept doctor` names it.",
@@ -53,21 +53,21 @@ _CURES = {
 
 
 class SlackError(DeliveryError):
-    """Slack refused a call or did not answer it. `code` is its own word for why."""
+    """Slack refused a call or did not answer it. `code` is Slack's error code."""
 
     def __init__(self, code: str) -> None:
-        super().__init__(_CURES.get(code, f"Slack refused the request ({code})."))
+        super().__init__(_MESSAGES.get(code, f"Slack refused the request ({code})."))
         self.code = code
 
     @property
-    def passing(self) -> bool:
-        """Whether the same call may well succeed later."""
-        return self.code in _PASSING
+    def transient(self) -> bool:
+        """Whether a retry may succeed."""
+        return self.code in _TRANSIENT
 
 
 @contextmanager
 def as_slack_errors() -> Iterator[None]:
-    """Turn the faults of the SDK and the network into a `SlackError`."""
+    """Convert SDK and network errors to `SlackError`."""
     try:
         yield
     except SlackApiError as error:
@@ -88,14 +88,13 @@ def reveal(secret: SecretStr | None) -> str:
 
 
 class Api:
-    """The Web API, over one pool of connections and with one allowance of calls."""
+    """The Web API, with one connection pool and shared rate limits."""
 
     def __init__(self, settings: SlackSettings, session: aiohttp.ClientSession) -> None:
         self.settings = settings
         self.session = session
-        self.allowance = RateLimits()
-        self.revoked = asyncio.Event()
-        """Set once Slack no longer takes the bot token."""
+        self.rate_limits = RateLimits()
+        self.revoked = asyncio.Event()  # Set when Slack rejects the bot token.
         self.client = AsyncWebClient(
             token=reveal(settings.bot_token),
             base_url=settings.api_url,
@@ -117,7 +116,7 @@ class Api:
     async def request(self, method: str, **arguments: object) -> AsyncSlackResponse:
         """Like `call`, but return the response with its headers."""
         given = {name: value for name, value in arguments.items() if value is not None}
-        self.allowance.spend(method)
+        self.rate_limits.spend(method)
         try:
             with as_slack_errors():
                 if method.startswith(("chat.", "views.")):
@@ -131,7 +130,7 @@ class Api:
             raise
 
     async def listing(self, method: str, key: str, **arguments: object) -> AsyncIterator[Any]:
-        """Yield the entries under `key`, from page after page."""
+        """Yield the entries under `key` from every page."""
         cursor = None
         while True:
             page = await self.call(method, cursor=cursor, **arguments)
@@ -141,7 +140,7 @@ class Api:
                 return
 
     async def respond(self, response_url: str, message: Json) -> None:
-        """Answer a command or a button, which works also where the bot is no member."""
+        """Answer a command or a button, even in a channel that the bot is not in."""
         webhook = AsyncWebhookClient(
             response_url,
             session=self.session,
@@ -162,7 +161,6 @@ class Api:
 
 @asynccontextmanager
 async def open_api(settings: SlackSettings) -> AsyncIterator[Api]:
-    """Yield the Web API, and close its connections afterwards."""
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(keepalive_timeout=_KEEP_ALIVE_SECONDS),
         timeout=aiohttp.ClientTimeout(_TIMEOUT_SECONDS),
@@ -189,17 +187,16 @@ class RateLimits:
         self._used: dict[str, tuple[float, float]] = {}
 
     def spend(self, method: str) -> None:
-        """Count a call."""
         if limit := CALLS_A_MINUTE.get(method):
             self._used[method] = min(self._in_use(method) + 1, limit), self._clock()
 
-    def spares(self, method: str) -> bool:
-        """Return whether there is room for a call that could be left out."""
+    def has_capacity(self, method: str) -> bool:
+        """Return whether there is capacity for an optional call."""
         return self._in_use(method) + 1 <= CALLS_A_MINUTE[method] * _BURST_SHARE
 
-    async def room_for(self, method: str) -> None:
-        """Wait until a call can be spared, for work that is in no hurry."""
-        while not self.spares(method):  # noqa: ASYNC110
+    async def wait_for_capacity(self, method: str) -> None:
+        """Wait until there is capacity for a background call."""
+        while not self.has_capacity(method):  # noqa: ASYNC110
             await asyncio.sleep(60 / CALLS_A_MINUTE[method])
 
     def _in_use(self, method: str) -> float:

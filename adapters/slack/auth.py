@@ -1,4 +1,4 @@
-"""Trying the tokens, with a cure for each way in which they can be wrong."""
+"""Checks the Slack tokens, and says how to fix a wrong one."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,11 @@ from adapters.slack.api import BAD_TOKEN, Api, Json, SlackError, reveal
 from bot.errors import WellkeptError
 from bot.events import Platform, SpaceKey
 
-BOT_TOKEN_CURE = (
+BOT_TOKEN_HINT = (
     "copy the Bot User OAuth Token (xoxb-...) from the app's OAuth & Permissions page "
     "into SLACK_BOT_TOKEN."
 )
-APP_TOKEN_CURE = (
+APP_TOKEN_HINT = (
     "generate an app-level token (xapp-...) with the scope connections:write on the app's "
     "Basic Information page, and put it in SLACK_APP_TOKEN."
 )
@@ -27,8 +27,7 @@ class Identity:
     team: str
     team_name: str
     url: str
-    scopes: frozenset[str] | None
-    """None if Slack, or a proxy before it, did not say."""
+    scopes: frozenset[str] | None  # None if Slack or a proxy omitted the header.
 
     @property
     def space(self) -> SpaceKey:
@@ -39,16 +38,16 @@ class Identity:
 
 
 async def sign_in(api: Api) -> Identity:
-    """Try the bot token, which Bolt would leave until the first event."""
+    """Check the bot token now. Bolt would wait until the first event."""
     token = reveal(api.settings.bot_token)
     if not token:
-        raise WellkeptError(f"Slack has no bot token: {BOT_TOKEN_CURE}")
+        raise WellkeptError(f"Slack has no bot token: {BOT_TOKEN_HINT}")
     if token.startswith(("xoxp-", "xapp-")):
-        raise WellkeptError(f"Slack's bot token is of another kind: {BOT_TOKEN_CURE}")
+        raise WellkeptError(f"Slack's bot token is the wrong kind: {BOT_TOKEN_HINT}")
     try:
         me = await api.request("auth.test")
     except SlackError as error:
-        raise _explained(error, "bot", BOT_TOKEN_CURE) from None
+        raise _explained(error, "bot", BOT_TOKEN_HINT) from None
     scopes = me.headers.get("x-oauth-scopes")
     return Identity(
         user=me.get("user_id", ""),
@@ -62,17 +61,17 @@ async def sign_in(api: Api) -> Identity:
 
 
 async def socket_url(api: Api) -> str:
-    """Try the app token. A fault that retrying may cure stays a `SlackError`."""
+    """Check the app token. An error that a retry may fix stays a `SlackError`."""
     if not api.settings.app_token:
-        raise WellkeptError(f"Slack has no app token: {APP_TOKEN_CURE}")
+        raise WellkeptError(f"Slack has no app token: {APP_TOKEN_HINT}")
     try:
         return await api.socket_url()
     except SlackError as error:
-        raise _explained(error, "app", APP_TOKEN_CURE) from None
+        raise _explained(error, "app", APP_TOKEN_HINT) from None
 
 
 def signing_secret(api: Api) -> str:
-    """Return the secret without which HTTP mode would believe anybody."""
+    """Return the secret that authenticates requests in HTTP mode."""
     if secret := reveal(api.settings.signing_secret):
         return secret
     raise WellkeptError(
@@ -81,7 +80,7 @@ def signing_secret(api: Api) -> str:
     )
 
 
-def _explained(error: SlackError, kind: str, cure: str) -> WellkeptError:
+def _explained(error: SlackError, kind: str, hint: str) -> WellkeptError:
     if error.code in _WRONG_TOKEN:
-        return WellkeptError(f"Slack refused the {kind} token ({error.code}): {cure}")
+        return WellkeptError(f"Slack refused the {kind} token ({error.code}): {hint}")
     return error

@@ -1,4 +1,4 @@
-"""The core's answers as Block Kit. A button holds all that it needs, so it outlives a restart."""
+"""Renders answers as Block Kit. A button carries its own state, so it survives a restart."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _LABEL_LIMIT = 75
 
 @dataclass(frozen=True, slots=True)
 class Press:
-    """What a button carries."""
+    """The value stored in a button."""
 
     command: str
     replaces: bool = False
@@ -36,7 +36,6 @@ class Press:
 
 
 def label(text: str, limit: int = _LABEL_LIMIT) -> Json:
-    """Return plain text, shortened to a limit."""
     return {"type": "plain_text", "text": shortened(text, limit) or " "}
 
 
@@ -54,18 +53,17 @@ def sections(markdown: str) -> list[Json]:
 
 
 def blocks(answer: Answer, within: str = "") -> list[Json]:
-    """Lay out an answer's text, items and buttons."""
     items = [block for item in answer.items for block in _item(item, within)]
     return [*sections(answer.text), *items, *_rows(answer.actions, within)]
 
 
 def messages(answer: Answer, thread: str = "") -> Iterator[Json]:
-    """Yield the messages that an answer fills: nearly always one, and none if it is empty."""
+    """Yield an answer's messages: usually one, and none if it is empty."""
     laid_out = blocks(answer, thread)
     notification = escaped(label(to_plain(answer.text).strip(), 500)["text"])
     for start in range(0, len(laid_out), _MESSAGE_BLOCKS):
-        some = laid_out[start : start + _MESSAGE_BLOCKS]
-        yield {"text": notification, "blocks": some, **NO_PREVIEWS}
+        batch = laid_out[start : start + _MESSAGE_BLOCKS]
+        yield {"text": notification, "blocks": batch, **NO_PREVIEWS}
 
 
 def _item(item: Item, within: str) -> list[Json]:

@@ -46,4 +46,4 @@ async def _transport(api: Api) -> Finding:
         await socket_url(api)
     except WellkeptError as error:
         return Finding(subject, False, str(error))
-    return Finding(subject, True, "Socket Mode is open to it")
+    return Finding(subject, True, "Valid for Socket Mode")

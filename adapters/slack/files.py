@@ -1,4 +1,4 @@
-"""Files in and out. A message can name any address, so the token goes to Slack's own alone."""
+"""Uploads and downloads files. A message can name any URL, so only Slack's hosts get the token."""
 
 from functools import partial
 from urllib.parse import urljoin
@@ -11,18 +11,15 @@ from bot.answers import File
 from bot.events import Attachment, DeliveryError
 
 DOWNLOAD_LIMIT = 50 * 2**20
-"""A stop for a file whose size Slack did not state. The core's own limits are lower."""
+"""Caps a file whose size Slack did not state. The core's own limits are lower."""
 _FILE_HOSTS = (
     "https://files.slack.com",
     "https://files-origin.slack.com",
     "https://files.slack-gov.com",
 )
-_MOST_REQUESTS = 4
+_MAX_REQUESTS = 4
 _DOWNLOAD_SECONDS = 120
-_WITHHELD = (
-    "Slack would not hand over that file. It may be deleted, "
-    "or the app may lack the scope files:read."
-)
+_REFUSED = "Slack would not send that file. It may be deleted, or the app may lack files:read."
 
 
 def attachment(api: Api, file: Json) -> Attachment:
@@ -31,7 +28,6 @@ def attachment(api: Api, file: Json) -> Attachment:
 
 
 async def upload(api: Api, channel: str, file: File) -> None:
-    """Post a file in a channel."""
     with as_slack_errors():
         await api.client.files_upload_v2(channel=channel, filename=file.name, file=file.data)
 
@@ -40,8 +36,8 @@ async def _fetch(api: Api, file: Json) -> bytes:
     if file.get("file_access") == "check_file_info":  # Slack Connect sends only the id.
         file = (await api.call("files.info", file=file["id"]))["file"]
     url = file.get("url_private_download") or file.get("url_private") or ""
-    # An external file's address is of its sharer's choosing, and could be that of the Web API.
-    if file.get("is_external") or not _is_slacks(url, api.settings.api_url):
+    # The sharer chooses an external file's URL, which could point at the Web API.
+    if file.get("is_external") or not _is_slack_url(url, api.settings.api_url):
         raise DeliveryError("That file is not stored in Slack. Upload a copy of it.")
     with as_slack_errors():
         return await _download(api, url, file)
@@ -50,10 +46,10 @@ async def _fetch(api: Api, file: Json) -> bytes:
 async def _download(api: Api, url: str, file: Json) -> bytes:
     """Follow Slack's redirects. Its own hosts want the token again, and its CDN needs none."""
     token = {"Authorization": f"Bearer {api.client.token}"}
-    for _ in range(_MOST_REQUESTS):
+    for _ in range(_MAX_REQUESTS):
         async with api.session.get(
             url,
-            headers=token if _is_slacks(url, api.settings.api_url) else None,
+            headers=token if _is_slack_url(url, api.settings.api_url) else None,
             allow_redirects=False,
             proxy=api.client.proxy,
             timeout=aiohttp.ClientTimeout(_DOWNLOAD_SECONDS),
@@ -61,10 +57,10 @@ async def _download(api: Api, url: str, file: Json) -> bytes:
             if "Location" not in response.headers:
                 return await _content(response, file)
             url = urljoin(url, response.headers["Location"])
-    raise DeliveryError(_WITHHELD)
+    raise DeliveryError(_REFUSED)
 
 
-def _is_slacks(url: str, api_url: str) -> bool:
+def _is_slack_url(url: str, api_url: str) -> bool:
     try:
         return URL(url).origin() in [URL(known).origin() for known in (*_FILE_HOSTS, api_url)]
     except ValueError:
@@ -74,7 +70,7 @@ def _is_slacks(url: str, api_url: str) -> bool:
 async def _content(response: aiohttp.ClientResponse, file: Json) -> bytes:
     sign_in_page = response.content_type == "text/html" and file.get("filetype") != "html"
     if response.status != 200 or sign_in_page:
-        raise DeliveryError(_WITHHELD)
+        raise DeliveryError(_REFUSED)
     data = bytearray()
     async for chunk in response.content.iter_any():
         data += chunk

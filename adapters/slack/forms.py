@@ -1,4 +1,4 @@
-"""The core's forms as modals, and what was entered in them as arguments."""
+"""Renders forms as modals, and reads what was submitted."""
 
 import json
 from collections.abc import Collection, Iterable
@@ -19,14 +19,12 @@ _RADIO_OPTIONS = 3
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where a command was given. Slack keeps this with an open form, so it outlives a restart."""
+    """Where a command was given. Slack keeps this with an open form, so it survives a restart."""
 
-    channel: str
-    """Empty for the Home tab."""
+    channel: str  # Empty for the Home tab.
     thread: str = ""
     response_url: str = ""
-    handed: str = ""
-    """The message on which a shortcut was used."""
+    handed: str = ""  # The id of the message on which a shortcut was used.
 
 
 def modal(form: Form, origin: Origin, suggesting: Collection[str] = ()) -> Json:
@@ -40,7 +38,7 @@ def modal(form: Form, origin: Origin, suggesting: Collection[str] = ()) -> Json:
 
 
 def notice(title: str, answer: Answer) -> Json:
-    """Lay out a modal that only says something."""
+    """Lay out a modal with only text."""
     return _frame(title, blocks(Answer(answer.text)))
 
 
@@ -62,7 +60,7 @@ def entries(view: Json) -> tuple[dict[str, str], Json | None]:
     return arguments, file
 
 
-def objection(view: Json, answer: Answer) -> Json:
+def field_error(view: Json, answer: Answer) -> Json:
     """Keep a form open, with the reason under the field that it names, or else the first."""
     reason, names = to_plain(answer.text), list(view["state"]["values"])
     name = next((n for n in names if n.removesuffix("s") in reason.lower()), names[0])
@@ -70,7 +68,7 @@ def objection(view: Json, answer: Answer) -> Json:
 
 
 def menu(values: Iterable[str]) -> Json:
-    """Return the choices for a field that suggests."""
+    """Return the options for an autocomplete field."""
     fitting = [value for value in dict.fromkeys(values) if 0 < len(value) <= _OPTION_VALUE_LIMIT]
     return {"options": [_option(value, value) for value in fitting[:_MENU_OPTIONS]]}
 

@@ -1,4 +1,4 @@
-"""Reading Slack's history on behalf of one person."""
+"""Reads Slack messages for a user, returning only what that user can read."""
 
 import re
 from collections import deque
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from adapters.slack.api import Json, SlackError
-from adapters.slack.workspace import Workspace, is_spoken, thread_of
+from adapters.slack.workspace import Workspace, is_written, thread_of
 from bot.events import Place, Post
 
 _TS = re.compile(r"[0-9]{10}\.[0-9]{6}")
@@ -14,7 +14,7 @@ _LINK = re.compile(
     r"https://[^\s/]+/archives/(?P<channel>[A-Z0-9]+)/p(?P<seconds>[0-9]{10})(?P<micros>[0-9]{6})"
     rf"(?:\?(?:\S*?thread_ts=(?P<thread>{_TS.pattern}))?\S*)?"
 )
-_NOT_THERE = frozenset({"channel_not_found", "thread_not_found", "message_not_found"})
+_NOT_FOUND = frozenset({"channel_not_found", "thread_not_found", "message_not_found"})
 _PAGE = 500
 
 
@@ -26,7 +26,7 @@ class SlackReader:
     place: Place
     user: str
     handed: Json | None = None
-    """A message that Slack gave with a shortcut, perhaps from a channel that the bot is not in."""
+    """The message sent with a shortcut, possibly from a channel that the bot is not in."""
 
     async def recent(self, limit: int) -> Sequence[Post]:
         """Return the last messages of this thread or channel, oldest first."""
@@ -35,7 +35,7 @@ class SlackReader:
         page = await self.workspace.api.call(
             "conversations.history", channel=self.place.channel, limit=min(limit, _PAGE)
         )
-        return await self._posts(filter(is_spoken, reversed(page.get("messages", []))))
+        return await self._posts(filter(is_written, reversed(page.get("messages", []))))
 
     async def thread(self, limit: int, before: str | None = None) -> Sequence[Post]:
         """Return the last messages of this thread, oldest first."""
@@ -51,7 +51,7 @@ class SlackReader:
         newest = ""
         async for message in replies:
             # Every page opens with the thread's first message.
-            if is_spoken(message) and newest < message["ts"] != before:
+            if is_written(message) and newest < message["ts"] != before:
                 newest = message["ts"]
                 last.append(message)
         return await self._posts(last)
@@ -69,18 +69,18 @@ class SlackReader:
         try:
             return await self._find(channel, ts, thread)
         except SlackError as error:
-            if error.code in _NOT_THERE:
+            if error.code in _NOT_FOUND:
                 return None
             raise
 
     async def _find(self, channel: str, ts: str, thread: str) -> tuple[Place, Post] | None:
         place, places = self.place, self.workspace.places
         if channel != place.channel:
-            place = await places.afresh(channel)
+            place = await places.refresh(channel)
             if not await places.readable_by(self.user, place):
                 return None
         message = await self._message(channel, ts, thread)
-        if message is None or not is_spoken(message):
+        if message is None or not is_written(message):
             return None
         post = await self.workspace.post(channel, message)
         return replace(place, thread=thread_of(message)), post

@@ -1,4 +1,4 @@
-"""The Home tab: a person's own memory and switches, as their DM with the bot would show them."""
+"""The app's Home tab."""
 
 from collections.abc import Mapping
 
@@ -11,11 +11,13 @@ from bot.wellkept import Wellkept
 
 NEWS = "news"
 """The part at the top, which holds the answer to the last button pressed."""
-_PARTS = {"settings": "Your switches", "show": "What I remember about you"}
+_PARTS = {"settings": "Your settings", "show": "What I remember about you"}
 _VIEW_BLOCKS = 100
 
 
 class Home:
+    """Shows a user's memory and settings, as their DM with the bot would."""
+
     def __init__(self, wellkept: Wellkept, workspace: Workspace) -> None:
         self._commands = wellkept.commands
         self._workspace = workspace
@@ -26,7 +28,7 @@ class Home:
             await self.publish(event["user"], {}, event.get("channel", ""))
 
     async def publish(self, user: str, given: Mapping[str, Answer], dm: str = "") -> None:
-        """Draw the tab afresh, but for the parts whose answers are `given`."""
+        """Redraw the tab, running each part's command unless its answer is `given`."""
         place = await self._workspace.places.dm_with(user, dm)
         speaker = (await self._workspace.people.member(user)).speaker
         root = self._commands.root_name("memory")

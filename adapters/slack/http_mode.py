@@ -1,4 +1,4 @@
-"""Taking Slack's requests over HTTP, where Socket Mode cannot be used."""
+"""Receives Slack's requests over HTTP, where Socket Mode cannot be used."""
 
 import asyncio
 from collections.abc import Callable
@@ -40,7 +40,7 @@ async def listen(api: Api, app: AsyncApp, ready: Callable[[], None]) -> None:
 
 def _site(app: AsyncApp, verifier: SignatureVerifier) -> web.Application:
     async def handle(request: web.Request) -> web.Response:
-        # Bolt checks too, but only after it has parsed what a stranger sent.
+        # Bolt checks too, but only after parsing the untrusted body.
         if not verifier.is_valid_request(await request.read(), request.headers):
             return web.Response(status=401, text="This request was not signed by Slack.")
         return await to_aiohttp_response(await app.async_dispatch(await to_bolt_request(request)))

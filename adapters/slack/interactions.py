@@ -1,4 +1,4 @@
-"""Slash commands, buttons, forms and the shortcut. Each becomes a call by whoever used it."""
+"""Slash commands, buttons, forms and the message shortcut."""
 
 import asyncio
 from collections.abc import Mapping
@@ -22,18 +22,20 @@ from bot.wellkept import Wellkept
 _SHORTCUT_TITLE = "Remember that"
 _OPEN_FORM_SECONDS = 30 * 60
 _BUTTON_LINE_LIMIT = 300
-"""Even with every character escaped, such a line fits the 2,000 that a button holds."""
+"""Even fully escaped, such a line fits a button's 2,000 characters."""
 
 
 class Interactions:
+    """Runs each interaction as a command from the user who triggered it."""
+
     def __init__(self, wellkept: Wellkept, workspace: Workspace, home: Home) -> None:
         self._commands = wellkept.commands
         self._workspace = workspace
         self._home = home
-        self._handed = Cache[Json](_OPEN_FORM_SECONDS, size=1000)
+        self._shortcut_messages = Cache[Json](_OPEN_FORM_SECONDS, size=1000)
 
     async def typed(self, body: Json) -> None:
-        """Run a slash command."""
+        """Run a typed slash command."""
         origin = Origin(body["channel_id"], response_url=body["response_url"])
         line = await self._workspace.text(f"{body['command']} {body.get('text') or ''}".strip())
         result = await self._commands.run(await self._call(body["user_id"], origin, line))
@@ -56,13 +58,13 @@ class Interactions:
         else:
             # Replacing a message that others can read would show them a private answer.
             private = body.get("container", {}).get("is_ephemeral", False)
-            await self._addressee(user, origin).whisper(answer, replacing=replacing and private)
+            await self._sender(user, origin).whisper(answer, replacing=replacing and private)
 
     async def remember_that(self, body: Json) -> None:
         """Open the form for keeping a message."""
         user, message, channel = body["user"]["id"], body["message"], body["channel"]["id"]
         origin = Origin(channel, thread_of(message), body.get("response_url", ""), message["ts"])
-        self._handed.put(f"{channel} {message['ts']}", message)
+        self._shortcut_messages.put(f"{channel} {message['ts']}", message)
         # The trigger lasts three seconds, so the modal opens before there is anything to show.
         waiting = forms.notice(_SHORTCUT_TITLE, Answer("One moment…"))
         opened = await self._view("views.open", waiting, trigger_id=body["trigger_id"])
@@ -75,8 +77,8 @@ class Interactions:
         if not opened or not await self._view("views.update", view, view_id=opened):
             await self._show(user, origin, answer)
 
-    async def submitted(self, body: Json, verdict: asyncio.Future[Json]) -> None:
-        """Run a form's command. While `verdict` is open, a refusal keeps the form on screen."""
+    async def submitted(self, body: Json, ack: asyncio.Future[Json]) -> None:
+        """Run a form's command. If `ack` is still pending, an error keeps the form open."""
         user, view = body["user"]["id"], body["view"]
         line, origin = forms.purpose(view)
         arguments, file = forms.entries(view)
@@ -84,26 +86,25 @@ class Interactions:
         if file:
             call = replace(call, file=attachment(self._workspace.api, file))
         answer = await self._commands.run(call)
-        if verdict.done():
+        if ack.done():
             await self._show(user, origin, answer)
         elif answer.failed:
-            verdict.set_result(forms.objection(view, answer))
+            ack.set_result(forms.field_error(view, answer))
         elif answer.form:
-            verdict.set_result(
-                {"response_action": "update", "view": self._modal(answer.form, origin)}
-            )
+            modal = self._modal(answer.form, origin)
+            ack.set_result({"response_action": "update", "view": modal})
         else:
-            verdict.set_result({})
+            ack.set_result({})
             await self._show(user, origin, answer)
 
-    async def suggest(self, body: Json, verdict: asyncio.Future[Json]) -> None:
-        """Offer choices for a field. What was typed is one, since a menu takes no free text."""
+    async def suggest(self, body: Json, ack: asyncio.Future[Json]) -> None:
+        """Offer choices for a field, including the typed text, since a menu takes no free text."""
         line, origin = forms.purpose(body["view"])
         typed = body.get("value", "").strip()
         call = await self._call(body["user"]["id"], origin, line)
         values = await self._commands.suggest(call, body["block_id"], typed)
-        if not verdict.done():
-            verdict.set_result(forms.menu([*values, typed]))
+        if not ack.done():
+            ack.set_result(forms.menu([*values, typed]))
 
     async def _call(
         self, user: str, origin: Origin, line: str, arguments: Mapping[str, str] | None = None
@@ -113,7 +114,7 @@ class Interactions:
             places.at(origin.channel, origin.thread) if origin.channel else places.dm_with(user),
             self._workspace.people.member(user),
         )
-        handed = self._handed.peek(f"{origin.channel} {origin.handed}")
+        handed = self._shortcut_messages.peek(f"{origin.channel} {origin.handed}")
         reader = SlackReader(self._workspace, place, user, handed)
         return Call(place, member.speaker, line, arguments or {}, reader=reader)
 
@@ -125,9 +126,9 @@ class Interactions:
         view = self._modal(answer.form, origin)
         if await self._view("views.open", view, trigger_id=body["trigger_id"]):
             return None
-        # Most likely the trigger ran out. A button brings a new one.
-        again = (Action("Open the form", line),) if len(line) <= _BUTTON_LINE_LIMIT else ()
-        return replace(answer, actions=answer.actions + again)
+        # The trigger probably expired. Pressing a button gives a new one.
+        retry = (Action("Open the form", line),) if len(line) <= _BUTTON_LINE_LIMIT else ()
+        return replace(answer, actions=answer.actions + retry)
 
     def _modal(self, form: Form, origin: Origin) -> Json:
         words = form.command.removeprefix("/").split()
@@ -150,7 +151,7 @@ class Interactions:
 
     async def _show(self, user: str, origin: Origin, answer: Answer) -> None:
         if origin.channel:
-            await self._addressee(user, origin).whisper(answer)
+            await self._sender(user, origin).whisper(answer)
         else:
             await self._show_at_home(user, answer, NEWS)
 
@@ -158,7 +159,6 @@ class Interactions:
         answer = await NoticeSender(self._workspace, user, channel=user).send_extras(answer)
         await self._home.publish(user, {part: answer})
 
-    def _addressee(self, user: str, origin: Origin) -> NoticeSender:
-        return NoticeSender(
-            self._workspace, user, origin.channel, origin.thread, origin.response_url
-        )
+    def _sender(self, user: str, origin: Origin) -> NoticeSender:
+        channel, thread = origin.channel, origin.thread
+        return NoticeSender(self._workspace, user, channel, thread, origin.response_url)

@@ -19,6 +19,9 @@ def manifest(settings: Settings) -> dict[str, object]:
             "Slack's HTTP mode needs slack.public_url: set it to the HTTPS address of this bot."
         )
 
+    # Slack makes the bot's user name from this, and refuses one with no Latin letter.
+    handle = settings.chat.name if re.search("[A-Za-z]", settings.chat.name) else "Wellkept"
+
     def address(*keys: str) -> dict[str, str]:
         return dict.fromkeys(keys, url) if url else {}
 
@@ -33,7 +36,7 @@ def manifest(settings: Settings) -> dict[str, object]:
                 "messages_tab_enabled": True,
                 "messages_tab_read_only_enabled": False,
             },
-            "bot_user": {"display_name": _handle(settings.chat.name), "always_online": True},
+            "bot_user": {"display_name": handle, "always_online": True},
             "shortcuts": [
                 {
                     "name": "Remember that",
@@ -56,11 +59,6 @@ def manifest(settings: Settings) -> dict[str, object]:
             "token_rotation_enabled": False,
         },
     }
-
-
-def _handle(name: str) -> str:
-    """Slack makes the bot's user name from this, and refuses one with no Latin letter."""
-    return name if re.search("[A-Za-z]", name) else "Wellkept"
 
 
 def _slash_command(root: str, settings: Settings) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""Messages, edits and deletions, passed to the core in the order in which they came."""
+"""Messages, edits and deletions, passed to the core in arrival order."""
 
 import asyncio
 from contextlib import suppress
@@ -7,24 +7,24 @@ from weakref import WeakValueDictionary
 from adapters.delivery.pacing import Throttle
 from adapters.slack.api import Json, SlackError
 from adapters.slack.files import attachment
-from adapters.slack.plain_text import calls_a_crowd, users_mentioned
+from adapters.slack.plain_text import mentions_group, users_mentioned
 from adapters.slack.responder import SlackResponder
-from adapters.slack.workspace import Workspace, is_spoken, markup_of, moment, thread_of
+from adapters.slack.workspace import Workspace, is_written, markup_of, thread_of, time_of
 from bot.events import Incoming, Visibility
 from bot.wellkept import Wellkept
 
 
 class MessageEvents:
-    """Translates message events. `message`, `app_mention` and a retry all come out alike."""
+    """Translates message events. `message`, `app_mention` and a retry give the same result."""
 
     def __init__(self, wellkept: Wellkept, workspace: Workspace) -> None:
         self._wellkept = wellkept
         self._workspace = workspace
         self._throttle = Throttle(workspace.api.settings.edit_seconds)
-        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def hear(self, body: Json) -> None:
-        """Pass on one event of the kinds `message` and `app_mention`."""
+    async def handle(self, body: Json) -> None:
+        """Handle a `message` or `app_mention` event."""
         event = body["event"]
         match event.get("subtype"):
             case "message_deleted":
@@ -36,16 +36,16 @@ class MessageEvents:
                 if _is_edit(event) and not self._workspace.me.wrote(event["message"]):
                     await self._edited(body)
             case _:
-                if is_spoken(event) and not self._workspace.me.wrote(event):
-                    await self._written(body)
+                if is_written(event) and not self._workspace.me.wrote(event):
+                    await self._posted(body)
 
-    def _queue(self, channel: str) -> asyncio.Lock:
-        """Keeps an event that needs no look-up from overtaking one that does."""
-        return self._queues.setdefault(channel, asyncio.Lock())
+    def _lock(self, channel: str) -> asyncio.Lock:
+        """Return the lock that stops an event from overtaking one that is waiting on a lookup."""
+        return self._locks.setdefault(channel, asyncio.Lock())
 
-    async def _written(self, body: Json) -> None:
+    async def _posted(self, body: Json) -> None:
         event = body["event"]
-        async with self._queue(event["channel"]):
+        async with self._lock(event["channel"]):
             incoming = await self._incoming(body)
         team = event.get("user_team") or event.get("team") or self._workspace.me.team
         responder = SlackResponder(self._workspace, self._throttle, incoming, team)
@@ -53,24 +53,23 @@ class MessageEvents:
 
     async def _edited(self, body: Json) -> None:
         event, message = body["event"], body["event"]["message"]
-        async with self._queue(event["channel"]):
+        async with self._lock(event["channel"]):
             place = await self._workspace.places.of_event(body, thread_of(message))
             post = await self._workspace.post(place.channel, message)
-        edited_at = moment(message.get("edited", event)["ts"])
+        edited_at = time_of(message.get("edited", event)["ts"])
         await self._wellkept.platform_sync.post_edited(place, post, edited_at)
 
     async def _deleted(self, channel: str, ts: str) -> None:
-        async with self._queue(channel):
-            await self._wellkept.platform_sync.posts_deleted(
-                self._workspace.me.space, channel, [ts]
-            )
+        space = self._workspace.me.space
+        async with self._lock(channel):
+            await self._wellkept.platform_sync.posts_deleted(space, channel, [ts])
 
     async def _incoming(self, body: Json) -> Incoming:
         event, workspace = body["event"], self._workspace
         place = await workspace.places.of_event(body, thread_of(event))
         markup = event.get("text") or ""
         mentioned = set(users_mentioned(markup))
-        others = bool(mentioned - {workspace.me.user}) or calls_a_crowd(markup)
+        others = bool(mentioned - {workspace.me.user}) or mentions_group(markup)
         direct = event.get("channel_type") == "im" or place.visibility is Visibility.DM
         addressed = direct or workspace.me.user in mentioned
         return Incoming(
@@ -83,7 +82,7 @@ class MessageEvents:
         )
 
     async def _answers_the_bot(self, event: Json) -> bool:
-        """Slack's nearest thing to a reply: being alone in a thread under the bot's message."""
+        """Count the only replier in a thread under the bot's message as replying to the bot."""
         me = self._workspace.me.user
         if event.get("parent_user_id") == me:
             with suppress(SlackError):

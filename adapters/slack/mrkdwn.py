@@ -1,4 +1,4 @@
-"""Outgoing text. Slack has no switch for mentions, so nothing may leave here that reads as one."""
+"""Formats outgoing text. Slack cannot disable mentions, so anything like one is escaped."""
 
 import re
 from collections.abc import Iterable
@@ -14,32 +14,32 @@ _MENTION_START = re.compile(
     r"|\]\((?=[@!])",
     re.IGNORECASE,
 )
-_UNDECIDED_END = re.compile(r"(?:<\\?(?:!\S{0,6})?|@\w{0,7}|\]\()\Z")
+_PARTIAL_MENTION = re.compile(r"(?:<\\?(?:!\S{0,6})?|@\w{0,7}|\]\()\Z")
 _MARKS = {"strong": "*", "em": "_", "s": "~"}
 _LINKS = ("https://", "http://", "mailto:")
-# mrkdwn has no backslash. A mark takes effect only next to the edge of a word, which this hides.
+# mrkdwn has no backslash escape. A mark works only at a word boundary, so this hides that.
 _LITERAL_MARK = re.compile(r"(?<![^\W_])[*_~]|[*_~](?![^\W_])|`")
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
-def defused(markdown: str) -> str:
+def escape_mentions(markdown: str) -> str:
     """Return Markdown that looks the same and notifies nobody."""
     return _MENTION_START.sub(rf"\g<0>{INVISIBLE}", markdown)
 
 
-def decided(markdown: str) -> str:
-    """Return unfinished text without an ending that the next piece could turn into a mention."""
-    return _UNDECIDED_END.sub("", markdown)
+def trim_partial_mention(markdown: str) -> str:
+    """Trim an ending that the next streamed piece could turn into a mention."""
+    return _PARTIAL_MENTION.sub("", markdown)
 
 
 def escaped(text: str) -> str:
     """Return plain text with no character that Slack takes for a link or a mention."""
-    return defused(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+    return escape_mentions(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
 
 
 def to_mrkdwn(markdown: str) -> str:
     """Convert Markdown to Slack's own dialect, the only one that views and private answers take."""
-    return defused(_blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, "\n\n"))
+    return escape_mentions(_blocks(SyntaxTreeNode(_PARSER.parse(markdown)).children, "\n\n"))
 
 
 def to_plain(markdown: str) -> str:
@@ -91,9 +91,8 @@ def _inline(node: SyntaxTreeNode) -> str:
         case "text":
             return _literal(node.content)
         case "code_inline":
-            return (
-                f"`{escaped(node.content)}`" if "`" not in node.content else _literal(node.content)
-            )
+            code = node.content
+            return _literal(code) if "`" in code else f"`{escaped(code)}`"
         case "softbreak" | "hardbreak":
             return "\n"
         case "link" | "image":
@@ -117,7 +116,6 @@ def _words(node: SyntaxTreeNode) -> str:
     if node.type in ("softbreak", "hardbreak"):
         return " "
     if node.children or not node.token:
-        return ("" if node.type in (*_MARKS, "inline", "link") else " ").join(
-            map(_words, node.children)
-        )
+        separator = "" if node.type in (*_MARKS, "inline", "link") else " "
+        return separator.join(map(_words, node.children))
     return node.content

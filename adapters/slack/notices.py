@@ -1,4 +1,4 @@
-"""Getting the bot's own words to a person, or to a channel."""
+"""Sends command answers and notices to a user or a channel."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ Route = Callable[[Json], Awaitable[object]]
 
 @dataclass(frozen=True, slots=True)
 class NoticeSender:
-    """A person in a channel, with the `response_url` of what they did there, if it had one."""
+    """Sends to a user in a channel, using their interaction's `response_url` if there is one."""
 
     workspace: Workspace
     user: str
@@ -30,16 +30,16 @@ class NoticeSender:
         elif self.thread:
             routes.reverse()  # A response_url may not land in the thread.
         for message in messages(await self.send_extras(answer), self.thread):
-            await _by_the_first_that_works([*routes, self._post_in_dm], message)
+            await _send_with_fallback([*routes, self._post_in_dm], message)
             routes = [route for route in routes if route != self._replace]
 
     async def say(self, answer: Answer) -> None:
-        """Post an answer for all here to read."""
+        """Post an answer publicly."""
         for message in messages(await self.send_extras(answer), self.thread):
             await self._post(message, self.thread)
 
     async def send_extras(self, answer: Answer) -> Answer:
-        """Send an answer's file and announcement, and return it with a word on how that went."""
+        """Send an answer's file and announcement, and return it with a note on the result."""
         remarks = [
             await self._send_file(answer.file) if answer.file else "",
             await self._announce(answer.announcement),
@@ -59,9 +59,9 @@ class NoticeSender:
     async def _announce(self, text: str) -> str:
         try:
             for message in messages(Answer(text)):
-                await _by_the_first_that_works([self._post, self._respond_in_channel], message)
+                await _send_with_fallback([self._post, self._respond_in_channel], message)
         except SlackError as error:
-            return f"The channel could not be told. {error}"
+            return f"I could not post in the channel. {error}"
         return ""
 
     async def _post(self, message: Json, thread: str = "") -> None:
@@ -95,7 +95,7 @@ class NoticeSender:
         await self._respond({**message, "response_type": "in_channel"})
 
 
-async def _by_the_first_that_works(routes: list[Route], message: Json) -> None:
+async def _send_with_fallback(routes: list[Route], message: Json) -> None:
     errors = []
     for route in routes:
         try:

@@ -1,4 +1,4 @@
-"""What the Slack app asks for."""
+"""The scopes and events that the Slack app requests."""
 
 _KINDS = ("channels", "groups", "im", "mpim")
 
@@ -13,7 +13,7 @@ NEEDED_SCOPES = (
 HELPFUL_SCOPES = {
     "app_mentions:read": "answering the mention that invites the bot to a channel",
     "im:write": "exports, and the buttons of the Home tab",
-    "reactions:write": "the working sign",
+    "reactions:write": "the progress reaction",
 }
 
 CHANNEL_CHANGES = (

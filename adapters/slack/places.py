@@ -1,8 +1,7 @@
-"""Who can read a channel.
+"""Works out who can read a Slack channel.
 
-Doubt always narrows: a channel that Slack will not describe is external, and one whose members it
-will not list has guests. Answers are kept, so that a message costs no look-up, until an event or
-the message itself shows that they are out of date.
+It errs on the safe side: a channel that Slack will not describe is external, and one whose members
+it will not list has guests. Results are cached until an event or a message shows they are stale.
 """
 
 from dataclasses import replace
@@ -13,7 +12,7 @@ from adapters.slack.auth import Identity
 from adapters.slack.people import People
 from bot.events import Place, Visibility
 
-_FRESH_SECONDS = 30 * 60
+_TTL_SECONDS = 30 * 60
 _BY_CHANNEL_TYPE = {
     "channel": Visibility.PUBLIC,
     "group": Visibility.PRIVATE,
@@ -23,25 +22,24 @@ _BY_CHANNEL_TYPE = {
 
 
 class Places:
-    """The channels of the workspace, as the core needs to know them."""
+    """A cache of the workspace's channels as places."""
 
     def __init__(self, api: Api, me: Identity, people: People) -> None:
         self._api = api
         self._me = me
         self._people = people
-        self._places = Cache[Place](_FRESH_SECONDS)
-        self._dms = Cache[str](_FRESH_SECONDS)
+        self._places = Cache[Place](_TTL_SECONDS)
+        self._dms = Cache[str](_TTL_SECONDS)
 
     async def at(self, channel: str, thread: str = "") -> Place:
-        """Return a channel, or a thread in it."""
         try:
-            place = await self._known(channel)
+            place = await self._cached(channel)
         except SlackError:
             place = self._place(channel, Visibility.EXTERNAL)
         return replace(place, thread=thread)
 
     async def of_event(self, body: Json, thread: str) -> Place:
-        """Return where a message was written, taking the event's word where that is narrower."""
+        """Return where a message was written, preferring the event's data if it is stricter."""
         event, shared = body["event"], body.get("is_ext_shared_channel")
         channel, claimed = event["channel"], _BY_CHANNEL_TYPE.get(event.get("channel_type"))
         if claimed is Visibility.DM and not shared and "user" in event:
@@ -51,7 +49,8 @@ class Places:
         if known and claimed and known.visibility is not claimed:
             self.forget(channel)
         place = await self.at(channel, thread)
-        if not place.guests and await self._is_by_a_guest(event):
+        by_a_person = "user" in event and "bot_id" not in event
+        if not place.guests and by_a_person and (await self._people.member(event["user"])).guest:
             self.forget(channel)
             place = replace(place, guests=True)
         if claimed and (shared or place.visibility is Visibility.PUBLIC):
@@ -68,10 +67,10 @@ class Places:
             self._dms.put(user, channel)
         return await self._dm(await self._dms.get(user, open_dm), user)
 
-    async def afresh(self, channel: str) -> Place:
-        """Ask Slack again. Raises `SlackError` if it does not answer."""
+    async def refresh(self, channel: str) -> Place:
+        """Bypass the cache. Raises `SlackError` if the lookup fails."""
         self.forget(channel)
-        return await self._known(channel)
+        return await self._cached(channel)
 
     async def readable_by(self, user: str, place: Place) -> bool:
         """Return whether a person can read a channel now."""
@@ -85,35 +84,31 @@ class Places:
     def forget_all(self) -> None:
         self._places.clear()
 
-    async def _is_by_a_guest(self, event: Json) -> bool:
-        by_a_person = "user" in event and "bot_id" not in event
-        return by_a_person and (await self._people.member(event["user"])).guest
-
-    async def _known(self, channel: str) -> Place:
+    async def _cached(self, channel: str) -> Place:
         return await self._places.get(channel, lambda: self._look_up(channel))
 
     async def _look_up(self, channel: str) -> Place:
         try:
-            about = (await self._api.call("conversations.info", channel=channel)).get("channel")
+            info = (await self._api.call("conversations.info", channel=channel)).get("channel")
         except SlackError as error:
             if error.code != "channel_not_found":
                 raise
             # A private channel without the bot, other people's DM, or a deleted channel.
-            about = None
-        visibility = _visibility(about or {})
-        if not about or visibility is Visibility.EXTERNAL:
-            return self._place(channel, visibility, name=(about or {}).get("name", ""))
+            info = None
+        visibility = _visibility(info or {})
+        if not info or visibility is Visibility.EXTERNAL:
+            return self._place(channel, visibility, name=(info or {}).get("name", ""))
         if visibility is Visibility.DM:
-            return await self._dm(channel, about.get("user", ""))
-        if about.get("is_member") is False:  # No event would tell of a change.
+            return await self._dm(channel, info.get("user", ""))
+        if info.get("is_member") is False:  # No event would report a change.
             self.forget(channel)
-        place = self._place(channel, visibility, name=about.get("name", ""))
-        if about.get("is_org_shared"):  # With other workspaces of the same company.
+        place = self._place(channel, visibility, name=info.get("name", ""))
+        if info.get("is_org_shared"):  # With other workspaces of the same company.
             return place
         try:
             return replace(place, guests=await self._people.any_guest(await self._members(channel)))
         except SlackError as error:
-            if error.passing:
+            if error.transient:
                 self.forget(channel)
             return place
 
@@ -134,11 +129,11 @@ class Places:
         )
 
 
-def _visibility(about: Json) -> Visibility:
-    if not about or about.get("is_ext_shared") or about.get("is_pending_ext_shared"):
+def _visibility(info: Json) -> Visibility:
+    if not info or info.get("is_ext_shared") or info.get("is_pending_ext_shared"):
         return Visibility.EXTERNAL
-    if about.get("is_im"):
+    if info.get("is_im"):
         return Visibility.DM
-    if about.get("is_private") or about.get("is_group") or about.get("is_mpim"):
+    if info.get("is_private") or info.get("is_group") or info.get("is_mpim"):
         return Visibility.PRIVATE
     return Visibility.PUBLIC

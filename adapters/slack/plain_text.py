@@ -1,4 +1,4 @@
-"""Slack's incoming markup as the plain text that its writer saw."""
+"""Converts Slack's incoming markup to the plain text that its author saw."""
 
 import re
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ _USER = re.compile(r"<@([A-Z0-9]+)(?:\|[^<>]*)?>")
 _CHANNEL_WITHOUT_NAME = re.compile(r"<#([A-Z0-9]+)\|?>")
 _CHANNEL = re.compile(r"<#([A-Z0-9]+)(?:\|[^<>]*)?>")
 _CHANNELS_ARGUMENT = re.compile(r"""\bchannels=(?:["“'‘][^"”'’]*|\S*)""")
-_CROWD = re.compile(r"<!(?:here|channel|everyone|subteam)\b")
+_GROUP = re.compile(r"<!(?:here|channel|everyone|subteam)\b")
 _ENTITY = re.compile("&(amp|lt|gt);")
 _CHARACTERS = {"amp": "&", "lt": "<", "gt": ">"}
 
@@ -24,9 +24,9 @@ def channels_unnamed(markup: str) -> list[str]:
     return list(dict.fromkeys(_CHANNEL_WITHOUT_NAME.findall(markup)))
 
 
-def calls_a_crowd(markup: str) -> bool:
+def mentions_group(markup: str) -> bool:
     """Return whether the text mentions everyone, or a user group."""
-    return _CROWD.search(markup) is not None
+    return _GROUP.search(markup) is not None
 
 
 def without_opening_mention(markup: str, user: str) -> str:

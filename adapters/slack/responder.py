@@ -1,4 +1,4 @@
-"""The way back to whoever wrote one message."""
+"""Sends replies to a Slack message, with a reaction that shows progress."""
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
@@ -14,6 +14,11 @@ from adapters.slack.workspace import Workspace
 from bot.answers import Answer
 from bot.events import Delivered, Incoming, Post
 
+DELAY_SECONDS = 0.25
+"""Delays the reaction so that it does not slow the request to the model."""
+_REACTION = "eyes"
+_CLEANUP_SECONDS = 2
+
 
 @dataclass(frozen=True, slots=True)
 class SlackResponder:
@@ -22,50 +27,37 @@ class SlackResponder:
     workspace: Workspace
     throttle: Throttle
     incoming: Incoming
-    team: str
-    """The writer's own workspace, which in Slack Connect may not be the bot's."""
+    team: str  # The author's workspace, which in Slack Connect may not be the bot's.
 
     @property
     def reader(self) -> SlackReader:
         return SlackReader(self.workspace, self.incoming.place, self.incoming.post.author.key)
 
     async def earlier(self, limit: int) -> Sequence[Post]:
-        """Return the thread so far, oldest first."""
         if not self.incoming.place.thread:
             return ()
         return await self.reader.thread(limit, before=self.incoming.post.id)
 
     async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
-        """Show a working sign, and stream the reply."""
         api, channel, post = self.workspace.api, self.incoming.place.channel, self.incoming.post
         reply = GrowingReply(api, ReplyAddress(channel, thread, post.author.key, self.team))
-        async with working_sign(api, channel, post.id):
+        async with progress_reaction(api, channel, post.id):
             ids = await reply.deliver(pieces, self.throttle)
         return Delivered(ids, self.workspace.link(channel, ids[0], thread) if ids else "")
 
     async def say(self, thread: str, answer: Answer) -> None:
-        """Post the bot's own words where the reply goes."""
-        await self._addressee(thread).say(answer)
+        await self._sender(thread).say(answer)
 
     async def whisper(self, answer: Answer) -> None:
-        """Show something to the writer alone."""
-        await self._addressee(self.incoming.place.thread).whisper(answer)
+        await self._sender(self.incoming.place.thread).whisper(answer)
 
-    def _addressee(self, thread: str) -> NoticeSender:
-        incoming = self.incoming
-        return NoticeSender(
-            self.workspace, incoming.post.author.key, incoming.place.channel, thread
-        )
-
-
-DELAY_SECONDS = 0.25
-"""Keeps the sign out of the way of the request to the model."""
-_REACTION = "eyes"
-_PARTING_SECONDS = 2
+    def _sender(self, thread: str) -> NoticeSender:
+        user, channel = self.incoming.post.author.key, self.incoming.place.channel
+        return NoticeSender(self.workspace, user, channel, thread)
 
 
 @asynccontextmanager
-async def working_sign(api: Api, channel: str, ts: str) -> AsyncIterator[None]:
+async def progress_reaction(api: Api, channel: str, ts: str) -> AsyncIterator[None]:
     """Show a reaction to the message `ts` for as long as the block runs."""
     done = asyncio.Event()
     showing = asyncio.create_task(_show_until(done, api, channel, ts))
@@ -74,7 +66,7 @@ async def working_sign(api: Api, channel: str, ts: str) -> AsyncIterator[None]:
     finally:
         done.set()
         with suppress(TimeoutError):
-            async with asyncio.timeout(_PARTING_SECONDS):
+            async with asyncio.timeout(_CLEANUP_SECONDS):
                 await showing
 
 
@@ -83,7 +75,7 @@ async def _show_until(done: asyncio.Event, api: Api, channel: str, ts: str) -> N
         async with asyncio.timeout(DELAY_SECONDS):
             await done.wait()
         return
-    if api.allowance.spares("reactions.add"):
+    if api.rate_limits.has_capacity("reactions.add"):
         with suppress(SlackError):
             await api.call("reactions.add", channel=channel, timestamp=ts, name=_REACTION)
             await done.wait()

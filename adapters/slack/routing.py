@@ -1,4 +1,4 @@
-"""The Bolt app. Everything is acknowledged at once, and the work goes on in a task of its own."""
+"""The Bolt app. Each request is acknowledged at once and handled in its own task."""
 
 import asyncio
 import re
@@ -21,8 +21,8 @@ from adapters.slack.workspace_events import WorkspaceEvents
 from bot.errors import report_error
 from bot.wellkept import Wellkept
 
-ERRAND = "Slack errand"
-VERDICT_SECONDS = 2
+TASK_NAME = "Slack handler"
+ACK_SECONDS = 2
 """How long an acknowledgement that carries a result may wait for it. Slack allows three."""
 _ANYTHING = re.compile("")
 _CONVERSIONS = ("channel_convert_to_private", "channel_convert_to_public")
@@ -32,13 +32,13 @@ BoltListener = Callable[[AsyncAck, Json], Awaitable[None]]
 
 
 class BackgroundTasks:
-    """The work under way, which must not be forgotten when the bot stops."""
+    """Tracks running handlers, so that shutdown can wait for them."""
 
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def start(self, work: Work) -> None:
-        task = asyncio.create_task(work, name=ERRAND)
+        task = asyncio.create_task(work, name=TASK_NAME)
         self._tasks.add(task)
         task.add_done_callback(self._ended)
 
@@ -57,12 +57,12 @@ class BackgroundTasks:
 
         return listener
 
-    def with_verdict(self, handle: Callable[[Json, asyncio.Future[Json]], Work]) -> BoltListener:
+    def ack_with_result(self, handle: Callable[[Json, asyncio.Future[Json]], Work]) -> BoltListener:
         async def listener(ack: AsyncAck, body: Json) -> None:
-            verdict: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
-            self.start(handle(body, verdict))
-            await asyncio.wait([verdict], timeout=VERDICT_SECONDS)
-            await ack("" if verdict.cancel() else verdict.result() or "")
+            result: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+            self.start(handle(body, result))
+            await asyncio.wait([result], timeout=ACK_SECONDS)
+            await ack("" if result.cancel() else result.result() or "")
 
         return listener
 
@@ -73,33 +73,30 @@ class BackgroundTasks:
 
 
 def bolt_app(
-    wellkept: Wellkept, workspace: Workspace, watch: WorkspaceEvents, errands: BackgroundTasks
+    wellkept: Wellkept, workspace: Workspace, events: WorkspaceEvents, tasks: BackgroundTasks
 ) -> AsyncApp:
-    """Return an app that routes all that Slack sends."""
     app, home = _bare_app(workspace), Home(wellkept, workspace)
-    hearing, commanding = (
-        MessageEvents(wellkept, workspace),
-        Interactions(wellkept, workspace, home),
-    )
-    after_ack = errands.after_ack
-    app.event({"type": "message", "subtype": _CONVERSIONS})(after_ack(watch.channel_changed))
-    for events, handle in [
-        (("message", "app_mention"), hearing.hear),
+    messages = MessageEvents(wellkept, workspace)
+    interactions = Interactions(wellkept, workspace, home)
+    after_ack = tasks.after_ack
+    app.event({"type": "message", "subtype": _CONVERSIONS})(after_ack(events.channel_changed))
+    for event_types, handle in [
+        (("message", "app_mention"), messages.handle),
         (("app_home_opened",), home.opened),
-        (("user_change",), watch.person_changed),
-        (("channel_id_changed",), watch.channel_rekeyed),
-        (CHANNEL_CHANGES, watch.channel_changed),
-        (CHANNEL_DELETIONS, watch.channel_deleted),
-        (REMOVALS, watch.removed),
+        (("user_change",), events.person_changed),
+        (("channel_id_changed",), events.channel_rekeyed),
+        (CHANNEL_CHANGES, events.channel_changed),
+        (CHANNEL_DELETIONS, events.channel_deleted),
+        (REMOVALS, events.removed),
     ]:
-        app.event(re.compile(f"^({'|'.join(events)})$"))(after_ack(handle))
+        app.event(re.compile(f"^({'|'.join(event_types)})$"))(after_ack(handle))
     app.event(_ANYTHING)(_ignore)  # Slack sends an unacknowledged event again.
-    app.command(_ANYTHING)(after_ack(commanding.typed))
-    app.action(re.compile(f"^{BUTTON_PREFIX}"))(after_ack(commanding.pressed))
+    app.command(_ANYTHING)(after_ack(interactions.typed))
+    app.action(re.compile(f"^{BUTTON_PREFIX}"))(after_ack(interactions.pressed))
     app.action(_ANYTHING)(_ignore)
-    app.message_shortcut(SHORTCUT)(after_ack(commanding.remember_that))
-    app.view(FORM)(errands.with_verdict(commanding.submitted))
-    app.options(INPUT)(errands.with_verdict(commanding.suggest))
+    app.message_shortcut(SHORTCUT)(after_ack(interactions.remember_that))
+    app.view(FORM)(tasks.ack_with_result(interactions.submitted))
+    app.options(INPUT)(tasks.ack_with_result(interactions.suggest))
     return app
 
 

@@ -1,7 +1,6 @@
-"""One Socket Mode connection, held for as long as Slack takes the app token.
+"""One Socket Mode connection, kept open while the app token is valid.
 
-The SDK's own client cannot be used for this: it retries a revoked token, and an address that has
-expired, for ever, and tells its owner of neither.
+The SDK's own client is not used: it retries a revoked token or an expired URL forever, silently.
 """
 
 import asyncio
@@ -29,21 +28,20 @@ class Connection:
     """Feeds envelopes to Bolt and returns its acknowledgements."""
 
     def __init__(
-        self, api: Api, app: AsyncApp, errands: BackgroundTasks, changed: Callable[[bool], None]
+        self, api: Api, app: AsyncApp, tasks: BackgroundTasks, changed: Callable[[bool], None]
     ) -> None:
         self._api = api
         self._app = app
-        self._errands = errands
-        self._changed = changed
-        """Told when the connection opens, and when it is lost."""
+        self._tasks = tasks
+        self._changed = changed  # Called when the connection opens or is lost.
 
-    async def hold(self) -> None:
+    async def run(self) -> None:
         """Connect and reconnect until cancelled. A refusal of the first attempt is final."""
         loop, pause = asyncio.get_running_loop(), _FIRST_PAUSE_SECONDS
         try:
             await self._listen(await self._connect())
         except SlackError as error:
-            if not error.passing:
+            if not error.transient:
                 raise
         while True:
             await asyncio.sleep(pause * random.uniform(0.5, 1))
@@ -76,7 +74,7 @@ class Connection:
                 if envelope.get("type") == "disconnect":
                     break
                 if "envelope_id" in envelope:
-                    self._errands.start(self._answer(socket, envelope))
+                    self._tasks.start(self._answer(socket, envelope))
         self._changed(False)
 
     async def _answer(self, socket: aiohttp.ClientWebSocketResponse, envelope: Json) -> None:

@@ -1,9 +1,7 @@
-"""Showing a reply while it is written.
+"""Streams a reply to Slack, as one or more messages.
 
-A reply is one or more messages, each of which is brought up to date with its part of the text so
-far. Progress may be skipped when calls are scarce, but the last state is always shown: by Slack's
-own streaming where that works, by posting and editing where it does not, and in the older mrkdwn
-if Slack will not take the Markdown.
+Updates may be skipped near a rate limit, but the final text is always shown. It uses Slack's
+streaming API, falls back to posting and editing, and uses mrkdwn if Slack rejects the Markdown.
 """
 
 import asyncio
@@ -15,22 +13,23 @@ from adapters.delivery.pacing import Throttle, snapshots
 from adapters.delivery.splitting import split
 from adapters.slack.api import Api, Json, SlackError
 from adapters.slack.blocks import NO_PREVIEWS, mrkdwn_parts
-from adapters.slack.mrkdwn import decided, defused
+from adapters.slack.mrkdwn import escape_mentions, trim_partial_mention
 
 MARKDOWN_LIMIT = 11_500
 """Slack takes 12,000, and may count some characters twice."""
 _BAD_FORMAT = frozenset({"invalid_blocks", "msg_too_long", "msg_blocks_too_long"})
 _RETRY_SECONDS = (0.2, 1, 4)
-_PARTING_SECONDS = 2
+_CLEANUP_SECONDS = 2
 
 
 @dataclass(frozen=True, slots=True)
 class ReplyAddress:
+    """Where a reply goes, and who it is streamed to."""
+
     channel: str
     thread: str
     user: str
-    team: str
-    """The workspace of `user`, to whom the reply is streamed."""
+    team: str  # The workspace of `user`.
 
 
 class _Message:
@@ -42,12 +41,12 @@ class _Message:
         self.ts = ""
 
     async def stream(self, markdown: str) -> bool:
-        """Add to a stream if calls can be spared. Return False if this message cannot stream."""
+        """Add to a stream if the rate limit allows. Return False if this message cannot stream."""
         if not self.ts:
             return await self._start(markdown)
         if (addition := self._addition(markdown)) is None:
             return False
-        if addition and self._api.allowance.spares("chat.appendStream"):
+        if addition and self._api.rate_limits.has_capacity("chat.appendStream"):
             try:
                 await self._call("chat.appendStream", markdown_text=addition)
                 self._shown = {"markdown_text": markdown}
@@ -57,14 +56,11 @@ class _Message:
         return True
 
     async def show(self, content: Json) -> None:
-        """Make the message hold just this, ending its stream if it has one."""
+        """Set the message's content, ending its stream if it has one."""
         await self.stop(content.get("markdown_text", ""))
         if not self.ts:
-            thread = self._to.thread or None
-            posted = await self._call(
-                "chat.postMessage", thread_ts=thread, **content, **NO_PREVIEWS
-            )
-            self.ts = posted["ts"]
+            post = {"thread_ts": self._to.thread or None, **content, **NO_PREVIEWS}
+            self.ts = (await self._call("chat.postMessage", **post))["ts"]
         elif content != self._shown:
             # Markdown is kept as blocks, which would go on hiding any new text.
             await self._call("chat.update", **content, blocks=[] if "text" in content else None)
@@ -81,7 +77,7 @@ class _Message:
                 self._shown = {"markdown_text": markdown}
         except SlackError as error:
             self._shown = {}
-            if error.passing:
+            if error.transient:
                 raise
             # An open stream takes no edit. Slack ends one itself only after some minutes.
             if addition and error.code != "message_not_in_streaming_state":
@@ -96,7 +92,7 @@ class _Message:
                 await self._call("chat.delete")
 
     async def _start(self, markdown: str) -> bool:
-        if not self._to.thread or not self._api.allowance.spares("chat.startStream"):
+        if not self._to.thread or not self._api.rate_limits.has_capacity("chat.startStream"):
             return False
         try:
             started = await self._call(
@@ -120,13 +116,12 @@ class _Message:
         return None
 
     async def _call(self, method: str, **arguments: object) -> Json:
-        return await self._api.call(
-            method, channel=self._to.channel, ts=self.ts or None, **arguments
-        )
+        channel, ts = self._to.channel, self.ts or None
+        return await self._api.call(method, channel=channel, ts=ts, **arguments)
 
 
 class GrowingReply:
-    """One reply, from its first piece to its last."""
+    """Posts one reply, and updates it as the text arrives."""
 
     def __init__(self, api: Api, to: ReplyAddress) -> None:
         self._api = api
@@ -139,42 +134,42 @@ class GrowingReply:
         """Show the pieces as they come, and return the ids of the messages that they became."""
         text, key = "", (self._to.channel, self._to.thread)
         try:
-            async with aclosing(snapshots(self._noting_the_end(pieces), throttle, key)) as texts:
+            async with aclosing(snapshots(self._track_end(pieces), throttle, key)) as texts:
                 async for text in texts:
                     if not self._complete:
                         await self._show_progress(text)
             await self._show_whole(text)
         finally:
-            await self._tidy_up()
+            await self._stop_streams()
         return tuple(message.ts for message in self._messages)
 
-    async def _noting_the_end(self, pieces: AsyncIterator[str]) -> AsyncIterator[str]:
+    async def _track_end(self, pieces: AsyncIterator[str]) -> AsyncIterator[str]:
         async for piece in pieces:
             yield piece
         self._complete = True
 
     async def _show_progress(self, text: str) -> None:
         try:
-            await self._show(decided(text).rstrip(), finished=False)
+            await self._show(trim_partial_mention(text).rstrip(), finished=False)
         except SlackError as error:
-            if not error.passing:
+            if not error.transient:
                 raise
 
     async def _show_whole(self, text: str) -> None:
-        """Outlast a passing fault. A post whose answer was lost may so appear twice."""
+        """Retry transient errors. A post whose response was lost may appear twice."""
         for pause in _RETRY_SECONDS:
             try:
                 await self._show(text, finished=True)
                 return
             except SlackError as error:
-                if not error.passing:
+                if not error.transient:
                     raise
             await asyncio.sleep(pause)
         await self._show(text, finished=True)
 
     async def _show(self, text: str, *, finished: bool) -> None:
         try:
-            await self._bring_up_to_date(self._parts(text), finished=finished)
+            await self._update(self._parts(text), finished=finished)
         except SlackError as error:
             if self._as_mrkdwn or error.code not in _BAD_FORMAT:
                 raise
@@ -184,12 +179,12 @@ class GrowingReply:
     def _parts(self, text: str) -> list[Json]:
         if self._as_mrkdwn:
             return [{"text": part} for part in mrkdwn_parts(text)]
-        text = defused(text)
+        text = escape_mentions(text)
         # Splitting would close an open fence, and a stream cannot take that back.
         parts = [text] if len(text) <= MARKDOWN_LIMIT else split(text, MARKDOWN_LIMIT)
         return [{"markdown_text": part} for part in parts if part]
 
-    async def _bring_up_to_date(self, parts: list[Json], *, finished: bool) -> None:
+    async def _update(self, parts: list[Json], *, finished: bool) -> None:
         while len(self._messages) > len(parts):
             await self._messages.pop().delete()
         for number, part in enumerate(parts):
@@ -200,12 +195,12 @@ class GrowingReply:
                 await message.show(part)
             elif not self._as_mrkdwn and await message.stream(part["markdown_text"]):
                 continue
-            elif self._api.allowance.spares("chat.update"):
+            elif self._api.rate_limits.has_capacity("chat.update"):
                 await message.show(part)
 
-    async def _tidy_up(self) -> None:
-        """Leave nothing that looks unfinished, even when the reply was cut short."""
+    async def _stop_streams(self) -> None:
+        """Stop any open stream, even if the reply was cut short."""
         with suppress(TimeoutError, SlackError):
-            async with asyncio.timeout(_PARTING_SECONDS):
+            async with asyncio.timeout(_CLEANUP_SECONDS):
                 for message in self._messages:
                     await message.stop()

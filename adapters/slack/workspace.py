@@ -1,4 +1,4 @@
-"""The workspace as the adapter knows it, and its messages as the core's posts."""
+"""Converts a workspace's messages to the core's posts."""
 
 import asyncio
 from datetime import UTC, datetime
@@ -16,13 +16,13 @@ from adapters.slack.plain_text import (
 )
 from bot.events import Post, Visibility
 
-_SPOKEN = frozenset({None, "bot_message", "file_share", "me_message", "thread_broadcast"})
+_WRITTEN_SUBTYPES = frozenset({None, "bot_message", "file_share", "me_message", "thread_broadcast"})
 _NAMES_LOOKED_UP = 20
 
 
-def is_spoken(message: Json) -> bool:
+def is_written(message: Json) -> bool:
     """Return whether somebody wrote this, unlike a notice that they joined or set the topic."""
-    return message.get("subtype") in _SPOKEN
+    return message.get("subtype") in _WRITTEN_SUBTYPES
 
 
 def thread_of(message: Json) -> str:
@@ -31,7 +31,7 @@ def thread_of(message: Json) -> str:
     return "" if thread == message["ts"] else thread
 
 
-def moment(ts: str) -> datetime:
+def time_of(ts: str) -> datetime:
     return datetime.fromtimestamp(float(ts), UTC)
 
 
@@ -52,12 +52,11 @@ class Workspace:
         self.places = Places(api, me, self.people)
 
     async def post(self, channel: str, message: Json) -> Post:
-        """Translate a message."""
         return Post(
             id=message["ts"],
             author=await self.people.author(message),
             text=await self.text(without_opening_mention(markup_of(message), self.me.user)),
-            sent_at=moment(message["ts"]),
+            sent_at=time_of(message["ts"]),
             link=self.link(channel, message["ts"], thread_of(message)),
         )
 
@@ -66,10 +65,8 @@ class Workspace:
         if markup.startswith("/"):
             markup = with_channel_ids(markup)
         users = users_mentioned(markup)[:_NAMES_LOOKED_UP]
-        names = {
-            member.speaker.key: member.speaker.name
-            for member in await asyncio.gather(*map(self.people.member, users))
-        }
+        members = await asyncio.gather(*map(self.people.member, users))
+        names = {member.speaker.key: member.speaker.name for member in members}
         for channel in channels_unnamed(markup)[:_NAMES_LOOKED_UP]:
             place = await self.places.at(channel)
             # Slack hides a private channel's name from those who are not in it.

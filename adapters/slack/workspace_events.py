@@ -1,4 +1,4 @@
-"""Keeping the core's picture of the workspace true.
+"""Keeps the core in sync with the workspace.
 
 Memory follows a channel's visibility, and the events that announce a change can be missed. So every
 known channel is also looked up at the start, after a reconnection, and at intervals.
@@ -23,18 +23,18 @@ class WorkspaceEvents:
         self._platform_sync = wellkept.platform_sync
         self._workspace = workspace
         self._space = workspace.me.space
-        self._in_doubt = asyncio.Event()
+        self._stale = asyncio.Event()
 
     async def channel_changed(self, body: Json) -> None:
         channel = body["event"]["channel"]
-        await self._look_again(channel["id"] if isinstance(channel, dict) else channel)
+        await self._refresh(channel["id"] if isinstance(channel, dict) else channel)
 
     async def channel_rekeyed(self, body: Json) -> None:
         """Follow a private channel to the new id that sharing it has given it."""
         old, new = body["event"]["old_channel_id"], body["event"]["new_channel_id"]
         await self._platform_sync.channel_rekeyed(self._space, old, new)
         for key in (old, new):
-            await self._look_again(key)
+            await self._refresh(key)
 
     async def channel_deleted(self, body: Json) -> None:
         self._workspace.places.forget(body["event"]["channel"])
@@ -45,30 +45,30 @@ class WorkspaceEvents:
             self._workspace.places.forget_all()
 
     async def removed(self, body: Json) -> None:
-        """Start the grace period. Of the two events that come, either may be the last one heard."""
+        """Start the grace period. Of the two events that come, either may be the last received."""
         event = body["event"]
         if event["type"] == "app_uninstalled" or event.get("tokens", {}).get("bot"):
             await self._platform_sync.space_left(self._space)
             self._workspace.api.revoked.set()
 
     def missed_events(self) -> None:
-        """Trust nothing that was looked up before a gap in the connection."""
+        """Clear the caches and reconcile after a gap in the connection."""
         self._workspace.people.forget_all()
         self._workspace.places.forget_all()
-        self._in_doubt.set()
+        self._stale.set()
 
-    async def keep(self) -> None:
-        """Reconcile now and then, until cancelled."""
+    async def run(self) -> None:
+        """Reconcile periodically, until cancelled."""
         while True:
-            self._in_doubt.clear()
+            self._stale.clear()
             try:
                 await self._reconcile()
             except Exception as error:
                 report_error(error, "checking Slack's channels")
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._in_doubt.wait(), RECONCILE_SECONDS)
+                await asyncio.wait_for(self._stale.wait(), RECONCILE_SECONDS)
 
-    async def _look_again(self, key: str) -> None:
+    async def _refresh(self, key: str) -> None:
         self._workspace.places.forget(key)
         if any(known.key == key for known in await self._platform_sync.channels_of(self._space)):
             await self._platform_sync.channel_changed(await self._workspace.places.at(key))
@@ -77,10 +77,12 @@ class WorkspaceEvents:
         api = self._workspace.api
         await api.call("auth.test")  # An idle bot would not otherwise notice a revoked token.
         channels = await self._platform_sync.channels_of(self._space)
-        # Public ones first: only their memories travel.
-        for channel in sorted(channels, key=lambda one: one.visibility is not Visibility.PUBLIC):
+        # Public ones first: only their memories are visible in other channels.
+        for channel in sorted(
+            channels, key=lambda known: known.visibility is not Visibility.PUBLIC
+        ):
             if channel.visibility is not Visibility.DM:
-                await api.allowance.room_for("conversations.info")
+                await api.rate_limits.wait_for_capacity("conversations.info")
                 with suppress(SlackError):
-                    place = await self._workspace.places.afresh(channel.key)
+                    place = await self._workspace.places.refresh(channel.key)
                     await self._platform_sync.channel_changed(place)

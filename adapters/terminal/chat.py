@@ -1,4 +1,4 @@
-"""One person's chat: a line in, an answer out."""
+"""The terminal chat loop: reads a line and shows the answer."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
@@ -53,7 +53,7 @@ class Chat:
         self._screen.show(answer)
 
     async def whisper(self, answer: Answer) -> None:
-        """What is no answer to the line stays out of a pipe's answers."""
+        """Write to standard error, so that notices stay out of piped output."""
         Screen(Console(stderr=True)).show(answer, style="dim")
 
     async def _answer(self, line: str) -> None:
@@ -78,7 +78,7 @@ class Chat:
                 await self._message(line)
 
     def _nearest_command(self, word: str) -> str | None:
-        """A slip of the fingers must not become a message, which the model would see and keep."""
+        """Catch a mistyped command, which the model would otherwise see and remember."""
         names = first_words(self._wellkept.commands)
         return next(iter(get_close_matches(word[:100].lower(), names, n=1, cutoff=0.8)), None)
 
@@ -100,8 +100,8 @@ class Chat:
             self._screen.note(f"Saved as {save(answer.file, Path.cwd())}")
 
     async def _submit(self, form: Form, editor: Editor) -> Answer:
-        """Ask the form. If it is refused, it opens again with what was typed."""
-        self._screen.heading(form.title, "Enter goes on, Alt+Enter starts a line, Esc cancels")
+        """Prompt for a form and run it. If it fails, reopen it with the typed values."""
+        self._screen.heading(form.title, "Enter continues, Alt+Enter starts a line, Esc cancels")
         if (values := await editor.fill(form)) is None:
             return Answer("Cancelled.")
         typed = tuple(replace(field, value=values[field.name]) for field in form.fields)

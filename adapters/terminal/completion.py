@@ -19,7 +19,7 @@ OWN_COMMANDS = {
 
 
 def first_words(commands: Commands) -> dict[str, str]:
-    """Return each word that starts a command here, with what it is for."""
+    """Map each word that starts a command to its description."""
     return {f"/{commands.root_name(root)}": about for root, about in ROOTS.items()} | OWN_COMMANDS
 
 
@@ -39,7 +39,7 @@ class CommandCompleter(Completer):
             return _paths(rest)
         if found := self._command(root, rest):
             return _arguments(*found)
-        return _offer(rest, {each.name: each.description for each in self._under(root)})
+        return _offer(rest, {sub.name: sub.description for sub in self._subcommands(root)})
 
     async def get_completions_async(
         self, document: Document, complete_event: CompleteEvent
@@ -48,33 +48,34 @@ class CommandCompleter(Completer):
         root, _, rest = document.text_before_cursor.partition(" ")
         if found := self._command(root, rest):
             command, typed = found
-            if (first := _first(command)) and first.suggest:
+            if (first := _first_positional(command)) and first.suggest:
                 call = Call(self._place, self._speaker, f"{root} {command.name}")
                 for value in await self._commands.suggest(call, first.name, typed.lstrip('"')):
-                    yield Completion(_quoted(printable(value)), -len(typed))
+                    text = printable(value)
+                    yield Completion(f'"{text}"' if " " in text else text, -len(typed))
         for completion in self.get_completions(document, complete_event):
             yield completion
 
-    def _under(self, root: str) -> list[Command]:
+    def _subcommands(self, root: str) -> list[Command]:
         named = self._commands.root_name
         return [command for command in self._commands.all if f"/{named(command.root)}" == root]
 
     def _command(self, root: str, rest: str) -> tuple[Command, str] | None:
         """Return the command that has been named in full, and what is typed after it."""
         name, space, arguments = rest.partition(" ")
-        for command in self._under(root):
+        for command in self._subcommands(root):
             if not command.name or (space and command.name == name):
                 return command, arguments if command.name else rest
         return None
 
 
-def _first(command: Command) -> Parameter | None:
-    return next((each for each in command.parameters if each.positional), None)
+def _first_positional(command: Command) -> Parameter | None:
+    return next((param for param in command.parameters if param.positional), None)
 
 
 def _arguments(command: Command, typed: str) -> Iterator[Completion]:
-    first = _first(command)
-    if any(each.type is ValueType.FILE for each in command.parameters) and "=" not in typed:
+    first = _first_positional(command)
+    if any(param.type is ValueType.FILE for param in command.parameters) and "=" not in typed:
         yield from _paths(typed)
     elif first:
         yield from _offer(typed, _values(first))
@@ -88,7 +89,7 @@ def _arguments(command: Command, typed: str) -> Iterator[Completion]:
 
 
 def _may_be_named(parameter: Parameter, typed: str, *, prose: bool) -> bool:
-    """Keep the menu out of the way of somebody who is writing a sentence."""
+    """Return whether to offer `name=`. It is not offered in the middle of a sentence."""
     quoting = typed.count('"') % 2 or typed.count("“") > typed.count("”")
     writing = prose and " " in typed and len(typed.rpartition(" ")[2]) < 3
     needless = f"{parameter.name}=" in typed or (parameter.positional and "=" not in typed)
@@ -108,7 +109,3 @@ def _offer(typed: str, described: Mapping[str, str]) -> Iterator[Completion]:
 
 def _paths(typed: str) -> Iterable[Completion]:
     return PathCompleter(expanduser=True).get_completions(Document(typed), CompleteEvent())
-
-
-def _quoted(value: str) -> str:
-    return f'"{value}"' if " " in value else value

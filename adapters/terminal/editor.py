@@ -1,4 +1,4 @@
-"""Line editing. What was typed is recalled by the arrow keys, but never written to disk."""
+"""Line editing. Input history is kept in memory only."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -62,8 +62,7 @@ async def _fill(field: Field) -> str:
 
     session = _session(
         key_bindings=keys,
-        completer=_choices(list(by_label))
-        or (PathCompleter(expanduser=True) if field.file else None),
+        completer=_completer(field, list(by_label)),
         validator=_validator(field, list(by_label)),
         validate_while_typing=False,
     )
@@ -72,8 +71,10 @@ async def _fill(field: Field) -> str:
     return by_label.get(typed.strip(), typed.strip())
 
 
-def _choices(labels: list[str]) -> Completer | None:
-    return WordCompleter(labels, ignore_case=True, sentence=True) if labels else None
+def _completer(field: Field, labels: list[str]) -> Completer | None:
+    if labels:
+        return WordCompleter(labels, ignore_case=True, sentence=True)
+    return PathCompleter(expanduser=True) if field.file else None
 
 
 def _validator(field: Field, labels: Sequence[str]) -> Validator:
@@ -82,7 +83,7 @@ def _validator(field: Field, labels: Sequence[str]) -> Validator:
     def valid(typed: str) -> bool:
         return (not allowed or typed.strip() in allowed) if typed.strip() else not field.required
 
-    advice = f"Choose one of: {', '.join(labels)}" if labels else "This is needed. Esc cancels."
+    advice = f"Choose one of: {', '.join(labels)}" if labels else "This is required. Esc cancels."
     return Validator.from_callable(valid, advice, move_cursor_to_end=True)
 
 

@@ -1,4 +1,4 @@
-"""Files that the person names, and files that the bot hands over."""
+"""Reads attachments from disk, and saves files from the bot."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from bot.events import Attachment
 
 
 def attachment_at(typed: str) -> Attachment:
-    """Return the file at a path, as it is typed, quoted, or dropped on the window."""
+    """Return the file at a path that was typed, quoted, or dragged into the window."""
     bare = typed.strip().strip("\"'“”")
     spellings = (os.path.expanduser(text) for text in (bare, re.sub(r"\\(\W)", r"\1", bare)))  # noqa: PTH111
     path = next((Path(text) for text in spellings if os.path.isfile(text)), None)  # noqa: PTH113
@@ -28,7 +28,7 @@ def attachment_at(typed: str) -> Attachment:
 
 
 def save(file: File, folder: Path) -> Path:
-    """Write the file for its owner's eyes only, under a name that overwrites nothing."""
+    """Write the file under an unused name, readable only by its owner."""
     name = Path(re.sub(r"[^\w.-]+", "_", file.name).strip(".")[-60:] or "wellkept")
     numbered = (f"{name.stem}-{number}{name.suffix}" if number > 1 else name for number in count(1))
     path = next(folder / free for free in numbered if not os.path.lexists(folder / free))

@@ -1,4 +1,4 @@
-"""Where lines come from: a person at a terminal, or a pipe."""
+"""The input source: an interactive terminal or a pipe."""
 
 import sys
 from collections.abc import Iterator
@@ -9,24 +9,24 @@ LOCAL_MODES = 3
 
 
 class Keyboard(Protocol):
-    """Its methods raise `EOFError` when the input ends, or the person presses Ctrl+C or Ctrl+D."""
+    """Reads input. Methods raise `EOFError` at the end of input, or on Ctrl+C or Ctrl+D."""
 
     async def line(self) -> str:
-        """Return the next message. An `InputError` refuses one that cannot be used."""
+        """Return the next message. Raises `InputError` if it is unusable."""
 
     async def ask(self, question: str, default: str = "", *, secret: bool = False) -> str:
-        """Return the answer to a question."""
+        """Return the answer to a question, or `default` if it is blank."""
 
 
-def someone_is_typing() -> bool:
-    """Whether both ends are a terminal."""
+def is_interactive() -> bool:
+    """Whether stdin and stdout are both terminals."""
     return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
 
 
 @contextmanager
 def without_echo() -> Iterator[None]:
-    """Keep keys that are pressed during a reply from being drawn over it. They are not lost."""
-    if sys.platform == "win32" or not someone_is_typing():
+    """Turn off echo, so keys pressed during a reply are buffered instead of drawn over it."""
+    if sys.platform == "win32" or not is_interactive():
         yield
         return
     import termios

@@ -1,4 +1,4 @@
-"""Markdown for a terminal. No control character in the text may reach it, as it would obey them."""
+"""Renders Markdown for a terminal. Control characters are removed, since it would obey them."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,7 +12,7 @@ from rich.padding import Padding
 from rich.syntax import Syntax
 
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-"""With the overrides that reorder a line, and halves of characters. Tabs and newlines stay."""
+"""Includes bidirectional overrides and lone surrogates, but not tabs or newlines."""
 SEQUENCES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 
 
@@ -22,7 +22,7 @@ def printable(text: str) -> str:
 
 
 def parse(text: str) -> list[Token]:
-    """Parse as chat is written: `<b>` and `[1]: ...` are text, and a line break is one."""
+    """Parse chat-style Markdown: `<b>` and `[1]: ...` are text, and line breaks are kept."""
     parser = MarkdownIt(options_update={"html": False}).disable("reference")
     tokens = parser.enable(["strikethrough", "table"]).parse(printable(text))
     _make_printable(tokens)
@@ -38,7 +38,7 @@ def _make_printable(tokens: Iterable[Token]) -> None:
 
 
 def finished_blocks(text: str) -> tuple[str, str]:
-    """Split a reply under way into the blocks that can no longer change, and the rest."""
+    """Split a partial reply into the blocks that can no longer change, and the rest."""
     whole_lines = text.split("\n")[:-1]
     tokens = parse("\n".join(whole_lines))
     starts = [token.map[0] for token in tokens if token.level == 0 and token.map]
@@ -47,12 +47,14 @@ def finished_blocks(text: str) -> tuple[str, str]:
 
 
 class LeftHeading(Heading):
+    """A left-aligned heading."""
+
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         yield self.text
 
 
 class BareCode(CodeBlock):
-    """In the terminal's own colours, which suit its background, and with no frame to copy."""
+    """A code block in the terminal's own colours, with no frame to get in the way of copying."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         code = str(self.text).rstrip()

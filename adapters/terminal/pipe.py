@@ -1,4 +1,4 @@
-"""Lines from a pipe or a file, in whatever encoding it was written."""
+"""Reads lines from a pipe or a file, detecting the encoding."""
 
 import asyncio
 import codecs
@@ -16,7 +16,7 @@ CHUNK_BYTES = 2**16
 
 
 class Pipe:
-    """A `Keyboard` on a file descriptor. It answers a line without waiting for the next."""
+    """A `Keyboard` on a file descriptor. It returns a line without waiting for the next."""
 
     def __init__(self, descriptor: int = 0) -> None:
         self._descriptor = descriptor
@@ -54,7 +54,7 @@ class Pipe:
         self._lines.extend(line.rstrip(b"\r\n") for line in lines)
 
     async def _read(self) -> bytes:
-        """Read on a daemon thread: asyncio cannot watch a file, and would wait for its own."""
+        """Use a daemon thread: asyncio cannot watch a file, and joins its own threads at exit."""
         chunk: Future[bytes] = Future()
         chunk.set_running_or_notify_cancel()
 

@@ -14,13 +14,12 @@ from rich.theme import Theme
 from adapters.terminal.markdown import ChatMarkdown, finished_blocks, printable
 from bot.answers import Action, Answer
 
-WIDEST = 110
-"""Longer lines are hard to read."""
+WIDEST = 110  # Longer lines are hard to read.
 UNWRAPPED = 4000
 
 
 class Screen:
-    """A stream to write on. Everything that it is given is cleaned of control characters."""
+    """Writes to a console, with control characters removed."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
@@ -28,11 +27,11 @@ class Screen:
         self._styled = console.is_terminal and not console.is_dumb_terminal
 
     async def stream(self, pieces: AsyncIterator[str]) -> None:
-        """Show a reply as it comes. If that is cancelled, what has come stays."""
+        """Show a reply as it arrives. If cancelled, the partial reply stays."""
         await (self._stream_styled if self._styled else self._stream_plain)(pieces)
 
     def show(self, answer: Answer, style: str = "") -> None:
-        """Show the bot's own words, with what to type in place of each button."""
+        """Show an answer, with the command to type in place of each button."""
         self._print(ChatMarkdown(answer.text), style="yellow" if answer.failed else style)
         for item in answer.items:
             self._space()
@@ -44,12 +43,11 @@ class Screen:
         self._space()
 
     def note(self, sentence: str) -> None:
-        """Show a remark of the terminal's own."""
+        """Show a dimmed note from the terminal adapter."""
         self._print(Text(printable(sentence), "dim"))
         self._space()
 
     def heading(self, title: str, hint: str) -> None:
-        """Show a title, with a hint of which keys to press."""
         self._print(Text.assemble((printable(title), "bold"), (f"  {hint}", "dim")))
 
     async def _stream_plain(self, pieces: AsyncIterator[str]) -> None:
@@ -66,7 +64,7 @@ class Screen:
         rest, waiting = "", Spinner("dots", style="dim")
 
         def unfinished() -> RenderableType:
-            # What has scrolled out of sight could not be redrawn.
+            # Lines that have scrolled off screen cannot be redrawn.
             lines = self._lines(ChatMarkdown(rest))[-max(1, self._console.height - 2) :]
             return SegmentLines(lines, new_lines=True) if lines else waiting
 
@@ -91,8 +89,10 @@ class Screen:
 
     def _print_actions(self, actions: Sequence[Action]) -> None:
         texts = [
-            Text.assemble((printable(f"{each.label}: "), "dim"), (printable(each.command), "cyan"))
-            for each in actions
+            Text.assemble(
+                (printable(f"{action.label}: "), "dim"), (printable(action.command), "cyan")
+            )
+            for action in actions
         ]
         self._print(Padding(Columns(texts, padding=(0, 3)), (0, 0, 0, 2), expand=False))
 
@@ -107,9 +107,9 @@ class Screen:
     def _lines(self, renderable: RenderableType, style: str = "") -> list[list[Segment]]:
         width = min(self._console.width, WIDEST) if self._console.is_terminal else UNWRAPPED
         options = self._console.options.update(width=width)
-        look = self._console.get_style(style or "none")
+        base_style = self._console.get_style(style or "none")
         rendered = self._console.render_lines(renderable, options, pad=False)
-        lines = [_trimmed(list(Segment.apply_style(line, look))) for line in rendered]
+        lines = [_trimmed(list(Segment.apply_style(line, base_style))) for line in rendered]
         while lines and not lines[0]:
             del lines[0]
         while lines and not lines[-1]:

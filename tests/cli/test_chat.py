@@ -112,7 +112,7 @@ async def test_with_the_model_down_it_says_so_and_archives_later(host, claude):
     assert done.status == 0
     assert len(done.out.strip().splitlines()) == 1
     assert "will be archived the next time" in done.err
-    assert "1 job failed, to be tried again" in (await host.run("doctor")).out
+    assert "1 job failed, will retry" in (await host.run("doctor")).out
 
     claude.answer = None
     assert "None has failed" in (await host.run("doctor", "--retry")).out

@@ -20,7 +20,7 @@ async def test_init_checks_each_answer_and_doctor_then_finds_all_well(host, clau
     done = await host.run("init", input="\n".join(answers), env=env)
 
     assert done.status == 0, done
-    assert "FAULT Reply model" in done.out
+    assert "ERROR Reply model" in done.out
     assert "discord.com/oauth2/authorize" in done.out
     assert '"socket_mode_enabled": true' in done.out
     assert not any(secret in done.out for secret in (claude.key, discord.token, slack.bot_token))
@@ -79,9 +79,9 @@ async def test_doctor_names_every_fault_and_its_cure(host, discord, slack):
     lines = {line.partition(":")[0]: line for line in done.out.splitlines()}
     assert done.status == 1
     assert "chmod 600" in lines["note  Secrets"]
-    assert "wellkept.db" in lines["FAULT Database"]
-    assert "ANTHROPIC_API_KEY" in lines["FAULT Reply model"]
-    assert "DISCORD_TOKEN" in lines["FAULT Discord"]
+    assert "wellkept.db" in lines["ERROR Database"]
+    assert "ANTHROPIC_API_KEY" in lines["ERROR Reply model"]
+    assert "DISCORD_TOKEN" in lines["ERROR Discord"]
     assert "ok    Slack bot token" in lines
     assert "sk-ant-wrong" not in done.out
 

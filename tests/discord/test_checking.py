@@ -32,7 +32,7 @@ async def test_what_is_missing_is_named(service):
     service.message_content, service.permissions = False, 1 << 10 | 1 << 11
     found = await findings(service)
     assert (found["Discord intent"].ok, found["Discord intent"].advisory) == (False, True)
-    assert "fire no chips" in found["Discord intent"].detail
+    assert "trigger no chips" in found["Discord intent"].detail
     assert "lacks Send Messages in Threads, Read Message History" in (
         found["Discord permissions"].detail
     )

@@ -79,7 +79,7 @@ async def test_it_runs_without_message_content_and_says_what_that_costs(run, ser
     await run.start()
     await service.ready()
     assert await service.ask("hello") == "Noted."
-    assert "fire no chips" in run.told[0]
+    assert "trigger no chips" in run.told[0]
     assert len(service.gateway.logins) == 2
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from adapters.slack.routing import ERRAND
+from adapters.slack.routing import TASK_NAME
 from adapters.slack.serving import serve
 from tests.fakes.model import text_of
 from tests.fakes.slack import MENTION
@@ -47,8 +47,8 @@ class RunningBot:
 
     async def quiet(self):
         """Wait until all that Slack has sent is dealt with."""
-        while errands := [task for task in asyncio.all_tasks() if task.get_name() == ERRAND]:
-            await asyncio.wait(errands)
+        while tasks := [task for task in asyncio.all_tasks() if task.get_name() == TASK_NAME]:
+            await asyncio.wait(tasks)
 
     async def hears(self, user, channel, text, thread=None, **extra):
         message = await self.slack.write(user, channel, text, thread, **extra)

@@ -121,7 +121,7 @@ async def test_where_it_may_not_write_it_says_so_privately_and_keeps_the_message
     slack.channels[GENERAL].read_only = True
     await bot.asked(ANA, GENERAL, "quillfish")
     assert slack.said() == []
-    assert "may not write" in slack.whispered(ANA)[0].words
+    assert "can't write" in slack.whispered(ANA)[0].words
     assert len(slack.calls_to("chat.postMessage")) == 1
     assert "quillfish" in await bot.world.stored_text()
 

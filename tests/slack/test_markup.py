@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adapters.slack.blocks import messages
-from adapters.slack.mrkdwn import decided, defused, to_mrkdwn, to_plain
+from adapters.slack.mrkdwn import escape_mentions, to_mrkdwn, to_plain, trim_partial_mention
 from adapters.slack.plain_text import plain_text, without_opening_mention
 from bot.answers import Action, Answer, Item
 from tests.fakes.slack_rules import PING, check_message
@@ -73,21 +73,21 @@ def test_plain_words_lose_their_marks():
 
 def test_html_in_code_can_still_be_copied():
     page = "<!DOCTYPE html>\n<!-- a -->\n<p>me@example.com</p>"
-    assert defused(page) == page
+    assert escape_mentions(page) == page
 
 
 @quick
 @given(hostile)
 def test_nothing_that_leaves_mentions_anybody(text):
-    assert not PING.search(defused(text))
+    assert not PING.search(escape_mentions(text))
     assert not PING.search(to_mrkdwn(text))
-    assert defused(text).replace("\u200b", "") == text
+    assert escape_mentions(text).replace("\u200b", "") == text
 
 
 @quick
 @given(hostile, st.integers(0, 100))
 def test_what_was_streamed_is_never_taken_back(text, cut):
-    assert defused(text).startswith(defused(decided(text[:cut])))
+    assert escape_mentions(text).startswith(escape_mentions(trim_partial_mention(text[:cut])))
 
 
 @settings(quick, max_examples=30)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from adapters.delivery.pacing import Throttle
 from adapters.slack.api import CALLS_A_MINUTE, RateLimits, SlackError
-from adapters.slack.responder import working_sign
+from adapters.slack.responder import progress_reaction
 from adapters.slack.streaming import GrowingReply, ReplyAddress
 from tests.fakes.slack import ANA, GENERAL
 from tests.fakes.slack_state import TEAM
@@ -125,7 +125,7 @@ def test_spare_calls_never_reach_a_limit(method, limit):
     allowance = RateLimits(lambda: now)
     for tenth in range(3000):
         now = tenth / 10
-        if allowance.spares(method):
+        if allowance.has_capacity(method):
             allowance.spend(method)
             made.append(now)
     busiest = max(sum(start <= at < start + 60 for at in made) for start in made)
@@ -134,7 +134,7 @@ def test_spare_calls_never_reach_a_limit(method, limit):
 
 async def test_a_channel_that_it_may_not_write_in_is_not_retried(slack, deliver):
     slack.channels[GENERAL].read_only = True
-    with pytest.raises(SlackError, match="may not write"):
+    with pytest.raises(SlackError, match="can't write"):
         await deliver("One", " two", " three")
     assert len(slack.calls_to("chat.postMessage")) == 1
 
@@ -149,7 +149,7 @@ async def test_a_reply_that_is_cut_off_ends_its_stream(slack, deliver):
 
 async def test_the_working_sign_is_a_reaction_that_goes_again(slack, workspace):
     question = slack.add_message(ANA, GENERAL, "Question")
-    async with working_sign(workspace.api, GENERAL, question.ts):
+    async with progress_reaction(workspace.api, GENERAL, question.ts):
         await slack.until(lambda: question.reactions)
     assert not question.reactions
 
@@ -171,7 +171,7 @@ async def test_a_quick_reply_outlasts_a_passing_fault(slack, deliver, code):
 async def test_a_stream_whose_last_words_are_refused_is_ended_and_edited(slack, workspace, deliver):
     def calls_run_short():
         for _ in range(CALLS_A_MINUTE["chat.appendStream"]):
-            workspace.api.allowance.spend("chat.appendStream")
+            workspace.api.rate_limits.spend("chat.appendStream")
 
     slack.fail("chat.stopStream", "invalid_arguments")
     [reply] = await deliver("One", calls_run_short, " two", pause=0.1)

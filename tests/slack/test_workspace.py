@@ -168,7 +168,7 @@ async def test_a_redirect_is_followed_with_the_token_only_within_slack(slack, wo
 async def test_redirects_without_end_are_given_up(slack, workspace):
     file = slack.add_file("a.txt")
     slack.moved[file["id"]] = file["url_private_download"]
-    with pytest.raises(DeliveryError, match="would not hand over"):
+    with pytest.raises(DeliveryError, match="would not send"):
         await attachment(workspace.api, file).fetch()
 
 

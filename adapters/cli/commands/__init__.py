@@ -1,1 +1,1 @@
-"""One module a command. Each imports what it needs when it runs, so that `--help` is quick."""
+"""One module per command. Imports are deferred so that `--help` is fast."""

@@ -15,8 +15,8 @@ def backup(
 ) -> None:
     """Copy the database, even while the bot runs.
 
-    The copy shows one moment, and is a SQLite file on either engine. It is checked, and encrypted
-    if database.key is set.
+    The copy is a consistent snapshot in a SQLite file, on either engine. It is verified, and
+    encrypted if database.key is set.
     """
     import asyncio
 
@@ -30,9 +30,9 @@ def backup(
 def restore(
     context: typer.Context, file: Annotated[Path, typer.Argument(help="The backup.")]
 ) -> None:
-    """Check a backup, and put it in the database's place.
+    """Verify a backup and replace the database with it.
 
-    Stop the bot first. What the backup replaces is kept in the data folder.
+    Stop the bot first. The old database is kept in the data folder.
     """
     import asyncio
 
@@ -40,6 +40,6 @@ def restore(
 
     settings = settings_of(context)
     replaced = asyncio.run(backup.restore(settings.database, settings.home, file))
-    typer.echo(f"Restored {file}. Whatever was forgotten after it was made is known again.")
+    typer.echo(f"Restored {file}. Anything forgotten since that backup is remembered again.")
     if replaced:
-        typer.echo(f"What it replaced is kept, until you delete it, in {replaced}")
+        typer.echo(f"Until you delete it, the old database is kept in {replaced}")

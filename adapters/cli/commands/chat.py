@@ -17,7 +17,7 @@ def chat(
 ) -> None:
     """Chat in the terminal, or through a pipe.
 
-    One message or /command a line. End of input or Ctrl+C archives the conversation.
+    One message or /command per line. End of input or Ctrl+C archives the conversation.
     """
     from adapters.cli.chatting import hold_chat
     from bot.projects import DEFAULT_CHAT, DEFAULT_PROJECT, local_speaker, project_place

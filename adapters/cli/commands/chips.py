@@ -23,9 +23,8 @@ Book = Annotated[str, typer.Option(metavar="NAME", help="The chips of this book.
 def commands() -> typer.Typer:
     app = typer.Typer(help="Import, export and manage lorebooks.", no_args_is_help=True)
     app.command("import")(import_file)
-    app.command()(export)
-    app.command()(books)
-    app.command()(remove)
+    for command in (export, books, remove):
+        app.command()(command)
     app.command("global")(mark_global)
     return app
 
@@ -37,7 +36,7 @@ def import_file(
     space: Space = None,
     book: Annotated[str, typer.Option(metavar="NAME", help="A name for the book.")] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the report.")] = False,
-    persona: Annotated[bool, typer.Option("--persona", help="Make a persona of a card.")] = False,
+    persona: Annotated[bool, typer.Option("--persona", help="Import a card as a persona.")] = False,
     prune: Annotated[
         bool, typer.Option("--prune", help="Remove the book's chips that the file no longer has.")
     ] = False,
@@ -45,7 +44,7 @@ def import_file(
         bool, typer.Option("--global", help="Let the chips work in Discord DMs too.")
     ] = False,
 ) -> None:
-    """Make chips of a lorebook, even while the bot runs. Importing it again updates them."""
+    """Import a lorebook as chips, even while the bot runs. Importing again updates them."""
     from bot.chips.spaces import chosen_space
     from bot.lorebooks.importing import import_lorebook
     from bot.lorebooks.merging import ImportOptions
@@ -72,7 +71,7 @@ def export(
             "--format",
             metavar="wellkept|sillytavern",
             case_sensitive=False,
-            help="Wellkept's own loses nothing.",
+            help="Only wellkept keeps every field.",
         ),
     ] = "wellkept",
 ) -> None:
@@ -112,9 +111,9 @@ def mark_global(
     project: Project = None,
     space: Space = None,
     book: Book = "",
-    off: Annotated[bool, typer.Option("--off", help="Take the mark away.")] = False,
+    off: Annotated[bool, typer.Option("--off", help="Remove the global mark.")] = False,
 ) -> None:
-    """Mark chips as global, so that anyone can fire them in a Discord DM."""
+    """Mark chips as global, so that anyone can trigger them in a Discord DM."""
     if not (names or book):
         raise InputError("Name some chips, or a whole book with --book.")
     count = _in_space(
@@ -145,14 +144,14 @@ def _in_space(
 
 
 def _show(text: str) -> None:
-    """Names come from strangers' files, and must not steer the terminal."""
+    """Print text without control characters, since names come from untrusted files."""
     from adapters.terminal.markdown import printable
 
     typer.echo(printable(text))
 
 
 def _read(file: Path) -> bytes:
-    """Read no more than it takes to know that a file is too large."""
+    """Read at most one byte past the size limit."""
     from bot.lorebooks.book import BYTES_LIMIT
 
     try:

@@ -23,15 +23,13 @@ def check(context: typer.Context) -> None:
 
     settings = settings_of(context)
     asyncio.run(storage_for(settings.database, settings.home).check())
-    typer.echo(
-        "The database can be reached." if settings.database.url else "The database is sound."
-    )
+    typer.echo(f"The database {'can be reached' if settings.database.url else 'is intact'}.")
 
 
 def encrypt(
     context: typer.Context,
     change_key: Annotated[
-        bool, typer.Option("--change-key", help="It has another key now, which will be asked for.")
+        bool, typer.Option("--change-key", help="Ask for the old key, and replace it.")
     ] = False,
 ) -> None:
     """Encrypt the SQLite file with database.key. Stop the bot first."""
@@ -46,7 +44,7 @@ def encrypt(
     old_key = typer.prompt("The old key", hide_input=True).strip() if change_key else None
     asyncio.run(sqlite_storage(settings.database, settings.home).encrypt(old_key))
     typer.echo("Encrypted. Keep a copy of the key: without it nothing can be read.")
-    typer.echo("Earlier backups are as they were. Make a new one, and delete those.")
+    typer.echo("Earlier backups are unchanged. Make a new one, then delete the old ones.")
 
 
 def to_postgres(context: typer.Context) -> None:
@@ -61,4 +59,6 @@ def to_postgres(context: typer.Context) -> None:
     settings = settings_of(context)
     rows = asyncio.run(copy_to_postgres(settings.database, settings.home))
     typer.echo(f"Copied {rows:,} rows, and verified each. Start the bot as before.")
-    typer.echo(f"Forgetting no longer reaches wellkept.db in {settings.home}: delete it when sure.")
+    typer.echo(
+        f"Forgetting no longer affects wellkept.db in {settings.home}. Delete it when ready."
+    )

@@ -7,14 +7,12 @@ from adapters.cli.invocation import settings_of, sources_of, with_wellkept
 
 def doctor(
     context: typer.Context,
-    retry: Annotated[
-        bool, typer.Option("--retry", help="First run the failed jobs again.")
-    ] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="Retry failed jobs first.")] = False,
 ) -> None:
-    """Check everything, and name the cure for each fault.
+    """Check the setup and say how to fix each problem.
 
     It checks the settings, the database, failed jobs, the models, and each platform's token,
-    intents, permissions and scopes. The exit status is 1 if there is a fault.
+    intents, permissions and scopes. The exit status is 1 if there is a problem.
     """
     import asyncio
 

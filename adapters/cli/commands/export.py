@@ -12,11 +12,11 @@ if TYPE_CHECKING:
 def export(
     context: typer.Context,
     to: Annotated[
-        Path, typer.Option(metavar="DIR", help="Where the project's folder goes. By default, here.")
+        Path, typer.Option(metavar="DIR", help="Where to write. By default, here.")
     ] = Path(),
     project: Project = None,
     overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier export, edited or not.")
+        bool, typer.Option("--overwrite", help="Replace an earlier export, even if edited.")
     ] = False,
 ) -> None:
     """Write a project's notes as text files, with an XML index."""

@@ -12,15 +12,14 @@ if TYPE_CHECKING:
 def import_data(
     context: typer.Context,
     path: Annotated[
-        Path,
-        typer.Argument(help="A chatmemory database, or a folder from `wellkept export`."),
+        Path, typer.Argument(help="A chatmemory database, or a folder from `wellkept export`.")
     ],
     keys: Annotated[
         list[str] | None,
         typer.Option(
             "--encryption-key",
             metavar="KEY",
-            help="Opens a chatmemory database's encrypted rows. Repeat it for several.",
+            help="Decrypts a chatmemory database's rows. Repeat for several keys.",
         ),
     ] = None,
     space: Annotated[
@@ -30,7 +29,7 @@ def import_data(
         str | None, typer.Option(metavar="NAME", help="The project for a folder, if not its own.")
     ] = None,
 ) -> None:
-    """Bring data in. Importing the same again adds nothing."""
+    """Import data. Importing it again adds no duplicates."""
     from adapters.terminal.markdown import printable
 
     async def work(wellkept: "Wellkept") -> object:

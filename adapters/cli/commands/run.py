@@ -8,23 +8,19 @@ from adapters.cli.invocation import settings_of
 def run(
     context: typer.Context,
     worker_only: Annotated[
-        bool, typer.Option("--worker-only", help="Only archive, beside other processes that serve.")
+        bool, typer.Option("--worker-only", help="Only archive, while other processes serve.")
     ] = False,
-    host: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="In place of web.host.")
-    ] = None,
-    port: Annotated[
-        int | None, typer.Option(metavar="NUMBER", help="In place of web.port.")
-    ] = None,
+    host: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Overrides web.host.")] = None,
+    port: Annotated[int | None, typer.Option(metavar="NUMBER", help="Overrides web.port.")] = None,
     key: Annotated[
         str | None,
-        typer.Option("--key", metavar="KEY", help="In place of ANTHROPIC_API_KEY, which is safer."),
+        typer.Option("--key", metavar="KEY", help="Overrides ANTHROPIC_API_KEY, which is safer."),
     ] = None,
 ) -> None:
     """Start the bot, the web interface and the API.
 
     It connects to every platform that has tokens. With none, in a terminal, it opens a chat there.
-    Ctrl+C or SIGTERM lets the replies under way finish.
+    Ctrl+C or SIGTERM lets replies in progress finish.
     """
     import asyncio
 

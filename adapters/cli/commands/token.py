@@ -19,7 +19,7 @@ def create(
     space: Annotated[
         str, typer.Option(metavar="NAME", help="The only API space that it can reach.")
     ] = "default",
-    read_only: Annotated[bool, typer.Option("--read-only", help="Let it change nothing.")] = False,
+    read_only: Annotated[bool, typer.Option("--read-only", help="Allow only reads.")] = False,
 ) -> None:
     """Make a token, and write it to standard output. It is never shown again."""
     token, secret = with_wellkept(
@@ -31,7 +31,7 @@ def create(
 
 
 def show(context: typer.Context) -> None:
-    """List the tokens: name, space, access and the day that each was made."""
+    """List the tokens: name, space, access and creation date."""
     tokens = with_wellkept(context, lambda bot: bot.core.tokens.all())
     if not tokens:
         typer.echo("There are no API tokens. To make one, run: wellkept token create", err=True)
