@@ -43,7 +43,7 @@ async def sign_in(api: Api) -> Identity:
     if not token:
         raise WellkeptError(f"Slack has no bot token: {BOT_TOKEN_HINT}")
     if token.startswith(("xoxp-", "xapp-")):
-        raise WellkeptError(f"Slack's bot token is the wrong kind: {BOT_TOKEN_HINT}")
+        raise WellkeptError(f"Slack's bot token is of another kind: {BOT_TOKEN_HINT}")
     try:
         me = await api.request("auth.test")
     except SlackError as error:

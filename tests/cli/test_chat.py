@@ -115,7 +115,7 @@ async def test_with_the_model_down_it_says_so_and_archives_later(host, claude):
     assert "1 job failed, will retry" in (await host.run("doctor")).out
 
     claude.answer = None
-    assert "None has failed" in (await host.run("doctor", "--retry")).out
+    assert "No failed jobs" in (await host.run("doctor", "--retry")).out
     assert summaries(host) == 1
     assert "I keep bees" in claude.requests[-1].text
 

@@ -21,7 +21,7 @@ async def test_a_good_set_up_has_no_fault(slack):
     ("changes", "cure"),
     [
         ({"bot_token": "xoxb-wrong"}, "SLACK_BOT_TOKEN"),
-        ({"bot_token": "xoxp-a-persons"}, "the wrong kind"),
+        ({"bot_token": "xoxp-a-persons"}, "of another kind"),
         ({"bot_token": ""}, "SLACK_BOT_TOKEN"),
         ({"app_token": "xapp-wrong"}, "SLACK_APP_TOKEN"),
         ({"app_token": "xoxb-stand-in"}, "SLACK_APP_TOKEN"),
