@@ -9,13 +9,13 @@
 discord:
   # The bot's token, which turns Discord on. Usually given as DISCORD_TOKEN.
   #token:
-  # Where the REST API is, for a proxy.
+  # The REST API's URL. Change it to use a proxy.
   #api_url: https://discord.com/api/v10
-  # Where the gateway is, for a proxy. Unset, Discord is asked.
+  # The gateway's URL, for a proxy. If unset, Discord provides it.
   #gateway_url:
-  # The time between edits of streamed replies in one channel. Below 1, Discord slows them.
+  # Seconds between edits of streamed replies in a channel. Below 1, Discord throttles them.
   #edit_seconds: 1.2
-  # How many shards there are, over all processes. Unset, as many as Discord recommends.
+  # The total number of shards in all processes. If unset, Discord's recommendation is used.
   #shard_count:
   # The shards that this process runs, counted from 0. If none are listed, all of them.
   #shard_ids: []
@@ -26,11 +26,11 @@ slack:
   #bot_token:
   # The app-level token (xapp-...) for Socket Mode. Usually given as SLACK_APP_TOKEN.
   #app_token:
-  # Checks requests in HTTP mode. Usually given as SLACK_SIGNING_SECRET.
+  # Verifies requests in HTTP mode. Usually given as SLACK_SIGNING_SECRET.
   #signing_secret:
-  # Where the Web API is, for a proxy or GovSlack.
+  # The Web API's URL. Change it for a proxy or GovSlack.
   #api_url: https://slack.com/api/
-  # How many Socket Mode connections to hold. A second one covers while the first reconnects.
+  # How many Socket Mode connections to open. A second one works while the first reconnects.
   #connections: 1
   # The HTTPS address at which Slack reaches `host` and `port`. It turns HTTP mode on.
   #public_url:
@@ -38,10 +38,10 @@ slack:
   #host: 127.0.0.1
   # The port to listen on in HTTP mode.
   #port: 8125
-  # The least time between two additions to a streamed reply.
+  # The minimum time between updates to a streamed reply.
   #edit_seconds: 1
 
-# The account that Claude is reached with.
+# The Anthropic account used for Claude.
 anthropic:
   # Also ANTHROPIC_API_KEY. With a key, Claude is used.
   #api_key:
@@ -53,15 +53,15 @@ models:
   # The model that talks to people. Unset: Claude Sonnet with an Anthropic key, and otherwise a
   # local model.
   reply:
-    # `openai` is any OpenAI-compatible server, and `local` runs in this process. `auto` decides by
-    # the other keys: a `base_url` means `openai`, an Anthropic key `claude`, nothing `local`.
+    # `openai` is any OpenAI-compatible server, and `local` runs in this process. `auto` picks
+    # `openai` if `base_url` is set, `claude` if there is an Anthropic key, and otherwise `local`.
     #provider: auto
     # The server's name for the model. For `local`, the path of a GGUF file, or its name on Hugging
     # Face as owner/repository or owner/repository/file.gguf.
     #name:
     # The server's address, such as http://localhost:11434/v1 for Ollama.
     #base_url:
-    # The key for this server. It is sent to no other.
+    # The API key. It is sent only to this server.
     #api_key:
     # How long one answer may take, retries included. Unset: 120 for Claude, otherwise 300.
     #deadline_seconds:
@@ -75,9 +75,9 @@ models:
     #effort:
     # Processor threads for a local model. Unset: half of the cores, and at most 8.
     #threads:
-    # Use short prompts and check the answers harder. Unset: on below 3 billion parameters.
+    # Use short prompts and stricter checks on answers. Unset: on below 3 billion parameters.
     #small:
-    # Let the model use tools. Unset: on, but for local and small models.
+    # Let the model use tools. Unset: on, except for local and small models.
     #tools:
     # Show the model attached images. Unset: on for Claude only.
     #images:
@@ -91,14 +91,14 @@ models:
   choices:
     # One model, and the server that runs it. It takes the same keys as `models.reply`.
     #NAME:
-  # Dollars a million tokens by model name, as `{input: 2, output: 10}`. The default Claude models
+  # Dollars per million tokens by model name, as `{input: 2, output: 10}`. The default Claude models
   # are known already. A model with no price counts as free.
   prices:
-    # What a model costs, in dollars a million tokens.
+    # What a model costs, in dollars per million tokens.
     #NAME:
-      # For tokens of the prompt.
+      # The price of prompt tokens.
       #input:
-      # For tokens of the answer.
+      # The price of answer tokens.
       #output:
       # For tokens read from the provider's cache. Unset: a tenth of `input`.
       #cache_read:
@@ -107,26 +107,26 @@ models:
 
 # Personas by name. The one named `default` is used until an admin picks another.
 personas:
-  # A way for the bot to behave.
+  # A personality for the bot.
   #NAME:
     # Added to the system prompt.
     #instructions:
     # Messages that open each conversation, alternately the user's and the bot's.
     #examples: []
-    # In place of `examples`, a `module:function` that returns them. It may take the name.
+    # Instead of `examples`, a `module:function` that returns them. It may take the persona name.
     #examples_from:
 
-# How the bot converses.
+# How the bot chats.
 chat:
   # What the bot calls itself.
   #name: Wellkept
-  # For people and spaces that have not set their own.
+  # The time zone for people and spaces that have not set their own.
   #timezone: UTC
-  # Messages from one person this close together get one answer, on Discord and Slack.
+  # On Discord and Slack, one person's messages sent this close together get one answer.
   #burst_seconds: 0.8
-  # How much of the conversation goes into a prompt. Past it, the older half is dropped.
+  # How much of the conversation goes into a prompt. Above this, the older half is dropped.
   #history_characters: 48000
-  # How many recent messages not meant for the bot it sees in passing. They are never stored.
+  # How many recent messages not meant for the bot it reads as context. They are never stored.
   #bystander_messages: 6
 
 # What is remembered, and how much of it goes into a prompt.
@@ -139,17 +139,17 @@ memory:
   #conversation_hours: 12
   # How many days of a person's summaries go into the prompt.
   #summary_days: 5
-  # The turn from which they do. A first reply without them sets an example of not dwelling.
+  # The turn at which summaries start. Leaving them out at first helps the bot not to dwell.
   #summaries_from_turn: 2
-  # The budget for facts. Past it the most relevant go in, and none is deleted.
+  # The prompt budget for facts. Above it, the most relevant are used. None is deleted.
   #fact_characters: 4000
   # How many notes Memory Assist attaches to a message.
   #notes_attached: 2
-  # The budget for notes and recalled text together: about four characters to a token.
+  # The prompt budget for notes and recalled text together. A token is about four characters.
   #attached_characters: 6000
-  # Forget every message, fact, summary and note older than this. Unset, they are kept.
+  # Delete messages, facts, summaries and notes older than this. If unset, they are kept.
   #retention_days:
-  # How long a server's or workspace's memory outlasts the bot's removal from it.
+  # How long a server's or workspace's data is kept after the bot is removed from it.
   #leave_grace_days: 7
 
 # How past messages are found and attached to a new one.
@@ -160,27 +160,27 @@ recall:
   #max_results: 6
   # The most recalled text attached to one reply. A CJK character counts as three.
   #max_characters: 3000
-  # How long a reply waits for a history that is still being indexed after a start.
+  # How long a reply waits for history that is still being indexed after startup.
   #wait_seconds: 1.0
-  # Past this size, the indexes searched least recently leave memory until next needed. One that is
-  # over a quarter of it, and was searched within the hour, stays and is not counted.
+  # The memory budget for indexes. Above it, the least recently searched are unloaded until needed.
+  # One that is over a quarter of the budget and was searched in the last hour is exempt.
   #index_megabytes: 256
   # A stronger embedder, to match by meaning in languages other than English.
   #embedder:
-    # The endpoint's base, such as `http://localhost:11434/v1`.
+    # The endpoint's base URL, such as `http://localhost:11434/v1`.
     #url:
     # The embedding model. Vectors are rebuilt in the background when this changes.
     #model:
     # The endpoint's key, if it needs one.
     #api_key:
-    # How long a search waits for the endpoint before it goes on without it.
+    # How long a search waits for the endpoint before continuing without it.
     #timeout_seconds: 1.5
 
-# Lore that joins the prompt on a keyword.
+# Background text that is added to the prompt when a keyword appears.
 chips:
-  # The budget for active chips. Past it the least recently fired leaves.
+  # The prompt budget for active chips. Above it, the least recently triggered is dropped.
   #active_characters: 12000
-  # Whether the bot's own words fire chips.
+  # Whether the bot's own replies trigger chips.
   #fired_by_replies: false
 
 # The names of the root commands, in case another app has taken one.
@@ -198,27 +198,27 @@ commands:
 access:
   # Servers and workspaces.
   spaces:
-    # If any are listed, only these.
+    # If not empty, only these ids are allowed.
     #allow: []
-    # Never these.
+    # These ids are always denied.
     #deny: []
   # Channels, with their threads.
   channels:
-    # If any are listed, only these.
+    # If not empty, only these ids are allowed.
     #allow: []
-    # Never these.
+    # These ids are always denied.
     #deny: []
   # Discord roles. A DM carries no roles, so with an allow list DMs need `users.allow`.
   roles:
-    # If any are listed, only these.
+    # If not empty, only these ids are allowed.
     #allow: []
-    # Never these.
+    # These ids are always denied.
     #deny: []
-  # People. Where users or roles are allowed, being on either list is enough.
+  # Users. If users or roles have an allow list, being on either list is enough.
   users:
-    # If any are listed, only these.
+    # If not empty, only these ids are allowed.
     #allow: []
-    # Never these.
+    # These ids are always denied.
     #deny: []
   # Whether the bot answers direct messages.
   #dms: true
@@ -228,27 +228,27 @@ access:
   #chip_editors: []
   # Other bots that may talk to this one. All others are ignored.
   #bots: []
-  # Whether webhook messages count as speakers, as proxy bots need.
+  # Whether webhook messages count as coming from people. Proxy bots need this.
   #webhooks: false
   # The most replies in a row to bots and webhooks, until a human writes in the channel.
   #bot_replies: 3
 
-# Rates, and spending in dollars for each UTC day, archiving included. `null` lifts one.
+# Rate limits, and dollar limits per UTC day that include archiving. `null` removes a limit.
 limits:
   # Messages answered for one person. The terminal and the web interface have no rate limit.
   #person_messages_per_minute: 20
   # Messages answered in one server or workspace.
   #space_messages_per_minute: 200
-  # Messages answered in all.
+  # Messages answered in total.
   #total_messages_per_minute: 1000
-  # What one person may cost.
+  # The daily spending limit for one person.
   #person_daily_dollars: 5
-  # What one space may cost.
+  # The daily spending limit for one space.
   #space_daily_dollars: 25
-  # What everything may cost.
+  # The total daily spending limit.
   #total_daily_dollars: 50
 
-# Where everything is kept. By default that is `wellkept.db` in the data folder.
+# Where data is stored. The default is `wellkept.db` in the data folder.
 database:
   # A `postgresql://` URL to use in place of SQLite. It needs the `postgres` extra.
   #url:
@@ -259,26 +259,26 @@ database:
 
 # What `wellkept run` writes to standard error. No level logs a message's text or a secret.
 logging:
-  # `json` writes one object a line, for a log collector.
+  # `json` writes one object per line, for a log collector.
   #format: plain
-  # The least severe entry to write.
+  # The lowest severity that is logged.
   #level: info
 
 # The web interface and the HTTP API.
 web:
   # Whether `wellkept run` serves them.
   #enabled: true
-  # The address to listen on. 0.0.0.0 lets other machines in.
+  # The address to listen on. 0.0.0.0 accepts connections from other machines.
   #host: 127.0.0.1
-  # The port to listen on. 0 takes any that is free.
+  # The port to listen on. 0 picks a free port.
   #port: 8124
-  # The owner's token. Unset, one is made and kept in the data folder as `owner-token`.
+  # The owner's token. If unset, one is generated in the data folder, as `owner-token`.
   #token:
-  # Names by which the server is reached, besides localhost and IP addresses. `*` matches any.
+  # Host names that the server accepts, besides localhost and IP addresses. `*` matches any.
   #allowed_hosts: []
   # Lets programs on this machine use the chatmemory routes without a token.
   #open_chatmemory: false
-  # The most that one request may hold.
+  # The maximum size of a request body.
   #body_megabytes: 32
-  # For each API token. The owner's token has no limit, and `null` lifts this one.
+  # The rate limit for each API token, or `null` for none. The owner's token has no limit.
   #requests_per_minute: 12000
