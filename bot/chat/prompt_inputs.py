@@ -19,6 +19,8 @@ class Attached:
     item: Message | Memory
     score: float
     text: str = field(repr=False)
+    later_word: bool = False
+    """It follows up an earlier recalled message, and may change what that one says."""
 
 
 @dataclass(frozen=True, slots=True)

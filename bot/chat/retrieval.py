@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from bot.chat.named_channels import in_named_channels
 from bot.chat.note_selection import attach_notes, attach_recalled, follow_ups_to, notes_behind
 from bot.chat.prompt_inputs import Attached, PromptInputs, tail, trimmed
 from bot.chips.activation import Activation, chips_budget
@@ -112,7 +113,9 @@ class Retriever:
         before = [line for line in recent if line not in request.text]
         previous = before[-1][:QUERY_CHARACTERS] if before else ""
         query = Query(text, self.clock(), visit.zone, visit.person.id, previous)
-        return await self.recall.relevant_to(visit.audience, query, skip)
+        named = await in_named_channels(self.database, visit.scene.space.id, query)
+        there = await self.recall.relevant_to(visit.audience, named, skip) if named else []
+        return there or await self.recall.relevant_to(visit.audience, query, skip)
 
     async def _attached(
         self,

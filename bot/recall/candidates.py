@@ -12,7 +12,7 @@ import numpy as np
 from bot.recall.arrays import Floats, Rows, joined
 from bot.recall.dates import seconds_since
 from bot.recall.index.postings import SimilarWords
-from bot.recall.index.reply_links import AFTER, BEFORE, REACH
+from bot.recall.index.reply_links import AFTER, BEFORE, REACH, RESPONSE
 from bot.recall.index.segment import Segment
 from bot.recall.query import ParsedQuery
 
@@ -39,7 +39,15 @@ def select_rows(
     if parsed.spans:
         times = segment.rows["time"][: segment.length]
         cued.append(np.flatnonzero(seconds_since(parsed.spans, times) < 0))
+    allowed = None
+    if parsed.filters.is_filtered:
+        allowed = parsed.filters.allows(segment.rows[: segment.length])
+        cued = [*(cue_rows[allowed[cue_rows]] for cue_rows in cued), np.flatnonzero(allowed)]
+        nearness = None if nearness is None else nearness * allowed
     rows, scores = _by_words(segment, parsed, alike)
+    if allowed is not None:
+        wanted = allowed[rows] | allowed[segment.links.table[rows, RESPONSE]]
+        rows, scores = rows[wanted], scores[wanted]
     for cue_rows in cued:
         scores[np.isin(rows, cue_rows)] *= _CUE_BOOST
     best = rows[_top(scores, _BEST_BY_WORDS)]

@@ -11,6 +11,7 @@ from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, joined, unit
 from bot.recall.candidates import select_rows, term_frequency
 from bot.recall.index.features import IN_QUESTION
 from bot.recall.index.postings import SimilarWords
+from bot.recall.index.reply_links import PROMPT
 from bot.recall.index.segment import WORD_SHIFT, Segment
 from bot.recall.query import ParsedQuery
 from bot.records import Ref
@@ -50,16 +51,18 @@ class Matches:
         self.rows = segment.rows.take(self.numbers)
         self.links = self._indexes(segment.links.table.take(self.numbers, axis=0))
         self.conversations = np.unique(self.rows["conversation"], return_inverse=True)[1]
-        self.eligible = self.rows["kept"].copy()
-        self.eligible[segment.places_of(skip, self.rows)] = False
-        self.nearness = None if self.cosines is None else self.cosines[self.numbers] * self.eligible
+        readable = self.rows["kept"].copy()
+        readable[segment.places_of(skip, self.rows)] = False
+        # A row that is filtered out is still context: it may be the question that a result answers.
+        self.eligible = readable & parsed.filters.allows(self.rows)
+        self.nearness = None if self.cosines is None else self.cosines[self.numbers] * readable
 
         terms, rows, asked, similarity = self._occurrences(alike)
         elsewhere = np.zeros(len(alike))
         if len(self.rows) < segment.length:
             here = np.bincount(terms, similarity**2, len(alike))
             elsewhere = ([term_frequency(segment, words) for words in alike] - here).clip(min=0)
-        similarity *= self.eligible[rows]
+        similarity *= readable[rows]
         self.anywhere = _max_table(len(alike), len(self.rows), terms, rows, similarity)
         self.stated = _max_table(len(alike), len(self.rows), terms, rows, similarity * ~asked)
         self.by_conversation = _max_table(
@@ -68,6 +71,12 @@ class Matches:
         self.in_rows = Frequency.of(self.anywhere, segment.length, elsewhere)
         conversations = segment.links.conversations
         self.in_conversations = Frequency.of(self.by_conversation, conversations, elsewhere)
+
+    def best_coverage(self, shares: Floats) -> float:
+        """Return the largest share of the query in a possible result, or in what it answers."""
+        covered = shares @ self.anywhere
+        covered = np.maximum(covered, covered.take(self.links[:, PROMPT]))
+        return float(covered.max(where=self.eligible, initial=0))
 
     def naming(self, names: list[str]) -> Rows:
         """Return the rows that contain any of these names."""
@@ -131,7 +140,7 @@ class Scale:
             conversations / (conversations.sum() + _EPSILON),
             unit(messages @ reading.directions),
             float(messages.sum() / np.log(2 + sum(match.segment.kept for match in matches))),
-            max(_EPSILON, *(float((shares @ match.anywhere).max()) for match in matches)),
+            max(_EPSILON, *(match.best_coverage(shares) for match in matches)),
             *_cosine_stats(matches),
         )
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from bot.recall.arrays import Floats, unit
 from bot.recall.dates import Span, read_dates
+from bot.recall.filters import Filters
 from bot.recall.index.speakers import BOT, Speakers
 from bot.recall.word_vectors import DIMENSIONS, WordVectors
 from bot.text import lexicon
@@ -51,8 +52,8 @@ _FOLLOW_UP = re.compile(r"\W*(?:and|what about|how about|y|et|und|а)\b")
 
 
 @dataclass(frozen=True, slots=True)
-class Query:
-    """The text to search for, with the asker's time and identity."""
+class Query(Filters):
+    """The text to search for, with the asker's time and identity, and any filters."""
 
     text: str = field(repr=False)
     now: datetime
@@ -84,6 +85,7 @@ class ParsedQuery:
     asks_number: bool
     asks_name: bool
     asks_several: bool
+    filters: Filters = field(default_factory=Filters)
 
 
 def read_query(
@@ -117,11 +119,15 @@ def read_query(
         small_talk=not (content or borrowed or (asks and (spans or of_self))),
         asks=asks,
         personal=bool(subjects) or not _WE.isdisjoint(words),
-        looks_back=bool(borrowed) or not own or not lexicon.ABOUT_ASKING.isdisjoint(words),
+        looks_back=bool(borrowed)
+        or not own
+        or not lexicon.ABOUT_ASKING.isdisjoint(words)
+        or (asks and query.is_filtered),
         asks_when=bool(_ASKS_WHEN.search(folded)),
         asks_number=bool(_ASKS_NUMBER.search(folded)),
         asks_name=bool(_ASKS_NAME.search(folded)),
         asks_several=bool(_ASKS_SEVERAL.search(folded)),
+        filters=query,
     )
 
 

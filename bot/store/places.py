@@ -94,6 +94,15 @@ async def channels_of(session: Session, space_id: int) -> list[Channel]:
     return [_channel(row) for row in rows]
 
 
+async def ids_with_names(session: Session, space_id: int, names: set[str]) -> frozenset[int]:
+    """Return the channels that have these lower-case names, and the threads under them."""
+    sql = """
+        SELECT c.id FROM channels c LEFT JOIN channels parent ON parent.id = c.parent_id
+        WHERE c.space_id = :space AND (LOWER(c.name) IN :names OR LOWER(parent.name) IN :names)
+    """
+    return frozenset(row[0] for row in await session.rows(sql, space=space_id, names=names))
+
+
 async def channels_after(session: Session, space_id: int, after: int, limit: int) -> list[Channel]:
     sql = "SELECT * FROM channels WHERE space_id = :space AND id > :after ORDER BY id LIMIT :limit"
     rows = await session.rows(sql, space=space_id, after=after, limit=limit)

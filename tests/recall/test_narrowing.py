@@ -31,8 +31,8 @@ def ask():
     segment = Segment(word_vectors)
     segment.add(history.messages)
 
-    def ask(text, skip=()):
-        query = Query(text, NOW, UTC, history.people["Ana"])
+    def ask(text, skip=(), **filters):
+        query = Query(text, NOW, UTC, history.people["Ana"], **filters)
         refs = [message.ref for message in history.messages if message.text in skip]
         comparison = Comparison(
             [segment], read_query(query, [segment.speakers], word_vectors), refs
@@ -50,6 +50,11 @@ def test_a_rare_word_brings_the_answer_that_follows_it(ask):
 
 def test_a_common_word_is_found_by_its_speaker(ask):
     assert ask("which is my train?")[0] == "my train is the 7:15"
+
+
+def test_a_filter_applies_before_the_best_are_chosen(ask):
+    until = LONG_AGO + timedelta(days=2)
+    assert ask("was the train late again?", until=until)[0] == "my train is the 7:15"
 
 
 def test_a_day_is_found_with_no_word(ask):

@@ -27,6 +27,7 @@ WORD_SHIFT = 1
 
 _ROW = np.dtype(
     [("id", "i8"), ("time", "f8"), ("speaker", "i8"), ("first_word", "i4"), ("conversation", "i4")]
+    + [("channel", "i4")]
     + [(name, "f4") for name in ("words", "new_words", "telling", "about_self", "turn")]
     + [(name, "?") for name in ("has_time", "has_number", "has_name", "kept")]
     + [("kind", "i1")],
@@ -145,7 +146,8 @@ class Segment:
         greeted = {vocabulary.numbers[name] for name in names if name.capitalize() in item.text}
         weights = [0 if word in greeted else vocabulary.weights[word] for word in words]
         self.rows[row] = (
-            *(item.id, time, speaker, len(self._occurrences), placed.conversation, len(words)),
+            *(item.id, time, speaker, len(self._occurrences), placed.conversation),
+            *(item.channel_id, len(words)),
             math.log1p(len(vocabulary) - known),
             sum(weights) / (len(words) + 2),
             *(features.about_self, placed.turn),
