@@ -76,6 +76,10 @@ class Recall:
             )
             return []
 
+    async def index_pending(self) -> None:
+        """Bring the index up to date. Call it at the end of an import, not after each batch."""
+        await self.catch_up()
+
     async def catch_up(self) -> None:
         """Remove from the index, now, everything that has been deleted from the database."""
         await self._cache.drop_removed()
