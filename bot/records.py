@@ -130,6 +130,10 @@ class Conversation:
     turns: int
     examples: tuple[str, ...] | None
     """Alternating user and bot lines. None until loaded from the persona."""
+    draws_facts: bool = True
+    """False for a team's history, which is never read for personal facts."""
+    from_history: bool = False
+    """It had already ended when it was stored."""
 
 
 class Message(NamedTuple):

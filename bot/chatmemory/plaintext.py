@@ -15,7 +15,7 @@ from bot.context import SpeakerContext
 from bot.events import Post, Speaker
 from bot.memory.facts import current_facts
 from bot.memory.forgetting import Deletion
-from bot.operations.history import Batch
+from bot.operations.api_history import Batch
 from bot.records import Kind, Memory, Message, Source
 from bot.store import chatmemory, memories, provenance, removal
 from bot.store.database import Session

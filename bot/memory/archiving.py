@@ -81,7 +81,7 @@ class Archiver:
     async def _ask(self, inputs: _Inputs, bill: Bill) -> tuple[str, list[Extracted]]:
         conversation, transcript = inputs.conversation, inputs.transcript
         summary = await summarise(self.model, transcript, bill.meter, story=conversation.story)
-        if conversation.story:
+        if conversation.story or not conversation.draws_facts:
             return summary, []
         return summary, await extract(
             self.model, transcript, inputs.known, bill.meter, after=conversation.mined_to

@@ -1,13 +1,25 @@
 """Checks whose data may be stored. Checks run in the writing transaction, to avoid races."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 
 from bot.context import ChannelContext, identity_of
 from bot.errors import InputError
-from bot.events import Post
+from bot.events import Platform, Post
 from bot.records import Person
 from bot.store import people
 from bot.store.database import Session
+
+
+class Skip(StrEnum):
+    """Why a post was not stored. Each value reads well after a count."""
+
+    STORED = "already stored"
+    FORGOTTEN = "forgotten or off the record"
+    PAUSED = "by people who paused their memory"
+    ERASED = "by people who erased their data"
+    EXPIRED = "older than memory.retention_days"
+    EMPTY = "with no text"
 
 
 def refuse_if_paused(person: Person) -> None:
@@ -28,15 +40,23 @@ async def require_on_record(session: Session, person_id: int) -> None:
     refuse_if_paused(person)
 
 
-async def storable_posts(
-    session: Session, scene: ChannelContext, posts: Sequence[Post]
-) -> list[Post]:
-    """Leave out posts by paused people, and posts written before their author was erased."""
-    authors = [identity_of(scene.space.platform, post.author) for post in posts]
-    paused = await people.paused_among(session, set(authors))
-    erased = await people.erasures(session, set(authors))
-    return [
-        post
-        for post, author in zip(posts, authors, strict=True)
-        if author not in paused and not (author in erased and post.sent_at <= erased[author])
-    ]
+async def off_record_posts(
+    session: Session, platform: Platform, posts: Sequence[Post], *, erased_may_return: bool
+) -> dict[str, Skip]:
+    """Return the ids of posts by paused people, and of those from before an author's erasure.
+
+    Storing a later post would bring back an erased person's name, which only they may do.
+    """
+    authors = {post.id: identity_of(platform, post.author) for post in posts}
+    candidates = set(authors.values())
+    paused = await people.paused_among(session, candidates)
+    erased = await people.erasures(session, candidates)
+    gone = set() if erased_may_return else await people.nameless_among(session, set(erased))
+    skipped = {}
+    for post in posts:
+        author = authors[post.id]
+        if author in paused:
+            skipped[post.id] = Skip.PAUSED
+        elif author in gone or (author in erased and post.sent_at <= erased[author]):
+            skipped[post.id] = Skip.ERASED
+    return skipped

@@ -105,10 +105,14 @@ async def archive_anew(session: Session, ids: Collection[int], now: datetime) ->
     """Queue archiving for the ended conversations. A run in progress is invalidated."""
     sql = """
         UPDATE conversations SET archiving = 'due'
-        WHERE id IN :ids AND ending IS NOT NULL AND archiving <> 'never' RETURNING id
+        WHERE id IN :ids AND ending IS NOT NULL AND archiving <> 'never'
+        RETURNING id, from_history
     """
     rows = await session.rows(sql, ids=ids)
-    await jobs.enqueue(session, jobs.ARCHIVE, column(rows), now)
+    live = [row["id"] for row in rows if not row["from_history"]]
+    past = [row["id"] for row in rows if row["from_history"]]
+    await jobs.enqueue(session, jobs.ARCHIVE, live, now)
+    await jobs.enqueue(session, jobs.ARCHIVE, past, now, jobs.LOW_PRIORITY)
 
 
 async def mark_archived(session: Session, conversation_id: int, mined_to: int) -> None:
@@ -128,7 +132,7 @@ async def unarchived(session: Session, audience: Audience) -> list[int]:
     """Return the speaker's latest conversations that ended but were never summarised."""
     sql = f"""
         SELECT r.id FROM (
-            SELECT conversation_id FROM speakers WHERE person_id = :speaker
+            SELECT conversation_id FROM speakers WHERE person_id = :speaker AND NOT imported
             ORDER BY conversation_id DESC LIMIT 20
         ) latest
         JOIN conversations r ON r.id = latest.conversation_id JOIN channels c ON c.id = r.channel_id
@@ -141,8 +145,9 @@ async def unarchived(session: Session, audience: Audience) -> list[int]:
 async def before(session: Session, conversation: Conversation) -> Conversation | None:
     """Return the previous conversation in the same thread."""
     sql = """
-        SELECT * FROM conversations WHERE channel_id = :channel AND thread = :thread AND id < :id
-        ORDER BY id DESC LIMIT 1
+        SELECT * FROM conversations WHERE channel_id = :channel AND thread = :thread
+        AND (started_at, id) < (SELECT started_at, id FROM conversations WHERE id = :id)
+        ORDER BY started_at DESC, id DESC LIMIT 1
     """
     rows = await session.rows(
         sql, channel=conversation.channel_id, thread=conversation.thread, id=conversation.id
@@ -205,4 +210,6 @@ def _conversation(row: Row) -> Conversation:
         size=row["size"],
         turns=row["turns"],
         examples=row["examples"] and tuple(json.loads(row["examples"])),
+        draws_facts=bool(row["draws_facts"]),
+        from_history=bool(row["from_history"]),
     )

@@ -10,6 +10,9 @@ ARCHIVE = "archive"
 LABEL = "label"
 LEAVE = "leave"
 
+LOW_PRIORITY = -1
+"""For work on history. It runs only when no ordinary job is due."""
+
 
 @dataclass(frozen=True, slots=True)
 class Job:
@@ -26,16 +29,22 @@ class Job:
     given_up: bool
 
 
-async def enqueue(session: Session, kind: str, subjects: Iterable[int], run_at: datetime) -> None:
+async def enqueue(
+    session: Session, kind: str, subjects: Iterable[int], run_at: datetime, priority: int = 0
+) -> None:
     """Queue jobs. An existing job is reset, and its current worker can no longer finish it."""
     await session.each(
         """
-        INSERT INTO jobs (kind, subject, run_at) VALUES (:kind, :subject, :run_at)
+        INSERT INTO jobs (kind, subject, run_at, priority)
+        VALUES (:kind, :subject, :run_at, :priority)
         ON CONFLICT (kind, subject) DO UPDATE SET
             run_at = excluded.run_at, claim = jobs.claim + 1, failures = 0, error = '',
             given_up = FALSE
         """,
-        ({"kind": kind, "subject": subject, "run_at": run_at} for subject in subjects),
+        (
+            {"kind": kind, "subject": subject, "run_at": run_at, "priority": priority}
+            for subject in subjects
+        ),
     )
 
 
@@ -56,11 +65,11 @@ async def any_due(session: Session, now: datetime) -> bool:
 
 
 async def claim(session: Session, now: datetime, lease_until: datetime) -> Job | None:
-    """Claim the oldest due job. It becomes due again when the lease ends."""
+    """Claim the oldest due job of the highest priority. It is due again when the lease ends."""
     sql = """
         UPDATE jobs SET run_at = :lease_until, claim = claim + 1 WHERE id = (
             SELECT id FROM jobs WHERE NOT given_up AND run_at <= :now
-            ORDER BY run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED
+            ORDER BY priority DESC, run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED
         ) RETURNING *
     """
     rows = await session.rows(sql, now=now, lease_until=lease_until)

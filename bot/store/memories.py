@@ -50,7 +50,7 @@ async def speaker_summaries(session: Session, audience: Audience, limit: int) ->
     """Return the summaries of the last conversations that the speaker was in, newest first."""
     clause = """
         r.conversation_id IN (
-            SELECT conversation_id FROM speakers WHERE person_id = :speaker
+            SELECT conversation_id FROM speakers WHERE person_id = :speaker AND NOT imported
             ORDER BY conversation_id DESC LIMIT :latest
         )
         ORDER BY r.stated_at DESC, r.id DESC LIMIT :limit

@@ -27,7 +27,10 @@ async def add(
 ) -> Message:
     """Append a post to the history. If `waiting`, it has no position until its turn."""
     if person_id is not None:
-        sql = "INSERT INTO speakers VALUES (:person, :conversation) ON CONFLICT DO NOTHING"
+        sql = """
+            INSERT INTO speakers (person_id, conversation_id) VALUES (:person, :conversation)
+            ON CONFLICT DO NOTHING
+        """
         await session.rows(sql, person=person_id, conversation=conversation.id)
     position = None if waiting else (await conversations.lengthen(session, conversation.id)).size
     return await _insert(session, conversation, post, person_id, position)
@@ -123,9 +126,10 @@ async def latest(session: Session, audience: Audience, thread: str, limit: int) 
     sql = f"""
         {_VISIBLE} AND r.conversation_id IN (
             SELECT id FROM conversations WHERE channel_id = :here AND thread = :thread
-            ORDER BY id DESC LIMIT :limit
+            ORDER BY started_at DESC, id DESC LIMIT :limit
         )
-        ORDER BY r.conversation_id DESC, r.position DESC NULLS FIRST, r.id DESC LIMIT :limit
+        ORDER BY (SELECT started_at FROM conversations WHERE id = r.conversation_id) DESC,
+            r.conversation_id DESC, r.position DESC NULLS FIRST, r.id DESC LIMIT :limit
     """
     rows = await session.rows(sql, **filter_values(audience), thread=thread, limit=limit)
     return [message_from(row) for row in reversed(rows)]
@@ -139,7 +143,7 @@ async def last_reply(session: Session, audience: Audience, thread: str | None) -
             WHERE channel_id = :here AND thread = COALESCE(:thread, thread) AND turns > 0
             ORDER BY idle_at DESC LIMIT 20
         )
-        ORDER BY r.id DESC LIMIT 1
+        ORDER BY r.sent_at DESC, r.id DESC LIMIT 1
     """
     rows = await session.rows(sql, **filter_values(audience), thread=thread)
     return message_from(rows[0]) if rows else None

@@ -63,6 +63,20 @@ async def paused_among(session: Session, candidates: set[str]) -> set[str]:
     return set(column(await session.rows(sql, candidates=candidates)))
 
 
+async def nameless_among(session: Session, candidates: set[str]) -> set[str]:
+    """Return the identities of people who were erased and have not come back."""
+    sql = """
+        SELECT identity FROM identities i JOIN people p ON p.id = i.person_id
+        WHERE identity IN :candidates AND p.name = ''
+    """
+    return set(column(await session.rows(sql, candidates=candidates)))
+
+
+async def ids_of(session: Session, candidates: set[str]) -> dict[str, int]:
+    sql = "SELECT identity, person_id FROM identities WHERE identity IN :candidates"
+    return {row[0]: row[1] for row in await session.rows(sql, candidates=candidates)}
+
+
 async def mark_forgetting(session: Session, person_id: int, now: datetime) -> None:
     await session.rows("UPDATE people SET forgot_at = :now WHERE id = :id", id=person_id, now=now)
 

@@ -15,6 +15,8 @@ async def seen_among(session: Session, channel_id: int, posts: set[str]) -> set[
     sql = """
         SELECT post_id FROM messages WHERE channel_id = :channel AND post_id IN :posts
         UNION ALL
+        SELECT post_id FROM reply_parts WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL
         SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
     """
     return set(column(await session.rows(sql, channel=channel_id, posts=posts)))

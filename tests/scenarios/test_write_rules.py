@@ -5,7 +5,7 @@ import pytest
 from bot.errors import InputError
 from bot.events import Post
 from bot.memory.notes import NoteDraft
-from bot.operations.history import Batch
+from bot.operations.api_history import Batch
 from bot.records import Change
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL
 
