@@ -83,7 +83,7 @@ class Invocation:
     async def _call(self) -> Call:
         interaction, client = self._interaction, self._parts.client
         channel = interaction.channel or client.get_partial_messageable(interaction.channel_id or 0)
-        place = await self._parts.places.of(interaction.guild_id, channel)
+        place = await self._parts.places.of(interaction.guild_id, channel, interaction.user)
         reader = DiscordReader(self._parts, interaction.user, cast("Messageable", channel))
         if target := self._target():
             self._parts.targets.put((interaction.user.id, target.id), target)

@@ -7,12 +7,13 @@ reply cannot use a channel that was made private just now or while the bot was d
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 
 import discord
 from discord.abc import GuildChannel, Snowflake
 
 from adapters.discord.errors import REQUEST_ERRORS
-from adapters.discord.visibility import Survey
+from adapters.discord.visibility import Survey, is_hidden
 from bot.events import Place, Platform, SpaceKey, Visibility
 from bot.wellkept import Wellkept
 
@@ -34,20 +35,23 @@ class Places:
         # Locks are FIFO, which also keeps a server's messages in order.
         self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def of(self, guild_id: int | None, channel: Snowflake) -> Place:
-        """Return the place that a channel or thread is, given at least its id."""
+    async def of(self, guild_id: int | None, channel: Snowflake, user: object = None) -> Place:
+        """Return the place that a channel or thread is, given its id and whoever is using it."""
         if guild_id is None:
             return Place(DMS, str(channel.id), Visibility.DM)
         guild = self._client.get_guild(guild_id)
         if guild and not guild.unavailable and (found := await _resolve(guild, channel)):
-            return _place(await self.survey(guild), found)
+            place = _place(await self.survey(guild), found)
+            # A guest invite admits somebody to one voice channel, whatever its overwrites say.
+            invited = isinstance(user, discord.Member) and user.flags.guest
+            return replace(place, guests=True) if invited else place
         return Place(space_of(guild_id), str(channel.id), Visibility.EXTERNAL)
 
     async def of_message(self, message: discord.Message) -> Place:
         channel = message.channel
         if isinstance(channel, discord.PartialMessageable):  # Its server may not be cached.
             return await self.of(channel.guild_id, channel)
-        return await self.of(channel.guild.id if channel.guild else None, channel)
+        return await self.of(channel.guild.id if channel.guild else None, channel, message.author)
 
     def invalidate(self, guild: discord.Guild) -> None:
         """Drop the cached survey after a server's channels or roles change."""
@@ -69,12 +73,16 @@ class Places:
             return survey
 
     async def _report(self, survey: Survey) -> None:
-        for known in await self._platform_sync.channels_of(space_of(survey.guild.id)):
+        space = space_of(survey.guild.id)
+        for known in await self._platform_sync.channels_of(space):
             if channel := survey.guild.get_channel_or_thread(int(known.key)):
                 place = _place(survey, channel)
-                now = (place.visibility, place.guests, place.channel_name)
+                now = (place.visibility, place.guests, place.channel_name or known.name)
                 if now != (known.visibility, known.guests, known.name):
                     await self._platform_sync.channel_changed(place)
+            elif known.visibility is Visibility.PUBLIC:  # Discord no longer lists it.
+                unknown = Place(space, known.key, Visibility.EXTERNAL)
+                await self._platform_sync.channel_changed(unknown)
 
 
 async def _resolve(
@@ -97,7 +105,7 @@ def _place(survey: Survey, channel: GuildChannel | discord.Thread) -> Place:
         return Place(space, str(channel.id), Visibility.EXTERNAL, space_name=server)
     private = thread is not None and thread.is_private()
     named = channel if private else home
-    return Place(
+    place = Place(
         space,
         str(named.id),
         Visibility.PRIVATE if private else survey.visibility(home),
@@ -107,6 +115,9 @@ def _place(survey: Survey, channel: GuildChannel | discord.Thread) -> Place:
         channel_name=named.name,
         space_name=server,
     )
+    if is_hidden(home):
+        return replace(place, visibility=Visibility.EXTERNAL, guests=True, channel_name="")
+    return place
 
 
 def own_rights(channel: object) -> discord.Permissions:

@@ -11,6 +11,16 @@ from bot.events import Visibility
 
 _TEXT_RIGHTS = ("view_channel", "read_message_history")
 _VOICE_RIGHTS = (*_TEXT_RIGHTS, "connect")
+_REDACTED_NAME = "___hidden___"
+
+
+def is_hidden(channel: GuildChannel) -> bool:
+    """Return whether the bot cannot view a channel, in which case Discord redacts its overwrites.
+
+    Discord also sets a flag, but discord.py drops it for most kinds of channel.
+    """
+    me = channel.guild.me
+    return channel.name == _REDACTED_NAME or not me or not channel.permissions_for(me).view_channel
 
 
 def rights_to_read(channel: GuildChannel | discord.Thread) -> tuple[str, ...]:

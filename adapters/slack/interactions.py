@@ -114,6 +114,7 @@ class Interactions:
             places.at(origin.channel, origin.thread) if origin.channel else places.dm_with(user),
             self._workspace.people.member(user),
         )
+        place = await places.used_by(user, place)
         handed = self._shortcut_messages.peek(f"{origin.channel} {origin.handed}")
         reader = SlackReader(self._workspace, place, user, handed)
         return Call(place, member.speaker, line, arguments or {}, reader=reader)

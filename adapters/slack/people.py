@@ -74,8 +74,8 @@ class People:
 
     async def _cached(self, user: str) -> SlackUser:
         async def look_up() -> SlackUser:
-            profile = (await self._api.call("users.info", user=user)).get("user", {})
-            return self._parse({**profile, "id": user})
+            profile = (await self._api.call("users.info", user=user)).get("user")
+            return self._parse({**(profile or {"is_stranger": True}), "id": user})
 
         return await self._members.get(user, look_up)
 

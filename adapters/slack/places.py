@@ -49,13 +49,18 @@ class Places:
         if known and claimed and known.visibility is not claimed:
             self.forget(channel)
         place = await self.at(channel, thread)
-        by_a_person = "user" in event and "bot_id" not in event
-        if not place.guests and by_a_person and (await self._people.member(event["user"])).guest:
-            self.forget(channel)
-            place = replace(place, guests=True)
+        if author := event.get("message", event).get("user"):
+            place = await self.used_by(author, place)
         if claimed and (shared or place.visibility is Visibility.PUBLIC):
             return replace(place, visibility=claimed)
         return place
+
+    async def used_by(self, user: str, place: Place) -> Place:
+        """Return the place with guests if its user is one, whatever the cached members say."""
+        if place.guests or not (await self._people.member(user)).guest:
+            return place
+        self.forget(place.channel)
+        return replace(place, guests=True)
 
     async def dm_with(self, user: str, channel: str = "") -> Place:
         """Return the bot's DM with a person, which is opened unless its `channel` is given."""
@@ -103,10 +108,11 @@ class Places:
         if info.get("is_member") is False:  # No event would report a change.
             self.forget(channel)
         place = self._place(channel, visibility, name=info.get("name", ""))
-        if info.get("is_org_shared"):  # With other workspaces of the same company.
+        if info.get("is_org_shared") or info.get("is_shared"):  # Other workspaces can read it.
             return place
         try:
-            return replace(place, guests=await self._people.any_guest(await self._members(channel)))
+            members = await self._members(channel)
+            return replace(place, guests=not members or await self._people.any_guest(members))
         except SlackError as error:
             if error.transient:
                 self.forget(channel)
@@ -136,4 +142,5 @@ def _visibility(info: Json) -> Visibility:
         return Visibility.DM
     if info.get("is_private") or info.get("is_group") or info.get("is_mpim"):
         return Visibility.PRIVATE
-    return Visibility.PUBLIC
+    described = info.get("is_channel") or "is_private" in info
+    return Visibility.PUBLIC if described else Visibility.EXTERNAL

@@ -10,7 +10,7 @@ from contextlib import suppress
 from adapters.slack.api import Json, SlackError
 from adapters.slack.workspace import Workspace
 from bot.errors import report_error
-from bot.events import Visibility
+from bot.events import Place, Visibility
 from bot.wellkept import Wellkept
 
 RECONCILE_SECONDS = 15 * 60
@@ -83,6 +83,10 @@ class WorkspaceEvents:
         ):
             if channel.visibility is not Visibility.DM:
                 await api.rate_limits.wait_for_capacity("conversations.info")
-                with suppress(SlackError):
+                try:
                     place = await self._workspace.places.refresh(channel.key)
-                    await self._platform_sync.channel_changed(place)
+                except SlackError as error:
+                    if error.transient:
+                        continue
+                    place = Place(self._space, channel.key, Visibility.EXTERNAL)
+                await self._platform_sync.channel_changed(place)

@@ -105,3 +105,31 @@ async def test_a_link_to_nothing_is_refused_in_words(server, where):
     link = "https://discord.com/channels/" + where
     link = link.format(guild=server.guild.id, channel=server.general.id)
     assert "cannot" in said(await server.ben.slash(server.general, "remember", text=link))
+
+
+@pytest.mark.parametrize("name", ["___hidden___", "lobby"])
+async def test_a_channel_that_the_bot_cannot_view_gets_nothing_from_elsewhere(server, name):
+    verified = server.guild.create_role("Verified")
+    server.backend.add_member_role(server.guild.id, server.ana.id, verified.id)
+    members = server.private_channel("members", verified)
+    await server.ana.slash(members, "wellkept space", member_role=verified.mention)
+    await server.learn(server.ana, "bees", members)
+    lobby = server.guild.create_text_channel("lobby")
+    await server.env.settle()
+    # The gateway's copy is redacted, while people still use the real channel.
+    everyone = {"id": server.guild.id, "type": 0, "allow": "0", "deny": str(1 << 10)}
+    redacted = {"id": lobby.id, "guild_id": server.guild.id, "type": 0, "position": 0}
+    redacted |= {"name": name, "flags": 1 << 17, "permission_overwrites": [everyone]}
+    server.backend.emit("CHANNEL_UPDATE", redacted)
+    await server.env.settle()
+    assert "keep bees" not in said(await server.ben.slash(lobby, "memory search", words="bees"))
+    assert "keep bees" in said(await server.ana.slash(members, "memory search", words="bees"))
+
+
+async def test_a_public_channel_that_discord_stops_listing_is_withdrawn(server):
+    await server.learn(server.ana, "bees")
+    guild = server.env.bot.get_guild(server.guild.id)
+    guild._remove_channel(guild.get_channel(server.general.id))
+    server.guild.create_role("Anything that changes permissions")
+    assert "bees" not in await server.seen_by_model(server.ana, "hello", server.random)
+    assert "bees" in await server.world.stored_text()

@@ -61,6 +61,19 @@ async def test_a_guest_who_joins_is_noticed_at_once(bot, slack, wren):
     assert not await wren(RANDOM)
 
 
+async def test_a_guests_command_gets_nothing_from_elsewhere_if_their_joining_was_missed(
+    bot, slack, wren
+):
+    assert "Call me" in (await slack.command(BEN, RANDOM, "/memory search Wren")).words
+    slack.channels[RANDOM].members.add(slack.add_user("UGUS", "Gus", is_restricted=True))
+    assert "Call me" not in (await slack.command("UGUS", RANDOM, "/memory search Wren")).words
+
+
+async def test_a_channel_whose_members_are_withheld_gets_nothing_from_elsewhere(bot, slack, wren):
+    slack.channels[RANDOM].members.clear()
+    assert "Call me" not in (await slack.command(BEN, RANDOM, "/memory search Wren")).words
+
+
 async def test_so_is_a_member_who_becomes_a_guest(bot, slack, wren):
     assert await wren(RANDOM)
     slack.users[BEN]["is_restricted"] = True
