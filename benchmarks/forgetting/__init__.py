@@ -1,0 +1,1 @@
+"""How well requests to forget are told from ordinary talk."""
