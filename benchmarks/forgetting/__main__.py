@@ -48,7 +48,8 @@ def report(outcomes: Sequence[Outcome]) -> None:
     print("| Language | Ordinary: stored and answered | Needless notice | Requests: no notice |")
     print("|---|--:|--:|--:|")
     for language in dict.fromkeys(outcome.exchange.language for outcome in outcomes):
-        print(_row(language, [each for each in outcomes if each.exchange.language == language]))
+        group = [outcome for outcome in outcomes if outcome.exchange.language == language]
+        print(_row(language, group))
     print(_row("All", outcomes), end="\n\n")
 
 

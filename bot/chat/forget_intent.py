@@ -104,9 +104,11 @@ def _is_command(verb: re.Match[str], language: _Language) -> bool:
 
 
 def _is_other_talk(verb: re.Match[str], language: _Language) -> bool:
-    """Look for a negation or an idiom. The "don't" of the verb "don't keep" is neither."""
+    """Look for a negation or idiom around the verb. The "don't" of "don't keep" is part of it."""
     return any(
-        not verb.start() <= found.start() < found.end() <= verb.end() or found[0] == verb.string
+        found.start() < verb.start()
+        or found.start() < verb.end() < found.end()
+        or found[0] == verb.string
         for found in language.other_talk.finditer(verb.string)
     )
 
