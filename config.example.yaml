@@ -157,9 +157,10 @@ recall:
   # Attach past messages to replies. Searching by command works either way.
   #enabled: true
   # The most past messages attached to one reply.
-  #max_results: 6
-  # The most recalled text attached to one reply. A CJK character counts as three.
-  #max_characters: 3000
+  #max_results: 50
+  # The most recalled text attached to one reply, with its dates and speakers. A CJK character
+  # counts as three.
+  #max_characters: 5700
   # How long a reply waits for history that is still being indexed after startup.
   #wait_seconds: 1.0
   # The memory budget for indexes. Above it, the least recently searched are unloaded until needed.

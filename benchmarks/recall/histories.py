@@ -5,7 +5,7 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from enum import StrEnum
 from itertools import groupby
 from operator import attrgetter
@@ -25,6 +25,7 @@ NOW = datetime(2025, 6, 20, 15, tzinfo=UTC)
 CATEGORIES = {1: "several messages", 2: "time", 3: "inference", 4: "one message"}
 
 _JOINED_SENTENCES = 0.35
+_IDLE = timedelta(minutes=30)
 
 
 class Purpose(StrEnum):
@@ -60,9 +61,11 @@ class History:
         return None if name == "Bot" else self.people.setdefault(name, len(self.people) + 1)
 
     def say(self, author: str, text: str, time: datetime) -> int:
-        """Add a message. Messages with the same time form one conversation."""
-        number = len(self.messages) + 1
-        conversation, person = int(time.timestamp()), self.person(author)
+        """Add a message. A pause starts a new conversation, as it does in the product."""
+        number, person = len(self.messages) + 1, self.person(author)
+        conversation = int(time.timestamp())
+        if self.messages and abs(time - self.messages[-1].sent_at) < _IDLE:
+            conversation = self.messages[-1].conversation_id
         self.messages.append(
             Message(number, conversation, 1, Reach.PRIVATE, str(number), person, author, text, time)
         )

@@ -13,8 +13,11 @@ from bot.store.database import Session
 from bot.text.passages import passage, size
 
 RUNNERS_UP = 3
-"""How many notes are recorded as left out, for `/memory why`."""
-_DATE_AND_SPEAKER = 40
+"""How many notes, and how many hits, are recorded as left out, for `/memory why`."""
+_LINE_OVERHEAD = 42  # A recalled line's id, date, channel and quotation marks.
+_LEADING = 3  # The best few hits, which get longer passages.
+_LEADING_PASSAGE = 700
+_PASSAGE = 320
 _SHORTEST_PASSAGE = 80
 
 
@@ -39,20 +42,43 @@ def attach_notes(
 def attach_recalled(
     hits: Sequence[Hit], notes: Sequence[Attached], message: str, room: int
 ) -> list[Attached]:
-    """Trim hits to fit, in order. Of three or more, none gets over a third of the room."""
+    """Fit as many hits as possible, best first, by cutting long ones to a passage."""
     said = {note.text for note in notes}
     # A duplicate keeps its first position and takes recall's score.
     distinct = {hit.item.ref: hit for hit in hits if hit.item.ref.kind is not Kind.NOTE}
     new = [hit for hit in distinct.values() if hit.item.text not in said]
-    longest = max(room // min(3, len(new) or 1), _SHORTEST_PASSAGE)
-    recalled = []
-    for hit in new:
-        share = min(longest, room - _DATE_AND_SPEAKER)
-        whole_or_enough = share >= min(_SHORTEST_PASSAGE, size(hit.item.text[:_SHORTEST_PASSAGE]))
-        text = passage(hit.item.text, message, share) if whole_or_enough else ""
-        recalled.append(Attached(hit.item, hit.score, text))
-        room -= size(text) + _DATE_AND_SPEAKER
-    return recalled
+    shares = _shares([hit.item for hit in new], room)
+    fitting = [
+        Attached(hit.item, hit.score, passage(hit.item.text, message, share), hit.later_word)
+        for hit, share in zip(new, shares, strict=False)
+    ]
+    runners_up = new[len(shares) :][:RUNNERS_UP]
+    return fitting + [Attached(hit.item, hit.score, "") for hit in runners_up]
+
+
+def _shares(items: Sequence[Message | Memory], room: int) -> list[int]:
+    """Return the room for each item's text, until it runs out. What is spare goes to the best."""
+    longest = max(room // min(_LEADING, len(items) or 1), _SHORTEST_PASSAGE)
+    sizes: list[int] = []
+    shares: list[int] = []
+    for rank, item in enumerate(items):
+        whole = min(size(item.text[:longest]), longest)
+        overhead = _overhead(item)
+        share = min(whole, _LEADING_PASSAGE if rank < _LEADING else _PASSAGE, room - overhead)
+        if share < min(whole, _SHORTEST_PASSAGE):
+            break
+        sizes.append(whole)
+        shares.append(share)
+        room -= share + overhead
+    for rank, whole in enumerate(sizes):
+        extra = min(whole - shares[rank], room)
+        shares[rank] += extra
+        room -= extra
+    return shares
+
+
+def _overhead(item: Message | Memory) -> int:
+    return _LINE_OVERHEAD + size(item.author if isinstance(item, Message) else item.kind)
 
 
 FOLLOW_UPS_LIMIT = 2

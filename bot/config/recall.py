@@ -23,10 +23,11 @@ class RecallSettings(Section):
 
     enabled: bool = True
     """Attach past messages to replies. Searching by command works either way."""
-    max_results: int = Field(6, ge=1, le=50)
+    max_results: int = Field(50, ge=1, le=50)
     """The most past messages attached to one reply."""
-    max_characters: int = Field(3000, ge=200, le=100_000)
-    """The most recalled text attached to one reply. A CJK character counts as three."""
+    max_characters: int = Field(5700, ge=200, le=100_000)
+    """The most recalled text attached to one reply, with its dates and speakers. A CJK character
+    counts as three."""
     wait_seconds: float = Field(1.0, gt=0, le=60)
     """How long a reply waits for history that is still being indexed after startup."""
     index_megabytes: int = Field(256, ge=1)

@@ -4,16 +4,19 @@ import math
 
 from bot.recall.ranking import Comparison, Ranked, Weights
 
-_MIN_ODDS = math.log(0.02)
+_MIN_ODDS = math.log(0.0005)
+_LEADING = 6
 _ATTACH_ODDS = math.log(1 / 2)  # Missing a needed result is worse than attaching a needless one.
 
 
 def candidates(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
-    """Return the best rows, except unlikely ones and those that match only by speaker."""
+    """Return the best rows, except those that are unrelated and no likelier than any other."""
+    chance = -math.log(sum(match.segment.length for match in comparison.matches))
     return [
         found
         for found in comparison.ranked(weights, limit)
-        if found.signals["odds"] > _MIN_ODDS and comparison.is_related(found, "words_so_far")
+        if found.signals["odds"] > _MIN_ODDS
+        and (found.signals["odds"] > chance or comparison.is_related(found, "words_so_far"))
     ]
 
 
@@ -41,8 +44,10 @@ def relevance_signals(best: list[Ranked], comparison: Comparison) -> dict[str, f
 
 def relevant(comparison: Comparison, weights: Weights, limit: int) -> list[Ranked]:
     """Return the best rows if they are likely to be needed, and otherwise none."""
-    if not (best := candidates(comparison, weights, limit)):
+    best = candidates(comparison, weights, limit)
+    leading = [found for found in best[:_LEADING] if comparison.is_related(found, "words_so_far")]
+    if not leading:
         return []
-    signals = relevance_signals(best, comparison)
+    signals = relevance_signals(leading, comparison)
     odds = sum(value * weights.bearing.get(name, 0) for name, value in signals.items())
     return best if odds > _ATTACH_ODDS else []

@@ -35,6 +35,8 @@ class Hit:
 
     item: Message | Memory
     score: float
+    later_word: bool = False
+    """It follows up an earlier hit, and may change what that one says."""
 
 
 class Recall:
