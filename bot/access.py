@@ -1,7 +1,7 @@
 """Decides who may use the bot, and who is an admin."""
 
 from bot.config.control import AccessSettings
-from bot.events import Place, Speaker, SpeakerKind, Visibility
+from bot.events import Place, Platform, Speaker, SpeakerKind, Visibility
 
 
 def admits(access: AccessSettings, place: Place, speaker: Speaker) -> bool:
@@ -13,6 +13,26 @@ def admits(access: AccessSettings, place: Place, speaker: Speaker) -> bool:
 
 def is_admin(access: AccessSettings, speaker: Speaker) -> bool:
     return speaker.admin or _is_listed(access.admins, speaker)
+
+
+def may_share(access: AccessSettings, speaker: Speaker, sharing: str) -> bool:
+    """Tell whether a speaker may share with everyone, under a space's `sharing` setting."""
+    return not sharing or is_admin(access, speaker) or sharing in speaker.roles
+
+
+def denied_role(access: AccessSettings, speaker: Speaker) -> str:
+    return min(speaker.roles.intersection(access.roles.deny), default="")
+
+
+def denied_members(access: AccessSettings) -> frozenset[str]:
+    """Return the identities and roles that the host denies."""
+    users = (
+        f"{platform}:{key}"
+        for key in access.users.deny
+        for platform in Platform
+        if platform.has_dms
+    )
+    return frozenset([*users, *access.roles.deny])
 
 
 def edits_chips(access: AccessSettings, speaker: Speaker) -> bool:

@@ -51,6 +51,8 @@ class Audience:
     """The only reader, if there is just one. Their DMs and own memories are visible."""
     speaker_id: int | None
     """Whose "for me" notes apply."""
+    denied: frozenset[str] = frozenset()
+    """The identities and roles whose facts and notes are not used."""
 
     def alone(self) -> "Audience":
         """Return the audience of an answer that only the speaker sees."""

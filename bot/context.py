@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
+from bot.access import denied_members
 from bot.audience import Audience, Reach, own_channel_reaches, reach_of
 from bot.clock import first_zone
 from bot.config.settings import Settings
@@ -14,7 +15,9 @@ def identity_of(platform: Platform, speaker: Speaker) -> str:
     return f"{platform}:{speaker.key}"
 
 
-def audience_of(channel: Channel, speaker_id: int | None) -> Audience:
+def audience_of(
+    channel: Channel, speaker_id: int | None, denied: frozenset[str] = frozenset()
+) -> Audience:
     """Return the audience of a reply in this channel, as it is now."""
     inside = channel.visibility is not Visibility.EXTERNAL and not channel.guests
     return Audience(
@@ -23,6 +26,7 @@ def audience_of(channel: Channel, speaker_id: int | None) -> Audience:
         open_space_id=channel.space_id if inside else None,
         confidant_id=channel.owner_id if channel.visibility is Visibility.DM else None,
         speaker_id=speaker_id,
+        denied=denied,
     )
 
 
@@ -79,7 +83,8 @@ class SpeakerContext:
     @property
     def audience(self) -> Audience:
         """The audience of a reply that the whole channel can read."""
-        return audience_of(self.scene.channel, self.person.id)
+        denied = denied_members(self.scene.settings.access)
+        return audience_of(self.scene.channel, self.person.id, denied)
 
     @property
     def private_audience(self) -> Audience:

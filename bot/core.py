@@ -64,6 +64,7 @@ class Core(Services):
         }
         tasks = [
             PeriodicTask("expiring cached data", 30, self._expire),
+            PeriodicTask("retrying edits and deletions", 2, self.platform_sync.retry_changes),
             PeriodicTask("enforcing retention", 600, self.platform_sync.enforce_retention),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]

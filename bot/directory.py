@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, replace
 
+from bot.access import denied_role, is_admin
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.events import Place, Speaker, Visibility
 from bot.records import Channel, Ending, Mode, Person, Space
-from bot.store import conversations, people, places
+from bot.store import conversations, members, people, places
 from bot.store.database import Database, Session
+from bot.store.members import Standing
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,7 @@ class Directory:
         if person is None or _has_changed(person, speaker):
             async with self.database.write() as session:
                 person = await people.record(session, identity, speaker.name, speaker.zone)
+        await self._record_standing(scene.space, person.id, speaker)
         if scene.channel.visibility is Visibility.DM and scene.channel.owner_id is None:
             async with self.database.write() as session:
                 owned = await places.record_channel(
@@ -47,6 +50,17 @@ class Directory:
                 )
             scene = replace(scene, channel=owned)
         return SpeakerContext(scene, speaker, person)
+
+    async def note_denied(self, place: Place, speaker: Speaker) -> None:
+        """Record that a known person has a denied role, so that what they shared is not used."""
+        if denied_role(self.settings.access, speaker):
+            async with self.database.read(brief=True) as session:
+                space = await places.space_named(session, place.space)
+                person = await people.identified_as(
+                    session, identity_of(place.space.platform, speaker)
+                )
+            if space and person:
+                await self._record_standing(space, person.id, speaker)
 
     async def identities(self, person_id: int) -> list[str]:
         async with self.database.read() as session:
@@ -67,6 +81,17 @@ class Directory:
             await places.configure_channel(session, changed)
             if before and (before.mode is Mode.STORY) != (changed.mode is Mode.STORY):
                 await self._end_conversations(session, changed.id)
+
+    async def _record_standing(self, space: Space, person_id: int, speaker: Speaker) -> None:
+        if not space.platform.has_dms:
+            return
+        access = self.settings.access
+        standing = Standing(is_admin(access, speaker), denied_role(access, speaker))
+        async with self.database.read(brief=True) as session:
+            known = await members.standing_of(session, space.id, person_id)
+        if standing != known:
+            async with self.database.write() as session:
+                await members.record(session, space.id, person_id, standing)
 
     async def _record_channel(self, session: Session, space: Space, place: Place) -> Channel:
         before = await places.channel_named(session, space.id, place.channel)

@@ -10,6 +10,8 @@ from bot.audience import Reach
 from bot.events import Platform, Visibility
 
 DEFAULT_ORDER = 100
+CONVERSATION = "conversation"
+"""The kind of a `Use` whose summary has been replaced, so that its conversation stands for it."""
 
 
 class Kind(StrEnum):
@@ -36,6 +38,12 @@ class Ref(NamedTuple):
         kind = next((kind for kind in Kind if kind[0] == text[:1]), None)
         digits = text[1:]
         return cls(kind, int(digits)) if kind and digits.isdecimal() and len(digits) < 16 else None
+
+    @classmethod
+    def parse_all(cls, text: str) -> "frozenset[Ref]":
+        """Return the ids in a list of them, or none if anything else is in it."""
+        refs = [cls.parse(word) for word in text.replace(",", " ").split()]
+        return frozenset(filter(None, refs)) if all(refs) else frozenset()
 
 
 class Mode(StrEnum):
@@ -65,6 +73,8 @@ class Space:
     zone: str
     member_role: str
     chips_revision: int
+    sharing: str = ""
+    """Who may share with everyone: empty for any member, "admins", or a role's id."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +224,10 @@ class Source(NamedTuple):
     post_id: str
     author: str
     """An identity. Empty for the bot, and for an extracted fact's own subject."""
+    fingerprint: str = ""
+    """Finds the sentences or words that came from the post. Empty if all of them did."""
+    restates: bool = False
+    """The post only says the fact again."""
 
 
 class Keyword(NamedTuple):

@@ -72,11 +72,14 @@ class Wellkept:
 
     async def _handle(self, incoming: Incoming, notifier: Notifier) -> None:
         post = incoming.post
+        await self.platform_sync.retry_changes()
         if self.commands.is_command(post.text):
             if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
                 await self._run_typed(incoming, notifier)
         elif admits(self.settings.access, incoming.place, post.author):
             await self.core.handler.handle(incoming, notifier)
+        else:
+            await self.core.directory.note_denied(incoming.place, post.author)
 
     async def _run_typed(self, incoming: Incoming, notifier: Notifier) -> None:
         """Run a command typed as a message. The message is never stored."""

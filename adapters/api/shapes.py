@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from adapters.api.access import InApiSpace, TokenRoute
 from adapters.api.errors import documented
-from bot.memory.forgetting import Forgotten
+from bot.memory.deletion import Forgotten
 from bot.operations.lists import Listing
 from bot.operations.paging import Entry, Page
 from bot.records import Kind

@@ -7,6 +7,9 @@ from bot.chat import api_replies
 from bot.operations.forget import Forget
 from bot.operations.memories import Memories
 
+RARE = 20
+"""No longer read: a message that holds a forgotten value is set aside, however many do."""
+
 
 async def chat(tenant: Any, channel: str, question: Any, show: Any) -> Any:
     return await api_replies.chat(tenant.core.handler, tenant, channel, question, show)

@@ -93,6 +93,5 @@ class MessageHandler:
             await self.turns.answer(visit, received.conversation, notifier)
             return
         exchange = [*self.thread_context.off_record(visit), visit.unkept(post)]
-        if not received.wants_forgetting:
-            self.thread_context.cache_post(visit.scene, EphemeralKind.OFF_RECORD, post)
+        self.thread_context.cache_post(visit.scene, EphemeralKind.OFF_RECORD, post)
         await self.turns.answer_unkept(visit, exchange, notifier, received.wants_forgetting)

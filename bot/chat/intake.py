@@ -36,7 +36,7 @@ class ReceivedMessage:
 
     @property
     def is_kept(self) -> bool:
-        return not (self.refusal or self.wants_forgetting or self.visit.person.paused)
+        return not (self.refusal or self.visit.person.paused)
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,12 +20,14 @@ TOO_FAST = Answer("I'm getting messages too fast. Try again in a minute.", faile
 
 
 def not_forgotten(scene: ChannelContext) -> Answer:
-    text = "I have not forgotten anything, and I did not save this request."
     if scene.space.platform is Platform.API:
-        return Answer(text)
+        return Answer("Nothing was forgotten.")
     return Answer(
-        f"{text} To choose what I forget, use `/memory forget` with a word or two.",
-        actions=(Action("Show my memory", "/memory show"),),
+        "Nothing was forgotten. To choose what I forget, use `/memory forget` with a word or two.",
+        actions=(
+            Action("Show my memory", "/memory show"),
+            Action("Forget something", "/memory forget"),
+        ),
     )
 
 

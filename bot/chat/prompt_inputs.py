@@ -44,6 +44,11 @@ class PromptInputs:
     recalled: Sequence[Attached]
     documents: Sequence[tuple[str, str]]
     media: Sequence[Media]
+    admins: frozenset[int] = frozenset()
+    authors: Mapping[int, str] = field(default_factory=dict)
+    """The names of those who shared the attached notes."""
+    log_position: int = 0
+    """How far the log of changes had come when all this was read."""
 
     def recalled_in_order(self) -> list[Attached]:
         """Return the included items oldest first, so that corrections come last."""

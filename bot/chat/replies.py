@@ -1,7 +1,7 @@
 """Stores a reply with its cost and sources."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from bot.chat.prompt_inputs import PromptInputs
@@ -9,14 +9,15 @@ from bot.chips.activation import Activation
 from bot.clock import Clock
 from bot.context import SpeakerContext
 from bot.events import Delivered, Post, Speaker, SpeakerKind
-from bot.memory.cascade import Item
+from bot.memory.cascade import Item, distinctive_words
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
-from bot.records import Conversation, Message, Source, Use
+from bot.memory.past_prompts import prompt_words
+from bot.records import Conversation, Message, Ref, Source, Use
 from bot.sanitize import sanitize_post
 from bot.spending import Bill, Spending
-from bot.store import messages, provenance, removal, tombstones
+from bot.store import messages, provenance, removal, set_aside, tombstones
 from bot.store.database import Database, Session
-from bot.text.terms import all_terms, distinctive, uncommon
+from bot.text.tracing import Words, cut, fingerprint, matching, notable_words, word_forms
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +49,18 @@ class Replies:
     clock: Clock
 
     async def keep(self, reply: Reply, conversation: Conversation, bill: Bill) -> None:
-        """Store a reply, unless one of its sources was forgotten while it was generated."""
+        """Store a reply, without anything that was forgotten while it was generated."""
         scene, post, now = reply.visit.scene, self._post(reply), self.clock()
         by_replies = scene.settings.chips.fired_by_replies
         matches = await self.activation.match(scene, post.text) if by_replies else []
         async with self.database.write(brief=True) as session:
             cost = await self.spending.record_in(session, bill)
             echoed = _echoed(reply)
-            if await _uses_forgotten(
-                session, reply, {post.id, *(source.post_id for source in echoed)}
-            ):
+            words = await _forgotten_meanwhile(session, reply, post.id, echoed)
+            if words is None:
                 await tombstones.add(session, scene.channel.id, reply.delivered.ids)
                 return
+            post = replace(post, text=cut(post.text, words)) if words else post
             asked = [message.id for message in reply.asked]
             idle_at = now + timedelta(seconds=scene.idle_seconds)
             stored = await messages.add_reply(
@@ -76,11 +77,15 @@ class Replies:
         async with self.database.write() as session:
             await self.spending.record_in(session, bill)
             await tombstones.add(session, scene.channel.id, reply.delivered.ids)
-            hold = hold and not await _uses_forgotten(session, reply, set())
+            hold = hold and await _forgotten_meanwhile(session, reply, "", ()) == frozenset()
         if hold:
             post, shown = self._post(reply), frozenset(item.ref for item in reply.shown)
             held_post = EphemeralPost(
-                EphemeralKind.OFF_RECORD, post, reply.visit.identity, drew_on=shown
+                EphemeralKind.OFF_RECORD,
+                post,
+                reply.visit.identity,
+                drew_on=shown,
+                log_position=reply.inputs.log_position,
             )
             self.ephemeral.add(scene, held_post)
 
@@ -92,23 +97,40 @@ class Replies:
 
 
 def _echoed(reply: Reply) -> list[Source]:
-    """Return the unstored posts that the reply repeats, so that it is deleted with them."""
+    """Return the unstored posts whose words the reply repeats, so that those can go with them."""
     if not reply.inputs.nearby:
         return []
-    words = all_terms(reply.text)
+    unexplained = word_forms(reply.text) - _supplied(reply, ())
     return [
-        Source(reply.visit.scene.channel.id, held.post.id, held.identity)
+        Source(reply.visit.scene.channel.id, held.post.id, held.identity, fingerprint(words))
         for held in reply.inputs.nearby
-        if words & uncommon(distinctive(held.post.text))
+        if (words := unexplained & notable_words(held.post.text))
     ]
 
 
-async def _uses_forgotten(session: Session, reply: Reply, posts: set[str]) -> bool:
+def _supplied(reply: Reply, without: Collection[Ref]) -> Words:
+    """Return the words that stored items and chips put in the prompt."""
+    chips = (word_forms(firing.chip.content) for firing in reply.inputs.chips.kept)
+    items = (prompt_words(item) for item in reply.shown if item.ref not in without)
+    return frozenset().union(*chips, *items)
+
+
+async def _forgotten_meanwhile(
+    session: Session, reply: Reply, post_id: str, echoed: Sequence[Source]
+) -> Words | None:
+    """Return the words to cut from a reply, or None if it or its question has been deleted."""
     shown = {item.ref: item for item in reply.shown}
     asked = {message.ref for message in reply.asked if message.id}
-    gone = await removal.missing(session, {*asked, *shown})
-    return (
-        not asked.isdisjoint(gone)
-        or any(distinctive(shown[ref].text) & all_terms(reply.text) for ref in gone)
-        or bool(await tombstones.among(session, reply.visit.scene.channel.id, posts))
-    )
+    posts = {post_id, *(source.post_id for source in echoed)}
+    deleted = await tombstones.among(session, reply.visit.scene.channel.id, posts)
+    changed = await removal.changed_since(session, reply.inputs.log_position, {*asked, *shown})
+    if not (deleted or changed or asked - set(shown)):
+        return frozenset()
+    if post_id in deleted or await removal.missing(session, asked):
+        return None
+    said = word_forms(reply.text)
+    words = {word for s in echoed if s.post_id in deleted for word in matching(s.fingerprint, said)}
+    words.update(*(distinctive_words(shown[ref]) for ref in changed if ref in shown))
+    in_use = changed - set(await set_aside.holds_on(session, changed))
+    left = map(prompt_words, await removal.existing(session, in_use))
+    return said & words - _supplied(reply, changed).union(*left)

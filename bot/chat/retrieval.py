@@ -18,7 +18,7 @@ from bot.memory.summaries import by_day
 from bot.memory.transcript import distinct_names
 from bot.recall.search import Hit, Query, Recall
 from bot.records import Conversation, Ending, Memory, Message, Ref
-from bot.store import conversations, memories, messages, people, tombstones
+from bot.store import conversations, members, memories, messages, people, removal, tombstones
 from bot.store.database import Database, Session
 from bot.text.passages import passage, size
 
@@ -61,6 +61,8 @@ class Retriever:
         settings, text = visit.scene.settings, request.text[:QUERY_CHARACTERS]
         held_posts = self.ephemeral.at(visit.scene)
         async with self.database.read(brief=True) as session:
+            log_position = await removal.log_position(session)
+            admins = await members.admins_of(session, visit.scene.space.id)
             whole = await _history(session, request)
             history = trimmed(whole, min(settings.chat.history_characters, room // 3))
             authors = [(message.person_id, message.author) for message in whole]
@@ -80,6 +82,8 @@ class Retriever:
         skip |= {summary.ref for day in days.values() for summary in day}
         hits = await self._recalled(request, text, whole, skip)
         notes, recalled = await self._attached(request, text, scored, hits, skip)
+        async with self.database.read(brief=True) as session:
+            authors_of_notes = await people.authors_of(session, [note.item for note in notes])
         files = _recent_files(held_posts, whole)
         return PromptInputs(
             now=now.astimezone(visit.zone),
@@ -99,6 +103,9 @@ class Retriever:
             recalled=recalled,
             documents=[document for held in files for document in held.documents],
             media=[medium for held in files for medium in held.media],
+            admins=admins,
+            authors=authors_of_notes,
+            log_position=log_position,
         )
 
     async def _recalled(

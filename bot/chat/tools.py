@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 
 from bot.answers import Action, Answer
 from bot.chat.prompt import dated_line
+from bot.chat.receipts import confirmation, receipt, what_happened
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.llm.model import Tool
@@ -21,6 +22,7 @@ from bot.memory.notes import NoteDraft
 from bot.memory.sharing import usable_in
 from bot.memory.undo import UNDO_MINUTES
 from bot.operations.actor import Actor
+from bot.operations.forget import FORGET_LIMIT
 from bot.operations.registry import Operations
 from bot.records import Change, Kind, Memory, Message, Source
 from bot.text.cleaning import excerpt, shortened
@@ -28,7 +30,6 @@ from bot.text.passages import passage
 from bot.text.quoting import as_json, quoted
 from bot.text.terms import all_terms, terms
 
-FORGET_LIMIT = 20
 RESULT_ROOM = 600
 
 
@@ -69,6 +70,7 @@ class Toolbox:
     shown: list[Item] = field(default_factory=list)
     asked_to_forget: bool = False
     forgot: bool = False
+    awaits_confirmation: bool = False
 
     @property
     def _actor(self) -> Actor:
@@ -100,29 +102,24 @@ class Toolbox:
 
     async def _forget(self, request: ToForget) -> str:
         await self.committed.wait()
-        found, _ = await self.operations.forget.find(self._actor, request.what)
+        self.asked_to_forget, actor = True, self._actor
+        matches, named = await self.operations.forget.find(actor, request.what)
         asked = {message.ref for message in self.asked}
-        found = [item for item in found if item.ref not in asked]
-        self.asked_to_forget = True
-        if not 0 < len(found) <= FORGET_LIMIT:
-            raise InputError(f"{len(found)} things match here, so nothing was forgotten.")
-        if not self.wants_forgetting:
-            line = f"/memory forget {' '.join(str(item.ref) for item in found[:8])}"
-            confirm = Action("Forget it", line, danger=True)
-            receipt = Answer("Nothing is forgotten until you confirm.", actions=(confirm,))
-            self.receipts.append(receipt)
+        if not (found := [item for item in matches if item.ref not in asked]):
+            raise InputError("Nothing of theirs matches here, so nothing was forgotten.")
+        if not self.wants_forgetting or len(found) > FORGET_LIMIT:
+            # The request stays stored until the press, which then matches it too.
+            self.awaits_confirmation = True
+            self.receipts.append(confirmation(request.what, matches, len(found), here=True))
             return "Not forgotten yet: they have been asked to confirm."
-        return await self._forget_now(found)
-
-    async def _forget_now(self, found: list[Item]) -> str:
-        forgotten, own = await self.operations.forget.undoably(self._actor, found, add=self.forgot)
+        forgotten, can_undo = await self.operations.forget.undoably(
+            actor, found, matched=not named, spare=asked, add=self.forgot
+        )
         self.forgot = True
-        text = f"Forgot {forgotten}. I can't delete the original messages here, or any backups."
-        if own:
-            text += f" You have {UNDO_MINUTES} minutes to bring back facts and notes with Undo."
-        undo = (Action("Undo", "/memory undo"),) if own else ()
-        self.receipts.append(Answer(text, actions=undo))
-        return f"Forgot {forgotten}. Do not repeat what it was."
+        remark = f"You have {UNDO_MINUTES} minutes to bring back facts and notes with Undo."
+        undo = (remark, (Action("Undo", "/memory undo"),)) if can_undo else ("", ())
+        self.receipts.append(receipt(forgotten, *undo))
+        return f"{what_happened(forgotten)} Do not repeat what it was."
 
     async def _list(self, _: Nothing) -> str:
         facts = await self.operations.memories.facts(self._actor)
@@ -144,8 +141,9 @@ class Toolbox:
             if item.ref not in asked and (visit.person.assist or item.ref.kind is not Kind.NOTE)
         ]
         self.shown += found
+        authors = await self.operations.moderation.authors(found)
         lines = (
-            dated_line(item, passage(item.text, search.words, RESULT_ROOM), visit.zone)
+            dated_line(item, passage(item.text, search.words, RESULT_ROOM), visit.zone, authors)
             for item in found
         )
         return quoted("recalled", "\n".join(lines)) if found else "Nothing was found."

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from bot.answers import Answer
-from bot.chat.forget_intent import claims_to_forget
+from bot.chat.forget_intent import asks_to_forget, claims_to_forget
 from bot.chat.notices import Notifier, failure_notice, not_forgotten
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
@@ -27,7 +27,6 @@ from bot.events import SpeakerKind
 from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.llm.model import Model, Models, Prompt
 from bot.memory.personas import Personas
-from bot.operations.actor import Actor
 from bot.operations.registry import Operations
 from bot.records import Conversation, Message
 from bot.spending import Bill, Spending
@@ -95,7 +94,10 @@ class Turns:
             async with self.database.write(brief=True) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
-                await self._run(Turn(visit, notifier, *taken, held_until=held_until))
+                turn = Turn(visit, notifier, *taken, held_until=held_until)
+                # In a story, "Forget the dragon, run!" is a line of dialogue.
+                turn.wants_forgetting = not scene.story and asks_to_forget(turn.text)
+                await self._run(turn)
 
     async def answer_unkept(
         self,
@@ -106,9 +108,6 @@ class Turns:
     ) -> None:
         """Answer the last message of an unstored exchange."""
         scene = visit.scene
-        if wants_forgetting and not self.model_for(scene).traits.tools:
-            await notifier.say(scene.thread, not_forgotten(scene))
-            return
         async with self.database.exclusive(_lock(scene)):
             async with self.database.read() as session:
                 current = await conversations.open_in(session, scene.channel.id, scene.thread)
@@ -136,7 +135,7 @@ class Turns:
         if draft.error:
             self.traffic.failed(draft.error)
         if toolbox.committed.is_set():
-            for remark in _remarks(turn, toolbox, draft.error):
+            for remark in _remarks(turn, toolbox, draft.error, can_forget=bool(tools)):
                 await turn.notifier.say(scene.thread, remark)
 
     async def _gather(self, turn: Turn, model: Model) -> PromptInputs:
@@ -165,13 +164,6 @@ class Turns:
             return
         toolbox.committed.set()
         self.rate_limiter.note_answer(turn.visit, turn.text)
-        if turn.wants_forgetting:
-            # Read the whole reply first: the model may falsely claim to have forgotten.
-            text = "".join([piece async for piece in draft.pieces()])
-            if text and (toolbox.forgot or not claims_to_forget(text)):
-                turn.spoken.append(text)
-                yield text
-            return
         async for piece in draft.pieces():
             turn.spoken.append(piece)
             yield piece
@@ -191,15 +183,15 @@ class Turns:
         return more or not remaining
 
     async def _record(self, turn: Turn, reply: Reply, toolbox: Toolbox, bill: Bill) -> None:
-        if toolbox.asked_to_forget and not turn.unkept:
-            await self.operations.forget.items(Actor(turn.visit), turn.asked)
-        about_forgetting = toolbox.asked_to_forget or turn.wants_forgetting
+        if toolbox.forgot and not turn.unkept:
+            requests = [message for message in turn.asked if asks_to_forget(message.text)]
+            await self.operations.forget.request(requests or turn.asked[-1:])
         if not reply.text.strip():
             await self.spending.record(bill)
-        elif turn.conversation and not turn.unkept and not about_forgetting:
+        elif turn.conversation and not turn.unkept and not toolbox.forgot:
             await self.replies.keep(reply, turn.conversation, bill)
         else:
-            await self.replies.record_unstored(reply, bill, hold=not about_forgetting)
+            await self.replies.record_unstored(reply, bill, hold=not toolbox.forgot)
 
 
 def _prompt_for(
@@ -211,13 +203,17 @@ def _prompt_for(
     return build_prompt(scene, gathered, model.traits), gathered
 
 
-def _remarks(turn: Turn, toolbox: Toolbox, error: Exception | None) -> list[Answer]:
+def _remarks(
+    turn: Turn, toolbox: Toolbox, error: Exception | None, *, can_forget: bool
+) -> list[Answer]:
     """Return the notices to send after the reply."""
     remarks = list(toolbox.receipts)
     if error:
-        kept = not turn.unkept and not toolbox.asked_to_forget
+        kept = not turn.unkept and not toolbox.forgot
         remarks.append(failure_notice(error, turn.visit.scene, kept=kept))
-    if (toolbox.asked_to_forget or turn.wants_forgetting) and not toolbox.receipts:
+    # Wording is only a guess, so all that it can do is add this line.
+    misleading = toolbox.asked_to_forget or not can_forget or claims_to_forget("".join(turn.spoken))
+    if turn.wants_forgetting and misleading and not (toolbox.forgot or toolbox.awaits_confirmation):
         remarks.append(not_forgotten(turn.visit.scene))
     return remarks
 

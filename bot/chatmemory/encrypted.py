@@ -20,7 +20,7 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 from bot.chatmemory.plaintext import ClearRecord
 from bot.chatmemory.values import Days, Entities, History, noon_of
 from bot.errors import InputError
-from bot.memory.forgetting import Deletion
+from bot.memory.deletion import Deletion
 from bot.records import Kind
 from bot.store import chatmemory
 from bot.store.chatmemory import SealedRow

@@ -13,8 +13,8 @@ from pydantic import JsonValue
 from bot.chatmemory.values import Days, Entities, History, noon_of
 from bot.context import SpeakerContext
 from bot.events import Post, Speaker
+from bot.memory.deletion import Deletion
 from bot.memory.facts import current_facts
-from bot.memory.forgetting import Deletion
 from bot.operations.api_history import Batch
 from bot.records import Kind, Memory, Message, Source
 from bot.store import chatmemory, memories, provenance, removal

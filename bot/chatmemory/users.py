@@ -17,7 +17,7 @@ from bot.chatmemory.plaintext import ClearRecord
 from bot.chatmemory.values import Days, Entities, History, Role, fit_entities, fit_text
 from bot.context import SpeakerContext
 from bot.llm.model import Meter
-from bot.memory.forgetting import Deletion
+from bot.memory.deletion import Deletion
 from bot.memory.summaries import summarise
 from bot.operations.api_space import ApiSpace, own_channel
 from bot.records import Kind

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.answers import Action, Answer
-from bot.commands.declaration import Parameter, Permission, ValueType, command
+from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
+from bot.commands.memory.listing import Lister
 from bot.commands.memory.preferences import zone_names
 from bot.commands.persona import persona_names
 from bot.commands.request import Request
@@ -75,19 +76,39 @@ def _duration(seconds: int) -> str:
 
 @command(
     "/wellkept space",
-    "Set the time zone here and, on Discord, the member role.",
+    "Set the time zone, who can share notes, and on Discord the role of full members.",
     Parameter("timezone", "For people who have not set their own.", suggest=zone_names),
     Parameter("member_role", 'Channels that this role can read count as public; or "none".'),
+    Parameter("sharing", 'Who can share notes with everyone: "everyone", "admins" or a role.'),
     permission=ADMIN,
 )
 async def space(request: Request) -> Answer:
     zone, role = request.text("timezone"), next(iter(request.ids("member_role")), "")
-    changed = await request.operations.spaces.configure(request.scene.space, zone, role)
+    sharing = next(iter(request.ids("sharing")), "")
+    changed = await request.operations.spaces.configure(request.scene.space, zone, role, sharing)
     text = f"The time zone here is **{changed.zone or request.scene.settings.chat.timezone}**."
     if changed.platform is Platform.DISCORD:
         who = f"the role `{changed.member_role}`" if changed.member_role else "everyone"
         text += f" A channel counts as public if {who} can read it."
+    if changed.sharing:
+        role = "" if changed.sharing == "admins" else f" and the role `{changed.sharing}`"
+        text += f" Only admins{role} can share notes with everyone."
     return Answer(text)
+
+
+@command(
+    "/wellkept shared",
+    "List the notes that members have shared with everyone.",
+    PAGE,
+    permission=ADMIN,
+)
+async def shared(request: Request) -> Answer:
+    notes = await request.operations.moderation.shared(request.actor)
+    if not notes:
+        return Answer("Nobody has shared a note that can be used in this channel.")
+    lister = await Lister.of(request, notes)
+    text = f"{counted(len(notes), 'shared note')}. To remove one: `/memory forget ID`"
+    return request.paged(text, notes, lister.item, "/wellkept shared")
 
 
 async def model_names(request: Request, _typed: str = "") -> Sequence[str]:
@@ -138,4 +159,4 @@ def _describe(totals: Totals) -> str:
     )
 
 
-COMMANDS = (channel, space, model, usage)
+COMMANDS = (channel, space, shared, model, usage)

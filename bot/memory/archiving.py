@@ -13,15 +13,25 @@ from bot.config.settings import Settings
 from bot.context import audience_of, zone_of
 from bot.llm.model import Model
 from bot.memory.extraction import Extracted, extract
+from bot.memory.fact_storage import FactStorage
 from bot.memory.facts import Fact, current_facts, within_budget
 from bot.memory.summaries import summarise
 from bot.memory.transcript import Transcript, distinct_names
-from bot.records import Change, Conversation, Kind, Memory, Source
+from bot.records import Conversation, Kind, Memory
 from bot.spending import Bill, Spending
-from bot.store import conversations, jobs, memories, messages, people, places, provenance, removal
+from bot.store import (
+    conversations,
+    edits,
+    jobs,
+    memories,
+    messages,
+    people,
+    places,
+    provenance,
+    removal,
+)
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
-from bot.text.terms import contains_terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +40,8 @@ class _Inputs:
     space_id: int
     transcript: Transcript
     known: list[Fact]
+    edited: dict[int, bool]
+    log_position: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +71,7 @@ class Archiver:
         return await self._commit(job, inputs, summary, findings)
 
     async def _read(self, session: Session, conversation_id: int) -> _Inputs | None:
+        log_position = await removal.log_position(session)
         conversation = await conversations.get(session, conversation_id)
         channel = conversation and await places.channel(session, conversation.channel_id)
         space = channel and await places.space(session, channel.space_id)
@@ -69,6 +82,14 @@ class Archiver:
         speakers = await people.get(session, names)
         zones = {person: zone_of(speakers[person], space, self.settings) for person in names}
         statements = await memories.facts_about(session, audience_of(channel, None), set(names))
+        edited = await edits.unread_among(session, [message.id for message in said])
+        if edited:
+            # An edited message is read as if for the first time.
+            stale = {
+                citation.item.ref
+                for citation in await provenance.citations_of(session, set(edited))
+            }
+            statements = [statement for statement in statements if statement.ref not in stale]
         # If the channel's visibility has changed, its current audience does not apply.
         unchanged = conversation.reach is reach_of(channel.visibility)
         known, _ = within_budget(
@@ -76,67 +97,39 @@ class Archiver:
             " ".join(message.text[:1000] for message in said if message.person_id),
             self.model.traits.prompt_characters // 8,
         )
-        return _Inputs(conversation, space.id, Transcript(said, names, zones), known)
+        transcript = Transcript(said, names, zones)
+        return _Inputs(conversation, space.id, transcript, known, edited, log_position)
 
     async def _ask(self, inputs: _Inputs, bill: Bill) -> tuple[str, list[Extracted]]:
         conversation, transcript = inputs.conversation, inputs.transcript
         summary = await summarise(self.model, transcript, bill.meter, story=conversation.story)
         if conversation.story or not conversation.draws_facts:
             return summary, []
-        return summary, await extract(
-            self.model, transcript, inputs.known, bill.meter, after=conversation.mined_to
-        )
+        after = min([conversation.mined_to, *(message_id - 1 for message_id in inputs.edited)])
+        findings = await extract(self.model, transcript, inputs.known, bill.meter, after=after)
+        return summary, [
+            finding
+            for finding in findings
+            if finding.source.id > conversation.mined_to or finding.source.id in inputs.edited
+        ]
 
     async def _commit(
         self, job: Job, inputs: _Inputs, summary: str, findings: list[Extracted]
     ) -> datetime | None:
         said = inputs.transcript.messages
-        last_id = max(message.id for message in said)
+        last_id = max(inputs.conversation.mined_to, *(message.id for message in said))
         shown = {item.ref for fact in inputs.known for item in fact.current}
         shown |= {message.ref for message in said}
         async with self.database.write() as session:
-            if await removal.missing(session, shown):
+            if await removal.changed_since(session, inputs.log_position, shown):
                 return self.clock()
             if await jobs.finish(session, job):
                 await _store_summary(session, inputs, summary)
-                for finding in findings:
-                    await self._store_fact(session, finding, inputs.known)
+                storage = FactStorage(session, inputs.known, inputs.edited, self.clock())
+                await storage.store(said, findings)
+                await edits.mark_read(session, set(inputs.edited))
                 await conversations.mark_archived(session, job.subject, last_id)
         return None
-
-    async def _store_fact(self, session: Session, finding: Extracted, known: list[Fact]) -> None:
-        message, now = finding.source, self.clock()
-        cited = await provenance.drawn_from_posts(
-            session, message.channel_id, [message.post_id], now
-        )
-        # Skip a fact that was already saved from this message during the conversation.
-        if any(
-            isinstance(item, Memory)
-            and (item.kind, item.change is Change.DROP)
-            == (Kind.FACT, finding.change is Change.DROP)
-            and item.stated_at != message.sent_at
-            and contains_terms(finding.value, item.text)
-            for item in cited
-        ):
-            return
-        fact = Memory(
-            Kind.FACT,
-            message.channel_id,
-            message.reach,
-            finding.value,
-            message.sent_at,
-            title=finding.key,
-            person_id=message.person_id,
-            change=finding.change,
-            own_words=True,
-            link=message.link,
-        )
-        sources = [Source(message.channel_id, message.post_id, "")]
-        if finding.change is Change.DROP:
-            # A drop repeats the old value, so it must be deleted with that value's source.
-            ended = [item.id for old in known for item in old.current if item.text == finding.value]
-            sources += await provenance.sources_of(session, ended)
-        await provenance.cite(session, (await memories.add(session, fact)).ref, sources, now)
 
 
 async def _store_summary(session: Session, inputs: _Inputs, text: str) -> None:

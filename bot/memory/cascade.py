@@ -1,90 +1,287 @@
-"""Finds everything that must be deleted along with a forgotten item.
+"""Works out everything that follows from forgetting something. It only reads.
 
-Items built on a deleted message are always deleted: its reply, and its conversation's summary.
-Items that only had it in their prompt are deleted if they contain one of its distinctive words.
-In both cases the search continues from the new item, with the same words.
+A shared word does not prove that two texts say the same thing, so only recorded links lead to a
+deletion: a message's direct reply, and the facts and notes that have no other source. A reply that
+merely had the item in its prompt loses the sentences that repeat words which nothing else in that
+prompt supplied. If only a set-aside message supplied them, the reply is set aside with it.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
+from heapq import heappop, heappush
 
-from bot.records import Kind, Memory, Message, Ref
-from bot.store import removal
+from bot.memory.past_prompts import PastPrompts
+from bot.records import Kind, Memory, Message, Ref, Source
+from bot.store import provenance, removal
 from bot.store.database import Session
-from bot.text.terms import all_terms, distinctive, uncommon
+from bot.store.set_aside import Hold
+from bot.text.tracing import (
+    CUT_MARK,
+    Words,
+    cut,
+    cut_where,
+    matching,
+    notable_words,
+    sentences,
+    value_words,
+    word_forms,
+)
 
 Item = Message | Memory
-Words = frozenset[str]
 
 
 class DeletionCascade:
-    """Collects the items to delete."""
+    """A plan of what to delete, rewrite and set aside. Call `follow` to complete it."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._prompts = PastPrompts(session)
         self.doomed: dict[Ref, Item] = {}
-        self._chased: dict[Ref, Words] = {}
-        self._fresh: dict[Ref, Words] = {}
-        self._withdrawn: set[Ref] = set()
+        self.rewritten: dict[Ref, Item] = {}
+        self.held: dict[Ref, tuple[Item, set[Hold]]] = {}
+        self.dropped_sources: dict[Ref, set[Source]] = defaultdict(set)
+        self._forgotten: dict[Ref, Words] = defaultdict(frozenset)
+        """The words that may not live on through each item."""
+        self._collateral: dict[Ref, Words] = {}
+        """Other words that went from a reply. They count only if they came from its prompt."""
+        self._from_prompt: dict[tuple[Ref, str], bool] = {}
+        self._suspect_words: set[str] = set()
+        self._with_dependants: set[Ref] = set()
+        self._fresh: dict[Ref, Item] = {}
+        self._readers: dict[int, Message] = {}
+        self._reader_ids: list[int] = []
 
     @property
     def words(self) -> Words:
-        return frozenset().union(*self._chased.values())
+        return frozenset().union(*self._forgotten.values())
 
-    def withdraw(self, items: Iterable[Item], words: Words | None = None) -> None:
-        """Mark items for deletion, with every fact and note taken from the messages among them."""
+    @property
+    def changed_conversations(self) -> set[int]:
+        """Those with a message that lost words."""
+        changed = (item for ref, item in self.rewritten.items() if self._forgotten.get(ref))
+        return {item.conversation_id for item in changed if isinstance(item, Message)}
+
+    def holds(self) -> list[tuple[Item, Hold]]:
+        """Return the new reasons for which items are set aside."""
+        return [
+            (item, hold)
+            for ref, (item, _) in self.held.items()
+            for hold in self._holds(item) - self._prompts.holds.get(ref, set())
+            if ref not in self.doomed
+        ]
+
+    def delete(self, items: Iterable[Item], words: Words | None = None) -> None:
+        """Delete items, and the facts and notes that have no other source."""
         for item in items:
-            self._withdrawn.add(item.ref)
-            self.strike(item, distinctive_words(item) if words is None else words)
+            self._with_dependants.add(item.ref)
+            self.delete_source(item, distinctive_words(item) if words is None else words)
 
-    def strike(self, item: Item, words: Words) -> None:
-        """Mark an item for deletion, with anything that repeats these words from it."""
-        known = self._chased.get(item.ref)
-        if known is None or not words <= known:
+    def delete_source(self, item: Item, words: Words) -> None:
+        """Delete a message, but keep the facts from it. Notes of it lose only these words."""
+        if item.ref not in self.doomed or not words <= self._forgotten[item.ref]:
             self.doomed[item.ref] = item
-            self._chased[item.ref] = self._fresh[item.ref] = words | (known or frozenset())
+            self._changed(item, words)
+
+    def rewrite(self, item: Item, text: str, words: Words) -> None:
+        """Change an item's text, and forget the words that this takes out."""
+        new = item._replace(text=text) if isinstance(item, Message) else replace(item, text=text)
+        if isinstance(item, Memory) and not text.replace(CUT_MARK, "").strip():
+            self.delete([item])
+        elif text != self._current(item).text:
+            self.rewritten[item.ref] = new
+            if words:
+                self._changed(item, words)
+
+    def cut(self, item: Item, words: Words) -> None:
+        """Cut the sentences that have any of these words."""
+        before = self._current(item).text
+        if (text := cut(before, words)) == before:
+            return
+        if isinstance(item, Memory):
+            self.rewrite(item, text, words | notable_words(before) - word_forms(text))
+        else:
+            self._note_collateral(item, text)
+            self.rewrite(item, text, words)
+
+    def set_aside(
+        self, item: Item, holds: set[Hold], words: Words, *, dependants: bool = True
+    ) -> None:
+        """Keep an item out of use, with its reply and the facts and notes that repeat the words."""
+        known = self.held.setdefault(item.ref, (item, set()))[1]
+        if not (holds <= known and words <= self._forgotten[item.ref]):
+            known |= holds
+            self._changed(item, words)
+        if dependants:
+            self._with_dependants.add(item.ref)
+
+    async def drop_source(self, item: Item, source: Source, post: Message | None = None) -> None:
+        """Remove from an item what it took from a post that is gone. `post` is its stored copy."""
+        self.dropped_sources[item.ref].add(source)
+        text = self._current(item).text
+        if isinstance(item, Message):
+            words = matching(source.fingerprint, word_forms(text)) or notable_words(text)
+            self.cut(item, words)
+        elif item.kind is Kind.FACT:
+            if not await self._has_another_source(item):
+                self.delete([item])
+        elif post and (line := f"{post.author}: {post.text}") in text:
+            self._shorten(item, text.replace(line, CUT_MARK))
+        elif source.fingerprint:
+            taken = matching(source.fingerprint, sentences(text))
+            self._shorten(item, cut_where(text, taken.__contains__))
+        else:
+            self.delete([item])
 
     async def follow(self) -> None:
-        while self._fresh:
-            wave, self._fresh = self._fresh, {}
-            message_ids = {ref.id for ref in wave if ref.kind is Kind.MESSAGE}
-            for cause, item in await removal.built_on(self._session, message_ids):
-                self.strike(item, wave[cause])
-            for cause, item in await removal.citing(self._session, message_ids):
-                if cause in self._withdrawn:
-                    self.strike(item, wave[cause] | _own_words(item))
-                else:
-                    self._strike_echo(item, wave[cause])
-            for cause, item in await removal.replies_using(self._session, wave):
-                self._strike_echo(item, wave[cause])
-            await self._follow_histories(wave)
+        """Complete the plan. Replies are checked oldest first, as one may have read another."""
+        while self._fresh or self._reader_ids:
+            if self._fresh:
+                wave, self._fresh = self._fresh, {}
+                await self._follow_links(wave)
+                await self._find_readers(wave)
+            else:
+                await self._cut_echoes(self._readers.pop(heappop(self._reader_ids)))
 
-    async def _follow_histories(self, wave: dict[Ref, Words]) -> None:
-        """Check later replies in the conversation, which had the message in their history."""
-        said: dict[int, list[Message]] = defaultdict(list)
-        for ref in wave:
-            if isinstance(item := self.doomed[ref], Message):
-                said[item.conversation_id].append(item)
-        for reply in await removal.replies_in(self._session, set(said)):
-            # An edited message has a higher id than the replies that saw it, so compare times too.
-            before = (
-                message
-                for message in said[reply.conversation_id]
-                if message.id < reply.id or message.sent_at < reply.sent_at
-            )
-            self._strike_echo(reply, frozenset().union(*(wave[message.ref] for message in before)))
+    def _changed(self, item: Item, words: Words) -> None:
+        self._forgotten[item.ref] |= words
+        self._suspect_words |= words
+        self._fresh[item.ref] = item
 
-    def _strike_echo(self, item: Item, words: Words) -> None:
-        if echoed := words & all_terms(item.text):
-            self.strike(item, echoed)
+    def _current(self, item: Item) -> Item:
+        return self.rewritten.get(item.ref, item)
+
+    def _shorten(self, note: Item, text: str) -> None:
+        self.rewrite(note, text, notable_words(note.text) - word_forms(text))
+
+    def _note_collateral(self, reply: Item, remaining: str) -> None:
+        gone = notable_words(reply.text) - word_forms(remaining)
+        self._collateral[reply.ref] = gone | self._collateral.get(reply.ref, frozenset())
+        self._suspect_words |= gone
+
+    async def _has_another_source(self, fact: Memory) -> bool:
+        dropped = self.dropped_sources[fact.ref]
+        if all(source.restates for source in dropped):
+            return True
+        sources = await provenance.sources_of(self._session, [fact.id])
+        return any(source.restates and source not in dropped for source in sources)
+
+    async def _follow_links(self, wave: dict[Ref, Item]) -> None:
+        said = {ref.id: item for ref, item in wave.items() if isinstance(item, Message)}
+        if not said:
+            return
+        await self._prompts.read_holds(said.values())
+        for message in said.values():
+            # Deleting a set-aside message lifts its holds, so the words that they hid must go now.
+            if message.ref in self.doomed and (holds := self._prompts.holds.get(message.ref)):
+                hidden = matching(" ".join(hold.words for hold in holds), word_forms(message.text))
+                self._forgotten[message.ref] |= hidden
+                self._suspect_words |= hidden
+        built_on = await removal.built_on(self._session, set(said))
+        replies = {item.id for _, item in built_on if isinstance(item, Message)}
+        questions = await provenance.questions_of(self._session, replies)
+        for cause, item in built_on:
+            if isinstance(item, Memory):
+                self.delete_source(item, frozenset())
+            elif all(Ref(Kind.MESSAGE, asked) in self.doomed for asked in questions[item.id]):
+                self._delete_reply(item, cause)
+            elif cause in self.held and cause not in self.doomed:
+                dependants = cause in self._with_dependants
+                self.set_aside(
+                    item, self.held[cause][1], self._forgotten[cause], dependants=dependants
+                )
+        for citation in await provenance.citations_of(self._session, set(said)):
+            await self._follow_citation(said[citation.message_id], citation.item, citation.source)
+
+    def _delete_reply(self, reply: Message, question: Ref) -> None:
+        self._note_collateral(reply, "")
+        self.delete_source(reply, self._forgotten[question])
+        if question in self._with_dependants:
+            self._with_dependants.add(reply.ref)
+
+    async def _follow_citation(self, post: Message, item: Item, source: Source) -> None:
+        words, with_dependants = self._forgotten[post.ref], post.ref in self._with_dependants
+        repeats = words & word_forms(item.text)
+        if post.ref in self.doomed and with_dependants:
+            await self.drop_source(item, source, post)
+        elif post.ref in self.doomed or post.ref in self.rewritten:
+            if item.ref.kind is Kind.SUMMARY and repeats:
+                self.delete_source(item, repeats)
+            elif item.ref.kind is not Kind.FACT:
+                self.cut(item, words - self._words_left_in(post))
+        if post.ref in self.held and post.ref not in self.doomed and with_dependants and repeats:
+            self.set_aside(item, self.held[post.ref][1], repeats)
+
+    def _words_left_in(self, item: Item) -> Words:
+        return frozenset() if item.ref in self.doomed else word_forms(self._current(item).text)
+
+    async def _find_readers(self, wave: dict[Ref, Item]) -> None:
+        """Queue the replies that had any of these in their prompts."""
+        first: dict[int, int] = {}
+        for item in wave.values():
+            if isinstance(item, Message):
+                first[item.conversation_id] = min(item.id, first.get(item.conversation_id, item.id))
+        readers = [
+            *(item for _, item in await removal.replies_using(self._session, wave)),
+            *await removal.replies_using_conversations(self._session, set(first)),
+            *(
+                r
+                for r in await removal.replies_in(self._session, set(first))
+                if r.id > first[r.conversation_id]
+            ),
+        ]
+        for reply in readers:
+            if isinstance(reply, Message) and reply.id not in self._readers:
+                self._readers[reply.id] = reply
+                heappush(self._reader_ids, reply.id)
+
+    async def _cut_echoes(self, reply: Message) -> None:
+        if reply.ref in self.doomed:
+            return
+        echoed: set[str] = set()
+        for word in word_forms(self._current(reply).text) & self._suspect_words:
+            suppliers = await self._prompts.suppliers(reply, word) or ()
+            left = [self._holds(item) for item in suppliers if not self._has_lost(item, word)]
+            if not all(left) or not any([await self._forgets(item, word) for item in suppliers]):
+                continue
+            if left:
+                self.set_aside(reply, set().union(*left), frozenset({word}))
+            else:
+                echoed.add(word)
+        self.cut(reply, frozenset(echoed))
+
+    def _holds(self, item: Item) -> set[Hold]:
+        holds = self._prompts.holds.get(item.ref, set()) | self.held.get(item.ref, (item, set()))[1]
+        return {hold for hold in holds if Ref(Kind.MESSAGE, hold.root_id) not in self.doomed}
+
+    def _has_lost(self, item: Item, word: str) -> bool:
+        if item.ref in self.doomed:
+            return True
+        return item.ref in self.rewritten and word in word_forms(item.text) - self._words_left_in(
+            item
+        )
+
+    async def _forgets(self, item: Item, word: str) -> bool:
+        """Tell whether a word that a later reply took from this item must go too."""
+        if word in self._forgotten.get(item.ref, ()):
+            return True
+        if not isinstance(item, Message) or word not in self._collateral.get(item.ref, ()):
+            return False
+        # This reply is the only link to where the word came from, and that link is about to go.
+        if (item.ref, word) not in self._from_prompt:
+            self._from_prompt[item.ref, word] = await self._came_from_prompt(item, word)
+        return self._from_prompt[item.ref, word]
+
+    async def _came_from_prompt(self, reply: Message, word: str) -> bool:
+        for item in await self._prompts.suppliers(reply, word) or ():
+            if word not in self._collateral.get(item.ref, ()) or await self._forgets(item, word):
+                return True
+        return False
 
 
 def distinctive_words(item: Item) -> Words:
-    """Return the words that identify a repeat of an item. For a fact, common words count too."""
-    words = distinctive(item.text)
-    return words if item.ref.kind is Kind.FACT else uncommon(words)
-
-
-def _own_words(item: Item) -> Words:
-    """Return a fact's own words, since it may paraphrase its source."""
-    return distinctive_words(item) if item.ref.kind is Kind.FACT else frozenset()
+    """Return the words by which a repeat of an item is recognised."""
+    if not isinstance(item, Memory) or item.kind is not Kind.FACT:
+        return notable_words(item.text)
+    is_yes_or_no = item.text.casefold() in ("yes", "no", "true", "false")
+    return value_words(item.title if is_yes_or_no else item.text)

@@ -15,7 +15,7 @@ from bot.llm.model import Media
 from bot.records import Ref
 from bot.store import people, removal
 from bot.store.database import Database
-from bot.text.terms import all_terms
+from bot.text.tracing import word_forms
 
 PLACES_LIMIT = 2000
 POSTS_LIMIT = 60
@@ -51,6 +51,8 @@ class EphemeralPost:
     media: Sequence[Media] = ()
     drew_on: frozenset[Ref] = frozenset()
     """The items in an off-the-record reply's prompt."""
+    log_position: int = 0
+    """How far the log of changes had come when those items were read."""
 
 
 class _Entry(NamedTuple):
@@ -93,7 +95,8 @@ class EphemeralStore:
         drawn_on = {ref for held in held_posts for ref in held.drew_on}
         async with self._database.read(brief=True) as session:
             forgot = await people.last_forgettings(session, {held.identity for held in held_posts})
-            echoing = bool(drawn_on and await removal.missing(session, drawn_on))
+            since = min((held.log_position for held in held_posts if held.drew_on), default=0)
+            echoing = bool(drawn_on and await removal.changed_since(session, since, drawn_on))
         if entries := self._places.get(_key(scene)):
             entries[:] = [
                 entry
@@ -128,7 +131,7 @@ class EphemeralStore:
         """Evict off-the-record entries with any of these words, since they have no provenance."""
         self._drop(
             lambda _, held: (
-                held.kind is EphemeralKind.OFF_RECORD and bool(words & all_terms(held.post.text))
+                held.kind is EphemeralKind.OFF_RECORD and bool(words & word_forms(held.post.text))
             )
         )
 

@@ -1,85 +1,35 @@
-"""Deletes items and everything derived from them in one transaction, and counts them."""
+"""Decides what to delete and what to set aside when somebody asks to forget."""
 
 import asyncio
-from collections import Counter
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from bot.audience import Audience
 from bot.clock import Clock
 from bot.errors import NotFoundError
 from bot.memory.cascade import DeletionCascade, Item, distinctive_words
+from bot.memory.deletion import Deletion, Forgotten
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
-from bot.records import Change, Kind, Memory, Message
+from bot.records import Change, Kind, Memory, Message, Ref
 from bot.store import (
     chatmemory,
     conversations,
+    history,
     memories,
     messages,
     people,
-    places,
     provenance,
     removal,
+    set_aside,
 )
 from bot.store.database import Database, Session
-from bot.text.cleaning import counted, listed
-from bot.text.terms import all_terms, distinctive, terms
+from bot.store.set_aside import Hold
+from bot.text.tracing import Words, fingerprint, notable_words, value_words, word_forms
 
-RARE = 20
-"""If at most this many of a person's messages contain a value, each counts as stating the fact."""
 EXPIRY_BATCH = 500
-
-
-@dataclass(slots=True)
-class Forgotten:
-    """The items that were deleted."""
-
-    items: list[Item] = field(default_factory=list)
-
-    def __bool__(self) -> bool:
-        return bool(self.items)
-
-    def __str__(self) -> str:
-        counts = Counter(
-            "reply" if isinstance(item, Message) and item.person_id is None else item.ref.kind
-            for item in self.items
-        )
-        names = {"fact": "", "note": "", "message": "", "reply": "replies", "summary": "summaries"}
-        parts = [counted(counts[kind], kind, many) for kind, many in names.items() if counts[kind]]
-        return listed(parts) or "nothing"
-
-
-@dataclass(frozen=True, slots=True)
-class Deletion:
-    """One deletion. Add items to `cascade`; `forgotten` is filled when it ends."""
-
-    session: Session
-    cascade: DeletionCascade
-    forgotten: Forgotten
-
-    async def delete(self) -> None:
-        """Delete the marked items now, before the transaction ends."""
-        await self.cascade.follow()
-        gone = {item.ref for item in self.forgotten.items}
-        items = [item for ref, item in self.cascade.doomed.items() if ref not in gone]
-        if items:
-            await removal.delete(self.session, items)
-            self.forgotten.items += items
-
-    async def delete_channels(self, ids: set[int]) -> None:
-        self.cascade.withdraw(await removal.contents_of_channels(self.session, ids))
-        await self.delete()
-        await places.delete_channels(self.session, ids)
-
-    async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
-        """Mark everything derived from these posts, as they were at time `at`."""
-        self.cascade.withdraw(
-            await provenance.drawn_from_posts(self.session, channel_id, posts, at)
-        )
 
 
 class Forgetting:
@@ -106,63 +56,92 @@ class Forgetting:
             deletion = Deletion(session, DeletionCascade(session), Forgotten())
             yield deletion
             await deletion.delete()
-            gone = [item for item in deletion.forgotten.items if isinstance(item, Message)]
-            if touched := {message.conversation_id for message in gone}:
+            if touched := deletion.conversation_ids:
                 await conversations.drop_emptied(session, touched)
                 await conversations.archive_anew(session, touched, self._clock())
-        if deletion.forgotten:
-            self._ephemeral.drop_echoes(deletion.cascade.words)
-            self._undo_buffer.drop_holding(deletion.cascade.words)
+        if forgotten := deletion.forgotten:
+            gone = [item for item in forgotten.items if isinstance(item, Message)]
+            self._ephemeral.drop_echoes(deletion.words)
+            self._undo_buffer.drop_holding(deletion.words)
             self._ephemeral.drop_posts({(message.channel_id, message.post_id) for message in gone})
             await self._recall.catch_up()
-        if deletion.forgotten or thorough:
+        if forgotten or thorough:
             await self._database.scrub(thorough=thorough)
 
     async def forget(
-        self, person_id: int, items: Sequence[Item], within: Audience | None = None
+        self,
+        person_id: int,
+        items: Sequence[Item],
+        within: Audience | None = None,
+        *,
+        matched: bool = False,
+        spare: Collection[Ref] = (),
     ) -> Forgotten:
-        """Forget a person's items, and their messages that stated them.
+        """Forget a person's items, and set aside their other messages that hold a fact's value.
 
-        `within` limits the search for a fact's history and repetitions to one audience.
+        `within` limits the search for those to one audience, and it skips `spare`. A summary that
+        only `matched` some words is written again; one that was named stays deleted.
         """
-        facts = [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]
-        facts = await self._with_history(person_id, facts, within)
-        repeats = await self._repeats(person_id, facts, within)
+        items, repeats = await self._targets(person_id, items, within, spare)
         async with self.deletion() as deletion:
-            for item in await _still_there(deletion.session, [*items, *facts]):
-                await _doom(deletion, item, person_id)
-            for message in await _still_there(deletion.session, list(repeats)):
-                deletion.cascade.strike(message, repeats[message])
+            await _plan(deletion.session, deletion.cascade, person_id, items, repeats)
+            if matched:
+                deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
             identities = await people.identities(deletion.session, person_id)
             await people.mark_forgetting(deletion.session, person_id, self._clock())
         self._ephemeral.drop_author(identities)
         return deletion.forgotten
 
+    async def preview(
+        self, person_id: int, items: Sequence[Item], within: Audience | None
+    ) -> Forgotten:
+        """Return what `forget` would do, and change nothing."""
+        items, repeats = await self._targets(person_id, items, within, ())
+        async with self._database.read() as session:
+            await _plan(session, cascade := DeletionCascade(session), person_id, items, repeats)
+            await cascade.follow()
+        (forgotten := Forgotten()).add(cascade)
+        return forgotten
+
     async def discard(self, memory: Memory) -> Forgotten:
         """Undo a save. A fact's message is deleted too, or archiving would extract it again."""
         async with self.deletion() as deletion:
-            for item in await _still_there(deletion.session, [memory]):
-                deletion.cascade.withdraw([item])
+            for item in await removal.existing(deletion.session, [memory.ref]):
+                deletion.cascade.delete([item])
                 if memory.kind is Kind.FACT:
-                    await _doom(deletion, item, memory.person_id or 0)
+                    await _delete_sources(deletion.session, deletion.cascade, memory)
         return deletion.forgotten
 
+    async def drop_request(self, request: Sequence[Message]) -> None:
+        """Delete a request to forget once it is carried out, since it names what was forgotten."""
+        async with self.deletion() as deletion:
+            for message in await removal.existing(deletion.session, [m.ref for m in request]):
+                deletion.cascade.delete_source(message, frozenset())
+
+    async def release(self, roots: Sequence[Message]) -> None:
+        """Put set-aside messages back in use, with all that was set aside because of them."""
+        async with self._database.write() as session:
+            released = await set_aside.release(session, [root.id for root in roots])
+            ids = {item.conversation_id for item in released if isinstance(item, Message)}
+            await conversations.archive_anew(session, ids, self._clock())
+        await self._recall.catch_up()
+
     async def erase(self, person_id: int) -> Forgotten:
-        """Delete a person's messages and memories, and other people's copies."""
+        """Delete a person's messages and memories, and what others copied of their words."""
         async with self.deletion(thorough=True) as deletion:
-            session = deletion.session
+            session, cascade = deletion.session, deletion.cascade
             identities = await people.identities(session, person_id)
-            for message in await messages.written_by(session, person_id):
-                deletion.cascade.withdraw(
-                    [message], distinctive(message.author) | distinctive_words(message)
-                )
+            said = await messages.written_by(session, person_id)
+            names = {author: value_words(author) for author in {message.author for message in said}}
+            for message in said:
+                cascade.delete([message], names[message.author] | notable_words(message.text))
             theirs = await memories.belonging_to(session, person_id)
-            deletion.cascade.withdraw(
-                memory for memory in theirs if memory.kind is not Kind.SUMMARY
-            )
-            deletion.cascade.withdraw(await provenance.drawn_from_authors(session, identities))
+            cascade.delete(memory for memory in theirs if memory.kind is not Kind.SUMMARY)
+            cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))
+            await cascade.follow()
+            await _drop_copies(deletion, identities)
             await people.blank(session, person_id)
-            await people.mark_forgetting(session, person_id, self._clock())
+            await people.mark_erased(session, person_id, self._clock())
         self._ephemeral.drop_author(identities)
         self._undo_buffer.take(person_id)
         return deletion.forgotten
@@ -174,9 +153,7 @@ class Forgetting:
         if person:
             return await self.erase(person.id)
         async with self.deletion(thorough=True) as deletion:
-            deletion.cascade.withdraw(
-                await provenance.drawn_from_authors(deletion.session, [identity])
-            )
+            await _drop_copies(deletion, [identity])
         if not deletion.forgotten:
             raise NotFoundError(
                 f'Nothing is kept about "{identity}". Name a person by platform and id, '
@@ -190,71 +167,92 @@ class Forgetting:
             async with self.deletion() as deletion:
                 await chatmemory.expire_sealed(deletion.session, cutoff)
                 for item in await removal.older_than(deletion.session, cutoff, EXPIRY_BATCH):
-                    deletion.cascade.strike(item, distinctive_words(item))
+                    deletion.cascade.delete_source(item, distinctive_words(item))
             if not deletion.forgotten:
                 return
 
-    async def _with_history(
-        self, person_id: int, facts: list[Memory], within: Audience | None
-    ) -> list[Memory]:
-        """Add a fact's earlier values, which would otherwise become current again."""
+    async def _targets(
+        self, person_id: int, items: Sequence[Item], within: Audience | None, spare: Collection[Ref]
+    ) -> tuple[list[Item], dict[Message, Words]]:
+        """Add each fact's earlier values, and find the person's messages that hold any of them."""
+        facts = [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]
         if not facts:
-            return []
+            return list(items), {}
         async with self._database.read() as session:
-            if within:
-                statements = await memories.facts_about(session, within, {person_id})
-            else:
-                statements = await memories.belonging_to(session, person_id)
-        return [
-            statement
-            for statement in statements
-            if statement.kind is Kind.FACT and any(_shares_fate(statement, fact) for fact in facts)
-        ]
-
-    async def _repeats(
-        self, person_id: int, facts: list[Memory], within: Audience | None
-    ) -> dict[Item, frozenset[str]]:
-        """Find the person's other messages that state these facts, cited or not."""
-        if not facts:
-            return {}
-        async with self._database.read() as session:
+            statements = await memories.belonging_to(session, person_id)
             said = await messages.written_by(session, person_id)
             if within:
-                said = await messages.get(session, within, [message.id for message in said])
-        return await asyncio.to_thread(_stating, said, facts)
+                statements = await memories.shown(session, within, [old.id for old in statements])
+                said = await messages.shown(session, within, [message.id for message in said])
+            # An earlier value would otherwise become current again.
+            facts = [old for old in statements if any(_shares_fate(old, fact) for fact in facts)]
+            values = [await _stated_words(session, fact) for fact in facts]
+        said = [message for message in said if message.ref not in spare]
+        return [*items, *facts], await asyncio.to_thread(_holding, said, values)
 
 
 def _shares_fate(statement: Memory, fact: Memory) -> bool:
     whole_key = fact.change is Change.SET
     same = statement.text.casefold() == fact.text.casefold()
-    return statement.title == fact.title and (whole_key or same)
+    return (statement.kind, statement.title) == (Kind.FACT, fact.title) and (whole_key or same)
 
 
-def _stating(said: list[Message], facts: list[Memory]) -> dict[Item, frozenset[str]]:
-    held = {message: all_terms(message.text) for message in said}
-    found: dict[Item, frozenset[str]] = {}
-    for fact in facts:
-        value, key = distinctive(fact.text), set(terms(fact.title))
-        holding = [message for message, words in held.items() if value and value <= words]
-        if len(holding) > RARE or len("".join(value).encode()) < 4:
-            holding = [message for message in holding if key & held[message]]
-        found |= {message: value | found.get(message, frozenset()) for message in holding}
+async def _stated_words(session: Session, fact: Memory) -> Words:
+    """Return a value's words, without any that the extractor added to the person's own."""
+    sources = await provenance.source_messages(session, [fact.id])
+    words = distinctive_words(fact)
+    return min(filter(None, (words & word_forms(m.text) for m in sources)), key=len, default=words)
+
+
+def _holding(said: Sequence[Message], values: Sequence[Words]) -> dict[Message, Words]:
+    found = {}
+    for message in said:
+        forms = word_forms(message.text)
+        if held := frozenset().union(*(value for value in values if value <= forms)):
+            found[message] = held
     return found
 
 
-async def _still_there(session: Session, items: Sequence[Item]) -> list[Item]:
-    gone = await removal.missing(session, [item.ref for item in items])
-    return [item for item in items if item.ref not in gone]
+async def _plan(
+    session: Session,
+    cascade: DeletionCascade,
+    person_id: int,
+    items: Sequence[Item],
+    repeats: Mapping[Message, Words],
+) -> None:
+    noted: dict[Message, Words] = {}
+    for item in await removal.existing(session, [item.ref for item in items]):
+        cascade.delete([item])
+        if isinstance(item, Memory) and item.kind is Kind.FACT:
+            await _delete_sources(session, cascade, item)
+        elif isinstance(item, Memory) and item.kind is Kind.NOTE and item.person_id == person_id:
+            for source in await provenance.source_messages(session, [item.id]):
+                if (source.person_id or await history.asker_of(session, source)) == person_id:
+                    noted[source] = distinctive_words(item)
+    gone = await removal.missing(session, [message.ref for message in repeats])
+    held = {m: words for m, words in {**noted, **repeats}.items() if m.ref not in gone}
+    group_id = min((message.id for message in held), default=0)
+    for message, words in held.items():
+        if message.ref not in cascade.doomed:
+            hold = Hold(message.id, person_id, group_id, fingerprint(words))
+            # Somebody else's note of a message is not this person's note to forget.
+            cascade.set_aside(message, {hold}, words, dependants=message in repeats)
 
 
-async def _doom(deletion: Deletion, item: Item, person_id: int) -> None:
-    """Mark an item for deletion, with the person's own source messages."""
-    deletion.cascade.withdraw([item])
-    if isinstance(item, Message):
-        return
-    if item.conversation_id:
-        said = await messages.whole(deletion.session, item.conversation_id)
-        deletion.cascade.withdraw(message for message in said if message.person_id == person_id)
-    for message in await provenance.source_messages(deletion.session, [item.id]):
-        if message.person_id in (person_id, None):
-            deletion.cascade.strike(message, distinctive_words(item))
+async def _delete_sources(session: Session, cascade: DeletionCascade, fact: Memory) -> None:
+    """Delete the messages that stated a fact. Their facts with other values stay."""
+    value = distinctive_words(fact)
+    sources = await provenance.source_messages(session, [fact.id])
+    sources = [message for message in sources if message.person_id in (fact.person_id, None)]
+    for message in sources:
+        cascade.delete_source(message, value | notable_words(message.text))
+    for _, other, _ in await provenance.citations_of(session, [message.id for message in sources]):
+        if other.ref.kind is Kind.FACT and value <= word_forms(other.text):
+            cascade.delete([other])
+
+
+async def _drop_copies(deletion: Deletion, identities: Sequence[str]) -> None:
+    """Remove what notes and replies took from these people's posts, stored or not."""
+    for _, item, source in await provenance.citations_of_authors(deletion.session, identities):
+        if source not in deletion.cascade.dropped_sources.get(item.ref, ()):
+            await deletion.cascade.drop_source(item, source)

@@ -1,13 +1,12 @@
-"""Edits a note. Stored text is immutable, so a new note replaces the old one."""
+"""Edits a note's text."""
 
 from dataclasses import replace
 from datetime import datetime
 
 from bot.errors import InputError
-from bot.memory.forgetting import Deletion
+from bot.memory.deletion import Deletion
 from bot.memory.notes import NOTE_LIMIT
 from bot.records import Memory
-from bot.store import memories, provenance
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
 
@@ -21,9 +20,6 @@ def note_text(text: str) -> str:
 
 
 async def rewrite(deletion: Deletion, old: Memory, text: str, now: datetime) -> Memory:
-    """Return the replacement note, unlabelled and with the same sources."""
-    new = await memories.add(deletion.session, replace(old, text=text))
-    sources = await provenance.sources_of(deletion.session, [old.id])
-    await provenance.cite(deletion.session, new.ref, sources, now)
-    deletion.cascade.strike(old, frozenset())
-    return new
+    """Change a note's text, and return the note. Its label is left to the caller."""
+    deletion.cascade.rewrite(old, text, frozenset())
+    return replace(old, text=text)

@@ -1,7 +1,7 @@
 """Builds note drafts from messages. People can save only messages that they can read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.directory import Directory
@@ -9,11 +9,15 @@ from bot.errors import InputError, NotFoundError
 from bot.events import Post, Reader, SpeakerKind
 from bot.memory.notes import NoteDraft
 from bot.records import Message, Source
-from bot.store import messages, people, tombstones
+from bot.store import messages, people, set_aside, tombstones
 from bot.store.database import Database
+from bot.text.cleaning import storable
+from bot.text.secrets import masked
+from bot.text.tracing import CUT_MARK, fingerprint, sentences
 
 POSTS_LIMIT = 100
 NOT_FOUND = "I cannot find that message, or you do not have access to it."
+NO_TEXT = "There is no text to save. Pick a message that has some."
 OFF_RECORD = "That was forgotten or is off the record, so I cannot save it."
 
 
@@ -55,15 +59,19 @@ class NoteSourceReader:
         if not stored:
             raise NotFoundError(missing)
         async with self.database.read() as session:
+            if await set_aside.holds_on(session, [message.ref for message in stored]):
+                raise InputError(OFF_RECORD)
             writers = {
                 person_id: (await people.identities(session, person_id))[0]
                 for person_id in {message.person_id for message in stored if message.person_id}
             }
         writers[self.visit.person.id] = self.visit.identity
-        text = _joined([(message.author, message.text) for message in stored])
+        text, prints = _joined([(message.author, message.text) for message in stored])
         sources = [
-            Source(message.channel_id, message.post_id, writers.get(message.person_id or 0, ""))
-            for message in stored
+            Source(
+                message.channel_id, message.post_id, writers.get(message.person_id or 0, ""), taken
+            )
+            for message, taken in zip(stored, prints, strict=True)
         ]
         return NoteDraft(self.visit.scene, text, sources, stored[-1].sent_at, stored[0].link)
 
@@ -80,16 +88,26 @@ class NoteSourceReader:
             deleted = await tombstones.among(session, scene.channel.id, set(writers))
             paused = await people.paused_among(session, set(writers.values()))
             stored = await messages.posted_as(session, scene.channel.id, set(writers))
+            held = await set_aside.holds_on(session, [message.ref for message in stored.values()])
+        deleted |= {post_id for post_id, message in stored.items() if message.ref in held}
+        # The platform still shows the sentences that were cut from a reply.
+        cut = {post_id: m.text for post_id, m in stored.items() if CUT_MARK in m.text}
         allowed = [
-            post for post in posts if post.id not in deleted and writers[post.id] not in paused
+            replace(post, text=cut.get(post.id, post.text))
+            for post in posts
+            if post.text and post.id not in deleted and writers[post.id] not in paused
         ]
         if not (allowed := allowed[-count:]):
-            raise InputError(OFF_RECORD if posts else "There are no messages here yet.")
+            raise InputError(OFF_RECORD if any(post.text for post in posts) else NO_TEXT)
+        text, prints = _joined([(post.author.name, post.text) for post in allowed])
+        sources = [
+            Source(scene.channel.id, post.id, writers[post.id], taken)
+            for post, taken in zip(allowed, prints, strict=True)
+        ]
         # For a later part of a split reply, also cite the reply's first post.
-        ids = [(post.id, writers[post.id]) for post in allowed]
-        ids += [(stored[post].post_id, writer) for post, writer in ids if post in stored]
-        text = _joined([(post.author.name, post.text) for post in allowed if post.text])
-        sources = [Source(scene.channel.id, post, writer) for post, writer in dict.fromkeys(ids)]
+        sources += [
+            s._replace(post_id=stored[s.post_id].post_id) for s in sources if s.post_id in stored
+        ]
         return NoteDraft(scene, text, sources, allowed[-1].sent_at, allowed[0].link)
 
 
@@ -99,7 +117,9 @@ async def last_reply_to(database: Database, visit: SpeakerContext) -> Message | 
         return await messages.last_reply(session, visit.audience, visit.scene.thread or None)
 
 
-def _joined(lines: Sequence[tuple[str, str]]) -> str:
-    if len(lines) == 1:
-        return lines[0][1]
-    return "\n".join(f"{author}: {text}" for author, text in lines)
+def _joined(messages: Sequence[tuple[str, str]]) -> tuple[str, list[str]]:
+    """Return a note's text, and a fingerprint of each message's part in it."""
+    if len(messages) == 1:
+        return messages[0][1], [""]
+    lines = [masked(storable(f"{author}: {text}")) for author, text in messages]
+    return "\n".join(lines), [fingerprint(sentences(line)) for line in lines]

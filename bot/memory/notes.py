@@ -11,7 +11,7 @@ from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError, NotFoundError
 from bot.llm.model import Model, ModelError
 from bot.memory.note_keywords import Label, counted_label, model_label, score
-from bot.memory.write_rules import require_on_record
+from bot.memory.write_rules import refuse_if_may_not_share, require_on_record
 from bot.records import Keyword, Kind, Memory, Source
 from bot.spending import Bill, Spending
 from bot.store import jobs, memories, places, provenance, tombstones
@@ -72,6 +72,8 @@ class Notes:
         wait: timedelta = LABEL_WAIT,
     ) -> Note:
         """Store a note and `wait` for its label. After that, a background job labels it."""
+        if for_everyone:
+            refuse_if_may_not_share(visit, draft.scene.space)
         note = _note_from(visit, draft, self.clock())
         async with self.database.write() as session:
             await require_on_record(session, visit.person.id)

@@ -8,7 +8,7 @@ from bot.audience import Audience
 from bot.memory.cascade import Item
 from bot.memory.facts import key_from
 from bot.records import Channel, Kind, Memory, Message, Ref
-from bot.store import memories, messages, people, places, provenance
+from bot.store import memories, messages, people, places, provenance, set_aside
 from bot.store.database import Database
 from bot.text.terms import contains_terms
 
@@ -25,8 +25,8 @@ class PersonalItems:
 
     def named(self, text: str) -> list[Item]:
         """Return the items with these ids, or else the facts with this key."""
-        refs = {Ref.parse(word) for word in text.replace(",", " ").split()}
-        by_id: list[Item] = [item for item in self._all() if None not in refs and item.ref in refs]
+        refs = Ref.parse_all(text)
+        by_id: list[Item] = [item for item in self._all() if item.ref in refs]
         key = key_from(text)
         return by_id or [
             item for item in self.memories if item.kind is Kind.FACT and item.title == key
@@ -62,10 +62,10 @@ class PersonalData:
             ]
             if within:
                 ids = [memory.id for memory in own + copies]
-                visible = set(await memories.get(session, within, ids))
+                visible = set(await memories.shown(session, within, ids))
                 own = [memory for memory in own if memory in visible]
                 copies = [memory for memory in copies if memory in visible]
-                said = await messages.get(session, within, [message.id for message in said])
+                said = await messages.shown(session, within, [message.id for message in said])
         return PersonalItems(own, copies, said)
 
 
@@ -87,6 +87,10 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
         replies = await messages.answers_to(session, person_id)
         items: list[Message | Memory] = [*kept, *said]
         channels = await places.channels(session, {item.channel_id for item in items})
+        held = await set_aside.holds_on(session, [item.ref for item in (*items, *replies)])
+
+    def entry(item: Message | Memory) -> dict[str, object]:
+        return _entry(item, channels) | ({"set_aside": True} if item.ref in held else {})
 
     def entries(kind: Kind) -> list[dict[str, object]]:
         def details(item: Memory) -> dict[str, object]:
@@ -95,7 +99,7 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
             label = {"title": item.title, "keywords": dict(keywords[item.id])}
             return {**label, "shared_with": shared[item.id]} if kind is Kind.NOTE else {}
 
-        return [_entry(item, channels) | details(item) for item in kept if item.kind is kind]
+        return [entry(item) | details(item) for item in kept if item.kind is kind]
 
     return {
         "name": person.name,
@@ -106,8 +110,8 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
         "facts": entries(Kind.FACT),
         "notes": entries(Kind.NOTE),
         "summaries": entries(Kind.SUMMARY),
-        "messages": [_entry(message, channels) for message in said],
-        "replies": [_entry(reply, channels) for reply in replies],
+        "messages": [entry(message) for message in said],
+        "replies": [entry(reply) for reply in replies],
     }
 
 

@@ -1,27 +1,33 @@
 """Keeps memory in sync with edits, deletions and channel changes on the platform."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.context import identity_of
 from bot.directory import Directory
 from bot.events import Place, Platform, Post, SpaceKey
+from bot.memory.deletion import Deletion
+from bot.memory.edits import edit_stored, edit_unstored
 from bot.memory.ephemeral import EphemeralStore
-from bot.memory.forgetting import Deletion, Forgetting
+from bot.memory.forgetting import Forgetting
+from bot.memory.retry_queue import RetryQueue
 from bot.memory.undo import UndoBuffer
 from bot.records import Channel, Message, Space
 from bot.sanitize import sanitize_post
 from bot.store import conversations, jobs, messages, people, places, removal, tombstones
 from bot.store.database import Database
 from bot.store.jobs import Job
-from bot.text.terms import distinctive, uncommon
+
+_FILE_NAMES = re.compile(r"\n?\[attached: .*\]\Z")
 
 
 class PlatformSync:
-    """Applies platform events to stored data."""
+    """Applies platform events to stored data. One that cannot be written is tried until it is."""
 
     def __init__(
         self,
@@ -40,54 +46,30 @@ class PlatformSync:
         self._ephemeral = ephemeral
         self._undo_buffer = undo_buffer
         self._clock = clock
+        self._changes = RetryQueue()
+
+    async def retry_changes(self) -> None:
+        """Apply the events that could not be written when they came."""
+        await self._changes.retry()
 
     async def post_edited(self, place: Place, post: Post, edited_at: datetime) -> None:
-        """Forget a post's old text and what derives from it. Store the new if the old was."""
-        channel = await self._channel(place.space, place.channel)
-        if channel is None:
-            return
-        post = sanitize_post(post)
-        self._let_go(channel.id, [post.id])
-        async with self._forgetting.deletion() as deletion:
-            old = (await messages.posted_as(deletion.session, channel.id, {post.id})).get(post.id)
-            if old is None:
-                await deletion.withdraw_posts(channel.id, [post.id], edited_at)
-            elif old.text != post.text and old.person_id is not None:
-                await _replace(deletion, old, post, identity_of(place.space.platform, post.author))
+        """Store a post's new text, and forget the words that the edit took out."""
+        await self._changes.run(partial(self._edit, place, sanitize_post(post), edited_at))
 
     async def posts_deleted(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
-        found = await self._channel(space, channel)
-        if found is None:
-            return
-        self._let_go(found.id, post_ids)
-        async with self._forgetting.deletion() as deletion:
-            stored = await messages.posted_as(deletion.session, found.id, set(post_ids))
-            deletion.cascade.withdraw(stored.values())
-            await deletion.withdraw_posts(found.id, post_ids, self._clock())
-            await tombstones.add(deletion.session, found.id, post_ids)
+        await self._changes.run(partial(self._delete_posts, space, channel, post_ids))
 
     async def thread_deleted(self, space: SpaceKey, channel: str, thread: str) -> None:
         """Forget a private thread, or an open one in `channel`."""
         await self.channel_deleted(space, thread)
-        if found := await self._channel(space, channel):
-            self._ephemeral.drop_place(found.id, thread)
-            async with self._forgetting.deletion() as deletion:
-                deletion.cascade.withdraw(
-                    await removal.contents_of_thread(deletion.session, found.id, thread)
-                )
+        await self._changes.run(partial(self._delete_thread, space, channel, thread))
 
     async def channel_deleted(self, space: SpaceKey, channel: str) -> None:
-        if found := await self._channel(space, channel):
-            self._ephemeral.drop_place(found.id)
-            async with self._forgetting.deletion() as deletion:
-                everything = await places.channels_of(deletion.session, found.space_id)
-                threads = {other.id for other in everything if other.parent_id == found.id}
-                await deletion.delete_channels({found.id, *threads})
+        await self._changes.run(partial(self._delete_channel, space, channel))
 
     async def channel_changed(self, place: Place) -> None:
         """Update a known channel's visibility and name."""
-        if await self._channel(place.space, place.channel):
-            await self._directory.scene(place)
+        await self._changes.run(partial(self._update_channel, place))
 
     async def channel_rekeyed(self, space: SpaceKey, old: str, new: str) -> None:
         """Move a channel to its new id, unless that id is already in use."""
@@ -145,6 +127,50 @@ class PlatformSync:
         if days := self._settings.memory.retention_days:
             await self._forgetting.expire(self._clock() - timedelta(days=days))
 
+    async def _edit(self, place: Place, post: Post, edited_at: datetime) -> None:
+        channel = await self._channel(place.space, place.channel)
+        if channel is None:
+            return
+        self._evict(channel.id, [post.id])
+        async with self._forgetting.deletion() as deletion:
+            old = (await messages.posted_as(deletion.session, channel.id, {post.id})).get(post.id)
+            if old is None:
+                await edit_unstored(deletion, channel.id, post.id, post.text, edited_at)
+            elif old.person_id is not None and (text := _with_file_names(post, old)) != old.text:
+                writer = identity_of(place.space.platform, post.author)
+                paused = bool(await people.paused_among(deletion.session, {writer}))
+                await edit_stored(deletion, old, text, paused=paused)
+
+    async def _delete_posts(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
+        found = await self._channel(space, channel)
+        if found is None:
+            return
+        self._evict(found.id, post_ids)
+        async with self._forgetting.deletion() as deletion:
+            stored = await messages.posted_as(deletion.session, found.id, set(post_ids))
+            deletion.cascade.delete(stored.values())
+            await deletion.withdraw_posts(found.id, set(post_ids) - set(stored), self._clock())
+            await tombstones.add(deletion.session, found.id, post_ids)
+
+    async def _delete_thread(self, space: SpaceKey, channel: str, thread: str) -> None:
+        if found := await self._channel(space, channel):
+            self._ephemeral.drop_place(found.id, thread)
+            async with self._forgetting.deletion() as deletion:
+                said = await removal.contents_of_thread(deletion.session, found.id, thread)
+                deletion.cascade.delete(said)
+
+    async def _delete_channel(self, space: SpaceKey, channel: str) -> None:
+        if found := await self._channel(space, channel):
+            self._ephemeral.drop_place(found.id)
+            async with self._forgetting.deletion() as deletion:
+                everything = await places.channels_of(deletion.session, found.space_id)
+                threads = {other.id for other in everything if other.parent_id == found.id}
+                await deletion.delete_channels({found.id, *threads})
+
+    async def _update_channel(self, place: Place) -> None:
+        if await self._channel(place.space, place.channel):
+            await self._directory.scene(place)
+
     async def _delete_space(self, deletion: Deletion, space_id: int) -> None:
         channels = await places.channels_of(deletion.session, space_id)
         await deletion.delete_channels({channel.id for channel in channels})
@@ -155,19 +181,12 @@ class PlatformSync:
             found = await places.channel_in(session, space, key)
         return found[1] if found else None
 
-    def _let_go(self, channel_id: int, post_ids: Sequence[str]) -> None:
+    def _evict(self, channel_id: int, post_ids: Sequence[str]) -> None:
         self._ephemeral.drop_posts({(channel_id, post) for post in post_ids})
         self._undo_buffer.drop_citing(channel_id, post_ids)
 
 
-async def _replace(deletion: Deletion, old: Message, post: Post, writer: str) -> None:
-    session = deletion.session
-    position = await messages.position_of(session, old.id)
-    conversation = await conversations.get(session, old.conversation_id)
-    deletion.cascade.withdraw([old], uncommon(distinctive(old.text) - distinctive(post.text)))
-    await deletion.delete()
-    if conversation and post.text and not await people.paused_among(session, {writer}):
-        await tombstones.remove(session, old.channel_id, old.post_id)
-        post = replace(post, sent_at=old.sent_at)
-        new = await messages.add(session, conversation, post, old.person_id, waiting=True)
-        await messages.move(session, new.id, position)
+def _with_file_names(post: Post, old: Message) -> str:
+    """Keep the line that names a message's files, which an edit does not carry."""
+    names = _FILE_NAMES.search(old.text)
+    return f"{post.text}\n{names[0].strip()}".strip() if names else post.text

@@ -39,7 +39,7 @@ async def memories_used_by(
 ) -> list[UsedMemory]:
     audience = visit.private_audience
     async with database.read() as session:
-        uses = await provenance.uses_of(session, reply.id)
+        uses = [use for use in await provenance.uses_of(session, reply.id) if use.kind in _ORDER]
         ids = {kind: [use.item_id for use in uses if use.kind == kind] for kind in _ORDER}
         named = await chips.get(session, ids["chip"])
         kept = await memories.get(session, audience, ids["fact"] + ids["note"] + ids["summary"])

@@ -14,7 +14,7 @@ from bot.memory.notes import store_label
 from bot.records import Kind, Memory, Source
 from bot.store import memories, people, places, provenance
 from bot.store.database import Database
-from bot.text.terms import all_terms
+from bot.text.tracing import word_forms
 
 UNDO_MINUTES = 10
 
@@ -75,7 +75,10 @@ class UndoBuffer:
     def drop_holding(self, words: frozenset[str]) -> None:
         """Drop copies that contain words from a later deletion."""
         self._held = {
-            person_id: (since, [copy for copy in copies if not words & all_terms(copy.memory.text)])
+            person_id: (
+                since,
+                [copy for copy in copies if not words & word_forms(copy.memory.text)],
+            )
             for person_id, (since, copies) in self._held.items()
         }
 

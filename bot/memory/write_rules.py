@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from bot.context import ChannelContext, identity_of
-from bot.errors import InputError
+from bot.access import may_share
+from bot.context import ChannelContext, SpeakerContext, identity_of
+from bot.errors import InputError, NotAllowedError
 from bot.events import Platform, Post
-from bot.records import Person
+from bot.records import Person, Space
 from bot.store import people
 from bot.store.database import Session
 
@@ -30,6 +31,18 @@ def refuse_if_paused(person: Person) -> None:
 def refuse_in_story(scene: ChannelContext) -> None:
     if scene.story:
         raise InputError("I don't save facts in a story channel. Try a DM instead.")
+
+
+def refuse_if_may_not_share(visit: SpeakerContext, space: Space) -> None:
+    """Check a space's limit on sharing with everyone. Roles are known only inside that space."""
+    here = visit.scene.space.id == space.id
+    if space.sharing and not (
+        here and may_share(visit.scene.settings.access, visit.speaker, space.sharing)
+    ):
+        who = "admins" if space.sharing == "admins" else "admins and one role"
+        raise NotAllowedError(
+            f"Only {who} can share with everyone there. You can save it for yourself."
+        )
 
 
 async def require_on_record(session: Session, person_id: int) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
 
 from bot.context import SpeakerContext
-from bot.memory.forgetting import Deletion
+from bot.memory.deletion import Deletion
 from bot.memory.note_editing import rewrite
 from bot.memory.note_keywords import Label, counted_label, tidy
 from bot.memory.notes import NOTES_LIMIT, store_label

@@ -1,17 +1,20 @@
 """Forgetting and erasing, for a person and for an API space."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bot.errors import NotFoundError
 from bot.memory.cascade import Item
-from bot.memory.forgetting import Forgotten
+from bot.memory.deletion import Forgotten
 from bot.memory.personal_data import everything_about
 from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace, own_channel
-from bot.records import Kind, Memory, Ref
+from bot.records import Kind, Memory, Message, Ref
 from bot.services import Services
-from bot.store import lists, messages, people
+from bot.store import lists, messages, people, set_aside
+
+FORGET_LIMIT = 20
+"""More matches than this are forgotten only after a confirmation."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,20 +29,60 @@ class Forget:
         named = owned.named(what)
         return named or await owned.matching(what), bool(named)
 
-    async def items(self, actor: Actor, items: Sequence[Item]) -> Forgotten:
-        """Forget these, with the actor's messages that they came from."""
-        return await self.core.forgetting.forget(actor.id, items, actor.scope)
+    async def items(
+        self,
+        actor: Actor,
+        items: Sequence[Item],
+        *,
+        matched: bool = False,
+        spare: Collection[Ref] = (),
+    ) -> Forgotten:
+        """Forget these. `matched` means that a search found them; `spare` is not set aside."""
+        forgetting = self.core.forgetting
+        return await forgetting.forget(actor.id, items, actor.scope, matched=matched, spare=spare)
+
+    async def preview(self, actor: Actor, items: Sequence[Item]) -> Forgotten:
+        return await self.core.forgetting.preview(actor.id, items, actor.scope)
 
     async def undoably(
-        self, actor: Actor, items: Sequence[Item], *, add: bool
+        self,
+        actor: Actor,
+        items: Sequence[Item],
+        *,
+        matched: bool,
+        spare: Collection[Ref],
+        add: bool,
     ) -> tuple[Forgotten, bool]:
         """Forget these, and return whether `undo` can restore any. `add` extends the last undo."""
         buffer = self.core.undo_buffer
         own = [item for item in items if isinstance(item, Memory) and item.person_id == actor.id]
         copies = [*(buffer.take(actor.id) if add else ()), *await buffer.copy(own)]
-        forgotten = await self.items(actor, items)
+        forgotten = await self.items(actor, items, matched=matched, spare=spare)
         buffer.hold(actor.id, copies)
         return forgotten, bool(own)
+
+    async def request(self, asked: Sequence[Message]) -> None:
+        """Delete the messages that asked for something to be forgotten."""
+        await self.core.forgetting.drop_request(asked)
+
+    async def set_aside(self, actor: Actor, what: str = "all") -> list[Message]:
+        """Return the actor's set-aside messages: "all", some ids, or a group such as "g12"."""
+        async with self.core.database.read() as session:
+            refs, what = Ref.parse_all(what), what.lower()
+            roots = await set_aside.roots_of(session, actor.id)
+            found = {m.id: m for m, group in roots if m.ref in refs or what in ("all", f"g{group}")}
+            if actor.scope:
+                return await messages.shown(session, actor.scope, set(found))
+        return list(found.values())
+
+    async def release(self, actor: Actor, what: str) -> list[Message]:
+        """Let set-aside messages be used again."""
+        roots = await self._require_set_aside(actor, what)
+        await self.core.forgetting.release(roots)
+        return roots
+
+    async def delete_set_aside(self, actor: Actor, what: str) -> Forgotten:
+        return await self.items(actor, await self._require_set_aside(actor, what))
 
     async def undo(self, actor: Actor) -> list[Memory]:
         return await self.core.undo_buffer.restore(actor.id)
@@ -55,9 +98,19 @@ class Forget:
         """Erase a person by an identity such as "discord:123". For the host only."""
         return await self.core.forgetting.erase_identity(identity)
 
+    async def _require_set_aside(self, actor: Actor, what: str) -> list[Message]:
+        if roots := await self.set_aside(actor, what):
+            return roots
+        raise NotFoundError("None of your set-aside messages has that id. See `/memory aside`.")
+
+
+def confirmation_count(found: Sequence[Item]) -> int:
+    """Count matches for a confirmation. Summaries come and go, so they are left out."""
+    return sum(item.ref.kind is not Kind.SUMMARY for item in found) or 1
+
 
 async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
-    """Forget a fact or a note with the messages that stated it, or a summary by itself."""
+    """Forget a fact with the messages that stated it, or a note or a summary by itself."""
     core, ref = tenant.core, Ref.parse(memory_id)
     async with core.database.read() as session:
         memory = ref and await lists.memory_in(session, tenant.space.id, ref)
@@ -73,7 +126,7 @@ async def forget_message(tenant: ApiSpace, channel: str, post_id: str) -> Forgot
     channel_id = (await tenant.require_channel(channel)).channel.id
     async with tenant.core.forgetting.deletion() as deletion:
         found = await messages.posted_as(deletion.session, channel_id, {post_id})
-        deletion.cascade.withdraw(found.values())
+        deletion.cascade.delete(found.values())
     if not found:
         raise NotFoundError("No message in that channel has that id.")
     return deletion.forgotten
@@ -101,4 +154,4 @@ async def erase_person(tenant: ApiSpace, person: str) -> Forgotten:
             # An API identity is often the person's real name.
             await people.drop_identity(deletion.session, tenant.identity(person))
     await tenant.core.database.scrub()
-    return Forgotten([*erased.items, *deletion.forgotten.items])
+    return Forgotten([*erased.items, *deletion.forgotten.items], erased.cut)

@@ -14,9 +14,10 @@ from bot.memory.note_sources import NoteSourceReader, last_reply_to
 from bot.memory.notes import LABEL_WAIT, Note, NoteDraft, store_label
 from bot.memory.personal_data import PersonalItems, everything_about
 from bot.memory.reply_sources import UsedMemory, memories_used_by
+from bot.memory.write_rules import refuse_if_may_not_share
 from bot.operations.actor import Actor
 from bot.recall.query import Query
-from bot.records import Change, Channel, Memory, Message, Source, Space
+from bot.records import Change, Channel, Kind, Memory, Message, Source, Space
 from bot.services import Services
 from bot.store import memories, places
 
@@ -64,8 +65,10 @@ class Memories:
                 new = await rewrite(deletion, note, text, self.core.clock())
                 await store_label(deletion.session, new.id, label)
 
-    async def share(self, own: Sequence[Memory], space: Space | None) -> None:
+    async def share(self, actor: Actor, own: Sequence[Memory], space: Space | None) -> None:
         """Let a whole space use these memories. With no space, limit them to their owner's DMs."""
+        if space and any(memory.kind is Kind.NOTE and memory.for_everyone for memory in own):
+            refuse_if_may_not_share(actor.visit, space)
         sharing = self.core.sharing
         await (sharing.share(own, space) if space else sharing.keep_to_dms(own))
 

@@ -7,8 +7,8 @@ from bot.context import SpeakerContext
 from bot.errors import NotFoundError
 from bot.events import Platform
 from bot.memory.cascade import Item
+from bot.memory.deletion import Forgotten
 from bot.memory.facts import STATEMENTS_LIMIT, Fact, current_facts
-from bot.memory.forgetting import Forgotten
 from bot.memory.note_keywords import Label
 from bot.memory.notes import Note, with_keywords
 from bot.operations.actor import Actor

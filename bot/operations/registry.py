@@ -9,6 +9,7 @@ from bot.operations.chips import ChipOperations
 from bot.operations.forget import Forget
 from bot.operations.host import Host
 from bot.operations.memories import Memories
+from bot.operations.moderation import Moderation
 from bot.operations.people import People
 from bot.operations.project_memory import ProjectMemory
 from bot.operations.projects import Projects
@@ -26,6 +27,7 @@ class Operations:
         self.people = People(core)
         self.memories = Memories(core)
         self.forget = Forget(core)
+        self.moderation = Moderation(core)
         self.chips = ChipOperations(core)
         self.personas = core.personas
         self.spaces = Spaces(core)

@@ -1,5 +1,6 @@
 """The settings of spaces and channels. DMs are never listed."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -77,10 +78,18 @@ class Spaces:
         persona = name and await self.core.personas.require(space.id, name)
         return await self._save(replace(space, persona=persona))
 
-    async def configure(self, space: Space, zone: str = "", member_role: str = "") -> Space:
+    async def configure(
+        self, space: Space, zone: str = "", member_role: str = "", sharing: str = ""
+    ) -> Space:
         """Set the time zone, and on Discord the role of full members. "none" clears the role."""
         if zone:
             space = replace(space, zone=zone_setting(zone))
+        if sharing:
+            if not re.fullmatch(r"everyone|admins|[0-9]+|S[A-Z0-9]+", sharing):
+                raise InputError(
+                    'Sharing is for "everyone", "admins", or a role given as a mention.'
+                )
+            space = replace(space, sharing=sharing.removeprefix("everyone"))
         if member_role:
             is_valid = member_role.isdecimal() or member_role == "none"
             if space.platform is not Platform.DISCORD or not is_valid:

@@ -69,7 +69,7 @@ class Transcripts:
         question = await self._last_question(visit)
         seen = core.ephemeral.at(scene)
         async with core.forgetting.deletion() as deletion:
-            deletion.cascade.strike(question, frozenset())
+            deletion.cascade.delete_source(question, frozenset())
             await deletion.delete()
             await tombstones.remove(deletion.session, scene.channel.id, question.post_id)
         for held_post in seen:
@@ -90,7 +90,7 @@ class Transcripts:
     async def _last(self, visit: SpeakerContext, limit: int, before: int = END) -> list[Message]:
         async with self.core.database.read() as session:
             ids = await lists.message_ids(session, visit.scene.channel.id, before, limit)
-            return await messages.get(session, visit.audience, ids)
+            return await messages.shown(session, visit.audience, ids)
 
     async def _entries(
         self, visit: SpeakerContext, found: Sequence[Message]

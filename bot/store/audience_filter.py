@@ -13,11 +13,24 @@ IN_AUDIENCE = """(
     OR (r.reach = 'dm' AND c.owner_id = :confidant)
 )"""
 
-MEMORY_IN_AUDIENCE = f"""(
+MESSAGE_NOT_SET_ASIDE = "NOT EXISTS (SELECT 1 FROM set_aside a WHERE a.message_id = r.id)"
+MEMORY_NOT_SET_ASIDE = "NOT EXISTS (SELECT 1 FROM set_aside a WHERE a.memory_id = r.id)"
+
+MESSAGE_IN_AUDIENCE = f"({IN_AUDIENCE} AND {MESSAGE_NOT_SET_ASIDE})"
+
+MEMORY_SHOWN = f"""(
     (r.for_everyone OR r.person_id = :speaker) AND (
         {IN_AUDIENCE}
         OR (r.own_words AND r.person_id = :confidant)
         OR EXISTS (SELECT 1 FROM shares s WHERE s.memory_id = r.id AND s.space_id = :open_space)
+    )
+)"""
+"""For lists that people read, which include what is set aside. Never for a prompt."""
+
+MEMORY_IN_AUDIENCE = f"""(
+    {MEMORY_SHOWN} AND {MEMORY_NOT_SET_ASIDE} AND COALESCE(r.person_id, 0) NOT IN (
+        SELECT person_id FROM identities WHERE identity IN :denied
+        UNION ALL SELECT person_id FROM members WHERE denied_role IN :denied
     )
 )"""
 
@@ -29,4 +42,5 @@ def filter_values(audience: Audience) -> dict[str, Any]:
         "open_space": audience.open_space_id,
         "confidant": audience.confidant_id,
         "speaker": audience.speaker_id,
+        "denied": audience.denied,
     }

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import Kind, Memory, Message
+from bot.store.audience_filter import MESSAGE_NOT_SET_ASIDE
 from bot.store.database import Row, Session, column, from_timestamp
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
@@ -23,9 +24,10 @@ async def messages_between(
     session: Session, channel_id: int, start: datetime, end: datetime
 ) -> list[tuple[Message, bool]]:
     """Return messages in order, each with whether its content is null."""
-    sql = """
-        SELECT m.*, n.id AS marked FROM messages m LEFT JOIN null_messages n ON n.id = m.id
-        WHERE m.channel_id = :channel AND m.sent_at >= :start AND m.sent_at < :end ORDER BY m.id
+    sql = f"""
+        SELECT r.*, n.id AS marked FROM messages r LEFT JOIN null_messages n ON n.id = r.id
+        WHERE r.channel_id = :channel AND r.sent_at >= :start AND r.sent_at < :end
+        AND {MESSAGE_NOT_SET_ASIDE} ORDER BY r.id
     """
     rows = await session.rows(sql, channel=channel_id, start=start, end=end)
     return [(message_from(row), row["marked"] is not None) for row in rows]

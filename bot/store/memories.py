@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
+from datetime import datetime
 
 from bot.audience import Audience, Reach
 from bot.errors import InputError
 from bot.records import Change, Keyword, Kind, Memory
-from bot.store.audience_filter import MEMORY_IN_AUDIENCE, filter_values
+from bot.store.audience_filter import MEMORY_IN_AUDIENCE, MEMORY_SHOWN, filter_values
 from bot.store.database import Row, Session, from_timestamp
 
 _LATEST_CONVERSATIONS = 1000
-_HEARD = (
-    f"SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id WHERE {MEMORY_IN_AUDIENCE}"
-)
+_WITH_CHANNEL = "SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id"
+_HEARD = f"{_WITH_CHANNEL} WHERE {MEMORY_IN_AUDIENCE}"
 
 
 async def add(session: Session, memory: Memory) -> Memory:
@@ -38,6 +38,27 @@ async def check_room(session: Session, memory: Memory, limit: int) -> None:
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Memory]:
     return await _visible(session, audience, "r.id IN :ids ORDER BY r.id", ids=set(ids))
+
+
+async def shown(session: Session, audience: Audience, ids: Collection[int]) -> list[Memory]:
+    """Like `get`, but with those that are set aside. For people to read, never for a prompt."""
+    sql = f"{_WITH_CHANNEL} WHERE {MEMORY_SHOWN} AND r.id IN :ids ORDER BY r.id"
+    rows = await session.rows(sql, **filter_values(audience), ids=set(ids))
+    return [memory_from(row) for row in rows]
+
+
+async def statements_of(session: Session, person_id: int, key: str) -> list[Memory]:
+    """Return one key's statements for every audience, oldest first. Do not show them."""
+    sql = """
+        SELECT * FROM memories WHERE person_id = :person AND kind = 'fact' AND title = :key
+        ORDER BY stated_at, id
+    """
+    return [memory_from(row) for row in await session.rows(sql, person=person_id, key=key)]
+
+
+async def redate(session: Session, memory_id: int, stated_at: datetime) -> None:
+    sql = "UPDATE memories SET stated_at = :stated_at WHERE id = :id"
+    await session.rows(sql, id=memory_id, stated_at=stated_at)
 
 
 async def facts_about(session: Session, audience: Audience, people: set[int]) -> list[Memory]:
@@ -138,9 +159,14 @@ async def share_alike(session: Session, ids: Collection[int], model_id: int) -> 
     """Share memories with the same spaces as the memory `model_id`."""
     sql = """
         INSERT INTO shares SELECT m.id, s.space_id FROM memories m, shares s
-        WHERE m.id IN :ids AND s.memory_id = :model
+        WHERE m.id IN :ids AND s.memory_id = :model ON CONFLICT DO NOTHING
     """
     await session.rows(sql, ids=ids, model=model_id)
+
+
+async def unshare(session: Session, ids: Collection[int], space_id: int) -> None:
+    sql = "DELETE FROM shares WHERE memory_id IN :ids AND space_id = :space"
+    await session.rows(sql, ids=ids, space=space_id)
 
 
 async def keep_to_dms(session: Session, ids: Collection[int]) -> None:

@@ -11,10 +11,16 @@ from bot.audience import Audience, Reach
 from bot.events import Post
 from bot.records import Conversation, Message
 from bot.store import conversations
-from bot.store.audience_filter import IN_AUDIENCE, filter_values
+from bot.store.audience_filter import (
+    IN_AUDIENCE,
+    MESSAGE_IN_AUDIENCE,
+    MESSAGE_NOT_SET_ASIDE,
+    filter_values,
+)
 from bot.store.database import Row, Session, from_timestamp
 
-_VISIBLE = f"SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}"
+_WITH_CHANNEL = "SELECT r.* FROM messages r JOIN channels c ON c.id = r.channel_id"
+_VISIBLE = f"{_WITH_CHANNEL} WHERE {MESSAGE_IN_AUDIENCE}"
 
 
 async def add(
@@ -105,11 +111,13 @@ async def history(session: Session, audience: Audience, conversation_id: int) ->
     return [message_from(row) for row in rows]
 
 
-async def whole(session: Session, conversation_id: int) -> list[Message]:
+async def whole(
+    session: Session, conversation_id: int, *, with_set_aside: bool = False
+) -> list[Message]:
     """Return all messages for archiving, including any that never got a turn."""
-    sql = """
-        SELECT * FROM messages WHERE conversation_id = :conversation
-        ORDER BY position NULLS LAST, id
+    sql = f"""
+        SELECT * FROM messages r WHERE conversation_id = :conversation
+        AND {"TRUE" if with_set_aside else MESSAGE_NOT_SET_ASIDE} ORDER BY position NULLS LAST, id
     """
     rows = await session.rows(sql, conversation=conversation_id)
     return [message_from(row) for row in rows]
@@ -117,6 +125,13 @@ async def whole(session: Session, conversation_id: int) -> list[Message]:
 
 async def get(session: Session, audience: Audience, ids: Collection[int]) -> list[Message]:
     sql = f"{_VISIBLE} AND r.id IN :ids ORDER BY r.id"
+    rows = await session.rows(sql, **filter_values(audience), ids=set(ids))
+    return [message_from(row) for row in rows]
+
+
+async def shown(session: Session, audience: Audience, ids: Collection[int]) -> list[Message]:
+    """Like `get`, but with those that are set aside. For people to read, never for a prompt."""
+    sql = f"{_WITH_CHANNEL} WHERE {IN_AUDIENCE} AND r.id IN :ids ORDER BY r.id"
     rows = await session.rows(sql, **filter_values(audience), ids=set(ids))
     return [message_from(row) for row in rows]
 

@@ -1,15 +1,15 @@
 """Queries for people, their identities on each platform, and account link codes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from datetime import datetime
 
-from bot.records import Person
+from bot.records import Kind, Memory, Person
 from bot.store.database import Row, Session, column, from_timestamp
 
-_FORGETTINGS = """
-    SELECT identity, forgot_at FROM identities i JOIN people p ON p.id = i.person_id
-    WHERE identity IN :candidates AND forgot_at IS NOT NULL
+_TIMES = """
+    SELECT identity, {0} FROM identities i JOIN people p ON p.id = i.person_id
+    WHERE identity IN :candidates AND {0} IS NOT NULL
 """
 
 
@@ -22,6 +22,13 @@ async def identified_as(session: Session, identity: str) -> Person | None:
 async def get(session: Session, ids: Collection[int]) -> dict[int, Person]:
     rows = await session.rows("SELECT * FROM people WHERE id IN :ids", ids=set(ids))
     return {row["id"]: _person(row) for row in rows}
+
+
+async def authors_of(session: Session, items: Iterable[object]) -> dict[int, str]:
+    """Return the names of those who shared any of these notes with everyone, by person id."""
+    notes = (item for item in items if isinstance(item, Memory) and item.kind is Kind.NOTE)
+    ids = {note.person_id for note in notes if note.person_id and note.for_everyone}
+    return {person.id: person.name for person in (await get(session, ids)).values()} if ids else {}
 
 
 async def record(session: Session, identity: str, name: str, profile_zone: str = "") -> Person:
@@ -83,14 +90,19 @@ async def mark_forgetting(session: Session, person_id: int, now: datetime) -> No
 
 async def last_forgettings(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
     """Return when the person behind each identity last had anything forgotten, if ever."""
-    rows = await session.rows(_FORGETTINGS, candidates=candidates)
+    rows = await session.rows(_TIMES.format("forgot_at"), candidates=candidates)
     return {row[0]: from_timestamp(row[1]) for row in rows}
 
 
 async def erasures(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
-    """Return when the person behind each identity was erased, unless they have since returned."""
-    rows = await session.rows(f"{_FORGETTINGS} AND p.name = ''", candidates=candidates)
+    """Return when the person behind each identity was last erased, if ever."""
+    rows = await session.rows(_TIMES.format("erased_at"), candidates=candidates)
     return {row[0]: from_timestamp(row[1]) for row in rows}
+
+
+async def mark_erased(session: Session, person_id: int, now: datetime) -> None:
+    sql = "UPDATE people SET erased_at = :now, forgot_at = :now WHERE id = :id"
+    await session.rows(sql, id=person_id, now=now)
 
 
 async def blank(session: Session, person_id: int) -> None:
@@ -103,6 +115,7 @@ async def blank(session: Session, person_id: int) -> None:
         "DELETE FROM speakers WHERE person_id = :id",
         "DELETE FROM sealed_rows WHERE person_id = :id",
         "DELETE FROM link_codes WHERE person_id = :id",
+        "DELETE FROM members WHERE person_id = :id",
     ):
         await session.rows(statement, id=person_id)
 
@@ -142,7 +155,10 @@ async def merge(session: Session, kept: int, absorbed: int) -> None:
         "UPDATE messages SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE memories SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE speakers SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE set_aside SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE members SET person_id = :kept WHERE person_id = :absorbed",
         """UPDATE people SET
+               erased_at = (SELECT MAX(erased_at) FROM people WHERE id IN (:kept, :absorbed)),
                paused = paused OR (SELECT paused FROM people WHERE id = :absorbed),
                zone = COALESCE(NULLIF(zone, ''), (SELECT zone FROM people WHERE id = :absorbed))
            WHERE id = :kept""",

@@ -53,7 +53,7 @@ async def record_space(session: Session, key: SpaceKey, name: str) -> Space:
 async def configure_space(session: Session, changed: Space) -> None:
     sql = """
         UPDATE spaces SET key = :key, name = :name, persona = :persona, model = :model,
-            zone = :zone, member_role = :member_role
+            zone = :zone, member_role = :member_role, sharing = :sharing
         WHERE id = :id
     """
     await session.rows(sql, **asdict(changed))

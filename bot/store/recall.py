@@ -9,7 +9,12 @@ from typing import NamedTuple
 from bot.audience import Audience, Reach
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import memories, messages
-from bot.store.audience_filter import IN_AUDIENCE, MEMORY_IN_AUDIENCE, filter_values
+from bot.store.audience_filter import (
+    IN_AUDIENCE,
+    MEMORY_IN_AUDIENCE,
+    MESSAGE_NOT_SET_ASIDE,
+    filter_values,
+)
 from bot.store.database import Session, column
 
 _WITHIN = "channel_id IN :channels AND reach IN :reaches AND id > :after AND id <= :until"
@@ -87,7 +92,7 @@ async def in_batches(session: Session, stretch: Stretch, size: int) -> list[Stre
 async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Memory]:
     """Return the rows in an id range, oldest first. Unfiltered, so for the index only."""
     if stretch.kind is Kind.MESSAGE:
-        sql = f"SELECT * FROM messages WHERE {_WITHIN} ORDER BY id"
+        sql = f"SELECT * FROM messages r WHERE {_WITHIN} AND {MESSAGE_NOT_SET_ASIDE} ORDER BY id"
         return [messages.message_from(row) for row in await session.rows(sql, **stretch._asdict())]
     sql = f"SELECT * FROM memories WHERE {_WITHIN} AND kind = :kind ORDER BY id"
     return [memories.memory_from(row) for row in await session.rows(sql, **stretch._asdict())]

@@ -1,10 +1,14 @@
-"""Queries for cascading deletes, and the only function that deletes messages and memories."""
+"""Deletes and changes messages and memories. Nothing else does, and each change is logged.
+
+The log lets every process update its search index and caches.
+"""
 
 from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.records import Kind, Memory, Message, Ref
+from bot.records import CONVERSATION, Kind, Memory, Message, Ref
+from bot.store import provenance
 from bot.store.database import Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
@@ -24,17 +28,21 @@ class Dependant(NamedTuple):
 
 async def built_on(session: Session, message_ids: set[int]) -> list[Dependant]:
     """Return the replies that answered these messages, and the summaries that include them."""
-    replies = "messages d ON d.id = m.answered_by"
-    summaries = "memories d ON d.conversation_id = m.conversation_id"
-    return await _dependants(session, message_ids, replies, summaries)
+    found = []
+    for join, build in (
+        ("messages d ON d.id = m.answered_by", message_from),
+        ("memories d ON d.conversation_id = m.conversation_id", memory_from),
+    ):
+        sql = f"SELECT m.id AS cause, d.* FROM messages m JOIN {join} WHERE m.id IN :ids"
+        rows = await session.rows(sql, ids=message_ids)
+        found += [Dependant(Ref(Kind.MESSAGE, row["cause"]), build(row)) for row in rows]
+    return found
 
 
 async def citing(session: Session, message_ids: set[int]) -> list[Dependant]:
     """Return the facts, notes and replies that give these messages as a source."""
-    source = "sources s ON s.channel_id = m.channel_id AND s.post_id = m.post_id"
-    replies = f"{source} JOIN messages d ON d.id = s.reply_id"
-    memories = f"{source} JOIN memories d ON d.id = s.memory_id"
-    return await _dependants(session, message_ids, replies, memories)
+    citations = await provenance.citations_of(session, message_ids)
+    return [Dependant(Ref(Kind.MESSAGE, cause), item) for cause, item, _ in citations]
 
 
 async def replies_using(session: Session, refs: Collection[Ref]) -> list[Dependant]:
@@ -47,6 +55,15 @@ async def replies_using(session: Session, refs: Collection[Ref]) -> list[Dependa
         rows = await session.rows(sql, kind=kind, ids=[ref.id for ref in refs if ref.kind is kind])
         found += [Dependant(Ref(kind, row["cause"]), message_from(row)) for row in rows]
     return found
+
+
+async def replies_using_conversations(session: Session, ids: Collection[int]) -> list[Message]:
+    """Return the replies that used an earlier summary of one of these conversations."""
+    sql = """
+        SELECT d.* FROM uses u JOIN messages d ON d.id = u.reply_id
+        WHERE u.kind = :kind AND u.item_id IN :ids
+    """
+    return [message_from(row) for row in await session.rows(sql, kind=CONVERSATION, ids=ids)]
 
 
 async def replies_in(session: Session, conversation_ids: set[int]) -> list[Message]:
@@ -77,12 +94,36 @@ async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Mes
     return [*map(message_from, messages), *map(memory_from, memories)]
 
 
-async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
-    """Return the refs that were deleted. Usually none were, so a cheap count runs first."""
-    ids = {
+def ids_by_table(refs: Collection[Ref]) -> dict[str, set[int]]:
+    return {
         "messages": {ref.id for ref in refs if ref.kind is Kind.MESSAGE},
         "memories": {ref.id for ref in refs if ref.kind is not Kind.MESSAGE},
     }
+
+
+async def existing(session: Session, refs: Collection[Ref]) -> list[Message | Memory]:
+    """Return the items that are still stored, for any audience. Do not show them."""
+    ids, sql = ids_by_table(refs), "SELECT * FROM {} WHERE id IN :ids ORDER BY id"
+    messages = await session.rows(sql.format("messages"), ids=ids["messages"]) if refs else ()
+    memories = await session.rows(sql.format("memories"), ids=ids["memories"]) if refs else ()
+    return [*map(message_from, messages), *map(memory_from, memories)]
+
+
+async def log_position(session: Session) -> int:
+    """Return how far the log of changes has come."""
+    return int((await session.rows("SELECT COALESCE(MAX(id), 0) FROM removals"))[0][0])
+
+
+async def changed_since(session: Session, position: int, refs: Collection[Ref]) -> set[Ref]:
+    """Return the refs that were deleted, changed or set aside after a position in the log."""
+    sql = "SELECT kind, item_id FROM removals WHERE id > :position AND item_id IN :ids"
+    rows = await session.rows(sql, position=position, ids={ref.id for ref in refs})
+    return {Ref(Kind(row[0]), row[1]) for row in rows} & set(refs)
+
+
+async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
+    """Return the refs that were deleted. Usually none were, so a cheap count runs first."""
+    ids = ids_by_table(refs)
     (count,) = column(await session.rows(f"SELECT COUNT(*) FROM ({_EXISTING}) found", **ids))
     if count == sum(map(len, ids.values())):
         return set()
@@ -91,6 +132,11 @@ async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
 
 async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     """Delete items and log the removals. Tombstones stop the posts from being stored again."""
+    if not items:
+        return
+    for item in items:
+        if isinstance(item, Memory) and item.conversation_id:
+            await provenance.pass_uses(session, item.ref, (CONVERSATION, item.conversation_id))
     message_ids = [item.id for item in items if isinstance(item, Message)]
     memory_ids = [item.id for item in items if isinstance(item, Memory)]
     sql = """
@@ -102,18 +148,23 @@ async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     await session.rows(sql, ids=message_ids)
     await session.rows("DELETE FROM messages WHERE id IN :ids", ids=message_ids)
     await session.rows("DELETE FROM memories WHERE id IN :ids", ids=memory_ids)
-    removed = [{**item.ref._asdict(), "channel": item.channel_id} for item in items]
-    await session.each("DELETE FROM uses WHERE kind = :kind AND item_id = :id", removed)
+    sql = "DELETE FROM uses WHERE kind = :kind AND item_id = :id"
+    await session.each(sql, (item.ref._asdict() for item in items))
+    await log_changes(session, items)
+
+
+async def rewrite(session: Session, items: Collection[Message | Memory]) -> None:
+    """Store new text for items, which keep their ids and their links."""
+    for item in items:
+        kind = "message" if isinstance(item, Message) else "memory"
+        table = "messages" if isinstance(item, Message) else "memories"
+        await session.rows(
+            f"UPDATE {table} SET text = :text WHERE id = :id", id=item.id, text=item.text
+        )
+        await session.rows(f"DELETE FROM {kind}_vectors WHERE id = :id", id=item.id)
+    await log_changes(session, items)
+
+
+async def log_changes(session: Session, items: Collection[Message | Memory]) -> None:
     sql = "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)"
-    await session.each(sql, removed)
-
-
-async def _dependants(
-    session: Session, ids: set[int], message_join: str, memory_join: str
-) -> list[Dependant]:
-    found = []
-    for join, build in ((message_join, message_from), (memory_join, memory_from)):
-        sql = f"SELECT m.id AS cause, d.* FROM messages m JOIN {join} WHERE m.id IN :ids"
-        rows = await session.rows(sql, ids=ids)
-        found += [Dependant(Ref(Kind.MESSAGE, row["cause"]), build(row)) for row in rows]
-    return found
+    await session.each(sql, ({**item.ref._asdict(), "channel": item.channel_id} for item in items))

@@ -105,3 +105,15 @@ TIME_WORDS = _listed(
     вчера завтра 昨日 明日 来週 先週 曜日 月 昨天 明天 下周 어제 내일"""
 )
 NUMBER_WORDS = _listed("two three four five six seven eight nine ten twelve twenty hundred twice")
+
+EVERYDAY_WORDS = _listed(
+    """actually already always another answer anything anyway ask back bad best better big bit call
+    change check come day different done easy else enough even ever everyone everything feel
+    find fine first get give glad go going good got great guess happy hear hello help hey hi
+    idea keep kind know last let like little long look lot made make many maybe mean much
+    name named need never new next nothing now okay one people please pretty put question
+    quite really right said say see seem someone something soon sorry sound start still
+    stuff sure take talk tell thank thing think thought time today told try use want way
+    week well went wrong yeah yes yet"""
+)
+"""Words that any two sentences may share by chance."""

@@ -4,27 +4,19 @@ from functools import cache
 
 import Stemmer
 
+from bot.text.lexicon import EVERYDAY_WORDS
 from bot.text.words import fold, keywords, split
-
-_EVERYDAY = """
-actually already always another anything anyway ask back bad best better big bit come day done easy
-else enough even ever everyone everything feel find fine first get give glad go going good got great
-guess happy hear hello help hey hi idea keep kind know last let like little long look lot made make
-many maybe mean much need never new next nothing now okay one people please pretty put quite really
-right said say see seem someone something soon sorry sound start still stuff sure take talk tell
-thank thing think thought time today told try use want way week well went yeah yes yet
-"""
 
 
 def terms(text: str) -> list[str]:
     """Return the words that say what a text is about, or all its words if none does."""
     words = split(fold(text))
-    return _stems(keywords(words) or words)
+    return stems(keywords(words) or words)
 
 
 def all_terms(text: str) -> frozenset[str]:
     """Return every word, to look for the `terms` of another text in."""
-    return frozenset(_stems(split(fold(text))))
+    return frozenset(stems(split(fold(text))))
 
 
 def distinctive(text: str) -> frozenset[str]:
@@ -41,7 +33,7 @@ def uncommon(words: frozenset[str]) -> frozenset[str]:
 
 @cache
 def _everyday() -> frozenset[str]:
-    return frozenset(_stems(_EVERYDAY.split()))
+    return frozenset(stems(list(EVERYDAY_WORDS)))
 
 
 def contains_terms(text: str, wanted: str) -> bool:
@@ -50,7 +42,7 @@ def contains_terms(text: str, wanted: str) -> bool:
     return bool(sought) and all_terms(text).issuperset(sought)
 
 
-def _stems(words: list[str]) -> list[str]:
+def stems(words: list[str]) -> list[str]:
     # A stemmer is cheap to make, and neither it nor its cache of words may outlive the call.
     stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
     return stems

@@ -115,7 +115,7 @@ async def share(request: Request) -> Answer:
         raise InputError("All chats in a project already share its memory.")
     memories, name = request.operations.memories, excerpt(chosen[0].title)
     if target in ("dm", "dms"):
-        await memories.share(chosen, None)
+        await memories.share(request.actor, chosen, None)
         return Answer(f"**{name}** is now used in your DMs only.")
     spaces = await memories.spaces_to_share_with(request.actor, target)
     if len(spaces) > 1:
@@ -124,7 +124,7 @@ async def share(request: Request) -> Answer:
             Action(shortened(space.name, 70), f"{line} with={space.id}") for space in spaces[:20]
         )
         return Answer(f"Where may **{name}** be used?", actions=tuple(choices))
-    await memories.share(chosen, spaces[0])
+    await memories.share(request.actor, chosen, spaces[0])
     where = excerpt(spaces[0].name) or f"this {space_word(spaces[0])}"
     back = Action("Keep to my DMs", f"/memory share {chosen[-1].ref} with=dms")
     text = (

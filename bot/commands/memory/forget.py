@@ -1,18 +1,17 @@
 """`/memory forget`, `undo` and `erase`."""
 
-import re
 from dataclasses import replace
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
+from bot.chat.receipts import confirmation, forget_line, receipt
 from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
 from bot.commands.memory.edit import WHAT, own_memories
 from bot.commands.memory.listing import Lister
+from bot.commands.memory.set_aside import aside
 from bot.commands.request import Request
-from bot.memory.forgetting import Forgotten
+from bot.operations.forget import FORGET_LIMIT, confirmation_count
 from bot.operations.memories import NOTHING_MATCHED
 from bot.text.cleaning import counted
-
-BEYOND_REACH = "I can't delete the original messages in this chat, or the host's backups."
 
 
 @command(
@@ -21,18 +20,30 @@ BEYOND_REACH = "I can't delete the original messages in this chat, or the host's
     replace(WHAT, description="A fact's key, ids, or words.", limit=1000),
     Parameter("all", "Forget everything that the words match.", ValueType.SWITCH),
     PAGE,
+    Parameter("here", "Look only at what can be used in this channel.", ValueType.SWITCH),
+    Parameter(
+        "confirm", "The number of matches, to confirm a long list.", ValueType.INTEGER, limit=10**8
+    ),
     permission=Permission.ALWAYS,
 )
 async def forget(request: Request) -> Answer:
-    what = request.text("what")
-    found, named = await request.operations.forget.find(request.actor, what)
+    what, here, operations = request.text("what"), request.switch("here"), request.operations
+    actor = replace(request.actor, private=not here)
+    found, named = await operations.forget.find(actor, what)
+    if not named and (shared := await operations.moderation.named(actor, what)):
+        await operations.moderation.remove(actor, shared)
+        return Answer(f"Removed {counted(len(shared), 'shared note')}.")
     if not found:
         return Answer(NOTHING_MATCHED)
+    count = confirmation_count(found)
     if named or request.switch("all"):
-        return _report(await request.operations.forget.items(request.actor, found))
-    lister = await Lister.of(request, found)
-    line = f"/memory forget {' '.join(re.findall(r'[^ =]+', ' '.join(what.split())))}"
-    everything = Action("Forget all of these", f"{line} all=yes", danger=True)
+        # A button holds the count that its reader saw, so it never deletes more than was listed.
+        if request.number("confirm", count if named or count <= FORGET_LIMIT else 0) != count:
+            return confirmation(what, found, len(found), here=here)
+        return receipt(await operations.forget.items(actor, found, matched=not named))
+    lister, line = await Lister.of(request, found), forget_line(what) + " here=yes" * here
+    shown_count = f" confirm={count}" if count <= FORGET_LIMIT else ""
+    everything = Action("Forget all of these", f"{line} all=yes{shown_count}", danger=True)
     return request.paged(
         f"{counted(len(found), 'match', 'matches')}. Nothing is forgotten until you choose.",
         found,
@@ -65,7 +76,7 @@ async def undo(request: Request) -> Answer:
 )
 async def erase(request: Request) -> Answer:
     if request.text("confirm"):
-        return _report(await request.operations.forget.everything(request.actor))
+        return receipt(await request.operations.forget.everything(request.actor))
     return Answer(
         "This erases all your messages, facts and notes, everywhere, and cannot be undone. "
         "`/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
@@ -73,8 +84,4 @@ async def erase(request: Request) -> Answer:
     )
 
 
-def _report(forgotten: Forgotten) -> Answer:
-    return Answer(f"Forgot {forgotten}. {BEYOND_REACH}" if forgotten else "Nothing to forget.")
-
-
-COMMANDS = (forget, undo, erase)
+COMMANDS = (forget, aside, undo, erase)

@@ -1,7 +1,7 @@
 """Formats messages and memories as list items."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.answers import Action, Item
 from bot.commands.request import Request
@@ -17,16 +17,22 @@ class Lister:
     request: Request
     channels: Mapping[int, Channel]
     shared: Mapping[int, list[str]]
+    authors: Mapping[int, str] = field(default_factory=dict)
 
     @classmethod
     async def of(cls, request: Request, items: Sequence[Message | Memory]) -> "Lister":
-        return cls(request, *await request.operations.memories.origins(items))
+        channels, shared = await request.operations.memories.origins(items)
+        return cls(request, channels, shared, await request.operations.moderation.authors(items))
 
     def item(self, item: Message | Memory, remark: str = "", *, actions: bool = True) -> Item:
         """Return one line: its id, what it says, and when and where that was said."""
         source = channel_words(self.channels[item.channel_id])
         source = f"[{source}](<{item.link}>)" if item.link else source
-        details = [f"{self.request.day(item.written_at)} in {source}", remark]
+        details = [
+            f"{self.request.day(item.written_at)} in {source}",
+            self._shared_by(item),
+            remark,
+        ]
         text = f"`{item.ref}` {self._preview(item)} ({'; '.join(filter(None, details))})"
         title = item.title if isinstance(item, Memory) and not self._is_copy(item) else ""
         label = shortened(f"{item.ref} {title}".strip(), 60)
@@ -35,6 +41,11 @@ class Lister:
     def reach_of(self, memory: Memory) -> str:
         channel, space = self.channels[memory.channel_id], self.request.scene.space
         return f"used in {usable_in(memory, channel, space, self.shared[memory.id])}"
+
+    def _shared_by(self, item: Message | Memory) -> str:
+        is_shared = isinstance(item, Memory) and item.kind is Kind.NOTE and item.for_everyone
+        author = self.authors.get(item.person_id or 0) if is_shared else ""
+        return f"shared with everyone by {excerpt(author, 40)}" if author else ""
 
     def _preview(self, item: Message | Memory) -> str:
         if isinstance(item, Message):

@@ -45,6 +45,8 @@ async def show(request: Request) -> Answer:
     text = f"I keep {kept} of yours." if kept else "I keep nothing of yours yet."
     if not facts:
         text += " I learn facts when a conversation ends, or right away with `/memory set`."
+    if held := await request.operations.forget.set_aside(request.actor):
+        text += f" Set aside: {counted(len(held), 'message')}. See `/memory aside`."
     if request.visit.person.paused:
         text += " Your memory is paused."
     return request.paged(text, entries, lambda entry: lister.item(*entry), "/memory show")

@@ -12,7 +12,7 @@ from bot.events import Visibility
 from bot.recall.index.loader import BATCH, Contents, IndexResources, SegmentLoader
 from bot.recall.index.segment import Segment
 from bot.records import Ref
-from bot.store import recall
+from bot.store import recall, removal, set_aside
 from bot.store.recall import Latest
 
 log = logging.getLogger(__name__)
@@ -70,18 +70,20 @@ class SegmentCache:
         return [loader.segment for loader in loaders.values()]
 
     async def drop_removed(self) -> None:
-        """Remove rows that were deleted from the database from every segment."""
+        """Remove changed rows from every segment, and add back those that are still in use."""
         async with self._resources.changing:
             while self._removals_read is not None:
                 async with self._resources.database.read() as session:
                     removals = await recall.removals_after(session, self._removals_read, BATCH)
+                    refs = {change.ref for change in removals}
+                    in_use = refs - set(await set_aside.holds_on(session, refs) if refs else ())
+                    changed = await removal.existing(session, in_use)
                 if not removals:
                     return
-                channels = {removal.channel_id for removal in removals}
+                channels = {change.channel_id for change in removals}
                 for label, loader in list(self._loaders.items()):
                     if isinstance(label, Audience) or label.channel_id in {None, *channels}:
-                        refs = [removal.ref for removal in removals]
-                        await self._resources.thread.run(loader.segment.remove, refs)
+                        await self._resources.thread.run(loader.refresh, refs, changed)
                 self._removals_read = removals[-1].id
 
     def drop_segments_of(self, person_id: int) -> None:

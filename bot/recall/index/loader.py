@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -86,6 +86,24 @@ class SegmentLoader:
         """Return whether a fill could change anything."""
         notes_changed = wanted.notes != self.contents.notes
         return bool(self._unembedded) or notes_changed or any(self._unread(wanted))
+
+    def refresh(self, refs: Collection[Ref], changed: Sequence[Message | Memory]) -> None:
+        """Drop these rows, and add the new versions of those that belong here."""
+        held, indexed = self.contents, self.segment.find(refs)
+        self.segment.remove(refs)
+        belonging = [
+            item
+            for item in changed
+            if item.ref in indexed
+            or (
+                isinstance(item, Message)
+                and item.channel_id in held.channels
+                and item.reach in held.reaches
+                and item.id <= held.last_message
+            )
+        ]
+        if belonging:
+            self.segment.add(belonging)
 
     async def fill(self, wanted: Contents, audience: Audience) -> None:
         """Index new rows in batches, so that other searches can run in between."""

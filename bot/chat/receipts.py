@@ -1,0 +1,68 @@
+"""Tells a person what forgetting did, whether they used a command or plain words."""
+
+from collections.abc import Sequence
+
+from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
+from bot.memory.deletion import Forgotten, counts_of
+from bot.operations.forget import confirmation_count
+from bot.records import Memory, Message
+from bot.text.cleaning import counted, excerpt
+
+BEYOND_REACH = "I can't delete the original messages in this chat, or the host's backups."
+SET_ASIDE_SHOWN = 5
+
+
+def what_happened(forgotten: Forgotten) -> str:
+    """Give the counts of what was deleted, cut and set aside."""
+    sentences = [f"Forgot {forgotten}."]
+    if forgotten.cut:
+        sentences.append(f"I cut the sentences that repeated it from {counts_of(forgotten.cut)}.")
+    if held := len(forgotten.set_aside):
+        them = "it" if held == 1 else "them"
+        sentences.append(f"I set aside {counted(held, 'message')} that may say the same.")
+        sentences.append(f"I still have {them}, but I won't use {them}.")
+    return " ".join(sentences)
+
+
+def receipt(forgotten: Forgotten, remark: str = "", actions: tuple[Action, ...] = ()) -> Answer:
+    if not forgotten:
+        return Answer("Nothing to forget.")
+    text, held = f"{what_happened(forgotten)} {BEYOND_REACH} {remark}".strip(), forgotten.set_aside
+    if len(held) > SET_ASIDE_SHOWN:
+        text += " `/memory aside` lists all that is set aside."
+    if len(held) > 1:
+        actions += set_aside_actions(f"g{forgotten.group_id}", len(held))
+    return Answer(text, tuple(map(set_aside_item, held[-SET_ASIDE_SHOWN:])), actions)
+
+
+def set_aside_item(message: Message) -> Item:
+    text = f"`{message.ref}` Set aside: {excerpt(message.text)}"
+    return Item(str(message.ref), text, set_aside_actions(str(message.ref), 1))
+
+
+def set_aside_actions(what: str, count: int) -> tuple[Action, ...]:
+    them = "it" if count == 1 else f"all {count:,}"
+    return (
+        Action(f"Use {them} again", f"/memory aside release {what}"),
+        Action(f"Delete {them}", f"/memory aside delete {what}", danger=True),
+    )
+
+
+def confirmation(what: str, found: Sequence[Message | Memory], shown: int, *, here: bool) -> Answer:
+    """Ask once before forgetting. The button holds the ids or the count, so it fits only these."""
+    line = forget_line(" ".join(str(item.ref) for item in found))
+    if len(line) > COMMAND_LINE_LIMIT:
+        line = (
+            f"{forget_line(what)} all=yes{' here=yes' * here} confirm={confirmation_count(found)}"
+        )
+    things = counted(shown, "thing")
+    text = f'I found {things} of yours for "{excerpt(what, 60)}". '
+    text += "Nothing is forgotten until you confirm."
+    if len(line) > COMMAND_LINE_LIMIT:
+        return Answer(f"{text} To go ahead: `{line.replace('`', '')}`")
+    return Answer(text, actions=(Action(f"Forget {things}", line, danger=True),))
+
+
+def forget_line(what: str) -> str:
+    """Return the command for some words, which cannot smuggle in another argument."""
+    return f"/memory forget {' '.join(what.replace('=', ' ').split())}"

@@ -1,0 +1,122 @@
+"""Carries out a `DeletionCascade` in one transaction, and counts what it did."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bot.memory.cascade import DeletionCascade, Item
+from bot.memory.note_keywords import Label, counted_label
+from bot.memory.notes import store_label
+from bot.records import Kind, Memory, Message
+from bot.store import jobs, memories, places, provenance, removal, set_aside
+from bot.store.database import Session
+from bot.text.cleaning import counted, listed
+from bot.text.tracing import Words, word_forms
+
+
+@dataclass(slots=True)
+class Forgotten:
+    """What one act of forgetting did, or would do."""
+
+    items: list[Item] = field(default_factory=list)
+    """Those that were deleted."""
+    cut: list[Item] = field(default_factory=list)
+    """Those that lost some of their text, as they are now."""
+    set_aside: list[Message] = field(default_factory=list)
+    """The messages that the person can release. Their replies are set aside with them."""
+    group_id: int = 0
+    """Names all of `set_aside` at once."""
+
+    def __bool__(self) -> bool:
+        return bool(self.items or self.cut or self.set_aside)
+
+    def __str__(self) -> str:
+        return counts_of(self.items)
+
+    def add(self, plan: DeletionCascade) -> None:
+        self.items += plan.doomed.values()
+        self.cut += (item for ref, item in plan.rewritten.items() if ref not in plan.doomed)
+        for item, hold in plan.holds():
+            if isinstance(item, Message) and item.id == hold.root_id:
+                self.set_aside.append(item)
+                self.group_id = hold.group_id
+
+
+@dataclass(slots=True)
+class Deletion:
+    """One deletion. Add items to `cascade`; `forgotten` is filled when it ends."""
+
+    session: Session
+    cascade: DeletionCascade
+    forgotten: Forgotten
+    conversation_ids: set[int] = field(default_factory=set)
+    """Those whose summaries must be written again."""
+    words: Words = frozenset()
+    """All the words that were forgotten."""
+
+    async def delete(self) -> None:
+        """Carry out the plan now, before the transaction ends, and start a new one."""
+        plan, session = self.cascade, self.session
+        await plan.follow()
+        self.cascade, self.words = DeletionCascade(session), self.words | plan.words
+        self.forgotten.add(plan)
+        doomed = list(plan.doomed.values())
+        rewritten = [item for ref, item in plan.rewritten.items() if ref not in plan.doomed]
+        released = await set_aside.release(
+            session, [m.id for m in doomed if isinstance(m, Message)]
+        )
+        for ref, sources in plan.dropped_sources.items():
+            if ref not in plan.doomed:
+                await provenance.drop_sources(session, ref, sources)
+        await removal.delete(session, doomed)
+        await removal.rewrite(session, rewritten)
+        await set_aside.add(session, plan.holds())
+        for note in rewritten:
+            if isinstance(note, Memory):
+                await _clean_label(session, note, plan.words - word_forms(note.text))
+        unusable = [*doomed, *released, *(item for item, _ in plan.holds())]
+        self.conversation_ids |= {m.conversation_id for m in unusable if isinstance(m, Message)}
+        self.conversation_ids |= plan.changed_conversations
+
+    async def delete_channels(self, ids: set[int]) -> None:
+        self.cascade.delete(await removal.contents_of_channels(self.session, ids))
+        await self.delete()
+        await places.delete_channels(self.session, ids)
+
+    async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
+        """Remove what was taken from these unstored posts, as they were at time `at`."""
+        for citation in await provenance.citations_of_posts(self.session, channel_id, posts, at):
+            await self.cascade.drop_source(citation.item, citation.source)
+
+
+def counts_of(items: Collection[Item]) -> str:
+    """Count items by kind, as in "1 fact and 2 replies"."""
+    counts = Counter(
+        "reply" if isinstance(item, Message) and item.person_id is None else item.ref.kind
+        for item in items
+    )
+    names = {
+        Kind.FACT: "",
+        Kind.NOTE: "",
+        Kind.MESSAGE: "",
+        "reply": "replies",
+        Kind.SUMMARY: "summaries",
+    }
+    parts = [counted(counts[kind], kind, many) for kind, many in names.items() if counts[kind]]
+    return listed(parts) or "nothing"
+
+
+async def _clean_label(session: Session, note: Memory, words: Words) -> None:
+    """Take forgotten words out of a note's title and keywords, and keep the rest."""
+    if not words:
+        return
+    title = (await memories.unfiltered(session, note.id) or note).title
+    keywords = (await memories.keywords_of(session, [note.id]))[note.id]
+    kept = [keyword for keyword in keywords if not words & word_forms(keyword.word)]
+    fresh = counted_label(note.text)
+    title = fresh.title if words & word_forms(title) else title
+    await store_label(session, note.id, Label(title, kept or fresh.keywords))
+    # A label that the model is writing now is of the old text.
+    if job := await jobs.find(session, jobs.LABEL, note.id):
+        await jobs.enqueue(session, jobs.LABEL, [note.id], job.run_at)

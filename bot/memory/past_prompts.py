@@ -1,0 +1,82 @@
+"""Works out what a stored reply had in its prompt, to tell where one of its words came from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bot.records import CONVERSATION, Kind, Memory, Message, Ref
+from bot.store import chips, messages, provenance, removal, set_aside
+from bot.store.database import Session
+from bot.store.set_aside import Hold
+from bot.text.tracing import Words, word_forms
+
+
+class _Used(NamedTuple):
+    items: Sequence[Message | Memory]
+    conversation_ids: Sequence[int]
+    """Those whose summaries it had, where the summary has since been replaced."""
+    chip_words: Words
+
+
+@dataclass(slots=True)
+class PastPrompts:
+    """Reads each conversation and each reply's uses once, within one transaction."""
+
+    session: Session
+    holds: dict[Ref, set[Hold]] = field(default_factory=dict)
+    """Why an item is set aside, for each item read so far that is."""
+    _conversations: dict[int, Mapping[str, list[Message]]] = field(default_factory=dict)
+    _used: dict[int, _Used] = field(default_factory=dict)
+    _words: dict[Ref, Words] = field(default_factory=dict)
+
+    async def suppliers(self, reply: Message, word: str) -> list[Message | Memory] | None:
+        """Return the items in a reply's prompt that have a word, or None if a chip has it."""
+        used = await self._uses(reply)
+        if word in used.chip_words:
+            return None
+        found = [item for item in used.items if word in self._words_of(item)]
+        summarised = [item.conversation_id for item in found if item.ref.kind is Kind.SUMMARY]
+        for conversation_id in {reply.conversation_id, *used.conversation_ids, *summarised}:
+            if conversation_id:
+                said = (await self._conversation(conversation_id)).get(word, ())
+                found += (message for message in said if message.id < reply.id)
+        return found
+
+    async def _conversation(self, conversation_id: int) -> Mapping[str, list[Message]]:
+        if conversation_id not in self._conversations:
+            said = await messages.whole(self.session, conversation_id, with_set_aside=True)
+            await self.read_holds(said)
+            self._conversations[conversation_id] = by_word = defaultdict(list)
+            for message in said:
+                for word in self._words_of(message):
+                    by_word[word].append(message)
+        return self._conversations[conversation_id]
+
+    async def _uses(self, reply: Message) -> _Used:
+        if reply.id not in self._used:
+            ids = defaultdict(list)
+            for use in await provenance.uses_of(self.session, reply.id):
+                if not use.left_out:
+                    ids[use.kind].append(use.item_id)
+            refs = [Ref(kind, item_id) for kind in Kind for item_id in ids[kind]]
+            items = await removal.existing(self.session, refs)
+            await self.read_holds(items)
+            fired = (await chips.get(self.session, ids["chip"])).values()
+            chip_words = word_forms(" ".join(f"{chip.name} {chip.content}" for chip in fired))
+            self._used[reply.id] = _Used(items, ids[CONVERSATION], chip_words)
+        return self._used[reply.id]
+
+    async def read_holds(self, items: Iterable[Message | Memory]) -> None:
+        if refs := [item.ref for item in items if item.ref not in self._words]:
+            self.holds |= await set_aside.holds_on(self.session, refs)
+
+    def _words_of(self, item: Message | Memory) -> Words:
+        if item.ref not in self._words:
+            self._words[item.ref] = prompt_words(item)
+        return self._words[item.ref]
+
+
+def prompt_words(item: Message | Memory) -> Words:
+    """Return the words that an item puts in a prompt: its text, and its author or title."""
+    return word_forms(f"{item.author if isinstance(item, Message) else item.title} {item.text}")

@@ -1,0 +1,52 @@
+"""Lets admins see and remove what members share with everyone, and never anything personal."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from bot.access import is_admin
+from bot.memory.deletion import Forgotten
+from bot.operations.actor import Actor
+from bot.records import Memory, Ref
+from bot.services import Services
+from bot.store import memories, people
+
+SHARED_LIMIT = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Moderation:
+    """Operations on other members' shared notes."""
+
+    core: Services
+
+    async def shared(self, actor: Actor) -> list[Memory]:
+        """Return the shared notes that can be used here, newest first. Empty for a non-admin."""
+        if not is_admin(self.core.settings.access, actor.visit.speaker):
+            return []
+        # Denied members' notes are unused, but still there to be removed.
+        audience = replace(
+            actor.visit.audience, confidant_id=None, speaker_id=None, denied=frozenset()
+        )
+        async with self.core.database.read() as session:
+            return await memories.notes(session, audience, SHARED_LIMIT)
+
+    async def named(self, actor: Actor, what: str) -> list[Memory]:
+        refs = Ref.parse_all(what)
+        return [note for note in await self.shared(actor) if note.ref in refs] if refs else []
+
+    async def remove(self, actor: Actor, notes: Sequence[Memory]) -> Forgotten:
+        """Delete shared notes. One that its owner shared from a private place is only unshared."""
+        audience = replace(actor.visit.audience, confidant_id=None, denied=frozenset())
+        async with self.core.forgetting.deletion() as deletion:
+            await memories.unshare(
+                deletion.session, [n.id for n in notes], actor.visit.scene.space.id
+            )
+            deletion.cascade.delete(
+                await memories.get(deletion.session, audience, [n.id for n in notes])
+            )
+        return deletion.forgotten
+
+    async def authors(self, items: Sequence[object]) -> Mapping[int, str]:
+        """Return the names of those who shared any of these notes, by person id."""
+        async with self.core.database.read() as session:
+            return await people.authors_of(session, items)

@@ -1,0 +1,332 @@
+"""Forgetting takes what was asked for and nothing else, and what it takes does not come back."""
+
+import json
+
+import pytest
+
+from tests.fakes.model import Calls
+from tests.fakes.world import ANA, BEN, GENERAL, channel, dm
+
+THREAD = channel("general", thread="t")
+
+
+async def texts(world):
+    return [text for (text,) in await world.rows("SELECT text FROM messages ORDER BY id")]
+
+
+async def facts(world):
+    return await world.rows("SELECT title, text FROM memories WHERE kind = 'fact' ORDER BY id")
+
+
+async def press(world, speaker, answer, label, place=GENERAL):
+    actions = [*answer.actions, *(action for item in answer.items for action in item.actions)]
+    (action,) = [action for action in actions if action.label.startswith(label)]
+    return await world.run(speaker, action.command, place)
+
+
+async def exchange(world, speaker, text, reply, place=GENERAL):
+    world.model.script(reply)
+    return await world.say(speaker, text, place)
+
+
+async def test_a_word_that_only_looks_like_the_value_is_untouched(world):
+    await world.say(ANA, "the meter read 40211")
+    await world.run(ANA, "/memory set hometown Reading")
+    await exchange(world, ANA, "please read the lease", "I have read it.")
+    before = await texts(world)
+    answer = await world.command(ANA, "/memory forget hometown")
+    assert answer.startswith("Forgot 1 fact. I can't")
+    assert await texts(world) == before
+    assert "40211" in await world.seen_by_model(ANA, "what did the meter say?")
+
+
+async def test_a_message_with_the_value_is_set_aside_whole_and_can_be_released(world):
+    await world.run(ANA, "/memory set favourite_colour green")
+    recipe = "Fry the green curry paste. Add coconut milk."
+    await exchange(world, ANA, "a Thai green curry recipe?", recipe, dm(ANA))
+    await exchange(world, ANA, "for how long?", "Simmer the green curry a while.", dm(ANA))
+    before = await texts(world)
+
+    receipt = await world.run(ANA, "/memory forget favourite_colour")
+    assert "set aside 1 message" in receipt.text
+    assert await texts(world) == before
+    await world.idle()
+    assert "green" not in await world.seen_by_model(ANA, "what was that curry recipe?", dm(ANA))
+    assert "green" not in await world.command(ANA, "/memory search curry recipe")
+    export = json.loads((await world.run(ANA, "/memory export")).file.data)
+    assert export["messages"][0]["set_aside"]
+    assert "Thai green curry" in await world.command(ANA, "/memory aside")
+
+    assert (await press(world, BEN, receipt, "Use it")).failed
+    await press(world, ANA, receipt, "Use it")
+    await world.idle()
+    assert "coconut" in await world.command(ANA, "/memory search curry paste coconut")
+    assert "None of your messages" in await world.command(ANA, "/memory aside")
+
+
+@pytest.mark.parametrize("value", ["HIV", "O+", "IT", "41", "猫", "🐝"])
+async def test_a_short_value_is_in_no_prompt_and_deleting_what_was_set_aside_ends_it(world, value):
+    await world.run(ANA, f"/memory set secret {value}")
+    await exchange(world, ANA, f"as you know: {value} so is this vaccine safe?", "It is safe.")
+    await exchange(world, ANA, "sure?", f"Yes. Even with {value} it is.")
+    receipt = await world.run(ANA, "/memory forget secret")
+    for _ in range(2):
+        assert f" {value} " not in await world.seen_by_model(ANA, "is that vaccine safe?")
+        await world.idle()
+    await press(world, ANA, receipt, "Delete it")
+    assert (await texts(world))[:2] == ["sure?", "Yes. [forgotten]"]
+
+
+async def test_a_value_in_many_messages_is_set_aside_in_all_but_not_in_other_peoples(world):
+    await world.restart(limits={"person_messages_per_minute": None})
+    await world.run(ANA, "/memory set town Tartu")
+    for number in range(21):
+        await world.say(ANA, f"errand {number} in Tartu", dm(ANA))
+    await world.say(BEN, "the Tartu office opens at nine")
+    receipt = await world.run(ANA, "/memory forget town")
+    assert "set aside 21 messages" in receipt.text
+    assert "in Tartu" not in await world.seen_by_model(ANA, "which errands?", dm(ANA))
+    assert "Tartu office" in await world.seen_by_model(ANA, "when does the office open?")
+    assert "21 messages again" in (await press(world, ANA, receipt, "Use all")).text
+
+
+async def test_a_list_deletes_what_it_lists_and_the_summary_is_rewritten(world):
+    world.model.learns("allergic", "allergies", "sesame")
+    for text in ("I am allergic to sesame", "my lease ends in June", "I had a row with Jake"):
+        await world.say(ANA, text)
+    await world.idle()
+    listing = await world.run(ANA, "/memory forget Jake")
+    assert len(listing.items) == 2
+    receipt = await press(world, ANA, listing, "Forget all")
+    assert receipt.text.startswith("Forgot 1 message, 1 reply and 1 summary.")
+    await world.idle()
+    assert "Jake" not in await world.stored_text()
+    assert await facts(world) == [("allergies", "sesame")]
+    assert "lease ends" in await world.command(ANA, "/memory show")
+
+
+async def test_a_list_that_has_grown_since_it_was_shown_asks_again(world):
+    await world.say(ANA, "lunch with Jake")
+    listing = await world.run(ANA, "/memory forget Jake")
+    await world.say(ANA, "Jake owes me ten pounds")
+    assert "until you confirm" in (await press(world, ANA, listing, "Forget all")).text
+    assert len(await texts(world)) == 4
+
+
+async def test_a_named_summary_goes_without_its_conversation(world):
+    await world.say(ANA, "my lease ends in June")
+    await world.idle()
+    assert (await world.command(ANA, "/memory forget s1")).startswith("Forgot 1 summary.")
+    await world.idle()
+    assert await world.rows("SELECT * FROM memories") == []
+    assert await texts(world) == ["my lease ends in June", "Noted."]
+
+
+async def test_only_the_sentence_that_repeats_a_fact_is_cut_from_a_reply_and_its_note(world):
+    await world.run(ANA, "/memory set town Ghent")
+    said = await exchange(world, ANA, "bread tips?", "Use rye flour. Buy it in Ghent! Bake hot.")
+    await world.run(BEN, f"/remember {said.reply_post.link}")
+    assert "from 1 note and 1 reply" in await world.command(ANA, "/memory forget town")
+    cut = "Use rye flour. [forgotten] Bake hot."
+    assert await texts(world) == ["bread tips?", cut]
+    await world.run(ANA, f"/remember {said.reply_post.link}")
+    assert await world.rows("SELECT text FROM memories") == [(cut,), (cut,)]
+    await world.idle()
+    assert "ghent" not in (await world.stored_text()).lower()
+    assert "rye flour" in await world.command(ANA, "/memory search rye flour")
+
+
+async def test_a_reply_is_still_traced_after_the_summary_that_it_read_was_replaced(world):
+    secret = await world.say(ANA, "My locker word is quillfish")
+    other = await world.say(ANA, "I like trains")
+    await world.idle()
+    await world.say(ANA, "hello", channel("games"))
+    await exchange(world, ANA, "well?", "Hi. It is quillfish.", channel("games"))
+    await world.delete(other)
+    await world.idle()
+    assert "Hi. It is quillfish." in await texts(world)
+    await world.delete(secret)
+    await world.idle()
+    assert "quillfish" not in await world.stored_text()
+
+
+async def test_deleting_a_message_spares_answers_that_merely_share_a_word(world):
+    slip = await exchange(world, ANA, "oops wrong server", "No problem. Try a restart.", THREAD)
+    for number in range(3):
+        said = await exchange(world, BEN, f"server tip {number}?", "Restart the server.", THREAD)
+    await world.run(BEN, f"/remember {said.reply_post.link}")
+    before = await texts(world)
+    await world.delete(slip)
+    assert await texts(world) == before[2:]
+    assert await world.rows("SELECT text FROM memories") == [("Restart the server.",)]
+    assert await world.rows("SELECT * FROM set_aside") == []
+
+
+@pytest.mark.parametrize("stored", [True, False])
+async def test_a_note_of_several_messages_loses_only_the_deleted_one(world, stored):
+    say = world.say if stored else world.chatter
+    await say(ANA, "the gate opens at six")
+    rude = await say(BEN, "Cleo is a thief. Really.")
+    await world.run(ANA, "/remember last=4")
+    await world.delete(rude)
+    ((note,),) = await world.rows("SELECT text FROM memories")
+    assert "gate opens at six" in note
+    assert "thief" not in await world.stored_text()
+    assert "Really" not in note
+
+
+async def test_a_restated_fact_has_two_sources_and_goes_with_the_last(world):
+    world.model.learns("Leeds", "town", "Leeds")
+    first = await world.say(ANA, "I live in Leeds")
+    await world.idle()
+    second = await world.say(ANA, "still living in Leeds")
+    await world.idle()
+    await world.delete(first)
+    assert await facts(world) == [("town", "Leeds")]
+    await world.delete(second)
+    assert await facts(world) == []
+
+
+async def test_a_fact_set_by_hand_outlives_a_message_that_restated_it(world):
+    world.model.learns("Leeds", "town", "Leeds")
+    await world.run(ANA, "/memory set town Leeds")
+    said = await world.say(ANA, "I live in Leeds")
+    await world.idle()
+    await world.delete(said)
+    assert await facts(world) == [("town", "Leeds")]
+
+
+async def test_forgetting_a_note_sets_its_message_aside(world):
+    world.model.script(Calls("keep_note", text="the gate code is 4411"), "Will do.")
+    await world.say(ANA, "Remember that the gate code is 4411")
+    assert "set aside 1 message" in await world.command(ANA, "/memory forget n1")
+    assert "4411" not in await world.seen_by_model(ANA, "what is the gate code?")
+    assert "Remember that the gate code is 4411" in await texts(world)
+
+
+async def test_a_mended_typo_keeps_the_answer_in_its_place(world):
+    said = await exchange(world, ANA, "three names for my bakrey", "Crumb, Bakrey Rise, Loafers.")
+    await world.edit(said, "three names for my bakery")
+    await world.say(ANA, "I like the second one")
+    assert [line.text for line in world.model.prompts[-1].lines] == [
+        "three names for my bakery",
+        "Crumb, Bakrey Rise, Loafers.",
+        "I like the second one",
+    ]
+    await world.idle()
+    assert "my bakery" in await world.command(ANA, "/memory search bakery")
+
+
+@pytest.mark.parametrize(
+    ("edited", "town"),
+    [
+        ("I live in Leeds and the release is Friday", "Leeds"),
+        ("I live in Leeds and teh release is Friday, I hope", "Leeds"),
+        ("I live in York and teh release is Friday", "York"),
+    ],
+)
+async def test_an_edit_keeps_a_fact_to_dms_and_keeps_other_peoples_notes(world, edited, town):
+    world.model.learns("Leeds", "town", "Leeds")
+    world.model.learns("York", "town", "York")
+    said = await world.say(ANA, "I live in Leeds and teh release is Friday")
+    await world.run(BEN, f"/remember {said.post.link}")
+    await world.idle()
+    await world.run(ANA, "/memory share town with=dms")
+    await exchange(world, ANA, "weather?", "Rain today. Leeds is wet.", dm(ANA))
+    await world.edit(said, edited)
+    await world.idle()
+    assert await world.rows("SELECT text, reach FROM memories WHERE kind = 'fact'") == [
+        (town, "dm")
+    ]
+    assert "release is Friday" in await world.command(BEN, "/memory show")
+    reply = "Rain today. Leeds is wet." if town == "Leeds" else "Rain today. [forgotten]"
+    assert await texts(world) == [edited, "Noted.", "weather?", reply]
+
+
+async def test_mending_a_value_mends_its_fact_and_keeps_it_shared(world):
+    world.model.learns("Leds", "town", "Leds")
+    world.model.learns("Leeds", "town", "Leeds")
+    await world.say(ANA, "hello")
+    said = await world.say(ANA, "I live in Leds", dm(ANA))
+    await world.idle()
+    await world.run(ANA, "/memory share town")
+    await world.edit(said, "I live in Leeds")
+    await world.idle()
+    assert await facts(world) == [("town", "Leeds")]
+    assert "Leeds" in await world.seen_by_model(ANA, "hello")
+
+
+async def test_an_edit_while_paused_removes_old_words_and_stores_no_new_ones(world):
+    said = await world.say(ANA, "I keep bees. My code is 4411.")
+    await world.run(ANA, "/memory pause")
+    await world.edit(said, "I keep bees. My code is 5522.")
+    assert await texts(world) == ["I keep bees. [forgotten]", "Noted."]
+
+
+async def test_editing_an_unstored_message_cuts_only_what_it_took_out(world):
+    said = await world.chatter(BEN, "teh vault code is 4411")
+    await exchange(world, ANA, "what was that?", "It is about a vault. He said 4411.")
+    await world.run(ANA, f"/remember {said.post.link}")
+    before = await world.stored_text()
+    await world.edit(said, "the vault code is 4411")
+    assert await world.stored_text() == before
+    await world.edit(said, "the vault code is private")
+    assert (await texts(world))[1] == "It is about a vault. [forgotten]"
+    assert "4411" not in await world.stored_text()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Forget the pasta, I'm vegan now. What else can I cook?",
+        "Remove the typos from what I wrote",
+        "Forget-me-nots: when do I sow them?",
+        "財布を家に忘れて。",
+    ],
+)
+async def test_talk_that_looks_like_a_request_is_answered_and_stored(world, text):
+    said = await exchange(world, ANA, text, "Try lentils, which are done in 20 minutes.")
+    assert (said.reply, said.said) == ("Try lentils, which are done in 20 minutes.", [])
+    assert await texts(world) == [text, said.reply]
+
+
+async def test_a_false_claim_gets_a_correction_with_a_button(world):
+    said = await exchange(world, ANA, "Please forget where I live", "Done, I have forgotten it!")
+    (notice,) = said.said
+    assert notice.text.startswith("Nothing was forgotten")
+    assert notice.actions
+    assert await texts(world) == ["Please forget where I live", "Done, I have forgotten it!"]
+
+
+async def test_many_matches_get_one_confirmation_with_the_count(world):
+    await world.restart(limits={"person_messages_per_minute": None})
+    for number in range(23):
+        await world.say(ANA, f"Tom owes me {number}")
+    await world.say(ANA, "Tom is my brother", dm(ANA))
+    await world.say(BEN, "Tom is kind")
+    world.model.script(Calls("forget", what="Tom"), "Please confirm.")
+    (question,) = (await world.say(ANA, "Please forget everything about Tom")).said
+    assert "23 things" in question.text
+    assert "until you confirm" in (await press(world, BEN, question, "Forget")).text
+    assert "24 messages" in (await press(world, ANA, question, "Forget")).text
+    assert [text for text in await texts(world) if "Tom" in text] == [
+        "Tom is my brother",
+        "Tom is kind",
+    ]
+
+
+async def test_a_deletion_that_could_not_be_written_is_tried_again(world):
+    said = await world.say(ANA, "My locker word is quillfish")
+    await world.say(ANA, "I like trains")
+    fail = "CREATE TRIGGER full BEFORE DELETE ON messages BEGIN SELECT * FROM no_room; END"
+    mend = "DROP TRIGGER full"
+    if world.core.settings.database.url:
+        fail, mend = "ALTER TABLE removals RENAME TO gone", "ALTER TABLE gone RENAME TO removals"
+    async with world.database.write() as session:
+        await session.rows(fail)
+    await world.delete(said)
+    assert "My locker word is quillfish" in await texts(world)
+    async with world.database.write() as session:
+        await session.rows(mend)
+    seen = await world.seen_by_model(ANA, "what is my locker word?")
+    assert ("quillfish" in seen, "trains" in seen) == (False, True)
