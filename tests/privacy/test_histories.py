@@ -24,6 +24,6 @@ def test_the_histories_fail_without_the_audience_filter(monkeypatch):
 
 
 def test_the_histories_fail_if_forgetting_spares_echoes(monkeypatch):
-    monkeypatch.setattr(DeletionCascade, "_strike_echo", lambda *_: None)
+    monkeypatch.setattr(DeletionCascade, "cut", lambda *_: None)
     with pytest.raises(AssertionError):
         run_histories(300)

@@ -35,7 +35,8 @@ async def test_a_key_goes_through_every_layer_with_true_counts(world):
     await world.say(ANA, "hello", dm(ANA))
 
     answer = await world.command(ANA, "/memory forget locker word")
-    assert answer.startswith("Forgot 1 fact, 1 message, 3 replies and 1 summary.")
+    assert answer.startswith("Forgot 1 fact, 1 message, 1 reply and 1 summary.")
+    assert "from 2 replies" in answer
     assert "backups" in answer
     await assert_gone(world)
     assert ("They said: Anyway, I like trains",) in await world.rows("SELECT text FROM memories")
@@ -70,10 +71,12 @@ async def test_a_reply_in_flight_is_not_kept(world):
     assert "quillfish" not in await world.stored_text()
 
 
-async def test_a_repetition_that_is_not_archived_yet_goes_too(world):
+async def test_a_repetition_that_is_not_archived_yet_is_set_aside_until_it_is_deleted(world):
     await world.say(ANA, "quillfish is the word, by the way")
     await world.run(ANA, "/memory set locker_word quillfish")
     await world.run(ANA, "/memory forget locker_word")
+    assert "quillfish" not in await world.seen_by_model(ANA, "what is the word?")
+    await world.run(ANA, "/memory aside delete all")
     await assert_gone(world)
 
 

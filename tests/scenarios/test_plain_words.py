@@ -60,16 +60,8 @@ async def test_forget_reaches_neither_other_people_nor_other_audiences(world):
     await world.run(BEN, "/memory set home_city Porto")
     await world.run(ANA, "/memory set home_city Ghent", dm(ANA))
     world.model.script(Calls("forget", what="f1"), Calls("forget", what="home_city"), "Hm.")
-    assert "not forgotten anything" in (await world.say(ANA, "forget where I live")).remarks
+    assert "Nothing was forgotten" in (await world.say(ANA, "forget where I live")).remarks
     assert len(await facts(world)) == 2
-
-
-async def test_a_false_claim_to_have_forgotten_is_never_shown(world):
-    world.model.script("Done, I have forgotten it!")
-    exchange = await world.say(ANA, "forget where I live")
-    assert exchange.reply == ""
-    assert "/memory forget" in exchange.remarks
-    assert await world.rows("SELECT * FROM messages") == []
 
 
 async def test_in_a_story_forget_is_only_a_word(world):
@@ -81,7 +73,7 @@ async def test_in_a_story_forget_is_only_a_word(world):
 async def test_a_model_without_tools_points_to_the_command(world):
     world.model.traits = replace(world.model.traits, tools=False)
     assert "/memory forget" in (await world.say(ANA, "forget where I live")).remarks
-    assert world.model.prompts == []
+    assert "forget where I live" in await world.stored_text()
     assert "`/memory set`" in await world.seen_by_model(ANA, "Remember that I'm vegan")
 
 

@@ -45,7 +45,9 @@ async def test_the_moved_date_has_the_last_word(bot, thread):
     for day in (14, 15, 16, 17):
         await go_to(bot, day)
         seen = await bot.asked(CLEO, RANDOM, "when does the new invoicing go live?")
-        assert seen.index("14 April") < seen.index('Wed 2047-03-13 "Ana": "Change of plan')
+        assert seen.index("14 April") < seen.index(
+            'Wed 2047-03-13 "Ana" role="admin": "Change of plan'
+        )
 
 
 async def test_a_date_moved_in_a_private_channel_stays_there(bot, slack):
