@@ -15,6 +15,8 @@ KEY_LINE = "-----{} RSA PRIVATE KEY-----"
             prefix + BODY
             for prefix in ("sk-ant-api03-", "ghp_", "xoxb-12-", "AIza", "hf_", "sk_live_")
         ),
+        *(prefix + BODY for prefix in ("xai-", "pplx-", "glrt-", "lin_api_", "hvs.", "dp.pt.")),
+        *(prefix + "0f" * 32 for prefix in ("dop_v1_", "shpat_", "sntryu_", "dapi")),
         "AKIA" + "Q7" * 8,
         f"M{BODY[:24]}.{BODY[:6]}.{BODY[:30]}",
         f"eyJ{BODY}.eyJ{BODY}.{BODY}",
@@ -40,6 +42,9 @@ def test_a_credential_is_known_by_its_place(form):
         "3eb6f2c" * 5 + "01234",
         "sk-learn-is-a-lovely-little-library",
         "task-Force-2024-quarterly-planning-notes",
+        "hf_hub_download_with_retries_and_backoff_v2",
+        "xai-Explainable-Models-Reading-Group-Notes-2024",
+        "sha256:" + "4b1d" * 16,
         "my password is hard to remember",
         "https://example.org:8080/a@b",
         "123e4567-e89b-12d3-a456-426614174000",
@@ -52,3 +57,8 @@ def test_ordinary_text_is_left_alone(text):
 @given(st.lists(st.text(st.characters(categories=["Ll"]), max_size=40)))
 def test_words_are_never_masked(words):
     assert masked(" ".join(words)) == " ".join(words)
+
+
+@pytest.mark.parametrize("start", ["_eyJ", "_SG.", KEY_LINE.format("END")])
+def test_a_key_is_found_after_many_false_starts(start):
+    assert masked(f"{start * 9750} eyJ{BODY}.eyJ{BODY}.{BODY}") == f"{start * 9750} {MASK}"
