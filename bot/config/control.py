@@ -1,18 +1,30 @@
 """The `access` and `limits` sections: who may use the bot, and how much."""
 
+import re
 from collections.abc import Collection
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from bot.config.section import Section
+
+
+def _only_ids(ids: tuple[str, ...]) -> tuple[str, ...]:
+    """Refuse what can match nobody, since a deny list would then deny nobody."""
+    if not all(re.fullmatch(r"\w[\w:-]*", key) for key in ids):
+        raise ValueError("must list ids, not names or mentions, such as [123, 456]")
+    return ids
+
+
+Ids = Annotated[tuple[str, ...], AfterValidator(_only_ids)]
 
 
 class Gate(Section):
     """An allow list and a deny list of ids."""
 
-    allow: tuple[str, ...] = ()
+    allow: Ids = ()
     """If not empty, only these ids are allowed."""
-    deny: tuple[str, ...] = ()
+    deny: Ids = ()
     """These ids are always denied."""
 
     def admits(self, ids: Collection[str]) -> bool:
@@ -33,11 +45,11 @@ class AccessSettings(Section):
     """Users. If users or roles have an allow list, being on either list is enough."""
     dms: bool = True
     """Whether the bot answers direct messages."""
-    admins: tuple[str, ...] = ()
+    admins: Ids = ()
     """Users and roles that count as admins, besides the platform's own."""
-    chip_editors: tuple[str, ...] = ()
+    chip_editors: Ids = ()
     """Users and roles that may manage chips without being admins."""
-    bots: tuple[str, ...] = ()
+    bots: Ids = ()
     """Other bots that may talk to this one. All others are ignored."""
     webhooks: bool = False
     """Whether webhook messages count as coming from people. Proxy bots need this."""

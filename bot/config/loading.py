@@ -10,6 +10,7 @@ from bot.config.settings import Settings, default_home
 from bot.config.sources.documents import read_document
 from bot.config.sources.entries import Entry, located, merge
 from bot.config.sources.errors import explained, refuse_unknown_keys
+from bot.config.sources.misreadings import refuse_misreadings
 from bot.config.sources.variables import Variables, read_dotenv
 
 CONFIG_NAMES = ("config.yaml", "config.yml")
@@ -34,6 +35,7 @@ class Sources:
         for variables in self.variables:
             entries += variables.entries()
         refuse_unknown_keys(entries)
+        refuse_misreadings(entries)
         try:
             return Settings.model_validate(merge(entries))
         except ValidationError as error:

@@ -271,3 +271,47 @@ def test_the_example_sets_nothing_and_shows_the_true_defaults(load):
 
 def test_every_key_is_explained():
     assert [str(each.key) for each in explained_keys() if not each.text] == []
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"),
+    [
+        ("memory: {retention_days: 1.000}", "decimal point"),
+        ("limits: {total_daily_dollars: 2.500}", "decimal point"),
+        ("access:\n  channels:\n    allow:\n      - #general", "starts a comment"),
+        ("access:\n  channels:\n    allow:\n      - # general", "allows everyone"),
+        ("access:\n  channels:\n    allow: #general", "starts a comment"),
+        ("access:\n  channels:\n    deny:\n      - 12\n      - #hr", "starts a comment"),
+        ("access: {channels: {deny: ['#hr']}}", "must list ids"),
+        ("access: {users: {deny: 12 34}}", "must list ids"),
+        ("access:\n  users:\n    deny:\n      -12", "must list ids"),
+        ("chat:\n  name: Bot #1", "in quotes"),
+        ("personas:\n  a:\n    instructions: Send people to #help", "in quotes"),
+    ],
+)
+def test_a_value_that_would_be_misread_is_refused(error_for, config, cause):
+    assert cause in error_for(config)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "WELLKEPT_MEMORY__RETENTION_DAYS=1.000",
+        "WELLKEPT_ACCESS__CHANNELS__ALLOW=#general",
+        "WELLKEPT_ACCESS__CHANNELS__ALLOW= #general",
+        "WELLKEPT_ACCESS__CHANNELS__ALLOW=,",
+    ],
+)
+def test_so_is_such_a_variable(error_for, line):
+    assert error_for(dotenv=line).startswith(line.partition("=")[0])
+
+
+def test_ordinary_numbers_and_comments_are_read(load):
+    found = load(
+        "memory:\n  retention_days: 1_000 #days\n  summary_days: 5.0\n"
+        "chat:\n  burst_seconds: 1.500\n  name: Wren #its name\n"
+        "access:\n  channels:\n    allow: #ours\n      - 12 #general\n    deny: # none yet\n"
+    )
+    assert (found.memory.retention_days, found.memory.summary_days) == (1000, 5)
+    assert (found.chat.burst_seconds, found.chat.name) == (1.5, "Wren")
+    assert found.access.channels.allow == ("12",)

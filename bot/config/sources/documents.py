@@ -18,6 +18,7 @@ from bot.errors import InputError
 MOST_VALUES = 20_000
 PASTED_SPACES = re.compile(r"(?m)^[ \xa0-]*(?:[\w.-]+:\xa0+)?")
 """Where text copied from a web page has no-break spaces, and YAML needs plain ones."""
+COMMENT = re.compile(r"[ \t]*#(.{0,200})")
 NULL = "tag:yaml.org,2002:null"
 MERGE = "tag:yaml.org,2002:merge"
 
@@ -34,9 +35,11 @@ class Document:
         self._origin = origin
         self._folder = folder
         self._values = 0
+        self._text = ""
 
     def entries(self, text: str, under: KeyPath = ()) -> list[Entry]:
         """Return an entry for each value, with its path below `under`."""
+        self._text = text
         try:
             root = yaml.compose(text, yaml.SafeLoader)
             return list(self._flatten(root, under, root)) if root else []
@@ -50,7 +53,8 @@ class Document:
             for name, value in self._pairs(node):
                 yield from self._flatten(value, (*path, name.value), name)
         elif path:
-            yield Entry(path, self._to_python(node), self._where(label), self._folder)
+            converted, comments = self._to_python(node), tuple(self._comments(node))
+            yield Entry(path, converted, self._where(label), self._folder, comments=comments)
         elif self._to_python(node):
             raise InputError(f"{self._where(node)}: write each setting as `key: value`.")
 
@@ -63,6 +67,14 @@ class Document:
         if node.tag.startswith("!"):
             raise InputError(f"{self._where(node)}: put a value that starts with ! in quotes.")
         return None if node.tag == NULL and node.value else node.value
+
+    def _comments(self, node: yaml.Node) -> Iterator[tuple[str, str]]:
+        if isinstance(node, yaml.ScalarNode):
+            if not node.style and (comment := COMMENT.match(self._text, node.end_mark.index)):
+                yield node.value, comment[1].rstrip()
+            return
+        for child in node.value:
+            yield from self._comments(child[1] if isinstance(child, tuple) else child)
 
     def _pairs(self, node: yaml.MappingNode) -> Iterator[tuple[yaml.Node, yaml.Node]]:
         """Yield names and values: first those merged in by `<<`, so that the rest win."""

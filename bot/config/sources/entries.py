@@ -23,6 +23,8 @@ class Entry:
     folder: Path
     """The base for relative paths."""
     variable: bool = False
+    comments: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """Each unquoted value or list item that a # follows, with the rest of that line."""
 
 
 def merge(entries: Iterable[Entry]) -> dict[str, Any]:
@@ -54,7 +56,8 @@ def _converted(entry: Entry) -> object:
         return located(value, entry.folder)
     if key.is_list:
         items = [item.strip() for item in value.split(",") if item.strip()]
-        return [value] if any(" " in item for item in items) else items
+        no_ids = value.strip() and not items and key.path[-1] == "allow"
+        return [value] if no_ids or any(" " in item for item in items) else items
     return value
 
 
