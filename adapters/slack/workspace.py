@@ -38,7 +38,9 @@ def time_of(ts: str) -> datetime:
 def markup_of(message: Json) -> str:
     """Return a message's text, followed by that of the messages that it forwards."""
     shared = [part for part in message.get("attachments") or () if part.get("is_share")]
-    quotes = [f"&gt; {part.get('author_name', '')}: {part.get('text', '')}" for part in shared]
+    texts = (f"{part.get('author_name') or ''}: {part.get('text') or ''}" for part in shared)
+    # Every line is quoted, or the later ones would read as the forwarder's own words.
+    quotes = [f"&gt; {line}" for text in texts for line in text.splitlines()]
     return "\n".join(filter(None, [message.get("text"), *quotes]))
 
 

@@ -20,7 +20,11 @@ def _cue(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_CODE_OR_QUOTE = re.compile(r"```.*?(?:```|\Z)|^>>> .*|^>[^\n]*", re.DOTALL | re.MULTILINE)
+_CODE_OR_QUOTE = re.compile(
+    r"```.*?(?:^>[^\n]*```[^\n]*|```|\Z)"  # A fence inside a quoted line does not end the quote.
+    r"|^[ \t]*+(?:>>>.*|[>＞][^\n]*)|^\[poll: .*",
+    re.DOTALL | re.MULTILINE,
+)
 _QUOTATION = re.compile(
     r'"[^"]*"|[“„][^“”]*[“”]|«[^«»]*»|「[^「」]*」|`[^`]*`'
     r"|(?<!\w)['‘](?:[^'‘]|(?<=\w)'(?=\w))*'(?!\w)"
@@ -106,7 +110,7 @@ _TAIL = re.compile(r"[^\w+#\ufffc]{1,20}\Z")
 
 
 def own_text(text: str) -> str:
-    """Remove code blocks and block quotes."""
+    """Remove code blocks, block quotes, forwarded messages and polls."""
     return _CODE_OR_QUOTE.sub("\n", text)
 
 
