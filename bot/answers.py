@@ -4,6 +4,8 @@ A button or form carries a command line, which runs as the person who pressed it
 therefore hold no state, survive a restart, and get the same permission check as typed commands.
 """
 
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 COMMAND_LINE_LIMIT = 90
@@ -76,3 +78,21 @@ class Answer:
     announcement: str = ""
     """Posted to the whole channel."""
     failed: bool = False
+    public: bool = False
+    """Holds nothing private, so it may be posted in the channel if it cannot be whispered."""
+    on_undelivered: Callable[[], Awaitable[None]] | None = field(default=None, compare=False)
+    """Set if it holds the privacy notice, which must then be given again."""
+
+    async def undelivered(self) -> None:
+        """Report that the person was not shown this."""
+        if self.on_undelivered:
+            await self.on_undelivered()
+
+    @asynccontextmanager
+    async def delivering(self) -> AsyncIterator[None]:
+        """Report this as undelivered if the block fails."""
+        try:
+            yield
+        except BaseException:
+            await self.undelivered()
+            raise

@@ -56,7 +56,8 @@ class Invocation:
                 await self._interaction.response.defer(ephemeral=True, thinking=not self._replaces)
             await self._show(await running)
         except REQUEST_ERRORS:
-            await running  # Finish the command even if the acknowledgement failed.
+            answer = await running  # Finish the command even if the acknowledgement failed.
+            await answer.undelivered()
             raise
         finally:
             running.cancel()

@@ -20,7 +20,7 @@ from bot.events import Delivered, DeliveryError, Post
 
 TYPING_SECONDS = 8  # The typing indicator lasts ten seconds.
 COLLECT = "collect:"
-DMS_CLOSED = "I have a private note for you, but your DMs are closed. Only you can open it."
+DMS_CLOSED = "I have a private note for you, but I can't send you a DM. Only you can open it."
 
 
 class DiscordResponder:
@@ -71,7 +71,10 @@ class DiscordResponder:
             # A button would run its command in the DM, not in the place that it is about.
             for page in pages(headed, controls=False):
                 await author.send(**page)
-        except discord.Forbidden:
+        except REQUEST_ERRORS:
+            if answer.public:
+                raise
+            await answer.undelivered()  # The button may never be pressed.
             unannounced = replace(answer, announcement="")
             self._parts.whispers.put((author.id, self._message.id), unannounced)
             button: discord.ui.Button[discord.ui.View]

@@ -58,7 +58,8 @@ class Interactions:
         else:
             # Replacing a message that others can read would show them a private answer.
             private = body.get("container", {}).get("is_ephemeral", False)
-            await self._sender(user, origin).whisper(answer, replacing=replacing and private)
+            async with answer.delivering():
+                await self._sender(user, origin).whisper(answer, replacing=replacing and private)
 
     async def remember_that(self, body: Json) -> None:
         """Open the form for keeping a message."""
@@ -90,6 +91,7 @@ class Interactions:
             await self._show(user, origin, answer)
         elif answer.failed:
             ack.set_result(forms.field_error(view, answer))
+            await answer.undelivered()  # A field's error has no room for the privacy notice.
         elif answer.form:
             modal = self._modal(answer.form, origin)
             ack.set_result({"response_action": "update", "view": modal})
@@ -152,7 +154,8 @@ class Interactions:
 
     async def _show(self, user: str, origin: Origin, answer: Answer) -> None:
         if origin.channel:
-            await self._sender(user, origin).whisper(answer)
+            async with answer.delivering():
+                await self._sender(user, origin).whisper(answer)
         else:
             await self._show_at_home(user, answer, NEWS)
 

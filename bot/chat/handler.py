@@ -1,6 +1,7 @@
 """Handles a message: stores it, loads its context, replies, and sends privacy notices."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bot.answers import Answer
 from bot.chat.intake import Intake, ReceivedMessage
@@ -12,7 +13,7 @@ from bot.context import ChannelContext, SpeakerContext
 from bot.directory import Directory
 from bot.events import DeliveryError, Incoming
 from bot.memory.ephemeral import EphemeralKind
-from bot.operations.people import first_notice
+from bot.operations.people import first_notice, notice_undelivered
 from bot.operations.spaces import mode_notice
 from bot.records import Mode
 from bot.store.database import Database
@@ -43,7 +44,9 @@ class MessageHandler:
         if received.post.text.count(MASK) > incoming.post.text.count(MASK):
             await notifier.whisper(MASKED)
         if notice := await self.first_notice(received.visit):
-            await notifier.whisper(Answer(notice))
+            again = partial(notice_undelivered, self.database, received.visit)
+            answer = Answer(notice, public=True, on_undelivered=again)
+            await notifier.whisper(answer, received.visit.scene.thread)
 
     async def first_notice(self, visit: SpeakerContext) -> str:
         """Return the privacy notice, unless this person has seen it."""

@@ -56,8 +56,13 @@ class Notifier:
         """Return whether it was posted."""
         return await _attempt(self.responder.say(thread, renamed(answer, self.roots)))
 
-    async def whisper(self, answer: Answer) -> None:
-        await _attempt(self.responder.whisper(renamed(answer, self.roots)))
+    async def whisper(self, answer: Answer, thread: str = "") -> None:
+        """Show it to the author alone. If that fails and it is public, post it in `thread`."""
+        async with answer.delivering():
+            shown = await _attempt(self.responder.whisper(renamed(answer, self.roots)))
+            shown = shown or (answer.public and await self.say(thread, answer))
+        if not shown:
+            await answer.undelivered()
 
 
 async def _attempt(sending: Awaitable[None]) -> bool:

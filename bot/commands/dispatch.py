@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import partial
 
 from bot.access import admits
 from bot.answers import Answer, Field, Form
@@ -13,6 +14,7 @@ from bot.commands.registry import COMMANDS
 from bot.commands.request import Call, Request
 from bot.core import Core
 from bot.errors import InputError, NotAllowedError, report_error
+from bot.operations.people import notice_undelivered
 from bot.text.cleaning import escape_markdown
 
 LINE_LIMIT = 100_000
@@ -90,6 +92,9 @@ class Commands:
         if answer.form or not call.place.space.platform.has_dms:
             return answer
         notice = await request.operations.people.first_notice(request.actor)
+        if notice:
+            again = partial(notice_undelivered, self._core.database, request.visit)
+            answer = replace(answer, on_undelivered=again)
         if notice not in answer.text:
             parts = (notice, answer.text) if answer.items else (answer.text, notice)
             answer = replace(answer, text="\n\n".join(parts))

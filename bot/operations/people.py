@@ -66,6 +66,12 @@ async def first_notice(database: Database, models: Models, visit: SpeakerContext
     return privacy_notice(visit.scene, models) if first else ""
 
 
+async def notice_undelivered(database: Database, visit: SpeakerContext) -> None:
+    """Record that the privacy notice did not arrive, so that it is given next time."""
+    async with database.write() as session:
+        await people.mark_uninformed(session, visit.person.id)
+
+
 def privacy_notice(scene: ChannelContext, models: Models) -> str:
     used = [models.replying(scene.space.model), models.background]
     providers = [model.traits.provider for model in used]

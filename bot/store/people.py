@@ -57,6 +57,10 @@ async def mark_informed(session: Session, person_id: int) -> bool:
     return bool(await session.rows(sql, id=person_id))
 
 
+async def mark_uninformed(session: Session, person_id: int) -> None:
+    await session.rows("UPDATE people SET informed = FALSE WHERE id = :id", id=person_id)
+
+
 async def identities(session: Session, person_id: int) -> list[str]:
     sql = "SELECT identity FROM identities WHERE person_id = :id ORDER BY 1"
     return column(await session.rows(sql, id=person_id))

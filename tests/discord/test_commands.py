@@ -1,3 +1,5 @@
+import pytest
+
 from bot.commands.registry import COMMANDS
 from tests.discord.server import controls, said
 from tests.fakes.model import Calls
@@ -134,3 +136,13 @@ async def test_with_dms_closed_only_the_writer_can_open_the_answer(server):
     opened = await server.ben.click(notice, label="Open")
     assert opened.ephemeral
     assert "sencha" in said(opened)
+
+
+@pytest.mark.parametrize(("status", "code"), [(400, 40003), (403, 50007)])
+async def test_a_privacy_notice_that_no_dm_can_carry_is_posted_once(server, status, code):
+    dm = f"/channels/{server.ben.user.dm_channel.id}/messages"
+    server.env.inject_error("POST", dm, status=status, code=code)
+    for member in (server.ben, server.ben, server.cleo):
+        await server.ask(member, "hello")
+    assert sum("What I keep" in reply.content for reply in server.replies()) == 1
+    assert "What I keep" in server.replies(server.cleo.user.dm_channel)[0].content

@@ -1,4 +1,5 @@
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -175,3 +176,26 @@ async def test_a_new_id_that_is_already_in_use_leaves_both_channels_as_they_are(
     stored = await bot.world.stored_text()
     assert "Northwind" in stored
     assert "Contoso" in stored
+
+
+async def test_a_privacy_notice_that_was_not_delivered_is_given_next_time(bot, slack):
+    slack.fail("chat.postEphemeral", "restricted_action")
+    slack.fail("chat.postMessage", "restricted_action", times=2)
+    await bot.hears(ANA, GENERAL, f"{MENTION} hello")
+    assert not slack.whispered(ANA)
+    for _ in range(2):
+        await bot.hears(ANA, GENERAL, f"{MENTION} hello again")
+    assert ["What I keep" in notice.words for notice in slack.whispered(ANA)] == [True]
+
+
+@pytest.mark.parametrize("small", [False, True])
+async def test_a_forward_gives_no_facts_about_whoever_forwards_it(bot, slack, small):
+    bot.model.traits = replace(bot.model.traits, small=small)
+    bot.model.learns("I live in Tartu", "home_city", "Tartu")
+    bot.model.learns("I am allergic to peanuts", "allergies", "peanuts")
+    bot.model.learns("Call me Wren", "nickname", "Wren")
+    text = "Big news!\nI live in Tartu.\n\nI am allergic to peanuts."
+    forward = [{"is_share": True, "author_name": "Cleo", "text": text}]
+    await bot.hears(ANA, slack.dm(ANA), "Call me Wren.", attachments=forward)
+    await bot.world.idle()
+    assert await bot.world.rows("SELECT text FROM memories WHERE kind = 'fact'") == [("Wren",)]
