@@ -29,6 +29,9 @@ the nearest one. A file may be 1 MB, in UTF-8, UTF-16 or a Windows encoding. A r
 starts from the file that names it. A persona's `examples_from` module may be installed, or lie
 beside `config.yaml`, in the current folder or in the data folder.
 
+A value that would be misread is an error too: `1.000` for a thousand, a name where an `access` list
+needs an id, or a list or text cut short by `#general`. Put a space after the `#` of a comment.
+
 ## Variables
 
 Any key can be set as `WELLKEPT_SECTION__KEY`, with two underscores between the parts:

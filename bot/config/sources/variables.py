@@ -40,6 +40,8 @@ class Variables:
     values: Mapping[str, str] = field(repr=False)
     folder: Path
     file: Path | None = None
+    comments: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What follows a # after each unquoted value in a file."""
 
     def get(self, name: str) -> str:
         """Return a value without stray spaces, or the quotes that `docker --env-file` leaves on."""
@@ -51,7 +53,7 @@ class Variables:
         """Yield the variables that are set. More specific names come last, so that they win."""
         for name, path in PLAIN_NAMES.items():
             yield from self._entries(name, path)
-        for name in sorted(self.values):
+        for name in sorted({*self.values, *self.comments}):
             if name.upper().startswith(PREFIX):
                 path = tuple(name[len(PREFIX) :].lower().split("__"))
                 # Kubernetes sets WELLKEPT_PORT=tcp://... and more for a service of that name.
@@ -62,19 +64,21 @@ class Variables:
     def _entries(self, name: str, path: KeyPath) -> Iterator[Entry]:
         value, key = self.get(name), deepest(path)
         origin = f"{name} in {self.file}" if self.file else name
+        comments = ((value, self.comments[name]),) if name in self.comments else ()
         if len(value) > FILE_BYTES:
             raise InputError(f"{origin}: the value is over the limit of 1 MB.")
         if key.path == path and (key.is_group or key.is_list) and value.startswith(("[", "{")):
             nested = Document(lambda _: origin, self.folder).entries(value, under=path)
             yield from (replace(entry, variable=True) for entry in nested)
-        elif value:
+        elif value or (comments and key.path == path):
             null = key.takes_null and value.lower() == "null"
-            yield Entry(path, None if null else value, origin, self.folder, variable=True)
+            yield Entry(path, None if null else value, origin, self.folder, True, comments)
 
 
 def read_dotenv(path: Path) -> Variables:
     """Return the variables of a `.env` file. Values are literal: `$` expands nothing."""
     values: dict[str, str] = {}
+    comments: dict[str, str] = {}
     for binding in parse_stream(io.StringIO(read_text(path))):
         text = binding.original.string
         line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
@@ -82,8 +86,11 @@ def read_dotenv(path: Path) -> Variables:
             raise InputError(f"{path}, line {line}: write NAME=value, with any quotes closed.")
         if binding.key and binding.value:
             values[binding.key.upper()] = binding.value
+        written, _, comment = text.partition("=")[2].partition(" #")
+        if binding.key and comment and written.strip() == binding.value:
+            comments[binding.key.upper()] = comment.rstrip()
     _refuse_misspelt(values, path)
-    return Variables(values, path.parent, path)
+    return Variables(values, path.parent, path, comments)
 
 
 def _is_name(text: str) -> bool:
