@@ -43,6 +43,11 @@ def persona_of(character: Character) -> Persona:
     return Persona(name, shortened(instructions, INSTRUCTIONS_LIMIT), (*examples,), (*changes,))
 
 
+def opening_for(name: str) -> str:
+    """Return how the instructions of a persona made from a card begin."""
+    return f"You are {name}. Stay in character."
+
+
 def _split_dialogue(description: str, name: str) -> tuple[str, str]:
     """Some cards keep their dialogue in the description, and may go on describing after it."""
     before, *after = _START.split(with_plain_macros(description[:READ_LIMIT]), maxsplit=1)
@@ -56,7 +61,7 @@ def _split_dialogue(description: str, name: str) -> tuple[str, str]:
 
 def _instructions(character: Character, name: str, description: str) -> str:
     parts = (
-        ("", "You are {{char}}. Stay in character."),
+        ("", opening_for(name)),
         ("", character.system_prompt),
         ("", description),
         ("Personality: ", character.personality),

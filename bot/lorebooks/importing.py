@@ -3,15 +3,18 @@
 import asyncio
 import re
 from dataclasses import replace
+from itertools import count
 from pathlib import PurePath
 
 from bot.chips.pacing import BATCH
 from bot.errors import InputError, NotFoundError
 from bot.lorebooks.book import BOOK_NAME_LIMIT, Book
-from bot.lorebooks.cards import Persona, persona_of
+from bot.lorebooks.cards import Persona, opening_for, persona_of
 from bot.lorebooks.merging import Destination, ImportOptions, Merge, Plan
+from bot.lorebooks.namesakes import Namesakes, origin_of
 from bot.lorebooks.reading import read_book
 from bot.lorebooks.report import ImportReport
+from bot.memory.personas import NAME_LIMIT
 from bot.records import Space
 from bot.services import Services
 from bot.store import chips, lorebooks, places
@@ -36,7 +39,15 @@ async def import_lorebook(
     if options.persona and book.character:
         persona = await asyncio.to_thread(persona_of, book.character)
     async with core.database.exclusive(f"chips:{space_id}"):
+        origin, renamed = origin_of(book, _book_name("", file_name)), dict[str, str]()
+        if not options.book:
+            book, renamed = await _apart_from_namesakes(core, space_id, book, origin)
         report = await _merge(core, space_id, book, options)
+        if book.entries and not (options.dry_run or book.is_ours):
+            async with core.database.write() as session:
+                await lorebooks.record_origin(session, space_id, book.name, origin)
+    for wanted, given in renamed.items():
+        report.note(f'kept apart from the other book named "{wanted}"', given)
     if persona:
         await _save_persona(core, space_id, persona, report)
     return report
@@ -62,6 +73,15 @@ def _book_name(given: str, file_name: str) -> str:
     """A browser saves a second download as "World (1).json", and that is the same book."""
     name = given or _COPY_NUMBER.sub("", PurePath(file_name).stem)
     return one_line(re.sub(r'["“”\\]', "", name))[:BOOK_NAME_LIMIT].strip() or "Lorebook"
+
+
+async def _apart_from_namesakes(
+    core: Services, space_id: int, book: Book, origin: str
+) -> tuple[Book, dict[str, str]]:
+    async with core.database.read() as session:
+        origins = await lorebooks.origins(session, space_id)
+    existing = await core.chips.all(space_id)
+    return await asyncio.to_thread(lambda: Namesakes(existing, origins).placed(book, origin))
 
 
 async def _merge(core: Services, space_id: int, book: Book, options: ImportOptions) -> ImportReport:
@@ -119,6 +139,7 @@ async def _unstage(database: Database, space_id: int) -> None:
 async def _save_persona(
     core: Services, space_id: int, persona: Persona, report: ImportReport
 ) -> None:
+    persona = replace(persona, name=await _persona_name(core, space_id, persona.name))
     report.persona, report.examples = persona.name, len(persona.examples)
     for change in persona.changes:
         report.note(change, persona.name)
@@ -126,3 +147,14 @@ async def _save_persona(
         report.note("replaces the persona of the same name", persona.name)
     if not report.dry_run:
         await core.personas.save(space_id, persona.name, persona.instructions, persona.examples)
+
+
+async def _persona_name(core: Services, space_id: int, character: str) -> str:
+    """Return a name that is free or came from this character's card. Hand-made personas stay."""
+    taken, name, numbers = await core.personas.names(space_id), character, count(2)
+    while name in taken:
+        existing = await core.personas.get(space_id, name)
+        if existing.instructions.startswith(opening_for(character)):
+            break
+        name = f"{character[: NAME_LIMIT - len(' (99)')].rstrip()} ({next(numbers)})"
+    return name

@@ -90,12 +90,15 @@ class Merge:
     def plan(self) -> Plan:
         entries = list(self._usable_entries())
         unclaimed = {chip.id: chip for chip in self._into.chips}
+        self._protect_hand_made(entries, unclaimed)
         earlier = _paired([entry.chip for entry in entries], unclaimed)
         for index, entry in enumerate(paced(entries)):
             self._merge_entry(entry, earlier.get(index))
         books = {entry.chip.book for entry in entries} - {""}
+        # An entry that could not be read is still in the file, so its chip is not pruned.
+        unread = {folded(entry.chip.name) for entry in self._book.entries if entry.skip_reason}
         for chip in paced(unclaimed.values()):
-            if chip.book in books:
+            if chip.book in books and folded(chip.entry or chip.name) not in unread:
                 self._handle_missing(chip)
         growth = self._report.added - self._report.removed
         if growth > 0 and len(self._into.chips) + growth > ENTRIES_LIMIT:
@@ -115,6 +118,17 @@ class Merge:
                 book, key = self._book.name, names.claim(chip.name)
             chip = replace(chip, space_id=self._into.space_id, book=book, entry=key)
             yield Entry(chip, entry.where, list(entry.changes))
+
+    def _protect_hand_made(self, entries: Sequence[Entry], unclaimed: dict[int, Chip]) -> None:
+        """Keep an exported chip from updating a different hand-made chip of the same name."""
+        for entry in paced(entries):
+            chip, existing = entry.chip, self._by_name.get(folded(entry.chip.name))
+            if chip.book or not existing or _without_origin(existing) == _without_origin(chip):
+                continue
+            if not existing.book:
+                unclaimed.pop(existing.id, None)
+            # The next import finds the numbered copy by this.
+            entry.chip = replace(chip, entry=chip.entry or chip.name)
 
     def _merge_entry(self, entry: Entry, old: Chip | None) -> None:
         existing = None if old else self._by_name.get(folded(entry.chip.name))
@@ -144,6 +158,8 @@ class Merge:
             chip = replace(chip, channels=old.channels)
             if old.entry == chip.entry:
                 return replace(chip, name=old.name)
+        if old and not chip.book and old.entry and old.entry == chip.entry:
+            return replace(chip, name=old.name)
         if old and folded(old.name) == folded(chip.name):
             return chip
         name = self._names.claim(chip.name)

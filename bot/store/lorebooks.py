@@ -23,6 +23,21 @@ async def ids_in(session: Session, space_id: int, book: str) -> list[int]:
     return column(await session.rows(sql, space=space_id, book=book))
 
 
+async def origins(session: Session, space_id: int) -> dict[str, str]:
+    """Return what each book was last imported from, where that is known."""
+    sql = "SELECT book, origin FROM book_origins WHERE space_id = :space"
+    return {row[0]: row[1] for row in await session.rows(sql, space=space_id)}
+
+
+async def record_origin(session: Session, space_id: int, book: str, origin: str) -> None:
+    sql = """
+        INSERT INTO book_origins (space_id, book, origin)
+        SELECT id, :book, :origin FROM spaces WHERE id = :space
+        ON CONFLICT (space_id, book) DO UPDATE SET origin = excluded.origin
+    """
+    await session.rows(sql, space=space_id, book=book, origin=origin)
+
+
 async def stage(session: Session, some: Sequence[Chip], first_place: int) -> None:
     await session.each(
         f"""

@@ -208,5 +208,54 @@ async def test_a_server_admin_cannot_put_words_into_everybodys_dms(world, way):
         answer = await bring(world, world_info(PIER | {"content": "Buy"}, INN))
     else:
         answer = await bring(world, exported.replace(b"Ships", b"Buy"), place=ELSEWHERE)
-    assert "the host" in answer.text
+    assert "the host" in answer.text.lower()
     assert "Buy" not in await world.seen_by_model(ANA, "the pier", dm(ANA))
+
+
+async def test_two_cards_with_books_of_one_name_are_both_kept_and_each_still_updates(world):
+    def story(name, content):
+        return card({"name": "Backstory", "keys": ["past"], "content": content}, name=name)
+
+    await bring(world, story("Mira", "A pilot."))
+    assert "Kept apart" in (await bring(world, story("Tom", "A smith."), "prune=on")).text
+    assert await stored(world) == [("Backstory", "A pilot."), ("Backstory (2)", "A smith.")]
+    for name, content in (("Tom", "A farrier."), ("Mira", "A captain.")):
+        assert "1 updated" in (await bring(world, story(name, content), name="new.json")).text
+    assert await stored(world) == [("Backstory", "A captain."), ("Backstory (2)", "A farrier.")]
+
+
+async def test_so_are_two_files_whose_books_have_one_name(world):
+    def book(content):
+        return world_info(entry("Backstory", ["past"], content)) | {"name": "Lorebook"}
+
+    for name, content in (("a.json", "One."), ("b.json", "Two."), ("a.json", "Three.")):
+        await bring(world, book(content), name=name)
+    assert [content for _, content in await stored(world)] == ["Three.", "Two."]
+    await bring(world, book("Four."), "book=Lorebook", name="c.json")
+    assert [content for _, content in await stored(world)] == ["Four.", "Two."]
+
+
+async def test_an_export_leaves_a_hand_made_chip_of_the_same_name(world):
+    await world.run(ADMIN, "/chips add John John Theirs.", ELSEWHERE)
+    await world.run(ADMIN, "/chips add John John Ours.")
+    exported = (await world.run(ADMIN, "/chips export", ELSEWHERE)).file.data
+    await bring(world, exported)
+    assert "1 unchanged" in (await bring(world, exported)).text
+    await bring(world, exported.replace(b"Theirs", b"Newer"))
+    assert (await stored(world))[1:] == [("John", "Ours."), ("John (2)", "Newer.")]
+
+
+async def test_an_entry_that_cannot_be_read_does_not_prune_its_chip(world):
+    await bring(world, HARBOUR)
+    await bring(world, world_info(PIER, INN | {"content": ""}), "prune=on")
+    assert ("Inn", "Beds upstairs.") in await stored(world)
+
+
+async def test_a_card_leaves_a_hand_made_persona_and_updates_its_own(world):
+    space = (await world.core.directory.scene(GENERAL)).space
+    await world.core.personas.save(space.id, "Mira", "Mine.", ())
+    for description in ("A pilot.", "A captain."):
+        await bring(world, card(description=description), "persona=on")
+    mine, imported = await world.rows("SELECT name, instructions FROM personas ORDER BY name")
+    assert mine == ("Mira", "Mine.")
+    assert imported[1].endswith("A captain.")
