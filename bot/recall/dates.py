@@ -1,4 +1,4 @@
-"""Parses the date ranges in a query: "last Tuesday", "in May 2023", "昨日".
+"""Parses the date ranges in a query: "last Tuesday", "from March to May", "3日前".
 
 01/02/2024 is ambiguous, so it matches both days.
 """
@@ -13,81 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bot.recall import date_forms as forms
+
 Days = tuple[date, date]
 """A first day, and the day after the last."""
 
 _YEARS_BACK = 12
 _MAX_DATES = 4
-
-
-def _numbered(names: str, first: int = 0) -> dict[str, int]:
-    groups = enumerate(names.split(","), first)
-    return {name.replace("_", " "): number for number, group in groups for name in group.split()}
-
-
-def _any_of(names: dict[str, int]) -> str:
-    return "|".join(sorted(names, key=len, reverse=True))
-
-
-_MONTHS = _numbered(
-    """january jan enero janvier januar janeiro, february feb febrero fevrier februar fevereiro,
-    march mar marzo mars marz marco, april apr abril avril, may mayo mai maio,
-    june jun junio juin juni junho, july jul julio juillet juli julho, august aug agosto aout,
-    september sept sep septiembre septembre setembro, october oct octubre octobre oktober outubro,
-    november nov noviembre novembre novembro, december dec diciembre decembre dezember dezembro""",
-    first=1,
-)
-_WEEKDAYS = _numbered(
-    """monday lunes lundi montag понедельник 月曜日 月曜 周一 星期一 월요일,
-    tuesday martes mardi dienstag вторник 火曜日 火曜 周二 星期二 화요일,
-    wednesday miercoles mercredi mittwoch среду 水曜日 水曜 周三 星期三 수요일,
-    thursday jueves jeudi donnerstag четверг 木曜日 木曜 周四 星期四 목요일,
-    friday viernes vendredi freitag пятницу 金曜日 金曜 周五 星期五 금요일,
-    saturday sabado samedi samstag субботу 土曜日 土曜 周六 星期六 토요일,
-    sunday domingo dimanche sonntag воскресенье 日曜日 日曜 周日 星期天 일요일"""
-)
-_DAYS_BACK = _numbered(
-    """earlier_today this_morning,
-    yesterday last_night ayer anoche hier_soir gestern ontem ieri вчера 昨日 昨夜 昨天 昨晚 어제,
-    day_before_yesterday anteayer avant-hier vorgestern позавчера 一昨日 おととい 前天 그저께"""
-)
-_UNIT_NAMES = ("day", "week", "month", "year")
-_LAST_UNIT = _numbered(
-    """last_week semana_pasada semaine_derniere letzte_woche semana_passada прошлой_неделе
-    先週 上周 上星期 지난주 지난_주,
-    last_month mes_pasado mois_dernier letzten_monat mes_passado прошлом_месяце 先月 上个月 지난달,
-    last_year ano_pasado annee_derniere letztes_jahr ano_passado прошлом_году 去年 작년""",
-    first=1,
-)
-_COUNTS = _numbered("a an one, two couple_of couple, three few, four, five, six, seven", first=1)
-_SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
-
-_MONTH = rf"(?P<month>{_any_of(_MONTHS)})\b\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?\b"
-_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
-_THEN_YEAR = rf"(?:,? ?(?:of |de )?{_YEAR})"
-_CALENDAR_FORMS = (
-    rf"{_YEAR}[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?!\d)",
-    rf"(?P<day>\d\d?)(?P<either_order>[-/.])(?P<month>\d\d?)[-/.]{_YEAR}",
-    rf"(?:{_YEAR}[年년] ?)?(?P<month>\d\d?)[月월] ?(?:(?P<day>\d\d?)[日号일])?",
-    rf"{_DAY}\.? ?(?:of |de )?{_MONTH}{_THEN_YEAR}?",
-    rf"{_MONTH} (?:the )?{_DAY}{_THEN_YEAR}?",
-    rf"{_MONTH}{_THEN_YEAR}",
-    rf"(?P<season>{_any_of(_SEASONS)}){_THEN_YEAR}",
-    rf"(?:in|during|of|last|early|late|mid|since|en|im|em)[ -]{_MONTH}",
-    rf"(?:in|during|last|this|over)(?: the)? (?P<season>{_any_of(_SEASONS)})\b",
-    rf"(?:in|during|of|en|im|em) {_YEAR}",
-)
-_RELATIVE_FORMS = (
-    rf"(?P<days_back>{_any_of(_DAYS_BACK)})",
-    rf"(?:last |上|先週の?|지난주 ?)?(?P<weekday>{_any_of(_WEEKDAYS)})",
-    r"(?:last|this past|at the|over the) (?P<weekend>weekend)",
-    rf"(?P<last>{_any_of(_LAST_UNIT)})",
-    r"this (?P<this>week|month|year)",
-    rf"(?P<count>\d\d?|{_any_of(_COUNTS)}) (?P<unit>day|week|month|year)s? ago",
-)
-_CALENDAR = [re.compile(rf"(?<![a-z0-9]){form}") for form in _CALENDAR_FORMS]
-_RELATIVE = [re.compile(rf"(?<![a-z0-9]){form}(?![a-z])") for form in _RELATIVE_FORMS]
+_DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
+_THIRDS = ((0, 12), (8, 22), (18, 31))  # They overlap, since "mid-May" has no exact ends.
 
 
 class Span(NamedTuple):
@@ -97,22 +31,23 @@ class Span(NamedTuple):
     end: float
 
 
+class _Mention(NamedTuple):
+    """A date as it is written, and where."""
+
+    start: int
+    end: int
+    parts: dict[str, str]
+    is_relative: bool = False
+
+
 def read_dates(folded: str, now: datetime) -> tuple[list[Span], str]:
     """Return the date ranges in folded text, in `now`'s zone, and the text without them."""
-    today = now.date()
-    written, rest = _extract(_CALENDAR, folded)
-    relative, rest = _extract(_RELATIVE, rest)
-    written += [
-        parts | {"day": parts["month"], "month": parts["day"]}
-        for parts in written
-        if parts.get("either_order") in {"/", "-"}
-    ]
-    # In "the Friday before 8 May", Friday is not counted from today.
-    found = [days for parts in written for days in _calendar_days(parts, today)]
-    found = found or [_relative_days(parts, today) for parts in relative]
+    text = forms.respelled(folded)
+    mentions, rest = _mentions(text)
     midnight = time(tzinfo=now.tzinfo)
     return [
-        Span(*(datetime.combine(day, midnight).timestamp() for day in days)) for days in found
+        Span(*(datetime.combine(day, midnight).timestamp() for day in days))
+        for days in _ranges(mentions[:_MAX_DATES], text, now.date())
     ], rest
 
 
@@ -125,46 +60,114 @@ def seconds_since(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[
     return since
 
 
-def _extract(forms: list[re.Pattern[str]], text: str) -> tuple[list[dict[str, str]], str]:
-    found = []
-    for form in forms:
-        if matches := list(form.finditer(text)):
-            found += [{k: v for k, v in match.groupdict().items() if v} for match in matches]
-            text = form.sub(" ", text)
-    return found[:_MAX_DATES], text
+def _mentions(text: str) -> tuple[list[_Mention], str]:
+    """Return the dates in order, and the text with spaces in their place."""
+    mentions: list[_Mention] = []
+
+    def take(match: re.Match[str], start: int, *, is_relative: bool = False) -> None:
+        nonlocal text
+        parts = {name: value for name, value in match.groupdict().items() if value}
+        text = text[:start] + " " * (match.end() - start) + text[match.end() :]
+        start = match.end("lead") + 1 if "lead" in parts else start
+        mentions.append(_Mention(start, match.end(), parts, is_relative))
+
+    for form in forms.CALENDAR:
+        for match in form.finditer(text):
+            take(match, match.start())
+    for mention in tuple(mentions):
+        if bare := forms.BARE_MONTH.match(text, mention.end):
+            take(bare, bare.start("date"))
+    for form in forms.RELATIVE:
+        for match in form.finditer(text):
+            take(match, match.start(), is_relative=True)
+    return sorted(mentions, key=lambda mention: mention.start), text
 
 
-def _calendar_days(parts: dict[str, str], today: date) -> Iterator[Days]:
-    """A date with no year may be in any recent one."""
+def _ranges(mentions: list[_Mention], text: str, today: date) -> Iterator[Days]:
+    has_calendar_date = not all(mention.is_relative for mention in mentions)
+    while mentions:
+        first, *mentions = mentions
+        before = text[: first.start]
+        if mentions and _joins(before, text[first.end : mentions[0].start]):
+            last, *mentions = mentions
+            yield from _from_to(first, last, today)
+        elif forms.SINCE_BEFORE.search(before) or forms.SINCE_AFTER.match(text, first.end):
+            if starts := [start for start, _ in _readings(first, today) if start <= today]:
+                yield max(starts), today + timedelta(1)
+        # In "the Friday before 8 May", Friday is not counted from today.
+        elif not (first.is_relative and has_calendar_date):
+            yield from _readings(first, today)
+
+
+def _joins(before: str, between: str) -> bool:
+    """Tell whether the text between two dates makes them the ends of one span."""
+    if forms.BETWEEN.search(before) and forms.AND.fullmatch(between):
+        return True
+    return bool(forms.RANGE.fullmatch(between))
+
+
+def _from_to(first: _Mention, last: _Mention, today: date) -> Iterator[Days]:
+    """Pair each reading of the first date with the nearest reading of the last."""
+    # A weekday that ends a span may be today, and one that starts it is counted from its end.
+    ends = _readings(last, today + timedelta("weekday" in last.parts))
+    starts = _readings(first, ends[-1][0] if ends and "weekday" in first.parts else today)
+    for start, _ in starts:
+        end = min((end for _, end in ends if end > start), default=None)
+        if end and not any(start < other < end for other, _ in starts):
+            yield start, end
+
+
+def _readings(mention: _Mention, today: date) -> list[Days]:
+    """Return every range that a date may mean. One with no year may be in any recent year."""
+    parts, readings = mention.parts, []
+    if mention.is_relative:
+        return [_relative_days(parts, today)]
+    orders = [parts]
+    if parts.get("either_order") in {"/", "-"}:
+        orders.append(parts | {"day": parts["month"], "month": parts["day"]})
     recent = range(today.year - _YEARS_BACK, today.year + 1)
-    for year in [int(parts["year"])] if "year" in parts else recent:
-        with suppress(ValueError):  # Such as 30 February.
-            yield _in_year(parts, year)
+    for order in orders:
+        for year in [int(parts["year"])] if "year" in parts else recent:
+            with suppress(ValueError):  # Such as 30 February.
+                readings.append(_in_year(order, year))
+    return readings
 
 
 def _in_year(parts: dict[str, str], year: int) -> Days:
     if "season" in parts:
-        first = date(year, _SEASONS[parts["season"]], 1)
+        first = date(year, forms.SEASONS[parts["season"]], 1)
         return first, _add_months(first, 3)
     if "month" not in parts:
         return date(year, 1, 1), date(year + 1, 1, 1)
-    first = date(year, _MONTHS.get(parts["month"]) or int(parts["month"]), int(parts.get("day", 1)))
-    return first, first + timedelta(1) if "day" in parts else _add_months(first, 1)
+    month = forms.MONTHS.get(parts["month"]) or _number(parts["month"])
+    first = date(year, month, int(parts.get("day", 1)))
+    if "day" in parts:
+        last = first.replace(day=int(parts.get("last_day", first.day)))
+        return first, max(first, last) + timedelta(1)
+    start, end = _THIRDS[forms.THIRDS[parts["third"]]] if "third" in parts else (0, 31)
+    return first + timedelta(start), min(first + timedelta(end), _add_months(first, 1))
 
 
 def _relative_days(parts: dict[str, str], today: date) -> Days:
     if "days_back" in parts:
-        return _period("day", _DAYS_BACK[parts["days_back"]], today)
+        return _period("day", forms.DAYS_BACK[parts["days_back"]], today)
     if "weekday" in parts:
-        return _period("day", (today.weekday() - _WEEKDAYS[parts["weekday"]]) % 7 or 7, today)
+        return _period("day", (today.weekday() - forms.WEEKDAYS[parts["weekday"]]) % 7 or 7, today)
     if "weekend" in parts:
         monday = today - timedelta(today.weekday() - calendar.MONDAY)
         return monday - timedelta(2), monday
     if "last" in parts:
-        return _period(_UNIT_NAMES[_LAST_UNIT[parts["last"]]], 1, today)
+        return _period(forms.UNIT_NAMES[forms.LAST_UNIT[parts["last"]]], 1, today)
     if "this" in parts:
         return _period(parts["this"], 0, today)
-    return _period(parts["unit"], _COUNTS.get(parts["count"]) or int(parts["count"]), today)
+    unit, count = forms.UNIT_NAMES[forms.UNITS[parts["unit"]]], _number(parts.get("count", "1"))
+    if "rolling" in parts:
+        return today - timedelta(count * _DAYS_IN[unit]), today + timedelta(1)
+    return _period(unit, count, today)
+
+
+def _number(written: str) -> int:
+    return forms.NUMBERS.get(written) or int(written)
 
 
 def _period(unit: str, back: int, today: date) -> Days:

@@ -54,6 +54,10 @@ class Speakers:
             if part not in self.by_name:
                 _discard(self.by_start, part[:_PREFIX_LETTERS], part)
 
+    def names_of(self, person_id: int) -> list[list[str]]:
+        """Return the parts of each name under which a person wrote."""
+        return [_parts(name) for name in self._names.get(person_id, ())]
+
     def called(self, word: str, *, loosely: bool = False) -> set[int]:
         """Return the people with this folded name. With `loosely`, "sam" matches "samantha"."""
         if word in self.by_name or not loosely:
