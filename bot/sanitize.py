@@ -1,5 +1,6 @@
 """Cleans incoming posts before any other code sees them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.events import Post, Speaker
@@ -14,6 +15,12 @@ def sanitize_post(post: Post) -> Post:
     """Mask credentials and remove characters that cannot be stored."""
     text = masked(storable(post.text[:MESSAGE_LIMIT]))
     return replace(post, author=sanitize_speaker(post.author), text=text)
+
+
+def with_file_names(post: Post, file_names: Sequence[str]) -> Post:
+    """Add a line that names a post's files, since the files themselves are not stored."""
+    names = ", ".join(shortened(one_line(name), 100) for name in file_names[:10])
+    return replace(post, text=f"{post.text}\n[attached: {names}]".strip()) if names else post
 
 
 def sanitize_speaker(speaker: Speaker) -> Speaker:

@@ -36,6 +36,11 @@ def text_of(message: discord.Message, me: int) -> str:
     return _TAG.sub(lambda tag: _tag_text(tag, names, message.guild, keep_ids), text)
 
 
+def with_names(text: str, names: Mapping[int, str]) -> str:
+    """Return text with users' names for their ids, where no server is at hand."""
+    return _TAG.sub(lambda tag: _tag_text(tag, names, None, keep_ids=False), text)
+
+
 def option_text(value: str, resolved: Mapping[str, Any]) -> str:
     """Return a slash command's option as it would read if the command were typed."""
     nicks = {key: member.get("nick") for key, member in resolved.get("members", {}).items()}

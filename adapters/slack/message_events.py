@@ -7,9 +7,10 @@ from weakref import WeakValueDictionary
 from adapters.delivery.pacing import Throttle
 from adapters.slack.api import Json, SlackError
 from adapters.slack.files import attachment
+from adapters.slack.message_markup import markup_of
 from adapters.slack.plain_text import mentions_group, users_mentioned
 from adapters.slack.responder import SlackResponder
-from adapters.slack.workspace import Workspace, is_written, markup_of, thread_of, time_of
+from adapters.slack.workspace import Workspace, is_written, thread_of, time_of
 from bot.events import Incoming, Visibility
 from bot.wellkept import Wellkept
 

@@ -42,13 +42,9 @@ class People:
             return SlackUser(Speaker(user, "someone"), guest=True)
 
     async def author(self, message: Json) -> Speaker:
-        user, bot = message.get("user"), message.get("bot_id")
         if self._me.wrote(message):
             return Speaker(self._me.user, self._me.name, SpeakerKind.SELF)
-        if user and not bot:
-            return (await self.member(user)).speaker
-        name = message.get("username") or (message.get("bot_profile") or {}).get("name") or "app"
-        return Speaker(user or bot or name, name, SpeakerKind.BOT if user else SpeakerKind.WEBHOOK)
+        return app_author(message) or (await self.member(message["user"])).speaker
 
     async def any_guest(self, users: Collection[str]) -> bool:
         """Return whether any user is a guest. Raises `SlackError` if a lookup fails."""
@@ -86,19 +82,33 @@ class People:
         return True
 
     def _parse(self, user: Json) -> SlackUser:
-        profile = user.get("profile") or {}
-        teams = [user.get("team_id", self._me.team)]
-        teams += (user.get("enterprise_user") or {}).get("teams", [])
-        # An outsider may well be an admin, but of another workspace.
-        ours = self._me.team in teams and not user.get("is_stranger")
-        is_bot = user.get("is_bot") or user["id"] == _SLACKBOT
-        names = profile.get("display_name"), profile.get("real_name"), user.get("real_name")
-        speaker = Speaker(
-            key=user["id"],
-            name=next(filter(None, names), user.get("name") or "someone"),
-            kind=SpeakerKind.BOT if is_bot else SpeakerKind.HUMAN,
-            admin=ours and bool(user.get("is_admin") or user.get("is_owner")),
-            zone=user.get("tz") or "",
-        )
-        limited = not ours or bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
-        return SlackUser(speaker, guest=limited and not is_bot and not user.get("deleted"))
+        return parse_user(user, self._me.team)
+
+
+def app_author(message: Json) -> Speaker | None:
+    """Return the app or webhook that posted a message, or None if a user did."""
+    user, bot = message.get("user"), message.get("bot_id")
+    if user and not bot:
+        return None
+    name = message.get("username") or (message.get("bot_profile") or {}).get("name") or "app"
+    return Speaker(user or bot or name, name, SpeakerKind.BOT if user else SpeakerKind.WEBHOOK)
+
+
+def parse_user(user: Json, team: str) -> SlackUser:
+    """Convert Slack's record of a user, as a member of the workspace `team` sees them."""
+    profile = user.get("profile") or {}
+    teams = [user.get("team_id", team)]
+    teams += (user.get("enterprise_user") or {}).get("teams", [])
+    # An outsider may well be an admin, but of another workspace.
+    ours = team in teams and not user.get("is_stranger")
+    is_bot = user.get("is_bot") or user["id"] == _SLACKBOT
+    names = profile.get("display_name"), profile.get("real_name"), user.get("real_name")
+    speaker = Speaker(
+        key=user["id"],
+        name=next(filter(None, names), user.get("name") or "someone"),
+        kind=SpeakerKind.BOT if is_bot else SpeakerKind.HUMAN,
+        admin=ours and bool(user.get("is_admin") or user.get("is_owner")),
+        zone=user.get("tz") or "",
+    )
+    limited = not ours or bool(user.get("is_restricted") or user.get("is_ultra_restricted"))
+    return SlackUser(speaker, guest=limited and not is_bot and not user.get("deleted"))

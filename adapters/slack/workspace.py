@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from adapters.slack.api import Api, Json
 from adapters.slack.auth import Identity
+from adapters.slack.message_markup import markup_of
 from adapters.slack.people import People
 from adapters.slack.places import Places
 from adapters.slack.plain_text import (
@@ -35,13 +36,9 @@ def time_of(ts: str) -> datetime:
     return datetime.fromtimestamp(float(ts), UTC)
 
 
-def markup_of(message: Json) -> str:
-    """Return a message's text, followed by that of the messages that it forwards."""
-    shared = [part for part in message.get("attachments") or () if part.get("is_share")]
-    texts = (f"{part.get('author_name') or ''}: {part.get('text') or ''}" for part in shared)
-    # Every line is quoted, or the later ones would read as the forwarder's own words.
-    quotes = [f"&gt; {line}" for text in texts for line in text.splitlines()]
-    return "\n".join(filter(None, [message.get("text"), *quotes]))
+def permalink(workspace_url: str, channel: str, ts: str, thread: str) -> str:
+    link = f"{workspace_url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
+    return f"{link}?thread_ts={thread}" if thread else link
 
 
 class Workspace:
@@ -54,10 +51,12 @@ class Workspace:
         self.places = Places(api, me, self.people)
 
     async def post(self, channel: str, message: Json) -> Post:
+        # The bot's own blocks only repeat its text.
+        markup = message.get("text") or "" if self.me.wrote(message) else markup_of(message)
         return Post(
             id=message["ts"],
             author=await self.people.author(message),
-            text=await self.text(without_opening_mention(markup_of(message), self.me.user)),
+            text=await self.text(without_opening_mention(markup, self.me.user)),
             sent_at=time_of(message["ts"]),
             link=self.link(channel, message["ts"], thread_of(message)),
         )
@@ -78,5 +77,4 @@ class Workspace:
 
     def link(self, channel: str, ts: str, thread: str) -> str:
         """Return a message's permalink, which needs no call."""
-        link = f"{self.me.url.rstrip('/')}/archives/{channel}/p{ts.replace('.', '')}"
-        return f"{link}?thread_ts={thread}" if thread else link
+        return permalink(self.me.url, channel, ts, thread)

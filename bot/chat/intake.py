@@ -15,11 +15,10 @@ from bot.events import Incoming, Post
 from bot.memory.conversations import join
 from bot.memory.ephemeral import EphemeralKind
 from bot.records import Conversation, Mode
-from bot.sanitize import MESSAGE_LIMIT, sanitize_post
+from bot.sanitize import MESSAGE_LIMIT, sanitize_post, with_file_names
 from bot.spending import Spending, cap_notice
 from bot.store import conversations, messages, tombstones
 from bot.store.database import Database, Session
-from bot.text.cleaning import one_line, shortened
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +52,8 @@ class Intake:
 
     async def receive(self, scene: ChannelContext, incoming: Incoming) -> ReceivedMessage | None:
         """Store a message. Return None for a bystander's message or a redelivery."""
-        post = _with_file_names(sanitize_post(incoming.post), incoming)
+        file_names = [file.name for file in incoming.attachments]
+        post = with_file_names(sanitize_post(incoming.post), file_names)
         may_answer = self.rate_limiter.may_answer(scene, post)
         if await self._is_addressed(scene, incoming) and may_answer:
             return await self._store(await self._addressed(scene, incoming, post))
@@ -123,8 +123,3 @@ class Intake:
         if matches := await self.activation.match(scene, post.text):
             async with self.database.write() as session:
                 await self.activation.fire(session, scene, matches, self.clock())
-
-
-def _with_file_names(post: Post, incoming: Incoming) -> Post:
-    names = ", ".join(shortened(one_line(file.name), 100) for file in incoming.attachments[:10])
-    return replace(post, text=f"{post.text}\n[attached: {names}]".strip()) if names else post
