@@ -1,8 +1,10 @@
 """NumPy types and functions for the index."""
 
 import mmap
+import sys
 from array import array
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ Rows = NDArray[np.intp]
 
 VECTOR_SCALE = 127
 _LARGE = 2**20
+_HUGE = 2**23
 
 
 def unit(vectors: Floats) -> Floats:
@@ -31,14 +34,26 @@ def joined(lists: "Iterable[array[int]]") -> Rows:
     return np.frombuffer(b"".join(lists), np.uint32).astype(np.intp)
 
 
+def append(target: "array[Any]", values: NDArray[Any]) -> None:
+    """Append NumPy values to an array, converted to its type."""
+    target.frombytes(np.ascontiguousarray(values, target.typecode).view(np.uint8).data)
+
+
 def with_room(table: NDArray[Any], rows: int) -> NDArray[Any]:
     """Return `table`, or a copy padded with zeros if it has fewer than `rows` rows."""
     if rows <= len(table):
         return table
     shape = (rows + rows // 4, *table.shape[1:])
     size = shape[0] * table[:1].nbytes
-    # Mapped pages cost nothing until written and, unlike heap memory, return to the OS when freed.
-    buffer = mmap.mmap(-1, size, access=mmap.ACCESS_COPY) if size >= _LARGE else bytearray(size)
-    larger = np.ndarray(shape, table.dtype, buffer)
-    larger[: len(table)] = table
+    larger = np.ndarray(shape, table.dtype, _mapped(size) if size >= _LARGE else bytearray(size))
+    larger[: len(table)].view(np.uint8)[:] = table.view(np.uint8)  # Faster than field by field.
     return larger
+
+
+def _mapped(size: int) -> mmap.mmap:
+    """Mapped pages cost nothing until written and, unlike heap memory, are returned when freed."""
+    pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    if sys.platform == "linux" and size >= _HUGE:
+        with suppress(OSError):  # Without huge pages, page faults are half of the time to load.
+            pages.madvise(mmap.MADV_HUGEPAGE)
+    return pages

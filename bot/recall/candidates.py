@@ -62,7 +62,7 @@ def select_rows(
 def term_frequency(segment: Segment, words: SimilarWords) -> float:
     """Count a term's occurrences in a segment. An inexact match counts as a fraction."""
     rows_with = segment.vocabulary.rows_with
-    return sum(likeness**2 * len(rows_with[word]) for word, likeness in words.items())
+    return sum(likeness**2 * rows_with.count(word) for word, likeness in words.items())
 
 
 def _by_words(

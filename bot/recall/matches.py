@@ -81,7 +81,7 @@ class Matches:
     def naming(self, names: list[str]) -> Rows:
         """Return the rows that contain any of these names."""
         vocabulary = self.segment.vocabulary
-        words = filter(None, map(vocabulary.numbers.get, names))
+        words = vocabulary.find(names)
         places = self._indexes(joined(vocabulary.rows_with[word] for word in words))
         return places[places > 0]
 

@@ -14,6 +14,7 @@ from bot.recall.embedder import Embedder, EmbedderError
 from bot.recall.index.cache import SegmentCache
 from bot.recall.index.loader import IndexResources, IndexThread
 from bot.recall.index.segment import Segment
+from bot.recall.index.writer import BlockWriter
 from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Ranked, Weights
 from bot.recall.relevance import relevant
@@ -51,6 +52,7 @@ class Recall:
         self._embedded = weights or Weights.shipped(embedded=True)
         self._embedder = Embedder(settings.embedder) if settings.embedder else None
         self._thread = IndexThread()
+        self._writer = BlockWriter(database)
         model = self._embedder.model if self._embedder else None
         resources = IndexResources(database, self._thread, model)
         self._cache = SegmentCache(resources, settings.index_megabytes * 2**20)
@@ -79,8 +81,8 @@ class Recall:
             return []
 
     async def index_pending(self) -> None:
-        """Bring the index up to date. Call it at the end of an import, not after each batch."""
-        await self.catch_up()
+        """Update the stored index. Call it at the end of an import, not after each batch."""
+        await self._writer.write_pending()
 
     async def catch_up(self) -> None:
         """Remove from the index, now, everything that has been deleted from the database."""
@@ -109,6 +111,7 @@ class Recall:
         """Stop indexing and free the index."""
         await self._cache.close()
         await self._thread.close()
+        await self._writer.close()
         if self._embedder:
             await self._embedder.close()
 

@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 from Stemmer import Stemmer
 
-from bot.recall.arrays import Floats
+from bot.recall.arrays import Floats, Rows
 
 DIMENSIONS = 256
 _WORD_START = "▁"
+_NO_TOKEN = 2**20
+_MAX_CACHED = 50_000
 
 
 class WordVectors:
@@ -35,13 +37,28 @@ class WordVectors:
 
     def vector(self, word: str) -> Floats | None:
         """Return the vector of a folded word, or None for numbers and other scripts."""
-        if not (word.isascii() and word.isalpha()):
+        if not (tokens := self.tokens(word)):
             return None
+        vector: Floats = self._vectors[tokens].sum(axis=0, dtype=np.float32)
+        return vector
+
+    def tokens(self, word: str) -> list[int]:
+        """Return the tokens whose vectors add up to a word's, if it has one."""
+        if not (word.isascii() and word.isalpha()):
+            return []
         tokens = self._tokenize(word)
         if len(tokens) > 1:
             tokens = min(tokens, self._tokenize(word.capitalize()), key=len)
-        vector: Floats = self._vectors[tokens].sum(axis=0, dtype=np.float32)
-        return vector
+        return tokens
+
+    def sums(self, tokens: NDArray[np.uint16], counts: NDArray[np.uint8], wanted: Rows) -> Floats:
+        """Return the vectors of the `wanted` words, given every word's tokens and their counts."""
+        starts, counts = (counts.cumsum(dtype=np.intp) - counts)[wanted], counts[wanted]
+        sums = np.zeros((len(wanted), DIMENSIONS), np.float32)
+        for place in range(counts.max(initial=0)):
+            longer = np.flatnonzero(counts > place)
+            sums[longer] += self._vectors[tokens[starts[longer] + place]]
+        return sums
 
     def is_common(self, word: str) -> bool:
         """Return whether a word's lower-case form is common enough to have its own vector."""
@@ -53,12 +70,31 @@ class WordVectors:
         if (whole := known.get(_WORD_START + word)) is not None:
             return [whole]
         parts = [_WORD_START, *word]
-        while merges := [
-            (known[a + b], at) for at, (a, b) in enumerate(pairwise(parts)) if a + b in known
-        ]:
-            _, at = min(merges)
-            parts[at : at + 2] = [parts[at] + parts[at + 1]]
+        ranks = [known.get(a + b, _NO_TOKEN) for a, b in pairwise(parts)]
+        while (lowest := min(ranks, default=_NO_TOKEN)) < _NO_TOKEN:
+            at = ranks.index(lowest)
+            parts[at] += parts.pop(at + 1)
+            del ranks[at]
+            if at:
+                ranks[at - 1] = known.get(parts[at - 1] + parts[at], _NO_TOKEN)
+            if at < len(ranks):
+                ranks[at] = known.get(parts[at] + parts[at + 1], _NO_TOKEN)
         return [known[part] for part in parts]
+
+
+class CachingWordVectors(WordVectors):
+    """Faster for indexing in bulk. It holds words that may be deleted, so keep it only briefly."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tokens_of: dict[str, list[int]] = {}
+
+    def tokens(self, word: str) -> list[int]:
+        if (tokens := self._tokens_of.get(word)) is None:
+            if len(self._tokens_of) == _MAX_CACHED:
+                self._tokens_of.clear()
+            tokens = self._tokens_of[word] = super().tokens(word)
+        return tokens
 
 
 @cache

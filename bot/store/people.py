@@ -5,6 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from bot.records import Kind, Memory, Person
+from bot.store import recall_blocks
 from bot.store.database import Row, Session, column, from_timestamp
 
 _TIMES = """
@@ -153,6 +154,7 @@ async def redeem_link(session: Session, digest: str, now: datetime) -> int | Non
 
 async def merge(session: Session, kept: int, absorbed: int) -> None:
     """Merge two people. The result is paused if either was."""
+    await recall_blocks.delete_spoken_by(session, absorbed)
     for statement in (
         "UPDATE identities SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE channels SET owner_id = :kept WHERE owner_id = :absorbed",

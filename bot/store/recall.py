@@ -98,6 +98,29 @@ async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Mem
     return [memories.memory_from(row) for row in await session.rows(sql, **stretch._asdict())]
 
 
+async def last_messages(session: Session, stretch: Stretch, limit: int) -> list[Message]:
+    """Return the last messages in an id range, oldest first. Unfiltered, so for the index only."""
+    sql = f"""
+        SELECT * FROM messages
+        WHERE id IN (
+            SELECT id FROM messages r WHERE {_WITHIN} AND {MESSAGE_NOT_SET_ASIDE}
+            ORDER BY id DESC LIMIT :limit
+        )
+        ORDER BY id
+    """
+    rows = await session.rows(sql, **stretch._asdict(), limit=limit)
+    return [messages.message_from(row) for row in rows]
+
+
+async def names_in(session: Session, stretch: Stretch) -> list[tuple[int, str]]:
+    """Return each person who wrote in an id range, with each name that they used."""
+    sql = f"""
+        SELECT DISTINCT person_id, author FROM messages r
+        WHERE {_WITHIN} AND {MESSAGE_NOT_SET_ASIDE} AND person_id IS NOT NULL
+    """
+    return [(row[0], row[1]) for row in await session.rows(sql, **stretch._asdict())]
+
+
 async def usable_notes(session: Session, audience: Audience, limit: int) -> set[Ref]:
     sql = f"""
         SELECT r.id FROM memories r JOIN channels c ON c.id = r.channel_id

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import CONVERSATION, Kind, Memory, Message, Ref
-from bot.store import provenance
+from bot.store import provenance, recall_blocks
 from bot.store.database import Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
@@ -166,5 +166,7 @@ async def rewrite(session: Session, items: Collection[Message | Memory]) -> None
 
 
 async def log_changes(session: Session, items: Collection[Message | Memory]) -> None:
+    """Log that items have changed, and delete the parts of the stored index that hold them."""
+    await recall_blocks.delete_holding(session, items)
     sql = "INSERT INTO removals (kind, item_id, channel_id) VALUES (:kind, :id, :channel)"
     await session.each(sql, ({**item.ref._asdict(), "channel": item.channel_id} for item in items))

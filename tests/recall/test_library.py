@@ -127,8 +127,8 @@ async def test_unused_segments_leave_memory_and_come_back(past):
     await past.restart(index_megabytes=1)
     await past.said("Ana: quillfish", where="!first")
     await past.found("fish", where="!first")
-    for number in range(6):
-        await search_many_words(past, f"!other{number}", 800)
+    for number in range(7):
+        await search_many_words(past, f"!other{number}", 600)
     assert "quillfish" not in strings_held_by(past.recall)
     assert await past.found("fish", where="!first") == ["quillfish"]
 

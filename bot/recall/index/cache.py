@@ -14,6 +14,7 @@ from bot.recall.index.segment import Segment
 from bot.records import Ref
 from bot.store import recall, removal, set_aside
 from bot.store.recall import Latest
+from bot.store.recall_blocks import Owner
 
 log = logging.getLogger(__name__)
 
@@ -118,7 +119,9 @@ class SegmentCache:
         loader = self._loaders.pop(label, None)
         # Rebuild if a channel is no longer public, to drop its rows and word counts.
         if loader is None or not loader.contents.channels <= wanted.channels:
-            loader = SegmentLoader(Segment(self._resources.thread.word_vectors), self._resources)
+            owner = None if isinstance(label, Audience) else Owner(label.space_id, label.channel_id)
+            segment = Segment(self._resources.thread.word_vectors)
+            loader = SegmentLoader(segment, self._resources, owner)
         self._loaders[label], loader.searched_at = loader, time.monotonic()
         return loader
 

@@ -36,12 +36,15 @@ def features_of(text: str, speakers: Container[str]) -> Features:
     text = text[:LONGEST_TEXT]
     all_words: list[str] = []
     words: dict[str, int] = {}
-    for sentence in sentences(fold(text)):
+    folded = fold(text)
+    for sentence in sentences(folded) if "?" in folded else [folded]:
         tokens = split(sentence)
         all_words += tokens
-        asked = IN_QUESTION if sentence.endswith("?") else 0
-        for word in keywords(tokens):
-            words[word] = asked & words.get(word, IN_QUESTION)
+        if sentence.endswith("?"):
+            for word in keywords(tokens):
+                words.setdefault(word, IN_QUESTION)
+        else:
+            words |= dict.fromkeys(keywords(tokens), 0)
     selves, others = sum(map(SELF.__contains__, all_words)), sum(map(OTHER.__contains__, all_words))
     names = _CAPITALISED_WITHIN.findall(text)
     return Features(

@@ -11,12 +11,14 @@ from typing import NamedTuple, ParamSpec, TypeVar
 from threadpoolctl import threadpool_limits
 
 from bot.audience import Audience, Reach
+from bot.recall.index.blocks import CONTEXT, block_version, load_block
 from bot.recall.index.segment import Segment
 from bot.recall.word_vectors import WordVectors
 from bot.records import Kind, Memory, Message, Ref
-from bot.store import recall, recall_vectors
-from bot.store.database import Database
+from bot.store import recall, recall_blocks, recall_vectors
+from bot.store.database import Database, Session
 from bot.store.recall import Stretch
+from bot.store.recall_blocks import BlockHeader, Owner
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -68,12 +70,15 @@ class Contents(NamedTuple):
 class SegmentLoader:
     """Keeps one segment in sync with the database. If a fill fails, the next one resumes it."""
 
-    def __init__(self, segment: Segment, resources: IndexResources) -> None:
+    def __init__(
+        self, segment: Segment, resources: IndexResources, owner: Owner | None = None
+    ) -> None:
         self.segment = segment
         self.contents = Contents()
         self.filling = asyncio.Lock()
         self.searched_at = 0.0
         self._resources = resources
+        self._owner = owner
         self._unembedded: list[Ref] = []
         self._fill_started = 0.0
 
@@ -88,22 +93,19 @@ class SegmentLoader:
         return bool(self._unembedded) or notes_changed or any(self._unread(wanted))
 
     def refresh(self, refs: Collection[Ref], changed: Sequence[Message | Memory]) -> None:
-        """Drop these rows, and add the new versions of those that belong here."""
-        held, indexed = self.contents, self.segment.find(refs)
-        self.segment.remove(refs)
-        belonging = [
+        """Apply logged changes. Those of `refs` that are not in `changed` are no longer in use."""
+        self.segment.remove(set(refs) - {item.ref for item in changed})
+        self.segment.update(changed)
+        loaded = self.contents
+        released = [
             item
             for item in changed
-            if item.ref in indexed
-            or (
-                isinstance(item, Message)
-                and item.channel_id in held.channels
-                and item.reach in held.reaches
-                and item.id <= held.last_message
-            )
+            if isinstance(item, Message)
+            and item.channel_id in loaded.channels
+            and item.reach in loaded.reaches
+            and item.id <= loaded.last_message
         ]
-        if belonging:
-            self.segment.add(belonging)
+        self.segment.add(released)
 
     async def fill(self, wanted: Contents, audience: Audience) -> None:
         """Index new rows in batches, so that other searches can run in between."""
@@ -132,6 +134,46 @@ class SegmentLoader:
                 yield Stretch(kind, wanted.channels | loaded.channels, wanted.reaches, read, last)
 
     async def _read(self, stretch: Stretch) -> None:
+        """Load the stored blocks in a range of ids, and index the rows that are in none."""
+        blocks, loaded = await self._blocks_in(stretch), None
+        if blocks:
+            await self._resources.thread.run(
+                self.segment.reserve, sum(block.items for block in blocks)
+            )
+        for block in blocks:
+            if stretch.after < block.stretch.after:
+                await self._read_rows(stretch._replace(until=block.stretch.after), loaded)
+                stretch, loaded = stretch._replace(after=block.stretch.after), None
+            if await self._load(block):
+                stretch, loaded = stretch._replace(after=block.stretch.until), block.stretch
+        await self._read_rows(stretch, loaded)
+
+    async def _blocks_in(self, stretch: Stretch) -> list[BlockHeader]:
+        if self._owner is None or (stretch.after and stretch.until - stretch.after <= BATCH):
+            return []
+        async with self._resources.database.read() as session:
+            stored = await recall_blocks.headers(session, self._owner, stretch.kind)
+            after = max(stretch.after, self.segment.last_ids[stretch.kind])
+            unread = [block for block in stored if after <= block.stretch.after < stretch.until]
+            return await usable_blocks(session, unread, stretch)
+
+    async def _load(self, block: BlockHeader) -> bool:
+        start = self.segment.length
+        async with self._resources.changing:
+            async with self._resources.database.read() as session:
+                data = await recall_blocks.data_of(session, block.id)
+            if data:
+                await self._resources.thread.run(load_block, self.segment, data)
+        if self._resources.model:
+            ids = self.segment.rows["id"][start : self.segment.length].tolist()
+            self._unembedded += (Ref(block.stretch.kind, item_id) for item_id in ids)
+        return data is not None
+
+    async def _read_rows(self, stretch: Stretch, block_before: Stretch | None) -> None:
+        if block_before and stretch.kind is Kind.MESSAGE:
+            async with self._resources.database.read() as session:
+                context = await recall.last_messages(session, block_before, CONTEXT)
+            await self._resources.thread.run(self.segment.resume, context)
         database, batches = self._resources.database, [stretch]
         if stretch.until - stretch.after > BATCH:
             async with database.read() as session:
@@ -170,6 +212,28 @@ class SegmentLoader:
                 vectors = await recall_vectors.get(session, model, refs)
             await self._resources.thread.run(self.segment.embed, vectors)
         self._unembedded = waiting
+
+
+async def usable_blocks(
+    session: Session, blocks: Sequence[BlockHeader], wanted: Stretch
+) -> list[BlockHeader]:
+    """Return the blocks that this version would build today, for these channels and reaches.
+
+    A channel that has since been opened or closed outdates every block from its first item on.
+    """
+    blocks = [
+        block
+        for block in blocks
+        if block.version == block_version() and block.stretch.reaches == wanted.reaches
+    ]
+    changes = [block.stretch.channels ^ wanted.channels for block in blocks]
+    changed = wanted._replace(channels=frozenset[int]().union(*changes))
+    firsts = await recall_blocks.first_ids(session, changed) if changed.channels else {}
+    return [
+        block
+        for block, channels in zip(blocks, changes, strict=True)
+        if all(firsts[channel] > block.stretch.until for channel in channels & firsts.keys())
+    ]
 
 
 def _batched(refs: list[Ref]) -> Iterator[list[Ref]]:

@@ -3,14 +3,18 @@
 Every DM has its own vocabulary, so to save memory a word is an array index, not an object.
 """
 
-import math
 from array import array
-from bisect import bisect_left
 from collections.abc import Sequence
+from hashlib import blake2b
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, as_bytes, with_room
+from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, append, as_bytes, unit, with_room
+from bot.recall.index.hash_table import HashTable
+from bot.recall.index.row_lists import RowLists
 from bot.recall.word_vectors import DIMENSIONS, WordVectors
 
 SimilarWords = dict[int, float]
@@ -22,50 +26,103 @@ _MIN_COSINE = 0.25  # Two words with a lower cosine are unrelated.
 _SAME_PREFIX = 0.6
 _PREFIX_LETTERS = 5
 _CHUNK = 512  # Vectors converted at once, so that they fit in the CPU cache.
-_BYTES_PER_WORD = 250
+_BYTES_PER_WORD = 70
+_BYTES_PER_TEXT = 250
+
+
+class WordTable(NamedTuple):
+    """Some words, with all that is slow to compute about each."""
+
+    hashes: NDArray[np.int64]
+    stems: NDArray[np.int64]
+    prefixes: NDArray[np.int64]
+    weights: Floats
+    tokens: NDArray[np.uint16]
+    token_counts: NDArray[np.uint8]
 
 
 class Vocabulary:
     """An inverted index that also finds inflections and near synonyms. Word 0 is reserved."""
 
     def __init__(self, word_vectors: WordVectors) -> None:
-        self.numbers: dict[str, int] = {}
-        self.rows_with = [array("I")]
+        self.rows_with = RowLists()
         self.weights = array("f", [0])
         self._word_vectors = word_vectors
-        self._texts = [""]
+        self._by_hash = HashTable()
+        self._numbers: dict[str, int] = {}
+        self._texts: dict[int, str] = {}
+        """A word that is only in stored blocks is known by its hash alone."""
         self._stems, self._prefixes = array("q", [0]), array("q", [0])
         self._slots, self._word_in_slot = array("I", [0]), array("I", [0])
         self._vectors = np.zeros((1, DIMENSIONS), np.int8)
 
     def __len__(self) -> int:
-        return len(self._texts)
+        return len(self._by_hash)
 
     @property
     def size(self) -> int:
         """The approximate size in bytes, excluding occurrences."""
-        return self._vectors.nbytes + _BYTES_PER_WORD * len(self)
+        words = _BYTES_PER_WORD * len(self) + _BYTES_PER_TEXT * len(self._texts)
+        return self._vectors.nbytes + words
+
+    def find(self, texts: Sequence[str]) -> list[int]:
+        """Return the numbers of those words that occur."""
+        return list(filter(None, self._by_hash.find(_hashes_of(texts)).tolist()))
 
     def add_row(self, text: str, row: int) -> int:
-        """Record that the newest row contains a word, and return the word's number."""
-        word = self.numbers.get(text) or self._add(text)
-        self.rows_with[word].append(row)
-        return word
+        """Record that a row contains a word, and return the word's number."""
+        return int(self.add_rows([text], [row])[0])
+
+    def add_rows(self, texts: Sequence[str], rows: Sequence[int]) -> NDArray[np.uint32]:
+        """Record that each of these rows contains the matching word, and return their numbers."""
+        if new := [text for text in dict.fromkeys(texts) if text not in self._numbers]:
+            numbers = self.extend(self._describe(new)).tolist()
+            self._numbers.update(zip(new, numbers, strict=True))
+            self._texts.update(zip(numbers, new, strict=True))
+        words = list(map(self._numbers.__getitem__, texts))
+        self.rows_with.add(words, rows)
+        return np.array(words, np.uint32)
 
     def remove_row(self, word: int, row: int) -> None:
         """Remove a word's row, and erase the word if it no longer occurs."""
-        rows = self.rows_with[word]
-        del rows[bisect_left(rows, row)]
-        if not rows:
-            del self.numbers[self._texts[word]]
-            self._texts[word] = ""
+        self.rows_with.remove(word, row)
+        if not self.rows_with.count(word):
+            self._by_hash.erase(word)
+            self._numbers.pop(self._texts.pop(word, ""), None)
             self._vectors[self._slots[word]] = 0
             self._stems[word] = self._prefixes[word] = self.weights[word] = 0
 
-    def gist(self, words: Sequence[int], weights: Sequence[float]) -> Floats:
+    def gist(self, words: Sequence[int] | Rows, weights: Sequence[float] | Floats) -> Floats:
         """Return the weighted sum of the words' vectors, not normalised."""
-        vectors = self._vectors.take([self._slots[word] for word in words], axis=0)
-        return np.array(weights, np.float32) @ vectors.astype(np.float32)
+        vectors = self._vectors.take(np.frombuffer(self._slots, np.uint32).take(words), axis=0)
+        return np.asarray(weights, np.float32) @ vectors.astype(np.float32)
+
+    def table(self, words: NDArray[Any]) -> WordTable:
+        """Describe words that were added as text, for another vocabulary's `extend`."""
+        texts = [self._texts[word] for word in words.tolist()]
+        stems, prefixes = np.array(self._stems)[words], np.array(self._prefixes)[words]
+        weights = np.array(self.weights)[words]
+        return WordTable(_hashes_of(texts), stems, prefixes, weights, *self._tokens(texts))
+
+    def extend(self, table: WordTable) -> NDArray[np.uint32]:
+        """Add the words that are new, and return the number of every word in the table."""
+        words = self._by_hash.find(table.hashes)
+        new = np.flatnonzero(words == 0)
+        words[new] = self._by_hash.add(table.hashes[new])
+        append(self._stems, table.stems[new])
+        append(self._prefixes, table.prefixes[new])
+        append(self.weights, table.weights[new])
+
+        first, counts = len(self._word_in_slot), table.token_counts
+        slotted = new[counts[new] > 0][: _MAX_VECTORS - first]
+        slots, end = np.zeros(len(words), np.uint32), first + len(slotted)
+        slots[slotted] = np.arange(first, end)
+        append(self._slots, slots[new])
+        append(self._word_in_slot, words[slotted])
+        vectors = self._word_vectors.sums(table.tokens, counts, slotted)
+        self._vectors = with_room(self._vectors, end)
+        self._vectors[first:end] = as_bytes(unit(vectors))
+        return words
 
     def alike(self, terms: Sequence[str], directions: Floats) -> list[SimilarWords]:
         """Return the words similar to each term, in meaning or spelling."""
@@ -87,31 +144,33 @@ class Vocabulary:
             found[word] = max(found.get(word, 0), _SAME_PREFIX)
         return found | dict.fromkeys(_where(self._stems, stem).tolist(), 1.0)
 
-    def _add(self, text: str) -> int:
-        word = self.numbers[text] = len(self)
-        slot, length = 0, 0.0
-        if (vector := self._word_vectors.vector(text)) is not None:
-            length = math.sqrt(vector @ vector)
-            if len(self._word_in_slot) < _MAX_VECTORS:
-                slot = len(self._word_in_slot)
-                self._word_in_slot.append(word)
-                self._vectors = with_room(self._vectors, slot + 1)
-                self._vectors[slot] = as_bytes(vector / length)
-        stem, prefix = self._hashes(text)
-        self._texts.append(text)
-        self.rows_with.append(array("I"))
-        self.weights.append(math.sqrt(length))
-        self._slots.append(slot)
-        self._stems.append(stem)
-        self._prefixes.append(prefix)
-        return word
+    def _describe(self, texts: list[str]) -> WordTable:
+        stems, prefixes = np.array(list(map(self._hashes, texts)), np.int64).T
+        tokens, counts = self._tokens(texts)
+        vectors = self._word_vectors.sums(tokens, counts, np.arange(len(texts)))
+        weights = np.vecdot(vectors, vectors) ** 0.25
+        return WordTable(_hashes_of(texts), stems, prefixes, weights, tokens, counts)
+
+    def _tokens(self, texts: list[str]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
+        tokens = list(map(self._word_vectors.tokens, texts))
+        counts = np.fromiter(map(len, tokens), np.uint8)
+        return np.fromiter(chain.from_iterable(tokens), np.uint16), counts
 
     def _hashes(self, text: str) -> tuple[int, int]:
         """Return the hashes of a word's stem and prefix. The latter is 0 if it has no prefix."""
         # A shared prefix replaces a stemmer in other languages, and tolerates some typos.
         prefix = text[:_PREFIX_LETTERS]
         has_prefix = len(prefix) == _PREFIX_LETTERS and not prefix.isdecimal()
-        return hash(self._word_vectors.stem(text)), hash(prefix) if has_prefix else 0
+        return stable_hash(self._word_vectors.stem(text)), stable_hash(prefix) if has_prefix else 0
+
+
+def _hashes_of(texts: Sequence[str]) -> NDArray[np.int64]:
+    return np.fromiter(map(stable_hash, texts), np.int64)
+
+
+def stable_hash(text: str) -> int:
+    """Hash the same way in every process, which the built-in does not."""
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
 
 
 def _where(hashes: "array[int]", wanted: int) -> Rows:

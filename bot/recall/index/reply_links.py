@@ -1,7 +1,8 @@
 """Infers which message answers which, when several people talk at once and answers come late."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import timedelta
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +24,7 @@ _PAUSE = timedelta(minutes=10).total_seconds(), timedelta(hours=12).total_second
 _MAX_RESUMED_LENGTH = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(NamedTuple):
     """A message's position in its segment and conversation."""
 
     row: int = 0
@@ -33,6 +33,9 @@ class Placed:
     position: int = 0
     turn: int = 0
     time: float = 0
+
+
+_NOWHERE = Placed()
 
 
 @dataclass(slots=True)
@@ -69,13 +72,21 @@ class Links:
         turn = before.turn + (before.speaker != speaker)
         time = message.sent_at.timestamp()
         placed = Placed(row, speaker, last.conversation, last.position + 1, turn, time)
-        self._link(placed, before, tail.by_speaker.get(speaker, Placed()).row)
+        self._link(placed, before, tail.by_speaker.get(speaker, _NOWHERE).row)
         for addressed in {*named, answered.speaker} if answered else named:
             if addressed != speaker:
                 tail.awaiting[addressed] = placed
-        tail.last = tail.by_post[message.post_id] = tail.by_speaker[speaker] = placed
-        self._latest_in[message.channel_id] = placed
+        self._advance(tail, placed, message)
         return placed
+
+    def resume(self, placed: Placed, message: Message) -> None:
+        """Let later messages follow one that was linked in a block."""
+        tail = self._open.setdefault(message.conversation_id, _Tail(_NOWHERE))
+        self._advance(tail, placed._replace(position=tail.last.position + 1), message)
+
+    def _advance(self, tail: _Tail, placed: Placed, message: Message) -> None:
+        tail.last = tail.by_post[message.post_id] = tail.by_speaker[placed.speaker] = placed
+        self._latest_in[message.channel_id] = placed
 
     def _link(self, placed: Placed, before: Placed, own_before: int) -> None:
         links = self.table = with_room(self.table, placed.row + 1)
@@ -104,12 +115,12 @@ class Links:
 
     def _begin(self, row: int, message: Message) -> _Tail:
         """Start or resume a conversation. People may answer hours after it has gone idle."""
-        latest = self._latest_in.get(message.channel_id, Placed())
+        latest = self._latest_in.get(message.channel_id, _NOWHERE)
         paused = _PAUSE[0] < message.sent_at.timestamp() - latest.time < _PAUSE[1]
         if not (paused and latest.row) or latest.speaker == BOT:
-            return _Tail(replace(self.place_alone(row), row=0))
+            return _Tail(self.place_alone(row)._replace(row=0))
         if latest.position > _MAX_RESUMED_LENGTH:
-            latest = replace(latest, conversation=self.place_alone(row).conversation, position=0)
+            latest = latest._replace(conversation=self.place_alone(row).conversation, position=0)
         return _Tail(latest, by_speaker={latest.speaker: latest})
 
 
@@ -121,7 +132,7 @@ def _answered(tail: _Tail, message: Message, speaker: int, named: set[int]) -> P
     if awaited and awaited.speaker == BOT:
         return awaited
     partners = {awaited.speaker} if awaited else named - {speaker}
-    own = tail.by_speaker.get(speaker, Placed())
+    own = tail.by_speaker.get(speaker, _NOWHERE)
     since = max(own.position, tail.last.position - _ANSWER_WINDOW)
     latest = filter(None, map(tail.by_speaker.get, sorted(partners)))
     return next((placed for placed in latest if placed.position > since), None)

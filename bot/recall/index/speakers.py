@@ -1,9 +1,8 @@
 """Tracks the speakers in a segment, and their names."""
 
-from array import array
-from bisect import bisect_left
 from typing import TypeVar
 
+from bot.recall.index.row_lists import RowLists
 from bot.records import Memory, Message
 from bot.text.words import fold, split
 
@@ -20,35 +19,33 @@ class Speakers:
     """Finds people by any part of a name under which they wrote."""
 
     def __init__(self) -> None:
-        self.rows_by: dict[int, array[int]] = {}
+        self.rows_by = RowLists()
         self._names: dict[int, set[str]] = {}
         self.by_name: dict[str, set[int]] = {}
         self.by_start: dict[str, set[str]] = {}
 
     def __contains__(self, person_id: int) -> bool:
-        return person_id in self.rows_by
+        return person_id in self._names
 
     def add(self, row: int, item: Message | Memory) -> None:
         """Record the newest row, if it is a person's message or note."""
         if (person_id := item.person_id) is None:
             return
-        name = item.author if isinstance(item, Message) else ""
-        self.rows_by.setdefault(person_id, array("I")).append(row)
-        names = self._names.setdefault(person_id, set())
-        if name not in names:
-            names.add(name)
+        self.rows_by.add([person_id], [row])
+        self.add_name(person_id, item.author if isinstance(item, Message) else "")
+
+    def add_name(self, person_id: int, name: str) -> None:
+        if name not in self._names.get(person_id, ()):
+            self._names.setdefault(person_id, set()).add(name)
             for part in _parts(name):
                 self.by_name.setdefault(part, set()).add(person_id)
                 self.by_start.setdefault(part[:_PREFIX_LETTERS], set()).add(part)
 
     def remove(self, row: int, person_id: int) -> None:
         """Remove a speaker's row, and their names if it was the last."""
-        if not (rows := self.rows_by.get(person_id)):
+        self.rows_by.remove(person_id, row)
+        if self.rows_by.count(person_id):
             return
-        del rows[bisect_left(rows, row)]
-        if rows:
-            return
-        del self.rows_by[person_id]
         for part in {part for name in self._names.pop(person_id, ()) for part in _parts(name)}:
             _discard(self.by_name, part, person_id)
             if part not in self.by_name:

@@ -21,7 +21,17 @@ from bot.store.sqlite.file import SqliteFile, table_names
 
 log = logging.getLogger(__name__)
 
-USER_TEXT_COLUMNS = ("text", "title", "word", "head", "keyword", "name", "author", "examples")
+USER_TEXT_COLUMNS = (
+    "text",
+    "title",
+    "word",
+    "head",
+    "keyword",
+    "name",
+    "author",
+    "examples",
+    "data",
+)
 """Columns that the planner must not sample, because samples would outlive deleted rows."""
 
 

@@ -1,0 +1,122 @@
+"""Times `wellkept chat` from its launch to its first whole search, at two sizes, in turn.
+
+python -m benchmarks.recall.start LOCOMO.json [--messages 1000000] [--starts 7]
+
+Every message is public, so the search covers them all. The last one holds the answer.
+"""
+
+import asyncio
+import sqlite3
+import time
+from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import AsyncExitStack, closing
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.recall.arguments import parser_for
+from benchmarks.recall.filler import filler
+from benchmarks.recall.histories import read_locomo
+from bot.config.database import DatabaseSettings
+from bot.config.recall import RecallSettings
+from bot.projects import project_place
+from bot.recall.search import Recall
+from bot.records import Message
+from bot.store import people, places
+from bot.store.opening import open_database
+from tests.fakes.process import Host
+
+SMALL = 1000
+CHANNELS = 100
+ANSWER = "The spare kayak is moored at Port Edgar"
+
+
+async def write_history(home: Path, said: list[Message]) -> None:
+    """Insert the messages in bulk, as conversations spread over a project's chats."""
+    async with open_database(DatabaseSettings(), home) as database, database.write() as session:
+        space = await places.record_space(session, project_place().space, "")
+        chats = [project_place(chat=str(number)) for number in range(CHANNELS)]
+        channels = [
+            await places.record_channel(session, space.id, chat, None, None) for chat in chats
+        ]
+        names = {message.author for message in said}
+        ids = {name: (await people.record(session, f"local:{name}", name)).id for name in names}
+    conversations = f"""
+        INSERT OR IGNORE INTO conversations
+            (id, channel_id, thread, reach, story, started_at, idle_at, ending, archiving)
+        VALUES (?, ?, '', 'public', FALSE, {time.time()}, 0, 'idle', 'never')
+    """
+    messages = """
+        INSERT INTO messages (conversation_id, channel_id, reach, post_id, person_id, author, text,
+            sent_at, link, replies_to, position)
+        VALUES (?, ?, 'public', ?, ?, ?, ?, ?, '', '', 1)
+    """
+    with closing(sqlite3.connect(home / "wellkept.db")) as connection, connection:
+        for message in said:
+            place = message.conversation_id, channels[message.conversation_id % CHANNELS].id
+            speaker = ids[message.author], message.author
+            text = ANSWER if message is said[-1] else message.text
+            connection.execute(conversations, place)
+            connection.execute(
+                messages, (*place, message.post_id, *speaker, text, message.sent_at.timestamp())
+            )
+
+
+def store_index(home: Path) -> tuple[float, int]:
+    """Return the processor seconds that storing the index took, and the memory after it."""
+
+    async def index() -> None:
+        async with open_database(DatabaseSettings(), home) as database:
+            recall = Recall(database, RecallSettings())
+            await recall.index_pending()
+            await recall.close()
+
+    started = time.process_time()
+    asyncio.run(index())
+    return time.process_time() - started, psutil.Process().memory_info().rss // 2**20
+
+
+async def first_search(host: Host) -> tuple[float, int]:
+    """Return the seconds until the answer is shown, and the memory then."""
+    started = time.perf_counter()
+    chat = await host.start("chat")
+    await chat.type("/memory search where is the spare kayak moored?\n")
+    await chat.expect("Port Edgar")
+    seconds = time.perf_counter() - started
+    megabytes = psutil.Process(chat.pid).memory_info().rss // 2**20
+    await chat.kill()
+    return seconds, megabytes
+
+
+async def run(arguments: Namespace) -> None:
+    locomo, sizes, hosts = read_locomo(arguments.locomo), (SMALL, arguments.messages), []
+    async with AsyncExitStack() as stack:
+        for size in sizes:
+            folder = Path(stack.enter_context(TemporaryDirectory()))
+            hosts.append(host := await stack.enter_async_context(Host(folder)))
+            host.env["ANTHROPIC_API_KEY"] = "unused"
+            await write_history(host.home, filler(locomo, size))
+            before = (host.home / "wellkept.db").stat().st_size // 2**20
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                seconds, megabytes = process.submit(store_index, host.home).result()
+            after = (host.home / "wellkept.db").stat().st_size // 2**20
+            print(f"{size:,}: indexed {size / seconds:,.0f} a processor second, in {megabytes} MB")
+            print(f"{size:,}: the file grew from {before} to {after} MB", flush=True)
+        rounds = [[await first_search(host) for host in hosts] for _ in range(arguments.starts)]
+    medians = []
+    for size, results in zip(sizes, zip(*rounds, strict=True), strict=True):
+        seconds, megabytes = map(median, zip(*results, strict=True))
+        medians.append(seconds)
+        print(f"{size:,}: first whole search after {seconds:.2f} s, in {megabytes:.0f} MB")
+    print(f"The large history takes {medians[1] / medians[0]:.2f} times as long")
+
+
+if __name__ == "__main__":
+    parser = parser_for(__doc__)
+    parser.add_argument("--messages", type=int, default=1_000_000, help="the large size")
+    parser.add_argument("--starts", type=int, default=7)
+    asyncio.run(run(parser.parse_args()))
