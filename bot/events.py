@@ -129,6 +129,8 @@ class Incoming:
     attachments: tuple[Attachment, ...] = ()
     unanswerable: str = ""
     """Why the bot cannot post there and how to fix that, if known in advance."""
+    retry_of: str = ""
+    """Set to answer a stored post again: the id of its reply, or its own if it has none."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from bot.access import admits
 from bot.answers import Answer
 from bot.chat.api_replies import chat
 from bot.chat.notices import Notifier
+from bot.chat.retry import retry
 from bot.commands.dispatch import Commands
 from bot.commands.request import Call
 from bot.core import Core
@@ -76,6 +77,12 @@ class Wellkept:
         if self.commands.is_command(post.text):
             if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
                 await self._run_typed(incoming, notifier)
+        elif incoming.retry_of:
+            core = self.core
+            visit = await core.directory.visit(
+                await core.directory.scene(incoming.place), post.author
+            )
+            await retry(core.turns, visit, incoming.retry_of, notifier)
         elif admits(self.settings.access, incoming.place, post.author):
             await self.core.handler.handle(incoming, notifier)
         else:

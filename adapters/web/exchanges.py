@@ -8,7 +8,7 @@ from uuid import uuid4
 from bot.chat.buffered_responder import BufferedResponder
 from bot.context import SpeakerContext
 from bot.events import Attachment, Delivered, Incoming, Post
-from bot.operations.transcripts import Transcripts
+from bot.operations.transcripts import LastExchange, Transcripts
 from bot.wellkept import Wellkept
 
 FRAME_SECONDS = 0.06
@@ -23,10 +23,17 @@ class WatchedExchange(BufferedResponder):
         super().__init__(uuid4().hex)
         self.visit = visit
         self.post = post
+        self.replaces = ""
+        """The id of the reply that this one retries."""
         self.ended = asyncio.Event()
         self._transcripts = transcripts
         self._stopped = False
         self._reading: asyncio.Timeout | None = None
+
+    @property
+    def post_ids(self) -> set[str]:
+        """The posts that a page shows as part of this exchange."""
+        return {self.post.id, self.reply_id, self.replaces} - {""}
 
     async def earlier(self, limit: int) -> Sequence[Post]:
         return await self._transcripts.earlier(self.visit, self.post, limit)
@@ -68,12 +75,15 @@ class Exchanges:
     def start(
         self, visit: SpeakerContext, post: Post, files: Sequence[Attachment] = ()
     ) -> WatchedExchange:
-        exchange = WatchedExchange(self._wellkept.operations.transcripts, visit, post)
-        self._recent[exchange.reply_id] = exchange
         incoming = Incoming(visit.scene.place, post, addressed=True, attachments=tuple(files))
-        task = asyncio.create_task(self._run(incoming, exchange))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        return self._start(visit, incoming)
+
+    def retry(self, visit: SpeakerContext, last: LastExchange) -> WatchedExchange:
+        question, retried = last.question, (last.reply or last.question).post_id
+        post = Post(question.post_id, visit.speaker, question.text, question.sent_at)
+        incoming = Incoming(visit.scene.place, post, addressed=True, retry_of=retried)
+        exchange = self._start(visit, incoming)
+        exchange.replaces = retried if last.reply else ""
         return exchange
 
     def get(self, reply_id: str) -> WatchedExchange | None:
@@ -88,6 +98,14 @@ class Exchanges:
 
     async def stop_in(self, *chat_ids: int) -> None:
         await asyncio.gather(*(exchange.stop() for exchange in self.under_way(*chat_ids)))
+
+    def _start(self, visit: SpeakerContext, incoming: Incoming) -> WatchedExchange:
+        exchange = WatchedExchange(self._wellkept.operations.transcripts, visit, incoming.post)
+        self._recent[exchange.reply_id] = exchange
+        task = asyncio.create_task(self._run(incoming, exchange))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return exchange
 
     async def _run(self, incoming: Incoming, exchange: WatchedExchange) -> None:
         try:

@@ -44,6 +44,8 @@ class RetrievalRequest:
     examples: Sequence[str]
     room: int
     """How many characters the model can take."""
+    hidden: frozenset[Ref] = frozenset()
+    """Messages and summaries to leave out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +70,7 @@ class Retriever:
             authors = [(message.person_id, message.author) for message in whole]
             names = distinct_names([*authors, (visit.person.id, visit.speaker.name)])
             statements = await memories.facts_about(session, visit.audience, _present(visit, whole))
-            days = await _days(session, visit)
+            days = await _days(session, visit, request.hidden)
             stored, nearby = await _thread_context(session, visit, held_posts, whole)
             ended = {*stored, *await _unfinished(session, request)}
             scored = await _notes(session, visit, text, held_posts)
@@ -78,7 +80,7 @@ class Retriever:
         earlier = tail(
             sorted(ended, key=lambda message: message.id), min(EARLIER_CHARACTERS, room // 10)
         )
-        skip = {message.ref for message in (*history, *earlier)}
+        skip = {*request.hidden, *(message.ref for message in (*history, *earlier))}
         skip |= {summary.ref for day in days.values() for summary in day}
         hits = await self._recalled(request, text, whole, skip)
         notes, recalled = await self._attached(request, text, scored, hits, skip)
@@ -163,6 +165,8 @@ async def _notes(
 async def _history(session: Session, request: RetrievalRequest) -> list[Message]:
     conversation, audience = request.conversation, request.visit.audience
     stored = await messages.history(session, audience, conversation.id) if conversation else []
+    if request.hidden:
+        stored = [message for message in stored if message.ref not in request.hidden]
     return [*stored, *request.unkept]
 
 
@@ -179,11 +183,14 @@ def _summaries_due(request: RetrievalRequest) -> bool:
     return scene.story or turn >= scene.settings.memory.summaries_from_turn
 
 
-async def _days(session: Session, visit: SpeakerContext) -> dict[date, list[Memory]]:
+async def _days(
+    session: Session, visit: SpeakerContext, hidden: Collection[Ref]
+) -> dict[date, list[Memory]]:
     """Return recent summaries by day: the speaker's or, in a story, the channel's."""
     days = visit.scene.settings.memory.summary_days
     read = memories.channel_summaries if visit.scene.story else memories.speaker_summaries
-    return by_day(await read(session, visit.audience, days * 40), visit.zone, days)
+    summaries = await read(session, visit.audience, days * 40)
+    return by_day([summary for summary in summaries if summary.ref not in hidden], visit.zone, days)
 
 
 async def _unfinished(session: Session, request: RetrievalRequest) -> list[Message]:
@@ -195,6 +202,7 @@ async def _unfinished(session: Session, request: RetrievalRequest) -> list[Messa
         resumed = last and last.story and conversation.story and last.ending is Ending.IDLE
         if last and (resumed or last.ending is Ending.FULL):
             ids.add(last.id)
+    ids.discard(conversation.id if conversation else 0)
     histories = [await messages.history(session, audience, ended_id) for ended_id in ids]
     return [message for history in histories for message in history]
 

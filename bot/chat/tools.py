@@ -24,7 +24,7 @@ from bot.memory.undo import UNDO_MINUTES
 from bot.operations.actor import Actor
 from bot.operations.forget import FORGET_LIMIT
 from bot.operations.registry import Operations
-from bot.records import Change, Kind, Memory, Message, Source
+from bot.records import Change, Kind, Memory, Message, Ref, Source
 from bot.text.cleaning import excerpt, shortened
 from bot.text.passages import passage
 from bot.text.quoting import as_json, quoted
@@ -71,6 +71,8 @@ class Toolbox:
     asked_to_forget: bool = False
     forgot: bool = False
     awaits_confirmation: bool = False
+    hidden: frozenset[Ref] = frozenset()
+    """What a search leaves out."""
 
     @property
     def _actor(self) -> Actor:
@@ -134,11 +136,11 @@ class Toolbox:
 
     async def _search(self, search: Search) -> str:
         visit = self.visit
-        asked = {message.ref for message in self.asked}
+        skip = self.hidden | {message.ref for message in self.asked}
         found = [
             item
             for item in await self.operations.memories.search(self._actor, search.words, 10)
-            if item.ref not in asked and (visit.person.assist or item.ref.kind is not Kind.NOTE)
+            if item.ref not in skip and (visit.person.assist or item.ref.kind is not Kind.NOTE)
         ]
         self.shown += found
         authors = await self.operations.moderation.authors(found)

@@ -6,7 +6,7 @@ arrives meanwhile is answered by the next turn, never dropped.
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from bot.answers import Answer
@@ -28,7 +28,7 @@ from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.llm.model import Model, Models, Prompt
 from bot.memory.personas import Personas
 from bot.operations.registry import Operations
-from bot.records import Conversation, Message
+from bot.records import Conversation, Message, Ref
 from bot.spending import Bill, Spending
 from bot.status import Traffic
 from bot.store import conversations, messages
@@ -52,6 +52,9 @@ class Turn:
     held_until: float = 0
     """Event loop time until which a new message supersedes this turn."""
     spoken: list[str] = field(default_factory=list)
+    replaces: frozenset[Ref] = frozenset()
+    """A retried reply and its summary, which the model must not see."""
+    finished: bool = False
 
     @property
     def text(self) -> str:
@@ -90,14 +93,14 @@ class Turns:
                 await conversations.keep_open(session, conversation.id, idle_at)
 
         task = PeriodicTask("keeping a conversation open", scene.idle_seconds / 3, keep_open)
-        async with running_periodically(task), self.database.exclusive(_lock(scene)):
+        async with running_periodically(task), self.database.exclusive(turn_lock(scene)):
             async with self.database.write(brief=True) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
                 turn = Turn(visit, notifier, *taken, held_until=held_until)
                 # In a story, "Forget the dragon, run!" is a line of dialogue.
                 turn.wants_forgetting = not scene.story and asks_to_forget(turn.text)
-                await self._run(turn)
+                await self.run(turn)
 
     async def answer_unkept(
         self,
@@ -108,18 +111,20 @@ class Turns:
     ) -> None:
         """Answer the last message of an unstored exchange."""
         scene = visit.scene
-        async with self.database.exclusive(_lock(scene)):
+        async with self.database.exclusive(turn_lock(scene)):
             async with self.database.read() as session:
                 current = await conversations.open_in(session, scene.channel.id, scene.thread)
             turn = Turn(visit, notifier, current, exchange[-1:], exchange, wants_forgetting)
-            await self._run(turn)
+            await self.run(turn)
 
-    async def _run(self, turn: Turn) -> None:
+    async def run(self, turn: Turn) -> None:
+        """Run a turn. The caller holds its `turn_lock`."""
         visit, scene = turn.visit, turn.visit.scene
         model = self.model_for(scene)
         prompt, inputs = _prompt_for(scene, await self._gather(turn, model), model)
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.operations, visit, turn.asked, turn.wants_forgetting)
+        toolbox.hidden = turn.replaces
         tools = toolbox.tools() if model.traits.tools else ()
         stream = model.stream(prompt, bill.meter, tools)
         try:
@@ -155,7 +160,7 @@ class Turns:
         request = RetrievalRequest(
             turn.visit, conversation, turn.text, turn.unkept, persona.instructions, examples, room
         )
-        return await self.retriever.gather(request)
+        return await self.retriever.gather(replace(request, hidden=turn.replaces))
 
     async def _pieces(
         self, turn: Turn, draft: StreamBuffer, toolbox: Toolbox
@@ -167,6 +172,7 @@ class Turns:
         async for piece in draft.pieces():
             turn.spoken.append(piece)
             yield piece
+        turn.finished = not draft.error
 
     async def _is_superseded(self, turn: Turn) -> bool:
         """Wait for the delay, then return whether the speaker wrote more or deleted the message."""
@@ -186,7 +192,7 @@ class Turns:
         if toolbox.forgot and not turn.unkept:
             requests = [message for message in turn.asked if asks_to_forget(message.text)]
             await self.operations.forget.request(requests or turn.asked[-1:])
-        if not reply.text.strip():
+        if not reply.text.strip() or (turn.replaces and not turn.finished):
             await self.spending.record(bill)
         elif turn.conversation and not turn.unkept and not toolbox.forgot:
             await self.replies.keep(reply, turn.conversation, bill)
@@ -226,5 +232,5 @@ def _hold_seconds(visit: SpeakerContext) -> float:
     return max(settings.chat.burst_seconds, PROXY_SECONDS if proxied else 0)
 
 
-def _lock(scene: ChannelContext) -> str:
+def turn_lock(scene: ChannelContext) -> str:
     return f"turn:{scene.channel.id}:{scene.thread}"

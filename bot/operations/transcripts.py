@@ -1,5 +1,6 @@
 """A project's chat transcripts, with the memories that each reply used."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -13,11 +14,13 @@ from bot.operations.paging import Page, cut_page
 from bot.records import Message
 from bot.services import Services
 from bot.spending import cap_notice
-from bot.store import lists, messages, tombstones
+from bot.store import lists, messages, provenance, removal, set_aside, tombstones
 
 PAGE_SIZE = 20
 END = 2**62
 """Later than any message."""
+FILE_NAMES = re.compile(r"^\[attached: .+\]\Z", re.MULTILINE)
+"""The last line of a message that came with files."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,19 @@ class TranscriptEntry:
 
     message: Message
     used: Sequence[UsedMemory] = ()
+    set_aside: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LastExchange:
+    """A chat's last reply, if it has one, and the messages that it answers."""
+
+    asked: Sequence[Message]
+    reply: Message | None
+
+    @property
+    def question(self) -> Message:
+        return self.asked[-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,10 +79,10 @@ class Transcripts:
     async def take_back(self, visit: SpeakerContext) -> Post:
         """Remove the last question and its reply, and return the question, to be asked again.
 
-        Notes saved from the reply and the question's files are kept.
+        Notes and files are kept. Prefer `Incoming.retry_of`, which survives a failure of the model.
         """
         core, scene = self.core, visit.scene
-        question = await self._last_question(visit)
+        question = (await self.to_retry(visit)).question
         seen = core.ephemeral.at(scene)
         async with core.forgetting.deletion() as deletion:
             deletion.cascade.delete_source(question, frozenset())
@@ -77,15 +93,51 @@ class Transcripts:
                 core.ephemeral.add(scene, held_post)
         return Post(question.post_id, visit.speaker, question.text, core.clock())
 
-    async def _last_question(self, visit: SpeakerContext) -> Message:
-        """Return the question to retry, if asking it again would store it again."""
+    async def to_retry(self, visit: SpeakerContext, post_id: str = "") -> LastExchange:
+        """Return the last exchange, if it can be answered again and ends with `post_id`."""
+        core = self.core
         refuse_if_paused(visit.person)
-        if cap := await self.core.spending.cap_reached(visit.scene.space.id, visit.person.id):
+        if cap := await core.spending.cap_reached(visit.scene.space.id, visit.person.id):
             raise InputError(cap_notice(cap, visit.zone).text)
-        questions = [row for row in await self._last(visit, 2) if row.person_id is not None]
-        if not questions or questions[-1].person_id != visit.person.id:
+        latest = await self._last(visit, 1)
+        if post_id and [message.post_id for message in latest] != [post_id]:
+            raise InputError("This chat has changed, so nothing was retried. Reload the page.")
+        reply = next((message for message in latest if message.person_id is None), None)
+        async with core.database.read() as session:
+            ids = {message.id for message in latest}
+            if reply:
+                ids = set((await provenance.questions_of(session, ids)).get(reply.id, ()))
+            asked = await messages.shown(session, visit.audience, ids)
+            held = await set_aside.holds_on(session, [message.ref for message in asked])
+        if not asked or asked[-1].person_id != visit.person.id:
             raise InputError("There is no message of yours to retry. Write a new one.")
-        return questions[-1]
+        if held:
+            raise InputError("That message is set aside. To retry it, use it again first.")
+        await self._require_files(visit, asked[-1])
+        return LastExchange(asked, reply)
+
+    async def finish_retry(self, last: LastExchange) -> bool:
+        """Delete the old reply if a new one has taken its place. Return whether it stays."""
+        async with self.core.forgetting.deletion() as deletion:
+            session, old = deletion.session, last.reply
+            # If the conversation has ended, its summary is written again.
+            deletion.conversation_ids.add(last.question.conversation_id)
+            if old is None or await removal.missing(session, [old.ref]):
+                return False
+            if await provenance.questions_of(session, [old.id]):
+                return True
+            deletion.cascade.delete_source(old, frozenset())
+        return False
+
+    async def _require_files(self, visit: SpeakerContext, question: Message) -> None:
+        await self.core.ephemeral.catch_up(visit.scene)
+        cached = self.core.ephemeral.at(visit.scene)
+        with_files = {held.post.id for held in cached if held.kind is EphemeralKind.FILES}
+        if FILE_NAMES.search(question.text) and question.post_id not in with_files:
+            raise InputError(
+                "I no longer have the files of that message, so nothing was retried. "
+                "Send it again with its files."
+            )
 
     async def _last(self, visit: SpeakerContext, limit: int, before: int = END) -> list[Message]:
         async with self.core.database.read() as session:
@@ -97,10 +149,16 @@ class Transcripts:
     ) -> list[TranscriptEntry]:
         async with self.core.database.read() as session:
             influenced = await lists.influenced_among(session, [message.id for message in found])
+            held = await set_aside.holds_on(session, [message.ref for message in found])
+        database = self.core.database
         return [
-            TranscriptEntry(message, await memories_used_by(self.core.database, visit, message))
-            if message.id in influenced
-            else TranscriptEntry(message)
+            TranscriptEntry(
+                message,
+                await memories_used_by(database, visit, message)
+                if message.id in influenced
+                else (),
+                message.ref in held,
+            )
             for message in found
         ]
 

@@ -1,28 +1,23 @@
 import os
-import re
 
-import httpx2
 import pytest
 from playwright.async_api import expect
 
-from adapters.web.app import web_app
-from tests.web.browsing import TOKEN, chromium_path, logged_in, served
+from tests.web.browsing import chromium_path, logged_in, served
+from tests.web.steps import client_of, log_in
 
 
 @pytest.fixture
 async def stranger(world):
     """A client that has not logged in."""
-    transport = httpx2.ASGITransport(web_app(world.bot, TOKEN))
-    async with httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1") as client:
+    async with client_of(world) as client:
         yield client
 
 
 @pytest.fixture
 async def owner(stranger):
     """A client that has logged in, and sends what a page would."""
-    home = await stranger.get(f"/login?token={TOKEN}", follow_redirects=True)
-    csrf_token = re.search(r'name="csrf-token" content="(\w+)"', home.text)[1]
-    stranger.headers.update({"X-CSRF-Token": csrf_token, "HX-Request": "true"})
+    await log_in(stranger)
     return stranger
 
 

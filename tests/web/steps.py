@@ -3,13 +3,31 @@
 import json
 import re
 
+import httpx2
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
+from adapters.web.app import web_app
 from bot.projects import local_speaker, project_place
+from tests.web.browsing import TOKEN
 
 OWNER = local_speaker()
 KITCHEN = project_place("Baking", "Kitchen")
+
+
+def client_of(world):
+    transport = httpx2.ASGITransport(web_app(world.bot, TOKEN))
+    return httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1")
+
+
+async def log_in(client):
+    home = await client.get(f"/login?token={TOKEN}", follow_redirects=True)
+    csrf_token = re.search(r'name="csrf-token" content="(\w+)"', home.text)[1]
+    client.headers.update({"X-CSRF-Token": csrf_token, "HX-Request": "true"})
+
+
+async def texts(world):
+    return [text for (text,) in await world.rows("SELECT text FROM messages ORDER BY id")]
 
 
 async def urls_of(world, place=KITCHEN):

@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 from adapters.web.exchanges import WatchedExchange
 from adapters.web.files import attachments_in
-from adapters.web.view import Id, Offset, View, Viewing
+from adapters.web.view import Id, Offset, Text, View, Viewing
 from bot.command_names import with_roots
 from bot.commands.request import Call
 from bot.context import SpeakerContext
@@ -82,10 +82,14 @@ async def stop(view: Viewing, chat_id: Id) -> None:
 
 
 @router.post("/retry")
-async def retry(view: Viewing, chat_id: Id) -> Response:
+async def retry(view: Viewing, chat_id: Id, post: Text = "") -> Response:
+    """Answer the last question again. `post` is the message that the page shows as the last."""
     visit = await view.in_chat(chat_id)
+    if post:
+        # A stale tab must not stop the reply that another tab is waiting for.
+        await view.transcripts.to_retry(visit, post)
     await view.site.exchanges.stop_in(chat_id)
-    exchange = view.site.exchanges.start(visit, await view.transcripts.take_back(visit))
+    exchange = view.site.exchanges.retry(visit, await view.transcripts.to_retry(visit, post))
     page = await _stored_page(view, visit, [exchange])
     return view.part("chat/transcript.html", visit=visit, page=page, under_way=[exchange])
 
@@ -104,7 +108,7 @@ async def _events(view: View, exchange: WatchedExchange) -> AsyncIterator[str]:
     markdown = view.site.templates.filters["markdown"]
     async for draft in exchange.drafts():
         yield _event("draft", await asyncio.to_thread(markdown, draft))
-    stored = await view.transcripts.stored(exchange.visit, {exchange.post.id, exchange.reply_id})
+    stored = await view.transcripts.stored(exchange.visit, exchange.post_ids)
     ended = view.render("chat/ended.html", visit=exchange.visit, exchange=exchange, stored=stored)
     yield _event("end", ended)
 
@@ -117,7 +121,7 @@ async def _stored_page(
     view: View, visit: SpeakerContext, under_way: Sequence[WatchedExchange]
 ) -> Page[TranscriptEntry]:
     """Return the last page, without the messages that a reply in progress will show."""
-    live = {post_id for reply in under_way for post_id in (reply.post.id, reply.reply_id)}
+    live = {post_id for reply in under_way for post_id in reply.post_ids}
     page = await view.transcripts.page(visit)
     return replace(page, entries=[row for row in page.entries if row.message.post_id not in live])
 
