@@ -1,6 +1,6 @@
 """The values that adapters pass to the core, and the protocols that they implement."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -173,3 +173,70 @@ class Responder(Protocol):
 
     async def whisper(self, answer: Answer) -> None:
         """Show a notice to the author only."""
+
+
+class UnreadableError(DeliveryError):
+    """The bot cannot use a channel, and trying again will not help."""
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    """From `start` until just before `end`."""
+
+    start: datetime
+    end: datetime
+
+    def __contains__(self, moment: datetime) -> bool:
+        return self.start <= moment < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class HistoryPage:
+    """Some of the past messages of one channel or thread."""
+
+    messages: Sequence[Incoming] = ()
+    """Oldest first, with the bot's own."""
+    edited_at: Mapping[str, datetime] = field(default_factory=dict)
+    """The platform's time of the last edit, by the id of each post that has one."""
+    threads: Mapping[str, int] = field(default_factory=dict)
+    """Open threads that may have messages in the period, and about how many. Read each itself."""
+    covers: Period | None = None
+    """The part of the period that this page lists, if it lists messages."""
+    cursor: str = ""
+    """Gives the next page, even after a restart. Empty on the last page."""
+
+
+class HistorySource(Protocol):
+    """Reads a platform's past as the bot. Its methods may raise `DeliveryError`."""
+
+    def serves(self, space: SpaceKey) -> bool:
+        """Return whether this connection reaches a space."""
+
+    async def own_channels(self, space: SpaceKey) -> Sequence[Place]:
+        """List the channels that the bot reads now. Only `place` says exactly who else can."""
+
+    async def public_channels(self, space: SpaceKey) -> Sequence[Place]:
+        """List the public channels that the bot reads or can join."""
+
+    async def place(self, space: SpaceKey, channel: str) -> Place:
+        """Return a channel as it is now."""
+
+    async def readable_by(self, member: str, place: Place) -> bool:
+        """Return whether the person with this `Speaker.key` can read a channel's past."""
+
+    async def page(
+        self, place: Place, period: Period, cursor: str = "", *, background: bool = False
+    ) -> HistoryPage:
+        """Read a channel, newest page first, or `place.thread`, in any order of pages.
+
+        In the `background` it waits as needed to leave half of the rate limit to live replies.
+        """
+
+    async def is_deleted(self, place: Place, post_id: str) -> bool | None:
+        """Return True if the platform confirms it, or None if it cannot for a post this old."""
+
+    async def announce(self, place: Place, text: str) -> None:
+        """Post to a whole channel, joining it if needed."""
+
+    async def responder(self, message: Incoming) -> Responder:
+        """Return a responder for a past message."""

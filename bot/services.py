@@ -5,6 +5,7 @@ from bot.chips.catalog import Chips
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.directory import Directory
+from bot.jobs.history_sources import HistorySources
 from bot.llm.model import Models
 from bot.memory.account_links import AccountLinks
 from bot.memory.conversations import Conversations
@@ -34,6 +35,7 @@ class Services:
         self.models = models
         self.clock = clock
         self.connections = Connections()
+        self.history_sources = HistorySources()
         self.traffic = Traffic()
         self.directory = Directory(database, settings, clock)
         self.spending = Spending(database, settings, clock)

@@ -30,6 +30,7 @@ class Wellkept:
         self.commands = Commands(core)
         self.answer_api = partial(chat, core.handler)
         self.platform_sync = core.platform_sync
+        self.history_sources = core.history_sources
         self.worker = core.worker
         self._in_progress: set[asyncio.Future[None]] = set()
 

@@ -9,10 +9,10 @@ from adapters.slack.api import Json, SlackError
 from adapters.slack.workspace import Workspace, is_written, thread_of
 from bot.events import Place, Post
 
-_TS = re.compile(r"[0-9]{10}\.[0-9]{6}")
+TS = re.compile(r"[0-9]{10}\.[0-9]{6}")
 _LINK = re.compile(
     r"https://[^\s/]+/archives/(?P<channel>[A-Z0-9]+)/p(?P<seconds>[0-9]{10})(?P<micros>[0-9]{6})"
-    rf"(?:\?(?:\S*?thread_ts=(?P<thread>{_TS.pattern}))?\S*)?"
+    rf"(?:\?(?:\S*?thread_ts=(?P<thread>{TS.pattern}))?\S*)?"
 )
 _NOT_FOUND = frozenset({"channel_not_found", "thread_not_found", "message_not_found"})
 _PAGE = 500
@@ -59,7 +59,7 @@ class SlackReader:
     async def find(self, reference: str) -> tuple[Place, Post] | None:
         """Return the message with this link, or this id here, if the person can read it."""
         reference = reference.strip()
-        if _TS.fullmatch(reference):
+        if TS.fullmatch(reference):
             channel, ts, thread = self.place.channel, reference, ""
         elif link := _LINK.fullmatch(reference):
             channel, ts = link["channel"], f"{link['seconds']}.{link['micros']}"

@@ -4,14 +4,12 @@ import asyncio
 from contextlib import suppress
 from weakref import WeakValueDictionary
 
-from adapters.delivery.pacing import Throttle
 from adapters.slack.api import Json, SlackError
-from adapters.slack.files import attachment
+from adapters.slack.incoming import incoming_of
 from adapters.slack.message_markup import markup_of
-from adapters.slack.plain_text import mentions_group, users_mentioned
 from adapters.slack.responder import SlackResponder
 from adapters.slack.workspace import Workspace, is_written, thread_of, time_of
-from bot.events import Incoming, Visibility
+from bot.events import Incoming
 from bot.wellkept import Wellkept
 
 
@@ -21,7 +19,6 @@ class MessageEvents:
     def __init__(self, wellkept: Wellkept, workspace: Workspace) -> None:
         self._wellkept = wellkept
         self._workspace = workspace
-        self._throttle = Throttle(workspace.api.settings.edit_seconds)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def handle(self, body: Json) -> None:
@@ -49,7 +46,7 @@ class MessageEvents:
         async with self._lock(event["channel"]):
             incoming = await self._incoming(body)
         team = event.get("user_team") or event.get("team") or self._workspace.me.team
-        responder = SlackResponder(self._workspace, self._throttle, incoming, team)
+        responder = SlackResponder(self._workspace, self._workspace.throttle, incoming, team)
         await self._wellkept.receive(incoming, responder)
 
     async def _edited(self, body: Json) -> None:
@@ -66,33 +63,19 @@ class MessageEvents:
             await self._wellkept.platform_sync.posts_deleted(space, channel, [ts])
 
     async def _incoming(self, body: Json) -> Incoming:
-        event, workspace = body["event"], self._workspace
-        place = await workspace.places.of_event(body, thread_of(event))
-        markup = event.get("text") or ""
-        mentioned = set(users_mentioned(markup))
-        others = bool(mentioned - {workspace.me.user}) or mentions_group(markup)
-        direct = event.get("channel_type") == "im" or place.visibility is Visibility.DM
-        addressed = direct or workspace.me.user in mentioned
-        return Incoming(
-            place,
-            await workspace.post(place.channel, event),
-            addressed=addressed or (not others and await self._answers_the_bot(event)),
-            addresses_others=others,
-            new_thread="" if direct or place.thread else event["ts"],
-            attachments=tuple(attachment(workspace.api, file) for file in event.get("files") or ()),
-        )
+        event = body["event"]
+        place = await self._workspace.places.of_event(body, thread_of(event))
+        return await incoming_of(self._workspace, place, event, await self._repliers(event))
 
-    async def _answers_the_bot(self, event: Json) -> bool:
-        """Count the only replier in a thread under the bot's message as replying to the bot."""
-        me = self._workspace.me.user
-        if event.get("parent_user_id") == me:
+    async def _repliers(self, event: Json) -> set[str] | None:
+        """Return who has replied in the event's thread, if the bot's message began it."""
+        if event.get("parent_user_id") == self._workspace.me.user:
             with suppress(SlackError):
                 page = await self._workspace.api.call(
                     "conversations.replies", channel=event["channel"], ts=thread_of(event), limit=1
                 )
-                repliers = {u for m in page.get("messages", ()) for u in m.get("reply_users", ())}
-                return repliers <= {me, event.get("user")}
-        return False
+                return {u for m in page.get("messages", ()) for u in m.get("reply_users", ())}
+        return None
 
 
 def _is_edit(event: Json) -> bool:

@@ -41,6 +41,18 @@ class People:
         except SlackError:
             return SlackUser(Speaker(user, "someone"), guest=True)
 
+    def is_cached(self, user: str) -> bool:
+        return self._members.peek(user) is not None
+
+    async def load(self, user: str) -> None:
+        """Cache a user, even one whom Slack does not know. Raises `SlackError` on an outage."""
+        try:
+            await self._cached(user)
+        except SlackError as error:
+            if error.code != "user_not_found":
+                raise
+            self._members.put(user, SlackUser(Speaker(user, "someone"), guest=True))
+
     async def author(self, message: Json) -> Speaker:
         if self._me.wrote(message):
             return Speaker(self._me.user, self._me.name, SpeakerKind.SELF)

@@ -10,6 +10,7 @@ NEEDED_SCOPES = (
     "files:write",
     *(f"{kind}:{right}" for kind in _KINDS for right in ("history", "read")),
 )
+JOIN_SCOPE = "channels:join"
 HELPFUL_SCOPES = {
     "app_mentions:read": "answering the mention that invites the bot to a channel",
     "im:write": "exports, and the buttons of the Home tab",

@@ -33,7 +33,7 @@ class Places:
 
     async def at(self, channel: str, thread: str = "") -> Place:
         try:
-            place = await self._cached(channel)
+            place = await self.cached(channel)
         except SlackError:
             place = self._place(channel, Visibility.EXTERNAL)
         return replace(place, thread=thread)
@@ -75,7 +75,7 @@ class Places:
     async def refresh(self, channel: str) -> Place:
         """Bypass the cache. Raises `SlackError` if the lookup fails."""
         self.forget(channel)
-        return await self._cached(channel)
+        return await self.cached(channel)
 
     async def readable_by(self, user: str, place: Place) -> bool:
         """Return whether a person can read a channel now."""
@@ -89,7 +89,12 @@ class Places:
     def forget_all(self) -> None:
         self._places.clear()
 
-    async def _cached(self, channel: str) -> Place:
+    def listed(self, info: Json) -> Place:
+        """Return a channel from a list, which does not show its members, so it may have guests."""
+        return self._place(info["id"], _visibility(info), name=info.get("name", ""))
+
+    async def cached(self, channel: str) -> Place:
+        """Like `at`, but raises `SlackError` if the lookup fails."""
         return await self._places.get(channel, lambda: self._look_up(channel))
 
     async def _look_up(self, channel: str) -> Place:

@@ -9,6 +9,7 @@ from adapters.delivery.racing import until_one_ends
 from adapters.slack import http_mode
 from adapters.slack.api import Api, SlackError, open_api
 from adapters.slack.auth import BOT_TOKEN_HINT, Identity, sign_in
+from adapters.slack.history_source import SlackHistorySource
 from adapters.slack.routing import BackgroundTasks, Work, bolt_app
 from adapters.slack.socket_mode import Connection
 from adapters.slack.workspace import Workspace
@@ -39,8 +40,10 @@ async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Non
     events = WorkspaceEvents(wellkept, workspace)
     app = bolt_app(wellkept, workspace, events, tasks)
     status = _Status(wellkept, workspace.me, events, tell)
+    source = SlackHistorySource(workspace, wellkept.operations.clock)
     try:
-        await until_one_ends(_revoked(api), events.run(), *_transports(api, app, tasks, status))
+        with wellkept.history_sources.registered(source):
+            await until_one_ends(_revoked(api), events.run(), *_transports(api, app, tasks, status))
     finally:
         await tasks.finish(_CLEANUP_SECONDS)
 

@@ -3,6 +3,7 @@
 import asyncio
 from datetime import UTC, datetime
 
+from adapters.delivery.pacing import Throttle
 from adapters.slack.api import Api, Json
 from adapters.slack.auth import Identity
 from adapters.slack.message_markup import markup_of
@@ -47,6 +48,7 @@ class Workspace:
     def __init__(self, api: Api, me: Identity) -> None:
         self.api = api
         self.me = me
+        self.throttle = Throttle(api.settings.edit_seconds)
         self.people = People(api, me)
         self.places = Places(api, me, self.people)
 

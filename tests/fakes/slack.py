@@ -11,6 +11,8 @@ It starts with Ana, an admin, and Ben and Cleo, who are all in #general and #ran
 Every act raises `TimeoutError` unless the bot acknowledges it within three seconds.
 """
 
+from contextlib import contextmanager
+
 from tests.fakes.slack_rules import check_options, check_view
 from tests.fakes.slack_server import SlackServer
 from tests.fakes.slack_state import BOT_USER, TEAM, Channel, Message, Trigger, View
@@ -23,6 +25,7 @@ MENTION = f"<@{BOT_USER}>"
 class FakeSlack(SlackServer):
     def __init__(self, *, rate_limits=True):
         super().__init__(rate_limits=rate_limits)
+        self._unheard = False
         self.add_user(BOT_USER, "Wellkept", is_bot=True)
         self.add_user(ANA, "Ana", is_admin=True)
         self.add_user(BEN, "Ben")
@@ -76,19 +79,29 @@ class FakeSlack(SlackServer):
 
         return (await self.until(replies, seconds))[0]
 
+    @contextmanager
+    def unheard(self):
+        """Send no events for what people do in this block, as when the bot is down."""
+        self._unheard = True
+        yield
+        self._unheard = False
+
     async def event(self, event, retry=0):
+        if self._unheard:
+            return
         key = event.get("channel")
         shared = isinstance(key, str) and key in self.channels and self.channels[key].shared
         body = {"type": "event_callback", "team_id": TEAM, "is_ext_shared_channel": shared}
         await self.send("events_api", {**body, "event": event}, retry)
 
-    def add_message(self, user, channel, text, thread=None, **extra):
+    def add_message(self, user, channel, text, thread=None, days_ago=0, **extra):
         """Put a message in the history, unseen by the bot. `thread` is the first message of one."""
         if thread:
             extra["parent_user_id"] = thread.user
         if extra.get("files"):
             extra["subtype"] = "file_share"
-        message = Message(channel, self._ts(), user, text, thread.ts if thread else "", extra=extra)
+        ts = self._ts(days_ago)
+        message = Message(channel, ts, user, text, thread.ts if thread else "", extra=extra)
         self.messages.append(message)
         return message
 

@@ -3,6 +3,7 @@
 import itertools
 import json
 import time
+from collections import defaultdict
 
 from tests.fakes.slack_rules import (
     MARKDOWN_LIMIT,
@@ -13,6 +14,25 @@ from tests.fakes.slack_rules import (
     require,
 )
 from tests.fakes.slack_state import BOT_ID, BOT_USER, TEAM, Channel, File, Message, View
+
+BROADCAST = "thread_broadcast"
+CHANNEL_TYPES = {
+    "public_channel": "channel",
+    "private_channel": "group",
+    "mpim": "mpim",
+    "im": "im",
+}
+
+
+def _with_replies(message, replies):
+    if not replies:
+        return message.described()
+    return message.described() | {
+        "thread_ts": message.ts,
+        "reply_count": len(replies),
+        "reply_users": sorted({reply.user for reply in replies}),
+        "latest_reply": replies[-1].ts,
+    }
 
 
 class WebApi:
@@ -27,6 +47,8 @@ class WebApi:
         self.pings = []
         """Every mention that the bot's words held at any moment."""
         self.page_size = 100
+        self.retained_from = ""
+        """Older messages are hidden, as by a retention policy or the free plan."""
         self.trigger_seconds = 3
         self.origin = ""
         self._triggers = {}
@@ -39,9 +61,10 @@ class WebApi:
         self.channels.setdefault(key, Channel(key, "", {user, BOT_USER}, "im"))
         return key
 
-    def _ts(self):
+    def _ts(self, days_ago=0):
         self._last_micros = max(self._last_micros + 1, time.time_ns() // 1000)
-        return "{}.{:06}".format(*divmod(self._last_micros, 10**6))
+        micros = self._last_micros - int(days_ago * 86_400 * 10**6)
+        return "{}.{:06}".format(*divmod(micros, 10**6))
 
     def _seen(self, key):
         channel = self.channels.get(key)
@@ -108,23 +131,52 @@ class WebApi:
     def conversations_open(self, arguments):
         return {"channel": {"id": self.dm(arguments["users"])}}
 
+    def conversations_list(self, arguments):
+        return self._channel_page(self.channels.values(), arguments)
+
+    def users_conversations(self, arguments):
+        joined = [channel for channel in self.channels.values() if BOT_USER in channel.members]
+        return self._channel_page(joined, arguments)
+
+    def conversations_join(self, arguments):
+        channel = self._seen(arguments["channel"])
+        refuse_unless(channel.kind == "channel", "method_not_supported_for_channel_type")
+        channel.members.add(BOT_USER)
+
     def conversations_history(self, arguments):
-        messages = self._public(self._joined(arguments["channel"]).id)
-        newest_first = [m.described() for m in reversed(messages) if not m.thread]
-        return self._page("messages", newest_first, arguments)
+        messages = self._history(arguments["channel"])
+        listed = [m for m in messages if not m.thread or m.extra.get("subtype") == BROADCAST]
+        page = self._message_page(listed[::-1], arguments)
+        threads = defaultdict(list)
+        for message in messages:
+            threads[message.thread].append(message)
+        return page | {"messages": [_with_replies(m, threads[m.ts]) for m in page["messages"]]}
 
     def conversations_replies(self, arguments):
-        messages, ts = self._public(self._joined(arguments["channel"]).id), arguments["ts"]
+        messages, ts = self._history(arguments["channel"]), arguments["ts"]
         first = next((m for m in messages if m.ts == ts), None)
         refuse_unless(first, "thread_not_found")
         replies = [m for m in messages if m.thread == ts]
-        oldest, latest = arguments.get("oldest", "0"), arguments.get("latest", "9")
+        page = self._message_page(replies, arguments)
+        described = [m.described() for m in page["messages"]]
+        return page | {"messages": [_with_replies(first, replies), *described]}
+
+    def _channel_page(self, channels, arguments):
+        kinds = {CHANNEL_TYPES[name] for name in arguments["types"].split(",")}
+        chosen = [channel.described() for channel in channels if channel.kind in kinds]
+        return self._page("channels", chosen, arguments)
+
+    def _history(self, channel):
+        kept = [m for m in self._public(self._joined(channel).id) if m.ts >= self.retained_from]
+        return sorted(kept, key=lambda message: message.ts)
+
+    def _message_page(self, messages, arguments):
+        require(int(arguments.get("limit", 100)) < 1000, "invalid_limit", "a page of over 999")
+        oldest, latest = (float(arguments.get(*end)) for end in (("oldest", 0), ("latest", "inf")))
         edges = (oldest, latest) if arguments.get("inclusive") in ("true", "1") else ()
-        chosen = [m.described() for m in replies if oldest < m.ts < latest or m.ts in edges]
+        chosen = [m for m in messages if oldest < float(m.ts) < latest or float(m.ts) in edges]
         page = self._page("messages", chosen, arguments)
-        about = {"thread_ts": ts, "reply_users": sorted({m.user for m in replies})}
-        page["messages"].insert(0, first.described() | (about if replies else {}))
-        return page
+        return page | {"has_more": bool(page["response_metadata"]["next_cursor"])}
 
     def chat_postmessage(self, arguments):
         check_message(arguments)

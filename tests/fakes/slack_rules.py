@@ -12,9 +12,12 @@ CALLS_A_MINUTE = {
     "conversations.history": 50,
     "conversations.replies": 50,
     "conversations.info": 50,
+    "conversations.join": 50,
+    "conversations.list": 20,
     "conversations.members": 100,
     "reactions.add": 50,
     "reactions.remove": 20,
+    "users.conversations": 50,
     "users.info": 100,
     "users.list": 20,
     "views.open": 100,
@@ -23,6 +26,7 @@ CALLS_A_MINUTE = {
 }
 SCOPE_FOR = {
     "chat.": "chat:write",
+    "users.conversations": "channels:read",
     "users.": "users:read",
     "reactions.": "reactions:write",
     "files.info": "files:read",
