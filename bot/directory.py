@@ -110,6 +110,7 @@ class Directory:
 def _is_current(space: Space, channel: Channel, place: Place) -> bool:
     return (
         (channel.visibility, channel.guests) == (place.visibility, place.guests)
+        and not channel.unconfirmed
         and place.channel_name in ("", channel.name)
         and place.space_name in ("", space.name)
     )

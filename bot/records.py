@@ -97,6 +97,8 @@ class Channel:
     """Answer in the channel itself, where the platform would open a thread."""
     unannounced: bool = False
     """Its mode stores every message but was set from outside, so members have not been told."""
+    unconfirmed: bool = False
+    """Only an export file has described it, so its visibility is a guess."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,7 +78,7 @@ class Places:
             if channel := survey.guild.get_channel_or_thread(int(known.key)):
                 place = _place(survey, channel)
                 now = (place.visibility, place.guests, place.channel_name or known.name)
-                if now != (known.visibility, known.guests, known.name):
+                if known.unconfirmed or now != (known.visibility, known.guests, known.name):
                     await self._platform_sync.channel_changed(place)
             elif known.visibility is Visibility.PUBLIC:  # Discord no longer lists it.
                 unknown = Place(space, known.key, Visibility.EXTERNAL)

@@ -23,7 +23,7 @@ async def chosen_space(
             place = project_place(project or DEFAULT_PROJECT)
             key, name = place.space, place.space_name
         else:
-            key, name = await _key_of(session, given_id.strip()), ""
+            key, name = await space_key_of(session, given_id.strip()), ""
         space = await places.space_named(session, key)
     if space or not create:
         return space
@@ -31,7 +31,8 @@ async def chosen_space(
         return await places.record_space(session, key, name)
 
 
-async def _key_of(session: Session, given: str) -> SpaceKey:
+async def space_key_of(session: Session, given: str) -> SpaceKey:
+    """Return the key of the server, workspace or API space that the host named."""
     known = {
         f"{platform}:{space.key}": SpaceKey(platform, space.key)
         for platform in (Platform.DISCORD, Platform.SLACK, Platform.API)

@@ -13,7 +13,7 @@ from bot.store.database import Session
 
 
 class Skip(StrEnum):
-    """Why a post was not stored. Each value reads well after a count."""
+    """Why a post was not stored. Reports show the value."""
 
     STORED = "already stored"
     FORGOTTEN = "forgotten or off the record"

@@ -16,6 +16,11 @@ INDEX_BYTES = 32 * 2**20
 NOTE_BYTES = 4 * NOTE_LIMIT + 4
 
 
+def is_notebook(path: Path) -> bool:
+    """Return whether a path is a project's folder of notes, or holds such folders."""
+    return path.is_dir() and ((path / INDEX).is_file() or any(path.glob(f"*/{INDEX}")))
+
+
 def project_folders(directory: Path) -> list[Path]:
     """Return a project's folder, given itself or the directory that it was exported to."""
     if (directory / INDEX).is_file():

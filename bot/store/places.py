@@ -138,6 +138,7 @@ async def record_channel(
             name = COALESCE(NULLIF(excluded.name, ''), channels.name),
             visibility = excluded.visibility,
             guests = excluded.guests,
+            unconfirmed = FALSE,
             parent_id = COALESCE(excluded.parent_id, channels.parent_id),
             owner_id = COALESCE(channels.owner_id, excluded.owner_id)
         RETURNING *
@@ -186,4 +187,5 @@ def _channel(row: Row) -> Channel:
         persona=row["persona"],
         flat=bool(row["flat"]),
         unannounced=bool(row["unannounced"]),
+        unconfirmed=bool(row["unconfirmed"]),
     )

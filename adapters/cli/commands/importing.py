@@ -1,19 +1,14 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from adapters.cli.invocation import with_wellkept
 
-if TYPE_CHECKING:
-    from bot.wellkept import Wellkept
-
 
 def import_data(
     context: typer.Context,
-    path: Annotated[
-        Path, typer.Argument(help="A chatmemory database, or a folder from `wellkept export`.")
-    ],
+    path: Annotated[Path, typer.Argument(help="A file, a folder or a zip.")],
     keys: Annotated[
         list[str] | None,
         typer.Option(
@@ -23,20 +18,48 @@ def import_data(
         ),
     ] = None,
     space: Annotated[
-        str, typer.Option(metavar="NAME", help="The API space for a chatmemory database.")
-    ] = "default",
+        str | None,
+        typer.Option(
+            metavar="ID",
+            help="The server or workspace, if not the one that the export names. "
+            'For a chatmemory database, the API space: by default, "default".',
+        ),
+    ] = None,
     project: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The project for a folder, if not its own.")
+        str | None,
+        typer.Option(metavar="NAME", help="Import into this project. It needs no tokens."),
+    ] = None,
+    public: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAMES|all",
+            help="The channels that every member may read, with commas between.",
+        ),
+    ] = None,
+    summarise: Annotated[
+        bool,
+        typer.Option("--summarise", help="Also have the model summarise it, at its usual cost."),
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be imported, and change nothing.")
+    ] = False,
+    account: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Whose chats to take from a Claude Team export."),
     ] = None,
 ) -> None:
-    """Import data. Importing it again adds no duplicates."""
+    """Import chat history or notes. Importing again adds no duplicates.
+
+    Reads exports from Slack, DiscordChatExporter, ChatGPT, Claude, SillyTavern and
+    `/memory export`, a folder from `wellkept export`, and a chatmemory database.
+    """
+    from adapters.cli.importing import import_path
     from adapters.terminal.markdown import printable
+    from bot.importing.running import ImportOptions
 
-    async def work(wellkept: "Wellkept") -> object:
-        from bot.chatmemory.importing import import_chatmemory
-
-        if path.is_dir():
-            return await wellkept.operations.import_notebook(path, project=project)
-        return await import_chatmemory(await wellkept.operations.api_space(space), path, keys or [])
-
-    typer.echo(printable(str(with_wellkept(context, work))))
+    names = [name for given in public or () for name in given.split(",") if name.strip()]
+    options = ImportOptions(project, space, names, summarise, dry_run)
+    report = with_wellkept(
+        context, lambda wellkept: import_path(wellkept, path, options, keys or [], account)
+    )
+    typer.echo(printable(report))

@@ -12,3 +12,9 @@ CREATE INDEX conversations_by_start ON conversations (channel_id, thread, starte
 -- Learned and imported conversations are not among a person's recent ones.
 ALTER TABLE speakers ADD COLUMN imported BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX live_speakers ON speakers (person_id, conversation_id) WHERE NOT imported;
+
+-- Only an export file has described it, so its visibility is a guess until the platform reports it.
+ALTER TABLE channels ADD COLUMN unconfirmed BOOLEAN NOT NULL DEFAULT FALSE;
+-- What a project's chat was imported from, so that it is found again after a rename.
+ALTER TABLE channels ADD COLUMN imported_from TEXT;
+CREATE UNIQUE INDEX channels_by_import ON channels (space_id, imported_from);

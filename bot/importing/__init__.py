@@ -1,0 +1,1 @@
+"""Imports export files, which `adapters/exports` has turned into plain values."""

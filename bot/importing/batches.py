@@ -1,0 +1,147 @@
+"""Stores an export in short transactions, so that a running bot never waits long for one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bot.audience import Reach
+from bot.context import ChannelContext
+from bot.events import Post, SpeakerKind
+from bot.importing.contents import Entry, ExportedChannel, LeftOut
+from bot.importing.destinations import Destinations, for_storing
+from bot.importing.memories import store_memory
+from bot.importing.report import ImportReport
+from bot.operations.history import HistoryPost, Origin, Skip, new_posts, store_history
+from bot.records import Channel, Kind
+from bot.services import Services
+from bot.store import imports, tombstones
+from bot.store.database import Session
+
+BATCH_ENTRIES = 200
+BATCH_CHARACTERS = 200_000
+
+
+def in_batches(items: Iterable[Entry | LeftOut]) -> Iterator[list[Entry] | LeftOut]:
+    """Group entries into small batches, each of one channel and either messages or memories."""
+    batch: list[Entry] = []
+    characters = 0
+    for item in items:
+        if isinstance(item, LeftOut):
+            yield item
+            continue
+        is_full = len(batch) >= BATCH_ENTRIES or characters >= BATCH_CHARACTERS
+        # A reply stays with what it answers, since it is left out if that is.
+        is_reply = item.post.author.kind is SpeakerKind.SELF
+        if batch and ((is_full and not is_reply) or _group(item) != _group(batch[0])):
+            yield batch
+            batch, characters = [], 0
+        batch.append(item)
+        characters += len(item.post.text)
+    if batch:
+        yield batch
+
+
+def _group(entry: Entry) -> tuple[ExportedChannel, bool]:
+    return entry.channel, entry.memory is None
+
+
+@dataclass(slots=True)
+class BatchImporter:
+    """Imports batches, or in a dry run only counts them, and fills in the report."""
+
+    core: Services
+    destinations: Destinations
+    report: ImportReport
+    channel_ids: set[int] = field(default_factory=set)
+    _private_until: dict[int, datetime | None] = field(default_factory=dict)
+
+    async def take(self, batch: Sequence[Entry]) -> None:
+        database, destinations, exported = self.core.database, self.destinations, batch[0].channel
+        # Reading first means that a repeated import takes no write lock.
+        async with database.read(brief=True) as session:
+            original = await destinations.original(session, exported)
+            if refusal := destinations.refusal(exported, original):
+                self.report.skipped[refusal] += len(batch)
+                return
+            scene = await destinations.find(session, exported)
+            fresh = await self._fresh(session, scene, original, batch)
+        self._note_channel(scene, exported)
+        if self.report.dry_run:
+            self._count(fresh, [entry.post for entry in fresh])
+        elif fresh or destinations.changes_visibility(exported, scene.channel):
+            async with database.write() as session:
+                scene = for_storing(await destinations.record(session, exported))
+                self.channel_ids.add(scene.channel.id)
+                self._count(fresh, await self._store(session, scene, fresh) if fresh else [])
+
+    async def _fresh(
+        self,
+        session: Session,
+        scene: ChannelContext,
+        original: Channel | None,
+        batch: Sequence[Entry],
+    ) -> list[Entry]:
+        entries = {entry.post.id: entry for entry in batch}
+        # What was forgotten on the platform stays out of a project too.
+        forgotten = await tombstones.among(session, original.id, set(entries)) if original else ()
+        posts = [
+            HistoryPost(post, thread) for _, post, thread, _ in batch if post.id not in forgotten
+        ]
+        fresh, skipped = await self._new_posts(session, scene, posts)
+        skipped[Skip.FORGOTTEN] += len(batch) - len(posts)
+        if batch[0].memory:
+            skipped[Skip.STORED] += skipped.pop(Skip.FORGOTTEN)
+        self.report.skipped.update(+skipped)
+        return [entries[post.id] for post, _ in fresh]
+
+    async def _new_posts(
+        self, session: Session, scene: ChannelContext, posts: Sequence[HistoryPost]
+    ) -> tuple[list[HistoryPost], Counter[Skip]]:
+        now, platform = self.core.clock(), self.destinations.platform
+        return await new_posts(session, scene, posts, now, origin=Origin.PAST, platform=platform)
+
+    async def _store(
+        self, session: Session, scene: ChannelContext, entries: Sequence[Entry]
+    ) -> list[Post]:
+        now, platform = self.core.clock(), self.destinations.platform
+        if entries[0].memory:
+            return await self._store_memories(session, scene, entries)
+        if scene.channel.id not in self._private_until:
+            until = await imports.last_private_time(session, scene.channel.id)
+            self._private_until[scene.channel.id] = until
+        until = self._private_until[scene.channel.id] if scene.reach is Reach.PUBLIC else None
+        by_reach: dict[Reach, list[HistoryPost]] = defaultdict(list)
+        for exported, post, thread, _ in entries:
+            reach = Reach.PRIVATE if until and post.sent_at <= until else exported.reach
+            by_reach[reach].append(HistoryPost(post, thread))
+        added = []
+        for reach, posts in by_reach.items():
+            stored = await store_history(session, scene, posts, now, reach=reach, platform=platform)
+            self.report.skipped.update(stored.skipped)
+            added += stored.added
+        return added
+
+    async def _store_memories(
+        self, session: Session, scene: ChannelContext, entries: Sequence[Entry]
+    ) -> list[Post]:
+        details = {entry.post.id: entry.memory for entry in entries if entry.memory}
+        posts = [HistoryPost(entry.post) for entry in entries]
+        fresh, skipped = await self._new_posts(session, scene, posts)
+        self.report.skipped.update(skipped)
+        for post, _ in fresh:
+            await store_memory(session, scene, post, details[post.id], self.core.clock())
+        return [post for post, _ in fresh]
+
+    def _note_channel(self, scene: ChannelContext, exported: ExportedChannel) -> None:
+        self.report.channels[exported.key] = scene.place.channel_name or exported.key
+        self.report.spaces.add(f"{scene.space.platform}:{scene.space.key}")
+        if scene.channel.id:
+            self.channel_ids.add(scene.channel.id)
+        if not self.destinations.is_heard_everywhere(exported, scene.channel):
+            self.report.confined.add(exported.key)
+
+    def _count(self, entries: Sequence[Entry], added: Sequence[Post]) -> None:
+        kinds = {entry.post.id: entry.memory.kind for entry in entries if entry.memory}
+        self.report.added.update(kinds.get(post.id, Kind.MESSAGE) for post in added)
+        self.report.characters += sum(len(post.text) for post in added)

@@ -1,0 +1,160 @@
+"""Imports an export for the host.
+
+The whole export is read once before anything is stored, so a damaged one changes nothing. Each
+batch then commits by itself, and running the import again after a crash adds only what is missing.
+"""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from bot.chips.spaces import space_key_of
+from bot.errors import InputError
+from bot.events import Platform, SpaceKey
+from bot.importing.batches import BatchImporter, in_batches
+from bot.importing.contents import Entry, Export, ExportedChannel, LeftOut
+from bot.importing.destinations import ALL, Destinations
+from bot.importing.report import ImportReport
+from bot.projects import DEFAULT_PROJECT, project_place
+from bot.services import Services
+from bot.store import conversations, imports, people
+from bot.text.cleaning import counted, folded, listed, shortened
+
+QUEUED_AT_ONCE = 500
+
+ShowProgress = Callable[[str, int, int | None], None]
+"""Takes the current step, how many entries it has done, and how many there are, if known."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    """The host's choices for one import."""
+
+    project: str | None = None
+    space: str | None = None
+    public: Sequence[str] = ()
+    summarise: bool = False
+    dry_run: bool = False
+
+
+@dataclass(slots=True)
+class _Survey:
+    entries: int = 0
+    channels: set[ExportedChannel] = field(default_factory=set)
+    earliest: datetime | None = None
+
+
+async def import_export(
+    core: Services, export: Export, options: ImportOptions, show: ShowProgress
+) -> ImportReport:
+    """Check an export, store it and make it searchable. Summaries are only queued."""
+    destinations = await _destinations(core, export, options)
+    survey = await _survey(export, show)
+    _check_channels(survey, destinations)
+    await _check_owners(core, export, survey)
+    report = ImportReport(export.name, destinations.project, options.dry_run)
+    importer, done = BatchImporter(core, destinations, report), 0
+    async with core.database.read() as session:
+        erased = await imports.erased_keys(session, export.platform)
+    async for batch in _batches(export, erased):
+        if isinstance(batch, LeftOut):
+            report.skipped += Counter({batch.reason: batch.number})
+        else:
+            await importer.take(batch)
+            done += len(batch)
+            show("Counting" if options.dry_run else "Importing", done, survey.entries)
+    if not options.dry_run:
+        show("Indexing", done, None)
+        await core.recall.index_pending()
+    if options.summarise and options.dry_run:
+        text = counted(report.characters, "character")
+        report.notes.append(f"The model would summarise {text}, within the daily spending caps.")
+    elif options.summarise:
+        draws_facts = export.is_personal and not export.is_fiction
+        for channel_id in importer.channel_ids:
+            await _queue_summaries(core, channel_id, draws_facts=draws_facts)
+    return report
+
+
+async def _destinations(core: Services, export: Export, options: ImportOptions) -> Destinations:
+    if options.project is not None and options.space is not None:
+        raise InputError("Give either --project or --space, not both.")
+    if export.is_personal and options.space is not None:
+        raise InputError(f"This is {export.name}, which goes into a project. Use --project NAME.")
+    project = DEFAULT_PROJECT if export.is_personal and options.project is None else options.project
+    space: SpaceKey | None = None
+    if options.space is not None:
+        async with core.database.read() as session:
+            space = await space_key_of(session, options.space.strip())
+        if space.platform not in (export.platform, Platform.API):
+            raise InputError(
+                f"This is {export.name}, but --space names a space on {space.platform.title()}. "
+                "Leave --space out, or use --project NAME."
+            )
+    return Destinations(
+        core.settings,
+        export.platform,
+        None if project is None else project_place(project).space_name,
+        space,
+        {folded(name).removeprefix("#") for name in options.public},
+    )
+
+
+async def _batches(
+    export: Export, erased: Collection[str] = ()
+) -> AsyncIterator[list[Entry] | LeftOut]:
+    for batch in in_batches(export.read(erased)):
+        yield batch
+        await asyncio.sleep(0)  # Lets Ctrl+C through.
+
+
+async def _survey(export: Export, show: ShowProgress) -> _Survey:
+    survey = _Survey()
+    async for batch in _batches(export):
+        if not isinstance(batch, LeftOut):
+            earliest = min(entry.post.sent_at for entry in batch)
+            survey.earliest = min(earliest, survey.earliest or earliest)
+            survey.entries += len(batch)
+            survey.channels.add(batch[0].channel)
+            show("Checking", survey.entries, None)
+    return survey
+
+
+def _check_channels(survey: _Survey, destinations: Destinations) -> None:
+    is_placed = destinations.project or destinations.space
+    if not is_placed and any(not channel.space for channel in survey.channels):
+        raise InputError(
+            "The export does not say which workspace it is from. "
+            "Give its id with --space ID, or use --project NAME."
+        )
+    names = {folded(name) for channel in survey.channels for name in (channel.name, channel.key)}
+    if unknown := sorted(set(destinations.public) - names - {ALL}):
+        raise InputError(
+            f"The export has no messages in {shortened(listed(unknown), 200)}. "
+            "Check the names after --public. Nothing was imported."
+        )
+
+
+async def _check_owners(core: Services, export: Export, survey: _Survey) -> None:
+    """A person's own export is stored under a new identity, so check the ones that they had."""
+    async with core.database.read() as session:
+        paused = await people.paused_among(session, set(export.owners))
+        erasures = await people.erasures(session, export.owners)
+    if paused or (survey.earliest and any(survey.earliest <= at for at in erasures.values())):
+        raise InputError(
+            "The person who made this export has since paused their memory or erased their data "
+            "here, so nothing was imported."
+        )
+
+
+async def _queue_summaries(core: Services, channel_id: int, *, draws_facts: bool) -> None:
+    while True:
+        async with core.database.write() as session:
+            ids = await imports.allow_archiving(
+                session, channel_id, QUEUED_AT_ONCE, draws_facts=draws_facts
+            )
+            await conversations.archive_anew(session, ids, core.clock())
+        if len(ids) < QUEUED_AT_ONCE:
+            return
