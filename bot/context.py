@@ -64,6 +64,11 @@ class ChannelContext:
     def persona(self) -> str:
         return self.channel.persona or self.space.persona or "default"
 
+    @property
+    def bot_name(self) -> str:
+        """The persona's name, or else the bot's own."""
+        return self.settings.chat.name if self.persona == "default" else self.persona
+
     def in_thread(self, thread: str) -> "ChannelContext":
         return replace(self, place=replace(self.place, thread=thread))
 
@@ -99,9 +104,8 @@ class SpeakerContext:
         """Return their post, or the bot's reply, as an unstored message with id 0."""
         person_id = None if post.author.kind is SpeakerKind.SELF else self.person.id
         channel_id, reach = self.scene.channel.id, self.scene.reach
-        return Message(
-            0, 0, channel_id, reach, post.id, person_id, post.author.name, post.text, post.sent_at
-        )
+        written = post.author.name, post.text, post.sent_at, post.link, post.replies_to
+        return Message(0, 0, channel_id, reach, post.id, person_id, *written)
 
 
 def zone_of(person: Person, space: Space, settings: Settings) -> ZoneInfo:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.chat import api_replies
+from bot.chips.activation import Activation
 from bot.operations.forget import Forget
 from bot.operations.memories import Memories
+from bot.operations.reading import Reading
 
 RARE = 20
 """No longer read: a message that holds a forgotten value is set aside, however many do."""
@@ -31,3 +33,6 @@ class Faculties:
     undo_buffer = property(lambda self: self.undoing)
     memories = property(Memories)
     forget = property(Forget)
+    reading = property(Reading)
+    database = property(lambda self: self.facts.database)
+    activation = property(lambda self: Activation(self.database))

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 
 from bot.answers import Answer
 from bot.events import Delivered, Post
+from bot.text.citations import Citation
 
 
 class BufferedResponder:
@@ -14,6 +15,7 @@ class BufferedResponder:
     def __init__(self, reply_id: str, on_piece: Callable[[str], None] = lambda _: None) -> None:
         self.reply_id = reply_id
         self.reply = ""
+        self.citations: list[Citation] = []
         self.notices: list[Answer] = []
         self._on_piece = on_piece
 

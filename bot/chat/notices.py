@@ -1,9 +1,10 @@
 """Notices and error messages that the bot sends in chat."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 
 from bot.answers import Action, Answer
+from bot.chat.buffered_responder import BufferedResponder
 from bot.command_names import renamed
 from bot.config.behaviour import CommandSettings
 from bot.context import ChannelContext
@@ -11,6 +12,7 @@ from bot.errors import report_error
 from bot.events import DeliveryError, Platform, Responder
 from bot.llm.model import ModelCutOffError, ModelError, ModelRefusedError, ModelSetupError
 from bot.sanitize import MESSAGE_LIMIT
+from bot.text.citations import Citation
 
 TOO_LONG = Answer(
     f"Your message is too long. The limit is {MESSAGE_LIMIT:,} characters.", failed=True
@@ -51,6 +53,11 @@ class Notifier:
 
     responder: Responder
     roots: CommandSettings
+
+    def cited(self, citations: Sequence[Citation]) -> None:
+        """Give a reply's sources to a caller that wants them as data too."""
+        if isinstance(self.responder, BufferedResponder):
+            self.responder.citations = list(citations)
 
     async def say(self, thread: str, answer: Answer) -> bool:
         """Return whether it was posted."""

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from bot.chat.period import PeriodSample
 from bot.chips.activation import ActiveChips
 from bot.llm.model import Media
+from bot.memory.attribution import Attribution
 from bot.memory.ephemeral import EphemeralPost
 from bot.memory.facts import Fact
 from bot.records import Memory, Message, Use
+from bot.text.citations import Citation
 from bot.text.cleaning import shortened
 
 
@@ -44,9 +47,15 @@ class PromptInputs:
     recalled: Sequence[Attached]
     documents: Sequence[tuple[str, str]]
     media: Sequence[Media]
-    admins: frozenset[int] = frozenset()
-    authors: Mapping[int, str] = field(default_factory=dict)
-    """The names of those who shared the attached notes."""
+    attribution: Attribution = field(default_factory=Attribution)
+    others: Mapping[int, str] = field(default_factory=dict)
+    """People whom the message asks about, and who are not in the conversation."""
+    facts_of_others: Sequence[Fact] = ()
+    period: PeriodSample | None = None
+    replying_to: Message | EphemeralPost | None = None
+    thread_is_cut: bool = False
+    stored_since: Mapping[int, datetime] = field(default_factory=dict)
+    """The oldest message here, and in other channels whose every message is stored."""
     log_position: int = 0
     """How far the log of changes had come when all this was read."""
 
@@ -59,11 +68,34 @@ class PromptInputs:
         """Return every stored item that the model sees."""
         return [*(message for message in self.history if message.id), *self._remembered()]
 
+    def post_ids(self) -> dict[str, str]:
+        """Give each unstored post an id that the model can cite, by its id on the platform."""
+        return {held.post.id: f"p{number}" for number, held in enumerate(self.nearby, 1)}
+
+    def citation(self, item_id: str) -> Citation | None:
+        """Return where something in the prompt was said, or None if nothing has that id."""
+        ids, attribution = self.post_ids(), self.attribution
+        stored = (
+            attribution.citation(item) for item in self._remembered() if str(item.ref) == item_id
+        )
+        posts = (
+            attribution.post_citation(item_id, h.post)
+            for h in self.nearby
+            if ids[h.post.id] == item_id
+        )
+        return next(stored, None) or next(posts, None)
+
     def _remembered(self) -> list[Message | Memory]:
         return [
-            *(statement for fact in self.facts for statement in fact.current),
+            *(
+                statement
+                for fact in (*self.facts, *self.facts_of_others)
+                for statement in fact.current
+            ),
             *(summary for summaries in self.days.values() for summary in summaries),
             *self.earlier,
+            *(self.period.messages if self.period else ()),
+            *([self.replying_to] if isinstance(self.replying_to, Message) else ()),
             *(entry.item for entry in (*self.notes, *self.recalled) if entry.text),
         ]
 
@@ -93,13 +125,13 @@ def trimmed(history: Sequence[Message], budget: int) -> Sequence[Message]:
     while to_drop > 0 and start < len(history) - 1:
         to_drop -= sizes[start]
         start += 1
-    return [_cut(message, budget) for message in history[start:]]
+    return [cut_message(message, budget) for message in history[start:]]
 
 
 def tail(messages: Sequence[Message], budget: int) -> list[Message]:
     """Return the last messages that fit."""
     kept: list[Message] = []
-    for message in [_cut(item, budget // 3) for item in reversed(messages)]:
+    for message in [cut_message(item, budget // 3) for item in reversed(messages)]:
         budget -= len(message.text) + 30
         if budget < 0:
             break
@@ -107,6 +139,6 @@ def tail(messages: Sequence[Message], budget: int) -> list[Message]:
     return kept
 
 
-def _cut(message: Message, limit: int) -> Message:
+def cut_message(message: Message, limit: int) -> Message:
     fits = len(message.text) <= limit
     return message if fits else message._replace(text=shortened(message.text, limit))

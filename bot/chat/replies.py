@@ -12,7 +12,7 @@ from bot.events import Delivered, Post, Speaker, SpeakerKind
 from bot.memory.cascade import Item, distinctive_words
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
 from bot.memory.past_prompts import prompt_words
-from bot.records import Conversation, Message, Ref, Source, Use
+from bot.records import Chip, Conversation, Message, Ref, Source, Use
 from bot.sanitize import sanitize_post
 from bot.spending import Bill, Spending
 from bot.store import messages, provenance, removal, set_aside, tombstones
@@ -31,6 +31,8 @@ class Reply:
     """Items that tools returned to the model."""
     text: str
     delivered: Delivered
+    chips: Sequence[Chip] = ()
+    """Chips that tools returned to the model."""
 
     @property
     def shown(self) -> list[Item]:
@@ -67,6 +69,7 @@ class Replies:
                 session, conversation.id, post, reply.delivered.ids[1:], asked, cost, idle_at
             )
             uses = [*(Use(*item.ref, score=0) for item in reply.looked_up), *reply.inputs.uses()]
+            uses += (Use("chip", chip.id, score=0) for chip in reply.chips)
             await provenance.record_uses(session, stored.id, uses)
             await provenance.cite(session, stored.ref, echoed, now)
             await self.activation.fire(session, scene, matches, now)

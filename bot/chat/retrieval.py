@@ -1,33 +1,50 @@
 """Retrieves the six kinds of memory for a reply. Every read is filtered by its audience."""
 
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, datetime
 
 from bot.chat.named_channels import in_named_channels
 from bot.chat.note_selection import attach_notes, attach_recalled, follow_ups_to, notes_behind
-from bot.chat.prompt_inputs import Attached, PromptInputs, tail, trimmed
+from bot.chat.period import PeriodSample, asks_to_catch_up, sample_period
+from bot.chat.prompt_inputs import Attached, PromptInputs, cut_message, tail, trimmed
+from bot.chat.thread_selection import surrounding_posts
 from bot.chips.activation import Activation, chips_budget
 from bot.clock import Clock
 from bot.context import SpeakerContext
-from bot.events import SpeakerKind
+from bot.events import Platform, Visibility
+from bot.memory.attribution import Attribution
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
 from bot.memory.facts import current_facts, within_budget
+from bot.memory.named import facts_of_named
 from bot.memory.notes import Scored, best_for
 from bot.memory.summaries import by_day
 from bot.memory.transcript import distinct_names
 from bot.recall.search import Hit, Query, Recall
 from bot.records import Conversation, Ending, Memory, Message, Ref
-from bot.store import conversations, members, memories, messages, people, removal, tombstones
+from bot.store import (
+    conversations,
+    memories,
+    messages,
+    reading,
+    removal,
+)
 from bot.store.database import Database, Session
 from bot.text.passages import passage, size
 
 PEOPLE_LIMIT = 8
 EARLIER_CHARACTERS = 6000
+THREAD_CHARACTERS = 24_000
+PERIOD_CHARACTERS = 12_000
+OTHERS_CHARACTERS = 1000
+CHANNELS_LISTED = 30
 CARRY_OVER_TURNS = 6
 FILE_TURNS = 4
 QUERY_CHARACTERS = 8000
 FOLLOW_UP_CHARACTERS = 400
+
+_ASKS = re.compile(r"[?？]|['’]s\b|\b(?:who|what|when|where|about)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,30 +81,33 @@ class Retriever:
         held_posts = self.ephemeral.at(visit.scene)
         async with self.database.read(brief=True) as session:
             log_position = await removal.log_position(session)
-            admins = await members.admins_of(session, visit.scene.space.id)
             whole = await _history(session, request)
             history = trimmed(whole, min(settings.chat.history_characters, room // 3))
             authors = [(message.person_id, message.author) for message in whole]
             names = distinct_names([*authors, (visit.person.id, visit.speaker.name)])
             statements = await memories.facts_about(session, visit.audience, _present(visit, whole))
             days = await _days(session, visit, request.hidden)
-            stored, nearby = await _thread_context(session, visit, held_posts, whole)
-            ended = {*stored, *await _unfinished(session, request)}
+            budget = THREAD_CHARACTERS if visit.scene.thread else EARLIER_CHARACTERS * 2
+            around = await surrounding_posts(
+                session, visit, held_posts, whole, min(budget, room // 5)
+            )
+            ended = await _unfinished(session, request)
             scored = await _notes(session, visit, text, held_posts)
         facts, facts_left_out = within_budget(
             current_facts(statements), text, min(settings.memory.fact_characters, room // 8)
         )
-        earlier = tail(
-            sorted(ended, key=lambda message: message.id), min(EARLIER_CHARACTERS, room // 10)
+        carried = tail(
+            sorted(ended, key=lambda message: message.id), min(EARLIER_CHARACTERS * 2, room // 10)
         )
+        by_id = {message.id: message for message in (*around.stored, *carried)}
+        earlier = sorted(by_id.values(), key=lambda message: (message.sent_at, message.id))
         skip = {*request.hidden, *(message.ref for message in (*history, *earlier))}
         skip |= {summary.ref for day in days.values() for summary in day}
-        hits = await self._recalled(request, text, whole, skip)
+        period = await self._period(request, text, now, skip)
+        hits = [] if period else await self._recalled(request, text, whole, skip)
         notes, recalled = await self._attached(request, text, scored, hits, skip)
-        async with self.database.read(brief=True) as session:
-            authors_of_notes = await people.authors_of(session, [note.item for note in notes])
         files = _recent_files(held_posts, whole)
-        return PromptInputs(
+        inputs = PromptInputs(
             now=now.astimezone(visit.zone),
             names=names,
             instructions=request.instructions,
@@ -100,15 +120,48 @@ class Retriever:
             days=days if _summaries_due(request) else {},
             history=history,
             earlier=earlier,
-            nearby=_within(nearby, min(EARLIER_CHARACTERS * 2, room // 10)),
+            nearby=around.unstored,
             notes=notes,
             recalled=recalled,
             documents=[document for held in files for document in held.documents],
             media=[medium for held in files for medium in held.media],
-            admins=admins,
-            authors=authors_of_notes,
+            period=period,
+            thread_is_cut=around.is_cut,
             log_position=log_position,
         )
+        return await self._attributed(request, await self._with_others(request, text, inputs))
+
+    async def _period(
+        self, request: RetrievalRequest, text: str, now: datetime, skip: Collection[Ref]
+    ) -> PeriodSample | None:
+        if not (request.visit.scene.settings.recall.enabled and asks_to_catch_up(text)):
+            return None
+        visit, budget = request.visit, min(PERIOD_CHARACTERS, request.room // 6)
+        async with self.database.read() as session:
+            return await sample_period(
+                session, visit, text, now.astimezone(visit.zone), budget, skip
+            )
+
+    async def _with_others(
+        self, request: RetrievalRequest, text: str, inputs: PromptInputs
+    ) -> PromptInputs:
+        """Add what people said of themselves, when a question names them."""
+        if not _ASKS.search(text) or request.visit.scene.story:
+            return inputs
+        async with self.database.read() as session:
+            others, facts = await facts_of_named(
+                session, request.visit.audience, text, inputs.names, OTHERS_CHARACTERS
+            )
+        return replace(inputs, others=others, facts_of_others=facts)
+
+    async def _attributed(self, request: RetrievalRequest, inputs: PromptInputs) -> PromptInputs:
+        """Add what the message replies to, and where everything in the prompt comes from."""
+        visit, audience = request.visit, request.visit.audience
+        async with self.database.read(brief=True) as session:
+            inputs = replace(inputs, replying_to=await _reply_target(session, visit, inputs))
+            since = await reading.oldest_stored(session, audience, CHANNELS_LISTED)
+            attribution = await Attribution.of(session, audience, visit.zone, inputs.shown(), since)
+        return replace(inputs, attribution=attribution, stored_since=since)
 
     async def _recalled(
         self,
@@ -194,56 +247,37 @@ async def _days(
 
 
 async def _unfinished(session: Session, request: RetrievalRequest) -> list[Message]:
-    """Return the messages of unarchived conversations, and of one that this continues."""
+    """Return the messages of unarchived conversations, and the end of one that this continues."""
     audience, conversation = request.visit.audience, request.conversation
     ids = set(await conversations.unarchived(session, audience))
-    if conversation and conversation.turns < CARRY_OVER_TURNS:
-        last = await conversations.before(session, conversation)
-        resumed = last and last.story and conversation.story and last.ending is Ending.IDLE
-        if last and (resumed or last.ending is Ending.FULL):
+    last_exchange: list[Message] = []
+    is_new = conversation and conversation.turns < CARRY_OVER_TURNS
+    if conversation and is_new and (last := await conversations.before(session, conversation)):
+        paused = last.ending is Ending.IDLE
+        if last.ending is Ending.FULL or (paused and last.story and conversation.story):
             ids.add(last.id)
+        elif paused and last.id not in ids and not last.story and _is_one_to_one(request.visit):
+            last_exchange = (await messages.history(session, audience, last.id))[-2:]
     ids.discard(conversation.id if conversation else 0)
     histories = [await messages.history(session, audience, ended_id) for ended_id in ids]
-    return [message for history in histories for message in history]
+    return [*last_exchange, *(message for history in histories for message in history)]
 
 
-async def _thread_context(
-    session: Session,
-    visit: SpeakerContext,
-    held_posts: Sequence[EphemeralPost],
-    history: Sequence[Message],
-) -> tuple[list[Message], list[EphemeralPost]]:
-    """Split cached posts into stored messages and other posts that may be shown."""
-    limit = visit.scene.settings.chat.bystander_messages
-    nearby = [held for held in held_posts if held.kind is EphemeralKind.NEARBY]
-    bystanders = nearby[-limit:] if limit else []
-    referenced = [held for held in held_posts if held.kind is EphemeralKind.LEANED_ON]
-    seen = {held.post.id: held for held in (*referenced, *bystanders)}
-    if not seen:
-        return [], []
-    channel_id = visit.scene.channel.id
-    stored = await messages.posted_as(session, channel_id, set(seen))
-    deleted = await tombstones.among(session, channel_id, set(seen))
-    paused = await people.paused_among(session, {held.identity for held in seen.values()})
-    others = [
-        held
-        for post_id, held in seen.items()
-        if post_id not in stored and post_id not in deleted and held.identity not in paused
-        # The bot's own posts may repeat what has since been forgotten.
-        if held.post.author.kind is not SpeakerKind.SELF and held.post.text
-    ]
-    ids = {message.id for message in stored.values()} - {message.id for message in history}
-    others.sort(key=lambda held: held.post.sent_at)
-    return await messages.get(session, visit.audience, ids), others
+def _is_one_to_one(visit: SpeakerContext) -> bool:
+    scene = visit.scene
+    return scene.channel.visibility is Visibility.DM or scene.space.platform is Platform.LOCAL
 
 
-def _within(nearby: Sequence[EphemeralPost], budget: int) -> list[EphemeralPost]:
-    kept: list[EphemeralPost] = []
-    for held_post in reversed(nearby):
-        if (length := len(held_post.post.text) + 30) <= budget:
-            budget -= length
-            kept.insert(0, held_post)
-    return kept
+async def _reply_target(
+    session: Session, visit: SpeakerContext, inputs: PromptInputs
+) -> Message | EphemeralPost | None:
+    """Return what the latest message replies to, if the audience may see it."""
+    if not (post_id := inputs.history[-1].replies_to if inputs.history else ""):
+        return None
+    stored = await messages.posted_as(session, visit.scene.channel.id, {post_id})
+    if found := await messages.get(session, visit.audience, [m.id for m in stored.values()]):
+        return cut_message(found[0], EARLIER_CHARACTERS // 3)
+    return next((held for held in inputs.nearby if held.post.id == post_id), None)
 
 
 def _recent_files(

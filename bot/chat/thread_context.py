@@ -8,7 +8,7 @@ from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.errors import report_error
 from bot.events import Attachment, DeliveryError, Incoming, Platform, Post, Responder, SpeakerKind
 from bot.llm.model import Traits
-from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
+from bot.memory.ephemeral import THREAD_POSTS_LIMIT, EphemeralKind, EphemeralPost, EphemeralStore
 from bot.records import Conversation, Message
 from bot.sanitize import sanitize_post
 from bot.store import conversations, messages
@@ -26,11 +26,13 @@ class ThreadContext:
     database: Database
     ephemeral: EphemeralStore
 
-    def cache_post(self, scene: ChannelContext, kind: EphemeralKind, post: Post) -> None:
+    def cache_post(
+        self, scene: ChannelContext, kind: EphemeralKind, post: Post, *, before_a_gap: bool = False
+    ) -> None:
         """Cache a post without storing it."""
         brief = replace(post, text=shortened(post.text, POST_CHARACTERS))
         author = identity_of(scene.space.platform, post.author)
-        self.ephemeral.add(scene, EphemeralPost(kind, brief, author))
+        self.ephemeral.add(scene, EphemeralPost(kind, brief, author, before_a_gap=before_a_gap))
 
     async def is_dialogue(self, scene: ChannelContext, post: Post) -> bool:
         """Return whether a thread has only the bot and this author. Anyone else ends that."""
@@ -63,11 +65,17 @@ class ThreadContext:
         if not await self._needs_earlier(scene, incoming, conversation):
             return
         try:
-            earlier = await responder.earlier(EARLIER_POSTS)
+            thread, reader = incoming.place.thread, responder.reader
+            earlier = await responder.earlier(THREAD_POSTS_LIMIT if thread else EARLIER_POSTS)
+            lacks_opening = thread and earlier and all(post.id != thread for post in earlier)
+            opening = await reader.find(thread) if reader and lacks_opening else None
         except DeliveryError as error:
             report_error(error, "reading earlier messages")
             return
-        for post in earlier:
+        if first := opening[1] if opening else next(iter(earlier), None):
+            gap = bool(lacks_opening) and len(earlier) >= THREAD_POSTS_LIMIT - 1
+            self.cache_post(scene, EphemeralKind.LEANED_ON, sanitize_post(first), before_a_gap=gap)
+        for post in earlier if opening else earlier[1:]:
             self.cache_post(scene, EphemeralKind.LEANED_ON, sanitize_post(post))
         humans = {post.author.key for post in earlier if post.author.kind is SpeakerKind.HUMAN}
         if scene.thread and humans - {incoming.post.author.key}:

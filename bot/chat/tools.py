@@ -5,14 +5,16 @@ and only writes that come from the speaker's message. Each write sends a receipt
 """
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
+from functools import cached_property
 
 from pydantic import BaseModel, Field
 
 from bot.answers import Action, Answer
-from bot.chat.prompt import dated_line
+from bot.chat.reading_tools import ReadingTools
 from bot.chat.receipts import confirmation, receipt, what_happened
 from bot.context import SpeakerContext
 from bot.errors import InputError
@@ -20,17 +22,21 @@ from bot.llm.model import Tool
 from bot.memory.cascade import Item
 from bot.memory.notes import NoteDraft
 from bot.memory.sharing import usable_in
+from bot.memory.small_model.assertions import own_text
 from bot.memory.undo import UNDO_MINUTES
 from bot.operations.actor import Actor
 from bot.operations.forget import FORGET_LIMIT
 from bot.operations.registry import Operations
-from bot.records import Change, Kind, Memory, Message, Ref, Source
+from bot.records import Change, Memory, Message, Ref, Source
 from bot.text.cleaning import excerpt, shortened
-from bot.text.passages import passage
 from bot.text.quoting import as_json, quoted
 from bot.text.terms import all_terms, terms
 
-RESULT_ROOM = 600
+PROPOSAL_LINES = 4
+_AGREES = re.compile(
+    r"\b(?:yes|yeah|yep|sure|ok|okay|please|save|keep|remember|s[ií]|sim|oui|ja|да)\b|はい|好|네|응",
+    re.IGNORECASE,
+)
 
 
 class FactToKeep(BaseModel):
@@ -47,15 +53,11 @@ class ToForget(BaseModel):
     what: str = Field(description="A fact's key, an id, or a distinctive word or two of theirs.")
 
 
-class Search(BaseModel):
-    words: str = Field(description="What to look for, in words that the message would have had.")
-
-
 class Nothing(BaseModel):
     pass
 
 
-@dataclass(slots=True)
+@dataclass
 class Toolbox:
     """One turn's tools and their results."""
 
@@ -73,6 +75,13 @@ class Toolbox:
     awaits_confirmation: bool = False
     hidden: frozenset[Ref] = frozenset()
     """What a search leaves out."""
+    history: Sequence[Message] = ()
+    """The conversation so far, in which something to save may have been proposed."""
+
+    @cached_property
+    def reading(self) -> ReadingTools:
+        skip = self.hidden | {message.ref for message in self.asked}
+        return ReadingTools(self.operations.reading, self._actor, skip, self.shown)
 
     @property
     def _actor(self) -> Actor:
@@ -85,7 +94,7 @@ class Toolbox:
             Tool("keep_note", keep_note, NoteToKeep, self._keep_note),
             Tool("forget", "Erase something of the speaker's, when asked.", ToForget, self._forget),
             Tool("list_memory", "List the speaker's facts and notes.", Nothing, self._list),
-            Tool("search_memory", "Search past messages and summaries.", Search, self._search),
+            *self.reading.tools(),
         ]
 
     async def _keep_fact(self, fact: FactToKeep) -> str:
@@ -97,7 +106,7 @@ class Toolbox:
         return self._receipt(f"Remembered `{kept.title}`: {excerpt(kept.text)}.", kept)
 
     async def _keep_note(self, note: NoteToKeep) -> str:
-        await self._check_write(note.text)
+        await self._check_write(note.text, quoted_too=True)
         draft = NoteDraft(self.visit.scene, note.text, self._sources(), link=self.asked[-1].link)
         kept = await self.operations.memories.save_note(self._actor, draft, wait=timedelta())
         return self._receipt(f"Saved a note: {excerpt(kept.memory.text, 80)}", kept.memory)
@@ -132,32 +141,28 @@ class Toolbox:
             {"id": str(item.ref), item.kind: item.title, "text": shortened(item.text, 200)}
             for item in (*current, *notes)
         ]
-        return f"{quoted('facts', as_json(listing))}\nOnly what may be heard here is listed."
+        return f"{quoted('facts', as_json(listing))}\nOnly what may be used here is listed."
 
-    async def _search(self, search: Search) -> str:
-        visit = self.visit
-        skip = self.hidden | {message.ref for message in self.asked}
-        found = [
-            item
-            for item in await self.operations.memories.search(self._actor, search.words, 10)
-            if item.ref not in skip and (visit.person.assist or item.ref.kind is not Kind.NOTE)
-        ]
-        self.shown += found
-        authors = await self.operations.moderation.authors(found)
-        lines = (
-            dated_line(item, passage(item.text, search.words, RESULT_ROOM), visit.zone, authors)
-            for item in found
-        )
-        return quoted("recalled", "\n".join(lines)) if found else "Nothing was found."
-
-    async def _check_write(self, text: str) -> None:
+    async def _check_write(self, text: str, *, quoted_too: bool = False) -> None:
         await self.committed.wait()
         if not all(message.id for message in self.asked):
             raise InputError("This message is off the record, so nothing of it can be saved.")
-        said = all_terms(" ".join(message.text for message in self.asked))
+        # A note may keep what somebody quoted or forwarded, but a fact is in their own words.
+        texts = (m.text if quoted_too else own_text(m.text) for m in self._to_save_from())
+        said = all_terms(" ".join(texts))
         words = terms(text)
         if said.isdisjoint(words) or not all(word in said or word.isdecimal() for word in words):
             raise InputError("Not saved. Use only words from the speaker's latest message.")
+
+    def _to_save_from(self) -> list[Message]:
+        """Return the latest message and, if it only agrees, the speaker's exchange before it."""
+        earlier = [message for message in self.history if message.id < self.asked[0].id]
+        if not _AGREES.search(self.asked[-1].text[:80]):
+            return list(self.asked)
+        own = [m for m in earlier[-PROPOSAL_LINES:] if m.person_id == self.visit.person.id]
+        posts = {message.post_id for message in own}
+        proposed = [m for m in earlier[-1:] if m.person_id is None and m.replies_to in posts]
+        return [*own, *proposed, *self.asked]
 
     def _sources(self) -> list[Source]:
         return [Source(post.channel_id, post.post_id, self.visit.identity) for post in self.asked]

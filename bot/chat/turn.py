@@ -16,8 +16,9 @@ from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
 from bot.chat.rate_limits import RateLimiter
 from bot.chat.replies import Replies, Reply
-from bot.chat.retrieval import RetrievalRequest, Retriever
+from bot.chat.retrieval import QUERY_CHARACTERS, RetrievalRequest, Retriever
 from bot.chat.small_model.prompt import build_small_prompt, shown_to_small
+from bot.chat.small_model.sources import source_list
 from bot.chat.stream_buffer import StreamBuffer
 from bot.chat.tools import Toolbox
 from bot.clock import Clock
@@ -33,6 +34,7 @@ from bot.spending import Bill, Spending
 from bot.status import Traffic
 from bot.store import conversations, messages
 from bot.store.database import Database
+from bot.text.citations import CitationWriter
 
 PROXY_SECONDS = 2
 """How long a proxy bot may take to replace a message with its own."""
@@ -99,7 +101,8 @@ class Turns:
             if taken:
                 turn = Turn(visit, notifier, *taken, held_until=held_until)
                 # In a story, "Forget the dragon, run!" is a line of dialogue.
-                turn.wants_forgetting = not scene.story and asks_to_forget(turn.text)
+                start = turn.text[:QUERY_CHARACTERS]
+                turn.wants_forgetting = not scene.story and asks_to_forget(start)
                 await self.run(turn)
 
     async def answer_unkept(
@@ -124,18 +127,20 @@ class Turns:
         prompt, inputs = _prompt_for(scene, await self._gather(turn, model), model)
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.operations, visit, turn.asked, turn.wants_forgetting)
-        toolbox.hidden = turn.replaces
+        toolbox.hidden, toolbox.history = turn.replaces, inputs.history
         tools = toolbox.tools() if model.traits.tools else ()
         stream = model.stream(prompt, bill.meter, tools)
         try:
             async with StreamBuffer(stream) as draft:
-                pieces = self._pieces(turn, draft, toolbox)
+                pieces = self._pieces(turn, draft, toolbox, inputs)
                 delivered = await turn.notifier.responder.deliver(scene.thread, pieces)
         except BaseException:
             await self.spending.record(bill)
             raise
         text = "".join(turn.spoken)
-        reply = Reply(visit, turn.asked, inputs, toolbox.shown, text, delivered)
+        reply = Reply(
+            visit, turn.asked, inputs, toolbox.shown, text, delivered, toolbox.reading.chips
+        )
         await self._record(turn, reply, toolbox, bill)
         if draft.error:
             self.traffic.failed(draft.error)
@@ -163,16 +168,27 @@ class Turns:
         return await self.retriever.gather(replace(request, hidden=turn.replaces))
 
     async def _pieces(
-        self, turn: Turn, draft: StreamBuffer, toolbox: Toolbox
+        self, turn: Turn, draft: StreamBuffer, toolbox: Toolbox, inputs: PromptInputs
     ) -> AsyncIterator[str]:
         if await self._is_superseded(turn):
             return
         toolbox.committed.set()
         self.rate_limiter.note_answer(turn.visit, turn.text)
+        writer = CitationWriter(
+            lambda key: toolbox.reading.citations.get(key) or inputs.citation(key)
+        )
         async for piece in draft.pieces():
-            turn.spoken.append(piece)
-            yield piece
+            if shown := writer.feed(piece):
+                turn.spoken.append(shown)
+                yield shown
+        ending = writer.finish()
+        if self.model_for(turn.visit.scene).traits.small and not (writer.cited or draft.error):
+            ending += source_list(writer, inputs, "".join(turn.spoken))
+        if ending:
+            turn.spoken.append(ending)
+            yield ending
         turn.finished = not draft.error
+        turn.notifier.cited(writer.cited)
 
     async def _is_superseded(self, turn: Turn) -> bool:
         """Wait for the delay, then return whether the speaker wrote more or deleted the message."""

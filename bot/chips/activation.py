@@ -105,9 +105,8 @@ def obstacle(chip: Chip, scene: ChannelContext) -> str:
 
 def with_names(chip: Chip, scene: ChannelContext, names: Collection[str]) -> Chip:
     """Fill in `{{char}}` and `{{user}}`. A group is not named, to keep the prompt stable."""
-    char = scene.settings.chat.name if scene.persona == "default" else scene.persona
     user = next(iter(names)) if len(names) == 1 else "the user"
-    return replace(chip, content=filled(chip.content, char=char, user=user))
+    return replace(chip, content=filled(chip.content, char=scene.bot_name, user=user))
 
 
 def within_budget(firings: list[Firing], budget: int) -> ActiveChips:

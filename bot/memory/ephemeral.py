@@ -19,6 +19,7 @@ from bot.text.tracing import word_forms
 
 PLACES_LIMIT = 2000
 POSTS_LIMIT = 60
+THREAD_POSTS_LIMIT = 200
 MEDIA_BYTES_LIMIT = 64 * 1024 * 1024
 MAX_AGE = timedelta(hours=1)
 
@@ -53,6 +54,8 @@ class EphemeralPost:
     """The items in an off-the-record reply's prompt."""
     log_position: int = 0
     """How far the log of changes had come when those items were read."""
+    before_a_gap: bool = False
+    """It opens a thread whose next replies were not fetched."""
 
 
 class _Entry(NamedTuple):
@@ -75,7 +78,12 @@ class EphemeralStore:
         entries = self._places.pop(place, [])
         others = [entry for entry in entries if (entry.held.kind, entry.held.post.id) != same]
         until = now + min(timedelta(seconds=scene.idle_seconds), MAX_AGE)
-        self._places[place] = [*others[1 - POSTS_LIMIT :], _Entry(now, until, held_post)]
+        # A thread is fetched at once, and the talk that follows must not push its opening out.
+        in_thread = held_post.kind is EphemeralKind.LEANED_ON
+        alike = [e for e in others if (e.held.kind is EphemeralKind.LEANED_ON) == in_thread]
+        if len(alike) >= (THREAD_POSTS_LIMIT + 1 if in_thread else POSTS_LIMIT):
+            others.remove(alike[0])
+        self._places[place] = [*others, _Entry(now, until, held_post)]
         if len(self._places) > PLACES_LIMIT:
             self._places.popitem(last=False)
         if held_post.media:

@@ -21,7 +21,7 @@ class UsedMemory:
     @property
     def reason(self) -> str:
         use = self.use
-        if use.kind == "chip":
+        if use.kind == "chip" and use.score is None:
             reason = f'fired by "{use.keyword}"' if use.keyword else "always on"
         elif use.score is None:
             reason = {"fact": "known", "summary": "a recent day"}.get(use.kind, "said just before")

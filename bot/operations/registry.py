@@ -13,6 +13,7 @@ from bot.operations.moderation import Moderation
 from bot.operations.people import People
 from bot.operations.project_memory import ProjectMemory
 from bot.operations.projects import Projects
+from bot.operations.reading import Reading
 from bot.operations.spaces import Spaces
 from bot.operations.tokens import Tokens
 from bot.operations.transcripts import Transcripts
@@ -26,6 +27,7 @@ class Operations:
         self.clock = core.clock
         self.people = People(core)
         self.memories = Memories(core)
+        self.reading = Reading(core)
         self.forget = Forget(core)
         self.moderation = Moderation(core)
         self.chips = ChipOperations(core)

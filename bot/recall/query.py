@@ -44,7 +44,7 @@ _ASKS_SEVERAL = re.compile(r"\b(?:has|have|are|both|all|list)\b")
 _ASKS_THE_BOT = re.compile(
     r"\b(?:did you|you (?:said|told|gave|wrote|\w+ed)|your (?:advice|suggestion|answer))\b"
 )
-_CATCHING_UP = re.compile(
+CATCHING_UP = re.compile(
     r"\b(?:summari[sz]e|summary of|recap|(?:catch|fill) (?:me|us) (?:up|in)"
     r"|(?:did|have) (?:i|we) miss(?:ed)?)\b"
 )
@@ -95,7 +95,7 @@ def read_query(
     text = _truncate(query.text)
     spans, folded = read_dates(fold(text), query.now.astimezone(query.zone))
     if spans:
-        folded = _CATCHING_UP.sub("what happened?", folded)
+        folded = CATCHING_UP.sub("what happened?", folded)
     words = split(folded)
     named = _find_names(text, words, speakers, word_vectors)
     own = _topic_words(words, named)

@@ -13,7 +13,9 @@ Tag = Literal[
     "from",
     "nearby",
     "note",
+    "period",
     "recalled",
+    "replying_to",
     "summaries",
     "transcript",
 ]

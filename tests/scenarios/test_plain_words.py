@@ -91,7 +91,7 @@ async def test_recall_attaches_a_dated_line_that_why_and_search_show(world):
     await world.idle()
     world.clock.advance(days=90)
     await world.say(ANA, "where is the spare key to the boathouse?")
-    assert '- Tue 2026-03-10 "Ben": "The spare key' in world.model.prompts[-1].context
+    assert '[m1] #general Tue 2026-03-10 "Ben": "The spare key' in world.model.prompts[-1].context
     for line in ("/memory why", "/memory search boathouse key"):
         listing = await world.command(ANA, line)
         assert "blue kayak" in listing

@@ -1,6 +1,7 @@
 """Facts and summaries, from one conversation to the next."""
 
 import asyncio
+import re
 from datetime import UTC, datetime
 
 from bot.llm.model import ModelCutOffError, ModelUnavailableError
@@ -27,7 +28,8 @@ async def test_facts_come_at_once_and_summaries_from_the_second_turn(world):
     await world.say(ANA, "元気？")
     head = world.model.prompts[-1].lines[0]
     assert head.role == "user"
-    assert "- 2026-03-10: They said: みっちゃんと呼んでください They said: たい焼き" in head.text
+    assert "[s1] #general Tue 2026-03-10: They said: みっちゃんと呼んでください\n" in head.text
+    assert "Tue 2026-03-10: They said: たい焼き" in head.text
 
 
 async def test_only_the_five_latest_days_are_listed(world):
@@ -37,8 +39,8 @@ async def test_only_the_five_latest_days_are_listed(world):
         world.clock.advance(days=1)
     await world.say(ANA, "hello")
     await world.say(ANA, "hello again")
-    days = [line for line in world.model.prompts[-1].lines[0].text.splitlines() if line[0] == "-"]
-    assert days == [f"- 2026-03-{10 + day}: They said: entry{day}" for day in range(2, 7)]
+    days = re.findall(r"2026.*", world.model.prompts[-1].lines[0].text)
+    assert days == [f"2026-03-{10 + day}: They said: entry{day}" for day in range(2, 7)]
 
 
 async def test_a_public_fact_is_known_in_another_public_channel(world):
@@ -220,7 +222,7 @@ async def test_dates_count_from_the_message_not_from_the_job(world):
     await world.say(ANA, "hello")
     seen = await world.seen_by_model(ANA, "hello again")
     assert '"recital": "2026-03-11"' in seen
-    assert "- 2026-03-10: They said" in seen
+    assert "Tue 2026-03-10: They said" in seen
 
 
 async def test_a_day_is_the_persons_own(world):
@@ -231,7 +233,7 @@ async def test_a_day_is_the_persons_own(world):
         await world.idle()
     await world.say(ANA, "hello")
     seen = await world.seen_by_model(ANA, "hello again")
-    assert "- 2026-06-05: They said: morning They said: evening\n" in seen
+    assert re.findall(r"2026-06-05: They said: (\w+)", seen) == ["morning", "evening"]
 
 
 async def test_the_later_source_wins_not_the_later_job(world):

@@ -49,6 +49,14 @@ class ChatRequest(ContextRequest):
     stream: StrictBool = False
 
 
+class Cited(Result):
+    """Something that a reply cites."""
+
+    id: str = Field(examples=["m1"])
+    link: str = Field(examples=[""])
+    place: str = Field(examples=["#kitchen, 2026-03-10"])
+
+
 class Reply(Result):
     """The bot's reply."""
 
@@ -56,11 +64,14 @@ class Reply(Result):
     text: str = Field(examples=["You keep bees."])
     notices: list[str] = Field(examples=[[]])
     """Status messages: what a tool did, or why the reply was cut short."""
+    citations: list[Cited] = Field([], examples=[[]], exclude_if=lambda cited: not cited)
+    """What the reply cites, in order. Left out if it cites nothing."""
 
     @classmethod
     def of(cls, exchange: BufferedResponder) -> Self:
         notices = [notice.text for notice in exchange.notices]
-        return cls(id=exchange.reply_id, text=exchange.reply, notices=notices)
+        cited = [Cited(**citation._asdict()) for citation in exchange.citations]
+        return cls(id=exchange.reply_id, text=exchange.reply, notices=notices, citations=cited)
 
 
 class PromptMessage(Result):

@@ -29,7 +29,7 @@ _ANSWER_REPEATS = 2
 
 
 def build_small_prompt(scene: ChannelContext, memory: PromptInputs) -> Prompt:
-    name = scene.settings.chat.name
+    name = scene.bot_name
     lore = (escape_tags(firing.chip.content) for firing in memory.chips.kept)
     *before, last = history_lines(memory)
     answer_lines = _example_answer(scene, memory, last)
@@ -50,8 +50,14 @@ def shown_to_small(scene: ChannelContext, memory: PromptInputs) -> PromptInputs:
     """Return only the inputs that the short prompt uses, so that `/memory why` is accurate."""
     *_, last = history_lines(memory)
     earlier = [message for message in memory.earlier if message.person_id]
-    shown = replace(memory, days=_fitting_days(memory), earlier=earlier)
-    return replace(shown, notes=(), recalled=()) if _example_answer(scene, memory, last) else shown
+    shown = replace(
+        memory, days=_fitting_days(memory), earlier=earlier, facts_of_others=(), replying_to=None
+    )
+    return (
+        replace(shown, notes=(), recalled=(), period=None)
+        if _example_answer(scene, memory, last)
+        else shown
+    )
 
 
 def _exchange(said: str, answered: str) -> tuple[Line, Line]:
@@ -107,6 +113,10 @@ def _attached(memory: PromptInputs) -> list[str]:
     return [
         *(_dated(item, item.text, zone, reader) for item in memory.earlier if item.person_id),
         *(f'{held.post.author.name} wrote: "{held.post.text}"' for held in memory.nearby),
+        *(
+            _dated(item, item.text, zone, reader)
+            for item in (memory.period.messages if memory.period else ())
+        ),
         *(_dated(hit.item, hit.text, zone, reader) for hit in memory.recalled_in_order()),
         *(note.text for note in memory.notes if note.text),
         *(f"The file {name}: {text}" for name, text in memory.documents),

@@ -1,0 +1,20 @@
+"""Lists the sources under a small model's answer, since such a model cannot cite them itself."""
+
+from bot.chat.prompt_inputs import PromptInputs
+from bot.text.citations import CitationWriter
+from bot.text.tracing import notable_words, word_forms
+
+SOURCES_LIMIT = 3
+
+
+def source_list(writer: CitationWriter, inputs: PromptInputs, answer: str) -> str:
+    """Return a line with the items that gave the answer most of its words, if any gave some."""
+    asked = word_forms(inputs.history[-1].text) if inputs.history else frozenset()
+    said = notable_words(answer) - asked
+    items = [entry.item for entry in (*inputs.recalled, *inputs.notes) if entry.text]
+    items += inputs.period.messages if inputs.period else ()
+    shared = {item: len(said & word_forms(item.text)) for item in items}
+    best = sorted(filter(shared.get, shared), key=lambda item: -shared[item])[:SOURCES_LIMIT]
+    close = [item for item in best if 2 * shared[item] > shared[best[0]]]
+    written = dict.fromkeys(writer.write(inputs.attribution.citation(item)) for item in close)
+    return f"\n\nSources: {' '.join(written)}" if written else ""

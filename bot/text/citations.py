@@ -1,0 +1,83 @@
+"""Turns the ids that a model writes, such as [m123], into numbered links as it streams."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_ID = r"[a-z]\d{1,15}"
+_TOKEN = re.compile(rf"(?P<ticks>`+)|\n|(?P<space> ?)\[(?P<ids>{_ID}(?: ?[,;] ?{_ID}){{0,9}})\]")
+_UNFINISHED = re.compile(r"(?: ?\[[a-z0-9,; ]{0,180}| |`+)\Z")
+_LINK = re.compile(r" ?\[\[\d+\]\]\(<[^<>\s]*>\)")
+_SAFE_URL = re.compile(r"https?://[^\s<>]+")
+_FENCE = 3
+
+
+class Citation(NamedTuple):
+    """Where something was said."""
+
+    id: str
+    link: str
+    place: str
+    """Markdown that names the place and date, for when there is no link."""
+
+
+@dataclass(slots=True)
+class CitationWriter:
+    """Rewrites one reply. An id that `find` does not know is dropped, and code is left alone."""
+
+    find: Callable[[str], Citation | None]
+    cited: list[Citation] = field(default_factory=list)
+    _numbers: dict[str, int] = field(default_factory=dict)
+    _waiting: str = ""
+    _last: str = ""
+    _open_ticks: int = 0
+
+    def feed(self, piece: str) -> str:
+        """Return what can be shown now. Text that may be the start of an id waits."""
+        text = self._waiting + piece
+        unfinished = _UNFINISHED.search(text, max(len(text) - 200, 0))
+        ready = unfinished.start() if unfinished else len(text)
+        self._waiting = text[ready:]
+        return self._rewritten(text[:ready])
+
+    def finish(self) -> str:
+        text, self._waiting = self._waiting, ""
+        return self._rewritten(text)
+
+    def write(self, citation: Citation) -> str:
+        if citation not in self.cited:
+            self.cited.append(citation)
+        if not _SAFE_URL.fullmatch(citation.link):
+            return f"({citation.place})"
+        number = self._numbers.setdefault(citation.link, len(self._numbers) + 1)
+        return f"[[{number}]](<{citation.link}>)"
+
+    def _rewritten(self, text: str) -> str:
+        rewritten = _TOKEN.sub(self._replacement, text)
+        self._last = text[-1:] or self._last
+        return rewritten
+
+    def _replacement(self, token: re.Match[str]) -> str:
+        if not token["ids"]:
+            self._follow_code(len(token["ticks"] or ""))
+            return token[0]
+        found = [self.find(item_id) for item_id in re.findall(_ID, token["ids"])]
+        before = token.string[token.start() - 1] if token.start() else self._last
+        is_index = not token["space"] and before.isascii() and before.isalnum() and not any(found)
+        if self._open_ticks or is_index:
+            return token[0]
+        written = dict.fromkeys(self.write(citation) for citation in found if citation)
+        return "".join(f" {text}" for text in written)
+
+    def _follow_code(self, ticks: int) -> None:
+        """Track whether the text is inside code. No ticks means a new line, which ends a span."""
+        if not self._open_ticks:
+            self._open_ticks = ticks
+        elif ticks >= self._open_ticks or (not ticks and self._open_ticks < _FENCE):
+            self._open_ticks = 0
+
+
+def without_citations(reply: str) -> str:
+    """Remove a stored reply's numbered links, which a model would imitate."""
+    return _LINK.sub("", reply) if "[[" in reply else reply
