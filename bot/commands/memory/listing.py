@@ -7,6 +7,7 @@ from bot.answers import Action, Item
 from bot.commands.request import Request
 from bot.memory.sharing import channel_words, usable_in
 from bot.records import Change, Channel, Kind, Memory, Message
+from bot.text.citations import without_citations
 from bot.text.cleaning import excerpt, one_line, shortened
 
 
@@ -49,7 +50,7 @@ class Lister:
 
     def _preview(self, item: Message | Memory) -> str:
         if isinstance(item, Message):
-            return f"**{excerpt(item.author, 40)}**: {excerpt(item.text)}"
+            return f"**{excerpt(item.author, 40)}**: {excerpt(without_citations(item.text))}"
         if item.kind is Kind.SUMMARY:
             return f"Summary: {excerpt(item.text, 200)}"
         if item.kind is Kind.FACT:

@@ -12,6 +12,7 @@ from bot.commands.request import Request
 from bot.memory.facts import Fact, current_facts
 from bot.memory.reply_sources import UsedMemory
 from bot.records import Kind, Memory
+from bot.text.citations import without_citations
 from bot.text.cleaning import counted, excerpt, listed
 
 SEARCH_RESULTS = 8
@@ -85,7 +86,7 @@ async def why(request: Request) -> Answer:
     seen = [use.item for use in used if use.item]
     lister = await Lister.of(request, seen)
     shown = [use for use in used if use.item or use.chip]
-    text = f'My reply "{excerpt(reply.text, 60)}" used the conversation'
+    text = f'My reply "{excerpt(without_citations(reply.text), 60)}" used the conversation'
     text += " and these memories." if shown else " alone." if not used else "."
     if hidden := len(used) - len(shown):
         text += f" It also used {counted(hidden, 'memory', 'memories')} that I cannot show you."
