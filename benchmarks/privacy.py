@@ -1,29 +1,49 @@
-"""Runs the random histories of tests/privacy at full size: python -m benchmarks.privacy"""
+"""Plays the random histories of tests/privacy at full size: python -m benchmarks.privacy"""
 
 import argparse
+import asyncio
+import sys
 import time
+from collections import Counter
 
-from hypothesis import seed
-from hypothesis.stateful import run_state_machine_as_test
+from tests.privacy.database import memory_database
+from tests.privacy.histories import play, shrink
 
-from tests.privacy.histories import Community, many
+REPORT_EVERY = 100
 
-BATCH = 250
+
+async def run(seeds: range, *, retell: bool) -> int:
+    """Print each failure and running totals. Return how many histories failed."""
+    tally: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    async with memory_database() as database:
+        for played, seed in enumerate(seeds, 1):
+            try:
+                tally.update(await play(database, seed))
+            except AssertionError as error:
+                failures[str(error).partition(":")[0]] += 1
+                print(f"Seed {seed}: {error}", flush=True)
+                if retell:
+                    shortest = await shrink(database, seed, error)
+                    print(*shortest.__notes__, shortest, "", sep="\n", flush=True)
+            if played % REPORT_EVERY == 0 or played == len(seeds):
+                counts = ", ".join(f"{count:,} {what}" for what, count in sorted(tally.items()))
+                print(
+                    f"{played:,} histories in {time.process_time():.0f} s of CPU.",
+                    f"Failed: {dict(failures) or 0}. In those that passed: {counts}.",
+                    flush=True,
+                )
+    return failures.total()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--histories", type=int, default=10_000)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="The first history's seed.")
+    parser.add_argument("--shrink", action="store_true", help="Shorten and print each failure.")
     arguments = parser.parse_args()
-    started = time.monotonic()
-    number = arguments.seed * 1000
-    while Community.tally["histories"] < arguments.histories:
-        number += 1
-        run_state_machine_as_test(seed(number)(lambda: Community()), settings=many(BATCH))
-        counts = ", ".join(f"{count:,} {what}" for what, count in Community.tally.items())
-        print(f"{time.monotonic() - started:5.0f} s: {counts}", flush=True)
-    print("No word reached a forbidden audience, and none returned once forgotten.")
+    seeds = range(arguments.seed, arguments.seed + arguments.histories)
+    sys.exit(1 if asyncio.run(run(seeds, retell=arguments.shrink)) else 0)
 
 
 if __name__ == "__main__":

@@ -195,9 +195,8 @@ class DeletionCascade:
 
     def _delete_reply(self, reply: Message, question: Ref) -> None:
         self._note_collateral(reply, "")
-        self.delete_source(reply, self._forgotten[question])
-        if question in self._with_dependants:
-            self._with_dependants.add(reply.ref)
+        # A note that outlived the reply could not be traced to what the reply repeats.
+        self.delete([reply], self._forgotten[question])
 
     async def _follow_citation(self, post: Message, item: Item, source: Source) -> None:
         words, with_dependants = self._forgotten[post.ref], post.ref in self._with_dependants

@@ -21,6 +21,7 @@ Words = frozenset[str]
 CUT_MARK = "[forgotten]"
 
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}\p{N}]*|\p{So}")
+_SHORT_TERM = regex.compile(r"\b(?!OK)(?:\p{Lu}{2}|\p{Han})\b")
 _KANA_PAIR = regex.compile(r"\p{Hiragana}+")
 _SENTENCE = regex.compile(
     r"\S.*?(?:(?<!^\s*\d+)[.!?]+[\"'”’)*_]*(?=\s)|[。！？]+|$)", regex.MULTILINE
@@ -32,13 +33,14 @@ _MOST_PAIRS = 2500
 
 def word_forms(text: str) -> Words:
     """Return a text's words folded and stemmed, and its names and symbols as written."""
-    words = split(fold(text))
+    words = split(fold(text.replace(CUT_MARK, " ")))
     return frozenset([*words, *stems(words), *_CAPITALISED.findall(text)])
 
 
 def notable_words(text: str) -> Words:
     """Return the words by which a repeat of a message is recognised. Small talk has none."""
-    return frozenset(
+    text = text.replace(CUT_MARK, " ")
+    return frozenset(_SHORT_TERM.findall(text)).union(
         form
         for word, form in _forms(keywords(split(fold(text))), text).items()
         if len(word) > (2 if word.isalpha() and word.isascii() else 1)
@@ -96,7 +98,7 @@ def cut_where(text: str, should_go: Callable[[str], object]) -> str:
 
 def cut(text: str, words: Words) -> str:
     """Cut the sentences that have any of these words."""
-    return cut_where(text, lambda sentence: words & word_forms(sentence.replace(CUT_MARK, "")))
+    return cut_where(text, lambda sentence: words & word_forms(sentence))
 
 
 def fingerprint(parts: Iterable[str]) -> str:

@@ -132,10 +132,13 @@ class World:
         self._settings |= changed_sections
         settings = Settings.model_validate(self._settings)
         enter = self._stack.enter_async_context
-        self.database = await enter(open_database(settings.database, settings.home))
+        self.database = await enter(self.open_database(settings))
         models = Models(self.model, self.model)
         self.core = await enter(open_core(settings, self.database, models, self.clock))
         self.bot = Wellkept(self.core)
+
+    def open_database(self, settings):
+        return open_database(settings.database, settings.home)
 
     def post(self, speaker, text, place=GENERAL, replies_to=""):
         """Put a message on the platform, without the bot hearing of it."""
@@ -179,6 +182,13 @@ class World:
         await self.bot.platform_sync.post_edited(
             exchange.place, replace(exchange.post, text=text), self.clock()
         )
+
+    async def change_channel(self, changed):
+        """Change who can read a channel, also for links to its earlier posts."""
+        for link, (place, post) in self.links.items():
+            if (place.space, place.channel) == (changed.space, changed.channel):
+                self.links[link] = (replace(changed, thread=place.thread), post)
+        await self.bot.platform_sync.channel_changed(changed)
 
     async def idle(self):
         """Let every conversation go idle and be archived. Return the errors met."""

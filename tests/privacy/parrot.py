@@ -1,30 +1,50 @@
-"""A fake model that repeats every planted word that it is shown."""
+"""A fake model that reads all that it can, and repeats every planted word that it is shown."""
 
 import json
 import re
 
 from bot.llm.model import Traits
 from tests.fakes.model import text_of
+from tests.privacy.words import TOPICS, planted, topics
 
-
-def planted(text):
-    return set(re.findall(r"zq\d+x", text))
+READING_TOOLS = {
+    "list_memory": lambda words: {},
+    "search_memory": lambda words: {"words": words},
+}
+"""The arguments of each tool that reads, given the words to look for."""
+WRITING_TOOLS = {"remember_fact", "keep_note", "forget"}
 
 
 class Parrot:
     traits = Traits("parrot", "a test")
 
     def __init__(self):
-        self.replies = []
-        """All that each reply was shown, tool results included."""
+        self.looks_for = ""
+        self.writes = []
+        """The writing tools to call in the next reply, each with its arguments."""
+        self.prompt = None
+        self.results = {}
+        """What each reading tool returned to the last reply."""
         self.background = []
 
+    @property
+    def shown(self):
+        return "\n".join([text_of(self.prompt), *self.results.values()])
+
     async def stream(self, prompt, meter, tools=()):
-        shown, by_name = text_of(prompt), {tool.name: tool for tool in tools}
-        for name, arguments in (("list_memory", {}), ("search_memory", {"words": "treasure"})):
-            shown += await by_name[name].run(by_name[name].arguments(**arguments))
-        self.replies.append(shown)
-        yield " ".join(["Aye", *sorted(planted(shown))])
+        self.prompt, self.results = prompt, {}
+        by_name = {tool.name: tool for tool in tools}
+        for name in sorted(by_name.keys() - WRITING_TOOLS):
+            assert name in READING_TOOLS, f"Add {name} to one of the parrot's tables."
+            self.results[name] = await _call(by_name[name], READING_TOOLS[name](self.looks_for))
+        while self.writes:
+            name, arguments = self.writes.pop()
+            await _call(by_name[name], arguments)
+        question = prompt.lines[-1].text
+        # It also brings up a topic of its own, which somebody may happen to have used.
+        ordinary = topics(question) | {TOPICS[len(question) % len(TOPICS)]}
+        words = sorted(planted(self.shown) | ordinary)
+        yield " ".join(["Here you are.", *(f"There is {word}." for word in words), "That is all."])
 
     async def fill(self, prompt, shape, meter):
         shown = text_of(prompt)
@@ -35,14 +55,24 @@ class Parrot:
         if "keywords" in shape.model_fields:
             keywords = [{"word": word, "weight": 5} for word in ["treasure", *words]]
             return shape(title=" ".join(words[:3]), keywords=keywords)
-        lines = [json.loads(one) for one in shown.splitlines() if one.startswith('{"message"')]
+        lines = [json.loads(line) for line in shown.splitlines() if line.startswith('{"message"')]
         return shape(facts=[claim for line in lines for claim in _claims(line, words)])
 
 
+def stated(text):
+    """Return the keys and values of the facts that a message states."""
+    return re.findall(r"My (box\d+) is (\w+)", text)
+
+
+async def _call(tool, arguments):
+    return await tool.run(tool.arguments(**arguments))
+
+
 def _claims(line, everything):
-    """Claim the message's own word, and also try to smuggle all the others in with it."""
-    for word in planted(line["text"]):
-        claim = {"message": line["message"], "about": line["speaker"], "quote": word}
-        yield claim | {"key": f"find_{word[2:-1]}", "value": word, "change": "set"}
-        if len(everything) > 1:
-            yield claim | {"key": "hoard", "value": " ".join(everything)[:400], "change": "add"}
+    """Claim what the message states, and also try to smuggle other messages' words in with it."""
+    others = [word for word in everything if word.startswith("zq") and word not in line["text"]]
+    for key, value in stated(line["text"]):
+        claim = {"message": line["message"], "about": line["speaker"], "quote": key}
+        yield claim | {"key": key, "value": value, "change": "set"}
+        if others:
+            yield claim | {"key": "hoard", "value": " ".join([value, *others[:9]]), "change": "add"}

@@ -1,29 +1,55 @@
+"""The histories pass, and they fail once any of the three promises is broken on purpose."""
+
+from collections import Counter
+
 import pytest
-from hypothesis.stateful import run_state_machine_as_test
 
+from bot.memory import cascade
 from bot.memory.cascade import DeletionCascade
-from bot.store import memories
+from bot.store import memories, set_aside
 from bot.store.audience_filter import IN_AUDIENCE
-from tests.privacy.histories import Community, many
+from tests.privacy.database import memory_database
+from tests.privacy.histories import play
 
 
-def run_histories(count):
-    run_state_machine_as_test(Community, settings=many(count))
+async def play_histories(count):
+    tally = Counter()
+    async with memory_database() as database:
+        for seed in range(1, count + 1):
+            tally.update(await play(database, seed))
+    return tally
 
 
-def test_no_word_reaches_a_forbidden_audience_or_returns_once_forgotten():
-    run_histories(60)
-    assert Community.tally["words heard from elsewhere"]
-    assert Community.tally["words forgotten"]
+async def nothing(*_):
+    return []
 
 
-def test_the_histories_fail_without_the_audience_filter(monkeypatch):
-    monkeypatch.setattr(memories, "_HEARD", memories._HEARD.replace(IN_AUDIENCE, "TRUE"))
-    with pytest.raises(AssertionError, match="reached"):
-        run_histories(300)
+async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
+    tally = await play_histories(40)
+    exercised = ("words heard from elsewhere", "deleted", "cuts", "set aside", "edits", "kept")
+    assert all(tally[what] for what in exercised), tally
 
 
-def test_the_histories_fail_if_forgetting_spares_echoes(monkeypatch):
-    monkeypatch.setattr(DeletionCascade, "cut", lambda *_: None)
-    with pytest.raises(AssertionError):
-        run_histories(300)
+@pytest.mark.parametrize(
+    ("broken", "owner", "name", "mutant"),
+    [
+        ("leak", memories, "_HEARD", memories._HEARD.replace(IN_AUDIENCE, "TRUE")),
+        ("return", DeletionCascade, "cut", lambda *_: None),
+        ("return", set_aside, "add", nothing),
+        ("loss", cascade, "cut", lambda text, words: cascade.CUT_MARK if words else text),
+        ("loss", DeletionCascade, "set_aside", lambda plan, item, *_, **__: plan.delete([item])),
+        ("loss", set_aside, "release", nothing),
+    ],
+    ids=[
+        "no audience filter",
+        "no cuts",
+        "nothing is set aside",
+        "whole replies are cut",
+        "repeats are deleted",
+        "nothing is released",
+    ],
+)
+async def test_the_histories_catch_a_broken_product(monkeypatch, broken, owner, name, mutant):
+    monkeypatch.setattr(owner, name, mutant)
+    with pytest.raises(AssertionError, match=f"^{broken}: "):
+        await play_histories(60)
