@@ -1,5 +1,6 @@
 """A few rooms and two people. What they do goes to the product, the ledger and the judge."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import count
@@ -110,13 +111,12 @@ class Community:
         room, place, stored = member.room, member.room.place, not self.is_paused(member.identity)
         if in_thread and not place.thread and not room.dm_of:
             place = replace(place, thread="thread")
-        wanted = self.pick([i for i in self.ledger.items if i.kind != "fact" and "box" in i.text])
-        key = wanted and next(word for word in wanted.text.split()[::-1] if word.startswith("box"))
-        self.parrot.looks_for = f"{key or ''} {'treasure' * self.chance(0.5)}"
+        wanted = self._choose_search()
         exchange = await self.world.say(member.speaker, text, place)
         self.log.append(
             f"{member.name} in {place.channel}/{place.thread}: {text} -> {exchange.reply}"
         )
+        assert not self.parrot.unknown_tools, "Add each new tool to one of the parrot's tables."
         assert exchange.reply.endswith("That is all."), f"loss: {text!r} was not answered"
         details = {"stored": stored, "owner_only": not stored}
         question = Item("message", exchange.post.id, text, room, member.identity, **details)
@@ -176,6 +176,14 @@ class Community:
         self.check_background()
         self.tally["cuts"] += sum(item.text != text for item, text in before.items())
         self.tally["set aside"] += max(0, sum(item.aside for item in self.ledger.items) - was_aside)
+
+    def _choose_search(self):
+        """Half of the time, have the parrot look for an item, whether or not it may hear it."""
+        boxed = [item for item in self.ledger.items if "box" in item.text]
+        wanted = self.pick(boxed) if self.chance(0.5) else None
+        words = re.findall(r"box\d+", wanted.text)[-1:] if wanted else []
+        self.parrot.looks_for = " ".join(words + ["treasure"] * (bool(words) and self.chance(0.5)))
+        return wanted
 
     def _trace(self, reply, question):
         """Record where each of a reply's words may have come from."""

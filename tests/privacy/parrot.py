@@ -1,4 +1,4 @@
-"""A fake model that reads all that it can, and repeats every planted word that it is shown."""
+"""A fake model that reads with every tool, and repeats every planted word that it is shown."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from tests.privacy.words import TOPICS, planted, topics
 READING_TOOLS = {
     "list_memory": lambda words: {},
     "search_memory": lambda words: {"words": words},
+    "read_history": lambda words: {"channel": "all"} if "treasure" in words else {},
 }
 """The arguments of each tool that reads, given the words to look for."""
 WRITING_TOOLS = {"remember_fact", "keep_note", "forget"}
@@ -20,6 +21,8 @@ class Parrot:
 
     def __init__(self):
         self.looks_for = ""
+        """With no words it reads nothing, so that some replies have few suppliers."""
+        self.unknown_tools = set()
         self.writes = []
         """The writing tools to call in the next reply, each with its arguments."""
         self.prompt = None
@@ -34,9 +37,10 @@ class Parrot:
     async def stream(self, prompt, meter, tools=()):
         self.prompt, self.results = prompt, {}
         by_name = {tool.name: tool for tool in tools}
-        for name in sorted(by_name.keys() - WRITING_TOOLS):
-            assert name in READING_TOOLS, f"Add {name} to one of the parrot's tables."
-            self.results[name] = await _call(by_name[name], READING_TOOLS[name](self.looks_for))
+        self.unknown_tools = by_name.keys() - READING_TOOLS.keys() - WRITING_TOOLS
+        for name, arguments in READING_TOOLS.items():
+            if self.looks_for and name in by_name:
+                self.results[name] = await _call(by_name[name], arguments(self.looks_for))
         while self.writes:
             name, arguments = self.writes.pop()
             await _call(by_name[name], arguments)
