@@ -8,7 +8,7 @@ def admits(access: AccessSettings, place: Place, speaker: Speaker) -> bool:
     """Return whether the speaker is allowed here. Projects and the API use logins instead."""
     if not place.space.platform.has_dms:
         return True
-    return _admits_place(access, place) and _admits_speaker(access, speaker)
+    return admits_place(access, place) and _admits_speaker(access, speaker)
 
 
 def is_admin(access: AccessSettings, speaker: Speaker) -> bool:
@@ -39,7 +39,7 @@ def edits_chips(access: AccessSettings, speaker: Speaker) -> bool:
     return is_admin(access, speaker) or _is_listed(access.chip_editors, speaker)
 
 
-def _admits_place(access: AccessSettings, place: Place) -> bool:
+def admits_place(access: AccessSettings, place: Place) -> bool:
     in_space = place.is_spaceless or access.spaces.admits([place.space.key])
     if place.visibility is Visibility.DM:
         return access.dms and in_space

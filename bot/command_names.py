@@ -12,6 +12,12 @@ from bot.config.behaviour import CommandSettings
 _ROOT = re.compile(rf"(^|(?<!\\)`)/({'|'.join(CommandSettings.model_fields)})\b")
 
 
+def is_command(line: str, roots: CommandSettings) -> bool:
+    """Return whether a line starts with a root, by its configured or its default name."""
+    found = re.match(r"\s*/([\w-]+)(?:\s|\Z)", line[:100])
+    return found is not None and any(found[1].lower() in names for names in roots)
+
+
 def with_roots(text: str, roots: CommandSettings) -> str:
     return _ROOT.sub(lambda found: f"{found[1]}/{getattr(roots, found[2])}", text)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import datetime
 
 from bot.chat.handler import MessageHandler
 from bot.chat.intake import Intake
@@ -16,10 +17,13 @@ from bot.jobs.periodic import PeriodicTask
 from bot.jobs.worker import Worker
 from bot.llm.model import Models
 from bot.memory.archiving import Archiver
+from bot.operations.history_reader import HistoryReader
+from bot.operations.learning_pages import LearningPages
 from bot.operations.registry import Operations
 from bot.services import Services
 from bot.store import jobs
 from bot.store.database import Database
+from bot.store.history_reads import Purpose
 
 
 class Core(Services):
@@ -52,6 +56,7 @@ class Core(Services):
         self.handler = MessageHandler(
             database, self.directory, intake, threads, limiter, self.turns
         )
+        self._history_reader = HistoryReader(self, {Purpose.LEARN: LearningPages(self)})
 
     def _worker(self) -> Worker:
         archiver = Archiver(
@@ -61,6 +66,7 @@ class Core(Services):
             jobs.ARCHIVE: archiver.archive,
             jobs.LABEL: self.notes.label,
             jobs.LEAVE: self.platform_sync.leave,
+            jobs.READ_HISTORY: self._read_history,
         }
         tasks = [
             PeriodicTask("expiring cached data", 30, self._expire),
@@ -70,6 +76,9 @@ class Core(Services):
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
         return Worker(self.database, self.clock, handlers, tasks)
+
+    async def _read_history(self, job: jobs.Job) -> datetime | None:
+        return await self._history_reader.run(job)
 
     async def _expire(self) -> None:
         self.ephemeral.expire()

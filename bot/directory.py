@@ -8,7 +8,7 @@ from bot.config.settings import Settings
 from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.events import Place, Speaker, Visibility
 from bot.records import Channel, Ending, Mode, Person, Space
-from bot.store import conversations, members, people, places
+from bot.store import channel_history, conversations, members, people, places
 from bot.store.database import Database, Session
 from bot.store.members import Standing
 
@@ -33,6 +33,12 @@ class Directory:
             space = await places.record_space(session, place.space, place.space_name)
             channel = await self._record_channel(session, space, place)
             return ChannelContext(place, space, await _inherited(session, channel), self.settings)
+
+    async def listed_scene(self, place: Place) -> ChannelContext:
+        """Like `scene`, for a place from a list, which is too vague to update a known channel."""
+        async with self.database.read(brief=True) as session:
+            known = await places.channel_in(session, place.space, place.channel)
+        return ChannelContext(place, *known, self.settings) if known else await self.scene(place)
 
     async def visit(self, scene: ChannelContext, speaker: Speaker) -> SpeakerContext:
         """Record a person who is using the bot. Never called for bystanders."""
@@ -79,6 +85,8 @@ class Directory:
         async with self.database.write() as session:
             before = await places.channel(session, changed.id)
             await places.configure_channel(session, changed)
+            if before:
+                await channel_history.record_change(session, before, changed, self.clock())
             if before and (before.mode is Mode.STORY) != (changed.mode is Mode.STORY):
                 await self._end_conversations(session, changed.id)
 
@@ -98,6 +106,7 @@ class Directory:
         parent_id = await _parent_id(session, space, place)
         channel = await places.record_channel(session, space.id, place, parent_id, None)
         if before and before.visibility is not channel.visibility:
+            await channel_history.record_change(session, before, channel, self.clock())
             # A conversation must have a single reach, which its summary inherits.
             await self._end_conversations(session, channel.id)
         return channel

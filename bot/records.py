@@ -100,6 +100,10 @@ class Channel:
     unconfirmed: bool = False
     """Only an export file has described it, so its visibility is a guess."""
 
+    @property
+    def stores_all(self) -> bool:
+        return self.mode.keeps_all and not self.unannounced
+
 
 @dataclass(frozen=True, slots=True)
 class Person:

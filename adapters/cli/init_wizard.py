@@ -63,6 +63,7 @@ async def set_up(sources: Sources) -> None:
     for sentence in save_answers(wizard.answers, sources, config):
         _say(sentence)
     _say("Start the bot with `wellkept run`. `wellkept doctor` checks everything again.")
+    _say("To have it read your team's past messages, type `/wellkept learn` in Slack or Discord.")
 
 
 class InitWizard:

@@ -2,7 +2,7 @@
 
 from adapters.slack.api import Api, open_api
 from adapters.slack.auth import sign_in, signing_secret, socket_url
-from adapters.slack.permissions import HELPFUL_SCOPES, NEEDED_SCOPES
+from adapters.slack.permissions import HELPFUL_SCOPES, JOIN_SCOPE, NEEDED_SCOPES
 from bot.config.settings import Settings
 from bot.errors import WellkeptError
 from bot.status import Finding
@@ -34,6 +34,9 @@ def _scopes(granted: frozenset[str] | None) -> Finding:
     helpful = [f"{s} (for {use})" for s, use in HELPFUL_SCOPES.items() if s not in granted]
     if missing := ", ".join(needed + helpful):
         return Finding(_SCOPES, False, f"The app lacks {missing}. {_REINSTALL}", not needed)
+    if JOIN_SCOPE not in granted:
+        lacks = f"Without {JOIN_SCOPE}, the bot learns only the channels that it is invited to."
+        return Finding(_SCOPES, True, f"All that it needs. {lacks}")
     return Finding(_SCOPES, True, "All granted")
 
 

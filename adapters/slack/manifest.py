@@ -2,7 +2,7 @@
 
 import re
 
-from adapters.slack.permissions import EVENTS, HELPFUL_SCOPES, NEEDED_SCOPES
+from adapters.slack.permissions import EVENTS, HELPFUL_SCOPES, JOIN_SCOPE, NEEDED_SCOPES
 from bot.commands.registry import COMMANDS, ROOTS
 from bot.config.settings import Settings
 from bot.errors import InputError
@@ -47,7 +47,7 @@ def manifest(settings: Settings) -> dict[str, object]:
             ],
             "slash_commands": [_slash_command(root, settings) | address("url") for root in ROOTS],
         },
-        "oauth_config": {"scopes": {"bot": sorted([*NEEDED_SCOPES, *HELPFUL_SCOPES])}},
+        "oauth_config": {"scopes": {"bot": sorted([*NEEDED_SCOPES, *HELPFUL_SCOPES, JOIN_SCOPE])}},
         "settings": {
             "event_subscriptions": {"bot_events": sorted(EVENTS), **address("request_url")},
             "interactivity": {

@@ -11,6 +11,7 @@ NEEDED_SCOPES = (
     *(f"{kind}:{right}" for kind in _KINDS for right in ("history", "read")),
 )
 JOIN_SCOPE = "channels:join"
+"""Optional: without it, learning reads only the channels that the bot was invited to."""
 HELPFUL_SCOPES = {
     "app_mentions:read": "answering the mention that invites the bot to a channel",
     "im:write": "exports, and the buttons of the Home tab",

@@ -7,7 +7,7 @@ from functools import partial
 
 from bot.access import admits
 from bot.answers import Answer, Field, Form
-from bot.command_names import renamed
+from bot.command_names import is_command, renamed
 from bot.commands.declaration import Command, Permission, ValueType
 from bot.commands.parsing import read_arguments, typed_values
 from bot.commands.registry import COMMANDS
@@ -39,8 +39,7 @@ class Commands:
         return name
 
     def is_command(self, line: str) -> bool:
-        found = _LINE.match(line[:100])
-        return found is not None and found[1].lower() in self._roots
+        return is_command(line, self._core.settings.commands)
 
     def file_named(self, line: str) -> str | None:
         """Return the path that a typed line gives for a file, for an adapter that can open it."""

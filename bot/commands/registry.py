@@ -1,7 +1,7 @@
 """Every command in help order, and `/wellkept help` itself."""
 
 from bot.answers import Answer
-from bot.commands import admin, general, persona, remember
+from bot.commands import admin, general, learn, persona, remember
 from bot.commands.chips import books, editing, inspecting
 from bot.commands.declaration import Command, Permission, command
 from bot.commands.memory import edit, forget, preferences, show
@@ -41,4 +41,5 @@ COMMANDS: tuple[Command, ...] = (
     *general.COMMANDS,
     persona.persona,
     *admin.COMMANDS,
+    learn.learn,
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from bot.access import is_admin
 from bot.clock import zone_setting
 from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError
@@ -63,7 +64,15 @@ async def first_notice(database: Database, models: Models, visit: SpeakerContext
         return ""
     async with database.write() as session:
         first = await people.mark_informed(session, visit.person.id)
-    return privacy_notice(visit.scene, models) if first else ""
+    return privacy_notice(visit.scene, models) + _learning_hint(visit) if first else ""
+
+
+def _learning_hint(visit: SpeakerContext) -> str:
+    scene = visit.scene
+    has_channels = scene.space.platform.has_dms and not scene.place.is_spaceless
+    if not (has_channels and is_admin(scene.settings.access, visit.speaker)):
+        return ""
+    return "\n\nAs an admin, you can have me read your channels' past messages: `/wellkept learn`."
 
 
 async def notice_undelivered(database: Database, visit: SpeakerContext) -> None:

@@ -8,6 +8,7 @@ from bot.operations.api_space import open_api_space
 from bot.operations.chips import ChipOperations
 from bot.operations.forget import Forget
 from bot.operations.host import Host
+from bot.operations.learning import Learning
 from bot.operations.memories import Memories
 from bot.operations.moderation import Moderation
 from bot.operations.people import People
@@ -33,6 +34,7 @@ class Operations:
         self.chips = ChipOperations(core)
         self.personas = core.personas
         self.spaces = Spaces(core)
+        self.learning = Learning(core)
         self.projects = Projects(core)
         self.project_memory = partial(ProjectMemory, core)
         self.import_notebook = partial(import_notebook, core)

@@ -120,6 +120,16 @@ async def append_all(
     await session.each(_LINK_ANSWERS, (change for change in grown if change["replies"]))
 
 
+async def allow_summaries(session: Session, channel_id: int, since: datetime) -> list[int]:
+    """Mark a channel's unsummarised history for summaries but not facts, and return its ids."""
+    sql = """
+        UPDATE conversations SET archiving = 'due', draws_facts = FALSE
+        WHERE channel_id = :channel AND from_history AND archiving = 'never' AND started_at >= :since
+        RETURNING id
+    """
+    return [row[0] for row in await session.rows(sql, channel=channel_id, since=since)]
+
+
 async def asker_of(session: Session, reply: Message) -> int | None:
     """Return the person who wrote the last message that a reply answered."""
     sql = """

@@ -9,6 +9,7 @@ from bot.store.database import Row, Session, from_timestamp
 ARCHIVE = "archive"
 LABEL = "label"
 LEAVE = "leave"
+READ_HISTORY = "history"
 
 LOW_PRIORITY = -1
 """For work on history. It runs only when no ordinary job is due."""
@@ -21,7 +22,7 @@ class Job:
     id: int
     kind: str
     subject: int
-    """The conversation to archive, the note to label, or the space that was left."""
+    """The conversation to archive, the note to label, or the space that was left or is read."""
     run_at: datetime
     claim: int
     failures: int
@@ -83,6 +84,12 @@ async def reschedule(session: Session, job: Job) -> None:
         WHERE id = :id AND claim = :claim
     """
     await session.rows(sql, **asdict(job))
+
+
+async def is_claimed(session: Session, job: Job) -> bool:
+    """Return whether this claim on a job is still the latest."""
+    sql = "SELECT 1 FROM jobs WHERE id = :id AND claim = :claim"
+    return bool(await session.rows(sql, id=job.id, claim=job.claim))
 
 
 async def finish(session: Session, job: Job) -> bool:

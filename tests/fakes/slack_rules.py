@@ -31,6 +31,7 @@ SCOPE_FOR = {
     "reactions.": "reactions:write",
     "files.info": "files:read",
     "files.": "files:write",
+    "conversations.join": "channels:join",
     "conversations.open": "im:write",
 }
 SCOPES = {

@@ -1,0 +1,58 @@
+"""Stores messages that were read from a platform, under the rules that live messages follow."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from bot.access import admits
+from bot.command_names import is_command
+from bot.context import ChannelContext
+from bot.events import HistoryPage, Incoming
+from bot.operations.history import Archiving, HistoryPost, Origin, store_history
+from bot.sanitize import with_file_names
+from bot.store import channel_history, edit_times
+from bot.store.database import Session
+
+
+def admitted(scene: ChannelContext, page: HistoryPage) -> list[Incoming]:
+    """Leave out commands, people and bots without access, and the bot's own messages.
+
+    Its own may repeat what was since forgotten, with no link left by which to forget them.
+    """
+    settings = scene.settings
+    return [
+        message
+        for message in page.messages
+        if admits(settings.access, message.place, message.post.author)
+        and not is_command(message.post.text, settings.commands)
+    ]
+
+
+async def store_messages(
+    session: Session,
+    scene: ChannelContext,
+    messages: Iterable[Incoming],
+    page: HistoryPage,
+    now: datetime,
+    origin: Origin,
+) -> int:
+    """Store some of a page's messages, and return how many were new."""
+    known = await channel_history.get(session, scene.channel.id)
+    archiving = Archiving.NONE if origin is Origin.PAST else Archiving.FULL
+    posts = [_history_post(message) for message in messages]
+    narrower = [item for item in posts if item.post.sent_at < known.past_until]
+    others = [item for item in posts if item.post.sent_at >= known.past_until]
+    added: set[str] = set()
+    for batch, reach in ((narrower, known.past_reach), (others, None)):
+        if batch:
+            stored = await store_history(
+                session, scene, batch, now, origin=origin, archiving=archiving, reach=reach
+            )
+            added.update(post.id for post in stored.added)
+    edited = {post: at for post, at in page.edited_at.items() if post in added}
+    await edit_times.record(session, scene.channel.id, edited)
+    return len(added)
+
+
+def _history_post(message: Incoming) -> HistoryPost:
+    post = with_file_names(message.post, [file.name for file in message.attachments])
+    return HistoryPost(post, message.place.thread)

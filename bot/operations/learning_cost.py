@@ -1,0 +1,57 @@
+"""Estimates the cost of summarising a period, from the newest page of a few channels."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.events import HistoryPage, HistorySource, Period, Place, UnreadableError
+from bot.llm.model import Usage
+from bot.llm.prices import cost, price_of
+from bot.services import Services
+from bot.store.channel_history import BEGINNING
+
+CHANNELS_SAMPLED = 5
+TOKENS_IN_A_MESSAGE = 65
+"""About 120 characters and a name, and an eighth of a conversation's instructions."""
+TOKENS_OUT_A_MESSAGE = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A rough cost of summaries."""
+
+    messages: int | None
+    """None if there is no telling how many there are."""
+    dollars_a_thousand: float | None
+    """For a thousand messages. None if the model has no price."""
+
+
+async def estimate(
+    core: Services, source: HistorySource, places: Sequence[Place], period: Period
+) -> Estimate:
+    counts: list[float | None] = []
+    for place in places[:: max(len(places) // CHANNELS_SAMPLED, 1)][:CHANNELS_SAMPLED]:
+        with suppress(UnreadableError):  # It has yet to be joined.
+            counts.append(_extrapolated(await source.page(place, period), period))
+    known = [count for count in counts if count is not None]
+    is_known = counts and len(known) == len(counts)
+    return Estimate(round(sum(known) / len(known) * len(places)) if is_known else None, _rate(core))
+
+
+def _extrapolated(page: HistoryPage, period: Period) -> float | None:
+    count = len(page.messages) + sum(page.threads.values())
+    if not page.covers or page.covers.start <= period.start:
+        return count
+    if period.start == BEGINNING:
+        return None
+    return count * ((period.end - period.start) / (page.covers.end - page.covers.start))
+
+
+def _rate(core: Services) -> float | None:
+    traits = core.models.background.traits
+    if traits.small:  # It takes excerpts, with no request.
+        return 0
+    if price_of(traits.name, core.settings.models) is None:
+        return None
+    usage = Usage(traits.name, 1000 * TOKENS_IN_A_MESSAGE, 1000 * TOKENS_OUT_A_MESSAGE)
+    return cost(usage, core.settings.models)
