@@ -212,8 +212,11 @@ class HistorySource(Protocol):
     def serves(self, space: SpaceKey) -> bool:
         """Return whether this connection reaches a space."""
 
-    async def own_channels(self, space: SpaceKey) -> Sequence[Place]:
-        """List the channels that the bot reads now. Only `place` says exactly who else can."""
+    async def own_channels(self, space: SpaceKey, active_since: datetime) -> Sequence[Place]:
+        """List the channels that the bot reads, but perhaps not those silent since a time.
+
+        Only `place` says exactly who can read a listed channel.
+        """
 
     async def public_channels(self, space: SpaceKey) -> Sequence[Place]:
         """List the public channels that the bot reads or can join."""

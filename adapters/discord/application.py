@@ -24,7 +24,8 @@ NO_CONTENT = Finding(
     ok=False,
     detail="Message Content is off, so the bot reads only DMs and messages that mention it: other "
     "messages trigger no chips, threads are not followed or read, and channels cannot be set to "
-    f"listen or to answer everything. Turn it on under Bot at {PORTAL}, then restart.",
+    "listen or to answer everything, or be learned. "
+    f"Turn it on under Bot at {PORTAL}, then restart.",
     advisory=True,
 )
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager
 from typing import Any, cast
 
 import discord
@@ -11,6 +11,7 @@ from discord.abc import GuildChannel
 
 from adapters.delivery.pacing import Throttle
 from adapters.discord.errors import REQUEST_ERRORS, explain
+from adapters.discord.history_source import DiscordHistorySource
 from adapters.discord.interactions import Invocation
 from adapters.discord.parts import ClientParts
 from adapters.discord.places import Places, space_of
@@ -41,10 +42,13 @@ class Client(discord.AutoShardedClient):
         self._sync = wellkept.platform_sync
         self._places = Places(self, wellkept)
         self._parts = ClientParts(self, self._places, Throttle(settings.edit_seconds))
+        self._registration = ExitStack()
         self._handler_tasks: set[asyncio.Task[Any]] = set()
 
     async def setup_hook(self) -> None:
         """Register the commands. Of several processes, the one with shard 0 does it."""
+        source = DiscordHistorySource(self._parts)
+        self._registration.enter_context(self._wellkept.history_sources.registered(source))
         if self.shard_ids and 0 not in self.shard_ids:
             return
         tree = cast("Any", command_tree(self._wellkept.settings.commands))
@@ -59,6 +63,7 @@ class Client(discord.AutoShardedClient):
 
     async def close(self) -> None:
         """Disconnect, and cancel every handler that could still use the database."""
+        self._registration.close()
         await self._cancel_handlers()
         await super().close()
         await self._cancel_handlers()  # For events that came while it was closing.

@@ -34,7 +34,7 @@ class DiscordReader:
 
     async def recent(self, limit: int) -> Sequence[Post]:
         """Return the last messages here, oldest first."""
-        if not _has_rights(self.person, self.channel):
+        if not has_rights(self.person, self.channel):
             raise DeliveryError("You need Read Message History here for that: ask an admin.")
         with as_delivery_error():
             return self._posts(await self._history(limit))
@@ -42,7 +42,7 @@ class DiscordReader:
     async def earlier(self, message: discord.Message, limit: int) -> Sequence[Post]:
         """Return a message's thread so far, or else the replies that led to it."""
         found: list[discord.Message] = []
-        if limit and _has_rights(self.person, self.channel):
+        if limit and has_rights(self.person, self.channel):
             if isinstance(self.channel, discord.Thread):
                 with suppress(*REQUEST_ERRORS):
                     found = await self._history(limit)
@@ -70,7 +70,7 @@ class DiscordReader:
 
     async def _by_id(self, key: int) -> discord.Message | None:
         picked = self.parts.targets.peek((self.person.id, key))
-        if not picked and not _has_rights(self.person, self.channel):
+        if not picked and not has_rights(self.person, self.channel):
             return None
         try:
             fetched = await self.channel.fetch_message(key)
@@ -91,9 +91,9 @@ class DiscordReader:
         channel = guild.get_channel_or_thread(channel_id)
         with suppress(discord.InvalidData):  # The link pairs the server with another's channel.
             channel = channel or await guild.fetch_channel(channel_id)
-        if not isinstance(channel, Messageable) or not _has_rights(member, channel):
+        if not isinstance(channel, Messageable) or not has_rights(member, channel):
             return None
-        return channel if channel == self.channel or await _may_enter(member, channel) else None
+        return channel if channel == self.channel or await may_enter(member, channel) else None
 
     async def _history(self, limit: int) -> list[discord.Message]:
         newest_first = self.channel.history(limit=limit, before=self.before)
@@ -106,7 +106,7 @@ class DiscordReader:
         return [post for message in found if (post := post_of(message, self.parts.client)).text]
 
 
-def _has_rights(person: discord.User | discord.Member, channel: object) -> bool:
+def has_rights(person: discord.User | discord.Member, channel: object) -> bool:
     if not isinstance(channel, GuildChannel | discord.Thread):
         return isinstance(channel, discord.DMChannel)
     home = channel.parent if isinstance(channel, discord.Thread) else channel
@@ -116,7 +116,7 @@ def _has_rights(person: discord.User | discord.Member, channel: object) -> bool:
     return all(getattr(granted, right) for right in rights_to_read(home))
 
 
-async def _may_enter(member: discord.Member, channel: Messageable) -> bool:
+async def may_enter(member: discord.Member, channel: object) -> bool:
     thread = channel if isinstance(channel, discord.Thread) else None
     if getattr(thread.parent if thread else channel, "nsfw", False):
         return False  # Bots are not told anybody's age.

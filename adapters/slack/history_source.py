@@ -43,7 +43,7 @@ class SlackHistorySource:
     def serves(self, space: SpaceKey) -> bool:
         return space == self._workspace.me.space
 
-    async def own_channels(self, space: SpaceKey) -> Sequence[Place]:
+    async def own_channels(self, space: SpaceKey, active_since: datetime) -> Sequence[Place]:
         return await self._listed("users.conversations", "public_channel,private_channel,mpim,im")
 
     async def public_channels(self, space: SpaceKey) -> Sequence[Place]:

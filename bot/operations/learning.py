@@ -163,7 +163,7 @@ def _can_resume(read: HistoryRead, plan: Plan, mode_since: datetime) -> bool:
     """An unfinished pass goes on from where it was, if it was asked to do the same."""
     difference = (read.end_at - read.start_at) - (plan.period.end - plan.period.start)
     same_days = read.start_at == plan.period.start or abs(difference) < timedelta(hours=12)
-    unfinished = read.state is not State.DONE and mode_since <= read.end_at
+    unfinished = read.announced and read.state is not State.DONE and mode_since <= read.end_at
     return unfinished and same_days and read.summarise == plan.summarise
 
 

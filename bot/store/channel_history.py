@@ -69,12 +69,12 @@ async def record_learned(session: Session, channel_id: int, start: datetime) -> 
     """Move `stored_since` back, but only to a stored message: the platform may hide older ones."""
     await _ensure(session, channel_id)
     sql = "SELECT MIN(sent_at) FROM messages WHERE channel_id = :channel AND sent_at >= :start"
-    ((oldest,),) = await session.rows(sql, channel=channel_id, start=start)
+    (row,) = await session.rows(sql, channel=channel_id, start=start)
     sql = """
         UPDATE channel_history SET stored_since = :oldest
         WHERE channel_id = :channel AND (stored_since IS NULL OR stored_since > :oldest)
     """
-    await session.rows(sql, channel=channel_id, oldest=oldest)
+    await session.rows(sql, channel=channel_id, oldest=row[0])
 
 
 async def record_answered(session: Session, channel_id: int, until: datetime) -> None:

@@ -124,8 +124,8 @@ async def allow_summaries(session: Session, channel_id: int, since: datetime) ->
     """Mark a channel's unsummarised history for summaries but not facts, and return its ids."""
     sql = """
         UPDATE conversations SET archiving = 'due', draws_facts = FALSE
-        WHERE channel_id = :channel AND from_history AND archiving = 'never' AND started_at >= :since
-        RETURNING id
+        WHERE channel_id = :channel AND from_history AND archiving = 'never'
+        AND started_at >= :since RETURNING id
     """
     return [row[0] for row in await session.rows(sql, channel=channel_id, since=since)]
 

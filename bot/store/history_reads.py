@@ -160,8 +160,8 @@ async def next_thread(session: Session, read: HistoryRead) -> str:
     sql = "DELETE FROM history_threads WHERE read_id = :read AND thread = :thread"
     await session.rows(sql, read=read.id, thread=read.thread)
     sql = "SELECT MAX(thread) FROM history_threads WHERE read_id = :read"
-    ((thread,),) = await session.rows(sql, read=read.id)
-    return str(thread or "")
+    (row,) = await session.rows(sql, read=read.id)
+    return str(row[0] or "")
 
 
 def _read(row: Row) -> HistoryRead:

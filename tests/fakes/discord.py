@@ -17,7 +17,7 @@ import json
 import re
 import time
 from collections import defaultdict, deque
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from aiohttp import web
 from discord.utils import time_snowflake
@@ -27,7 +27,8 @@ from tests.fakes.discord_gateway import Gateway
 from tests.fakes.discord_payloads import ANA, BEN, BOT, GENERAL, ME
 from tests.fakes.discord_rules import faults_in
 
-WRITES_PER_FIVE_SECONDS = 5
+CALLS_PER_FIVE_SECONDS = 5
+"""For each channel's writes, and for its pages of history."""
 
 
 def respond(body, status=200, **headers):
@@ -58,16 +59,19 @@ class FakeDiscord:
         self.gateway = Gateway(self)
         self.commands = []
         self.messages = {}
+        self.threads = {}
+        self.history_hidden = False
+        """Pages are empty and messages are refused, as without Read Message History."""
         self.answers = defaultdict(list)
         """The contents shown for each interaction, by its token."""
         self.requests = []
         self.throttled = 0
-        """How often the bot wrote too fast in a channel."""
+        """How often the bot wrote or read too fast in a channel."""
         self.violations = []
         self.changed = asyncio.Event()
         self._faults = []
         self._unanswered = {}
-        self._writes = defaultdict(lambda: deque(maxlen=WRITES_PER_FIVE_SECONDS))
+        self._calls = defaultdict(lambda: deque(maxlen=CALLS_PER_FIVE_SECONDS))
         self._last_id = 0
 
     async def __aenter__(self):
@@ -117,6 +121,22 @@ class FakeDiscord:
         await self.gateway.dispatch("MESSAGE_CREATE", self.messages[key])
         return key
 
+    def add_message(self, text, *, user=ANA, channel=GENERAL, days_ago=0, **fields):
+        """Put a message in the history, unseen by the bot, and return its id."""
+        key = self._new_id(days_ago)
+        payload = world.message(key, channel, user, text) | fields
+        self.messages[key] = {name: payload[name] for name in payload.keys() - {"member"}}
+        return key
+
+    def add_thread(self, parent=GENERAL, *, archived=True, private=False, days_ago=0):
+        """Make a thread, and return its id. The bot sees an active one when it next connects."""
+        key = self._new_id(days_ago)
+        self.threads[key] = world.thread(key, parent, archived, private)
+        return key
+
+    def edit_unheard(self, key, text):
+        self.messages[key].update(content=text, edited_timestamp=world.now())
+
     async def delete(self, key):
         gone = self.messages.pop(key)
         ids = {name: gone[name] for name in ("id", "channel_id", "guild_id") if name in gone}
@@ -152,9 +172,9 @@ class FakeDiscord:
         self.token = "another.token"
         await self.gateway.drop(4004)
 
-    def _new_id(self):
+    def _new_id(self, days_ago=0):
         self._last_id = max(self._last_id + 1, time_snowflake(datetime.now(UTC)))
-        return self._last_id
+        return self._last_id - (timedelta(days=days_ago) // timedelta(milliseconds=1) << 22)
 
     async def _serve(self, request):
         method, path, body = request.method, request.match_info["path"], await _body(request)
@@ -169,9 +189,23 @@ class FakeDiscord:
                 return fault[2]
         if faults := faults_in(method, path, body):
             return self._violation(f"{method} {path}: {faults}", 400, 50035)
-        response = await self._route(method, path.split("/")[1:], body, request.query)
+        call = method, path.split("/")[1:], body, request.query
+        response = self._look_up(*call)
+        if response is None:
+            response = await self._route(*call)
         self.changed.set()
         return response if isinstance(response, web.Response) else respond(response)
+
+    def _look_up(self, method, path, body, query):
+        match method, *path:
+            case "GET", "guilds", _, "members", key:
+                member = next((user.member for user in (ANA, BEN) if user.id == int(key)), None)
+                return respond(member) if member else refuse(404, 10007, "Unknown Member")
+            case "GET", "channels", key:
+                return self._described(int(key))
+            case _, "channels", channel, "threads", *rest:
+                return self._threads(method, int(channel), rest, body, query)
+        return None
 
     async def _route(self, method, path, body, query):
         match method, *path:
@@ -212,8 +246,9 @@ class FakeDiscord:
             case "POST", "typing":
                 return web.Response(status=204)
             case "GET", "messages":
-                older = [here[key] for key in here if key < int(query.get("before", 1 << 63))]
-                return older[::-1][: int(query["limit"])]
+                return self._page(channel, here, query)
+            case "GET", "messages", _ if self.history_hidden:
+                return refuse(403, 50001, "Missing Access")
             case "POST", "messages":
                 return await self._post(channel, body)
             case _, "messages", key if int(key) not in here:
@@ -228,19 +263,54 @@ class FakeDiscord:
                 return web.Response(status=204)
         return self._violation(f"No such route: {method} channels/{path}", 404, 0)
 
+    def _described(self, key):
+        owner = next((user for user in (ANA, BEN) if user.dm == key), None)
+        if owner or key in world.CHANNELS:
+            return world.channel(key, owner)
+        return self.threads.get(key) or refuse(404, 10003, "Unknown Channel")
+
+    def _page(self, channel, here, query):
+        if channel == world.FORUM or not 1 <= int(query["limit"]) <= 100:
+            return self._violation("A page of a forum, or of over 100 messages.", 400, 50035)
+        if wait := self._too_fast(("pages", channel)):
+            return slow_down(wait)
+        older = sorted(key for key in here if key < int(query.get("before", 1 << 63)))
+        page = [here[key] for key in older[::-1][: int(query["limit"])]]
+        return [] if self.history_hidden else page
+
+    def _threads(self, method, channel, path, body, query):
+        match method, *path:
+            case "GET", "archived", "public":
+                before, limit = query.get("before", "9"), int(query["limit"])
+                found = [
+                    thread
+                    for _, thread in sorted(self.threads.items(), reverse=True)
+                    if (thread["parent_id"], thread["type"]) == (str(channel), 11)
+                    and thread["thread_metadata"]["archived"]
+                    and thread["thread_metadata"]["archive_timestamp"] < before
+                ]
+                return {"threads": found[:limit], "members": [], "has_more": len(found) > limit}
+            case ("POST",) if channel == world.FORUM:
+                key = self.add_thread(channel, archived=False)
+                self.messages[key] = world.message(key, key, ME, body["message"]["content"])
+                return self.threads[key] | {"message": self.messages[key]}
+        return self._violation(f"No such route: {method} threads/{path}", 404, 0)
+
     async def _post(self, channel, body):
         key, reference = self._new_id(), body.get("message_reference") or {"message_id": 0}
         self.messages[key] = world.message(key, channel, ME, body["content"])
         await self.gateway.dispatch("MESSAGE_CREATE", self.messages[key])
         self.messages[key]["replies_to"] = int(reference["message_id"])
+        if body.get("message_reference"):
+            self.messages[key] |= {"type": 19, "message_reference": reference}
         return self.messages[key]
 
-    def _too_fast(self, channel):
-        writes, now = self._writes[channel], time.monotonic()
-        if len(writes) == writes.maxlen and now < writes[0] + 5:
+    def _too_fast(self, bucket):
+        calls, now = self._calls[bucket], time.monotonic()
+        if len(calls) == calls.maxlen and now < calls[0] + 5:
             self.throttled += 1
-            return writes[0] + 5 - now
-        writes.append(now)
+            return calls[0] + 5 - now
+        calls.append(now)
         return 0
 
     def _acknowledge(self, key, token, body):

@@ -104,7 +104,7 @@ class Gateway:
         }
         await session.dispatch("READY", ready)
         if present and not self.service.outage:
-            await session.dispatch("GUILD_CREATE", world.guild())
+            await session.dispatch("GUILD_CREATE", world.guild(self.service.threads.values()))
         self.sessions[session.shard[0]] = session
 
     async def _resume(self, socket, data):

@@ -1,13 +1,16 @@
-"""The small world of the Discord stand-in: one server and two channels, as Discord's JSON."""
+"""The small world of the Discord stand-in: one server and three channels, as Discord's JSON."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+
+from discord.utils import snowflake_time
 
 APP = BOT = 900_000_000_000_000_001
 GUILD = 900_000_000_000_000_002
 GENERAL, RANDOM = 900_000_000_000_000_003, 900_000_000_000_000_004
 BOT_ROLE, ADMIN_ROLE = 900_000_000_000_000_005, 900_000_000_000_000_006
-CHANNELS = {GENERAL: "general", RANDOM: "random"}
+FORUM = 900_000_000_000_000_007
+CHANNELS = {GENERAL: "general", RANDOM: "random", FORUM: "ideas"}
 EVERYDAY = 309237763136
 MANAGE_SERVER = 1 << 5
 CONTENT_FLAG = 1 << 19
@@ -61,10 +64,26 @@ def application(message_content):
 def channel(key, user=ANA):
     if key not in CHANNELS:
         return {"id": str(key), "type": 1, "recipients": [user.json]}
-    return {"id": str(key), "type": 0, "guild_id": str(GUILD), "name": CHANNELS[key], "position": 0}
+    about = {"guild_id": str(GUILD), "name": CHANNELS[key], "position": 0}
+    return {"id": str(key), "type": 15 if key == FORUM else 0, **about}
 
 
-def guild():
+def thread(key, parent, archived, private):
+    state = {"archived": archived, "auto_archive_duration": 60}
+    return {
+        "id": str(key),
+        "type": 11 + private,
+        "guild_id": str(GUILD),
+        "parent_id": str(parent),
+        "owner_id": str(ANA.id),
+        "name": "aside",
+        "message_count": 1,
+        "member_count": 1,
+        "thread_metadata": state | {"archive_timestamp": snowflake_time(key).isoformat()},
+    }
+
+
+def guild(threads=()):
     roles = [
         {"id": str(GUILD), "name": "@everyone", "permissions": str(EVERYDAY)},
         {"id": str(BOT_ROLE), "name": ME.name, "permissions": "0", "tags": {"bot_id": str(BOT)}},
@@ -77,6 +96,7 @@ def guild():
         "unavailable": False,
         "roles": roles,
         "channels": [channel(key) for key in CHANNELS],
+        "threads": [one for one in threads if not one["thread_metadata"]["archived"]],
         "members": [ME.member],
     }
 
