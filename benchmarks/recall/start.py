@@ -80,43 +80,53 @@ def store_index(home: Path) -> tuple[float, int]:
     return time.process_time() - started, psutil.Process().memory_info().rss // 2**20
 
 
-async def first_search(host: Host) -> tuple[float, int]:
-    """Return the seconds until the answer is shown, and the memory then."""
+async def first_search(host: Host) -> tuple[float, float, int]:
+    """Return the seconds until the answer is shown, the processor seconds, and the memory."""
     started = time.perf_counter()
     chat = await host.start("chat")
     await chat.type("/memory search where is the spare kayak moored?\n")
     await chat.expect("Port Edgar")
     seconds = time.perf_counter() - started
-    megabytes = psutil.Process(chat.pid).memory_info().rss // 2**20
+    process = psutil.Process(chat.pid)
+    figures = seconds, sum(process.cpu_times()[:2]), process.memory_info().rss // 2**20
     await chat.kill()
-    return seconds, megabytes
+    return figures
+
+
+async def prepare(home: Path, said: list[Message]) -> None:
+    await write_history(home, said)
+    before = (home / "wellkept.db").stat().st_size // 2**20
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        seconds, megabytes = process.submit(store_index, home).result()
+    after, size = (home / "wellkept.db").stat().st_size // 2**20, len(said)
+    print(f"{size:,}: indexed {size / seconds:,.0f} a processor second, in {megabytes} MB")
+    print(f"{size:,}: the file grew from {before} to {after} MB", flush=True)
 
 
 async def run(arguments: Namespace) -> None:
     locomo, sizes, hosts = read_locomo(arguments.locomo), (SMALL, arguments.messages), []
     async with AsyncExitStack() as stack:
+        folder = arguments.keep or Path(stack.enter_context(TemporaryDirectory()))
         for size in sizes:
-            folder = Path(stack.enter_context(TemporaryDirectory()))
-            hosts.append(host := await stack.enter_async_context(Host(folder)))
-            host.env["ANTHROPIC_API_KEY"] = "unused"
-            await write_history(host.home, filler(locomo, size))
-            before = (host.home / "wellkept.db").stat().st_size // 2**20
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                seconds, megabytes = process.submit(store_index, host.home).result()
-            after = (host.home / "wellkept.db").stat().st_size // 2**20
-            print(f"{size:,}: indexed {size / seconds:,.0f} a processor second, in {megabytes} MB")
-            print(f"{size:,}: the file grew from {before} to {after} MB", flush=True)
+            host = Host(folder / str(size), {"ANTHROPIC_API_KEY": "unused"})
+            hosts.append(await stack.enter_async_context(host))
+            if not host.home.exists():
+                await prepare(host.home, filler(locomo, size))
         rounds = [[await first_search(host) for host in hosts] for _ in range(arguments.starts)]
     medians = []
     for size, results in zip(sizes, zip(*rounds, strict=True), strict=True):
-        seconds, megabytes = map(median, zip(*results, strict=True))
-        medians.append(seconds)
-        print(f"{size:,}: first whole search after {seconds:.2f} s, in {megabytes:.0f} MB")
-    print(f"The large history takes {medians[1] / medians[0]:.2f} times as long")
+        seconds, used, megabytes = map(median, zip(*results, strict=True))
+        medians.append((seconds, used))
+        print(f"{size:,}: {seconds:.2f} s, {used:.2f} processor seconds, {megabytes:.0f} MB")
+    clock, processor = (large / small for small, large in zip(*medians, strict=True))
+    print(f"The large history takes {clock:.2f} times as long, and {processor:.2f} times the work")
 
 
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--messages", type=int, default=1_000_000, help="the large size")
     parser.add_argument("--starts", type=int, default=7)
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="keep the databases here, for reuse"
+    )
     asyncio.run(run(parser.parse_args()))

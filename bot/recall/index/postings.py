@@ -6,7 +6,7 @@ Every DM has its own vocabulary, so to save memory a word is an array index, not
 from array import array
 from collections.abc import Sequence
 from hashlib import blake2b
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -92,10 +92,19 @@ class Vocabulary:
             self._vectors[self._slots[word]] = 0
             self._stems[word] = self._prefixes[word] = self.weights[word] = 0
 
-    def gist(self, words: Sequence[int] | Rows, weights: Sequence[float] | Floats) -> Floats:
+    def gist(self, words: Sequence[int], weights: Sequence[float]) -> Floats:
         """Return the weighted sum of the words' vectors, not normalised."""
-        vectors = self._vectors.take(np.frombuffer(self._slots, np.uint32).take(words), axis=0)
-        return np.asarray(weights, np.float32) @ vectors.astype(np.float32)
+        return self.gists(
+            np.array(words, np.intp), np.array(weights, np.float32), [len(words)]
+        ).ravel()
+
+    def gists(self, words: NDArray[Any], weights: Floats, lengths: Sequence[int]) -> Floats:
+        """Return the `gist` of each of several texts, whose words come one after another."""
+        vectors = self._vectors.take(np.frombuffer(self._slots, np.uint32)[words], axis=0)
+        gists = np.empty((len(lengths), DIMENSIONS), np.float32)
+        for gist, (start, end) in zip(gists, pairwise([0, *accumulate(lengths)]), strict=True):
+            weights[start:end].dot(vectors[start:end].astype(np.float32), gist)
+        return gists
 
     def table(self, words: NDArray[Any]) -> WordTable:
         """Describe words that were added as text, for another vocabulary's `extend`."""

@@ -30,11 +30,12 @@ class RowLists:
         self._last_runs, self._counts = np.zeros(1, np.uint32), np.zeros(1, np.uint32)
 
     def __getitem__(self, key: int) -> "array[int]":
-        rows = array("I")
+        """Return a key's rows, which the caller must not change."""
+        rows, single = array("I"), self._single.get(key, array("I"))
         if runs := list(self._runs_of(key))[::-1]:
             _, offsets, parts = zip(*runs, strict=True)
             append(rows, np.concatenate(parts) + np.repeat(offsets, list(map(len, parts))))
-        return rows + self._single[key] if key in self._single else rows
+        return rows + single if rows else single
 
     def count(self, key: int) -> int:
         in_runs = self._counts.item(key) if 0 <= key < len(self._counts) else 0

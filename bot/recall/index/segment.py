@@ -5,7 +5,6 @@ A search reads only its audience's segments, so hidden rows affect neither its s
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
 from time import sleep
 from typing import Any
 
@@ -184,10 +183,8 @@ class Segment:
         """Return the weighted sum of each row's word vectors."""
         entries = self.rows[rows]
         _, occurrences = self.occurrences_in(entries)
-        words, weights = (occurrences >> WORD_SHIFT).astype(np.intp), self._weights(occurrences)
-        ends = pairwise([0, *entries["words"].astype(np.intp).cumsum().tolist()])
-        gists = [self.vocabulary.gist(words[start:end], weights[start:end]) for start, end in ends]
-        return np.array(gists)
+        lengths = entries["words"].astype(np.intp).tolist()
+        return self.vocabulary.gists(occurrences >> WORD_SHIFT, self._weights(occurrences), lengths)
 
     def _write(self, items: Mapping[int, Message | Memory]) -> None:
         """Fill in these rows. Those that are new are linked to their neighbours."""
