@@ -3,6 +3,7 @@ import gc
 from types import FunctionType, ModuleType
 
 from bot.events import Visibility
+from bot.recall.index.cache import MIN_SHARED_NOTES
 from bot.store import memories, people
 from tests.recall.past import CHATTER, Past
 
@@ -62,6 +63,21 @@ async def test_a_note_is_visible_by_its_own_rules(past):
     assert await past.found("gate code", where="@Ana") == [note.text]
 
 
+async def test_many_notes_for_everyone_are_indexed_once_for_all_members(past):
+    await past.restart(index_megabytes=1)
+    await past.said("Ana: quillfish", where="!first")
+    await past.found("fish", where="!first")
+    for number in range(MIN_SHARED_NOTES):
+        await past.kept(f"gate {' '.join(f'w{number}x{word}' for word in range(4))}")
+    own = await past.kept("the gate code is 4471", for_everyone=False, own_words=True)
+    assert await past.first("gate code", by="Ana") == own.text
+    for number in range(12):
+        found = await past.found("gate code", 1000, by=f"P{number}", where=f"@P{number}")
+        assert len(found) == MIN_SHARED_NOTES
+        assert own.text not in found
+    assert "quillfish" in strings_held_by(past.recall)
+
+
 async def test_forgotten_words_and_names_leave_the_process(past):
     await past.said(*CHATTER)
     said = await past.said("Zebedee: my locker word is quillfish", where="@Ana")
@@ -93,6 +109,17 @@ async def test_a_reply_does_not_wait_for_a_long_history(past):
     assert await past.attached("what colour is my kayak?") == []
     assert await past.first("kayak") == "my kayak is red"
     assert (await past.attached("what colour is my kayak?"))[0] == "my kayak is red"
+
+
+async def test_replies_do_not_wait_for_an_import_but_commands_do(past):
+    await past.restart(wait_seconds=60)
+    await past.said(*CHATTER)
+    await past.found("kayak")
+    await past.said(*["Ben: hello"] * 1001, "Ana: my kayak is red")
+    assert (await past.attached("what colour is my kayak?"))[0] == "my kayak is red"
+    await past.said(*["Ben: hello"] * 250, "Ana: my bicycle is green")
+    assert "my bicycle is green" not in await past.attached("what colour is my bicycle?")
+    assert await past.first("bicycle") == "my bicycle is green"
 
 
 async def test_a_conversation_is_not_indexed_while_all_of_it_is_in_the_prompt(past):

@@ -5,12 +5,7 @@ deleted and built again alone. It refers to the messages just before it, its con
 """
 
 import json
-import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
-from hashlib import blake2b
-from importlib.metadata import version
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,11 +22,6 @@ CONTEXT = 500
 """How many earlier messages a block's own can be linked to."""
 
 _MARKS = (1 << WORD_SHIFT) - 1
-_INDEXING_CODE = (
-    *(f"recall/index/{name}.py" for name in ("blocks", "features", "postings", "reply_links")),
-    *("recall/index/segment.py", "recall/index/speakers.py", "recall/word_vectors.py"),
-    *("text/lexicon.py", "text/passages.py", "text/words.py"),
-)
 
 
 class _Block(NamedTuple):
@@ -49,15 +39,6 @@ class _Block(NamedTuple):
     person_row_counts: NDArray[Any]
     names: NDArray[np.uint8]
     """JSON: pairs of a person's id and a name."""
-
-
-@cache
-def block_version() -> str:
-    """Return a digest of all that decides a block's contents, so that no change can be missed."""
-    package = Path(__file__).parents[2]
-    sources = [(package / name).read_text(encoding="utf-8") for name in _INDEXING_CODE]
-    tables = [unicodedata.unidata_version, version("wordllama"), version("pystemmer")]
-    return blake2b("".join(sources + tables).encode(), digest_size=8).hexdigest()
 
 
 class BlockBuilder:

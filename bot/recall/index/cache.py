@@ -5,6 +5,7 @@ import logging
 import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.audience import Audience, Reach, own_channel_reaches
@@ -17,6 +18,9 @@ from bot.store.recall import Latest
 from bot.store.recall_blocks import Owner
 
 log = logging.getLogger(__name__)
+
+MIN_SHARED_NOTES = 100
+"""From this many notes on, those that a whole space may see are indexed once for all of it."""
 
 _MAX_NOTES = 2000
 _LARGE_SHARE = 0.25
@@ -61,8 +65,11 @@ class SegmentCache:
                 fill = asyncio.create_task(self._fill(loader, wanted[label], audience, keep=wanted))
                 self._fills.add(fill)
                 fill.add_done_callback(self._on_fill_done)
-                # A fill that has already outlasted one timeout may take minutes more.
-                if patience is None or loader.seconds_filling < patience:
+                # A fill that has already outlasted one timeout may take minutes more, and an
+                # import would otherwise delay every reply.
+                if patience is None or (
+                    loader.seconds_filling < patience and not loader.grows_in_bulk
+                ):
                     awaited.append(fill)
         if awaited:
             done, _ = await asyncio.wait(awaited, timeout=patience)
@@ -104,13 +111,18 @@ class SegmentCache:
         async with self._resources.database.read(brief=True) as session:
             visible = await recall.latest(session, audience, skip)
             notes = await recall.usable_notes(session, audience, _MAX_NOTES)
+            shared = set[Ref]()
+            if len(notes) >= MIN_SHARED_NOTES:
+                shared = await recall.usable_notes(session, _everyone(audience), _MAX_NOTES)
         if visible and self._removals_read is None:
             self._removals_read = visible[0].removal
         if visible and visible[0].removal > (self._removals_read or 0):
             await self.drop_removed()
         wanted = _group_by_segment(audience, visible)
-        if visible and notes:
-            wanted[audience] = Contents(notes=frozenset(notes))
+        if visible and shared:
+            wanted[_everyone(audience)] = Contents(notes=frozenset(shared))
+        if visible and (own := notes - shared):
+            wanted[audience] = Contents(notes=frozenset(own))
         return wanted
 
     async def _loader(self, label: Label, wanted: Contents) -> SegmentLoader:
@@ -151,6 +163,13 @@ class SegmentCache:
         self._fills.discard(fill)
         if not fill.cancelled() and (error := fill.exception()):
             log.warning("Indexing stopped (%s). The next search resumes it.", type(error).__name__)
+
+
+def _everyone(audience: Audience) -> Audience:
+    """Return the part of an audience that is the same for each member of its space."""
+    return replace(
+        audience, channel_id=0, home_reaches=frozenset(), confidant_id=None, speaker_id=None
+    )
 
 
 def _group_by_segment(audience: Audience, visible: Sequence[Latest]) -> dict[Label, Contents]:

@@ -11,12 +11,13 @@ from typing import NamedTuple, ParamSpec, TypeVar
 from threadpoolctl import threadpool_limits
 
 from bot.audience import Audience, Reach
-from bot.recall.index.blocks import CONTEXT, block_version, load_block
+from bot.recall.index.block_validity import usable_blocks
+from bot.recall.index.blocks import CONTEXT, load_block
 from bot.recall.index.segment import Segment
 from bot.recall.word_vectors import WordVectors
 from bot.records import Kind, Memory, Message, Ref
 from bot.store import recall, recall_blocks, recall_vectors
-from bot.store.database import Database, Session
+from bot.store.database import Database
 from bot.store.recall import Stretch
 from bot.store.recall_blocks import BlockHeader, Owner
 
@@ -24,6 +25,9 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 BATCH = 250
+_VECTOR_BATCH = 5000  # Each batch scans the whole segment for its rows.
+_BULK_BATCHES = 4
+_BULK_SECONDS = 30
 
 
 class IndexThread:
@@ -81,11 +85,17 @@ class SegmentLoader:
         self._owner = owner
         self._unembedded: list[Ref] = []
         self._fill_started = 0.0
+        self._bulk_ends = 0.0
 
     @property
     def seconds_filling(self) -> float:
         """How long the current fill has run, or 0 if there is none."""
         return time.monotonic() - self._fill_started if self.filling.locked() else 0
+
+    @property
+    def grows_in_bulk(self) -> bool:
+        """Whether rows have lately come by the thousand, as they do during an import."""
+        return time.monotonic() < self._bulk_ends
 
     def lacks(self, wanted: Contents) -> bool:
         """Return whether a fill could change anything."""
@@ -179,6 +189,8 @@ class SegmentLoader:
             async with database.read() as session:
                 batches = await recall.in_batches(session, stretch, BATCH)
         for batch in batches:
+            if len(batches) > _BULK_BATCHES and self.contents.last_message:
+                self._bulk_ends = time.monotonic() + _BULK_SECONDS
             async with self._resources.changing:
                 async with database.read() as session:
                     items = await recall.items_in(session, batch)
@@ -207,34 +219,12 @@ class SegmentLoader:
         for ref in self._unembedded:
             last = message if ref.kind is Kind.MESSAGE else memory
             (ready if ref.id <= last else waiting).append(ref)
-        for refs in _batched(ready):
+        for refs in _batched(ready, _VECTOR_BATCH):
             async with self._resources.database.read() as session:
                 vectors = await recall_vectors.get(session, model, refs)
             await self._resources.thread.run(self.segment.embed, vectors)
         self._unembedded = waiting
 
 
-async def usable_blocks(
-    session: Session, blocks: Sequence[BlockHeader], wanted: Stretch
-) -> list[BlockHeader]:
-    """Return the blocks that this version would build today, for these channels and reaches.
-
-    A channel that has since been opened or closed outdates every block from its first item on.
-    """
-    blocks = [
-        block
-        for block in blocks
-        if block.version == block_version() and block.stretch.reaches == wanted.reaches
-    ]
-    changes = [block.stretch.channels ^ wanted.channels for block in blocks]
-    changed = wanted._replace(channels=frozenset[int]().union(*changes))
-    firsts = await recall_blocks.first_ids(session, changed) if changed.channels else {}
-    return [
-        block
-        for block, channels in zip(blocks, changes, strict=True)
-        if all(firsts[channel] > block.stretch.until for channel in channels & firsts.keys())
-    ]
-
-
-def _batched(refs: list[Ref]) -> Iterator[list[Ref]]:
-    return (refs[start : start + BATCH] for start in range(0, len(refs), BATCH))
+def _batched(refs: list[Ref], size: int = BATCH) -> Iterator[list[Ref]]:
+    return (refs[start : start + size] for start in range(0, len(refs), size))

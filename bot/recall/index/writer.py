@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from bot.audience import Reach, own_channel_reaches
 from bot.events import Visibility
-from bot.recall.index.blocks import CONTEXT, BlockBuilder, block_version
-from bot.recall.index.loader import IndexThread, usable_blocks
+from bot.recall.index.block_validity import block_version, usable_blocks
+from bot.recall.index.blocks import CONTEXT, BlockBuilder
+from bot.recall.index.loader import IndexThread
 from bot.recall.word_vectors import CachingWordVectors, WordVectors
 from bot.records import Kind
 from bot.store import recall, recall_blocks, removal
