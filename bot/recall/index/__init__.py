@@ -1,1 +1,1 @@
-"""The in-memory search index, with one segment for each audience."""
+"""The search index: segments in memory, and the blocks in which they are stored."""

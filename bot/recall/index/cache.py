@@ -1,4 +1,4 @@
-"""Caches index segments in memory: built on first use, evicted least recently used first."""
+"""Caches index segments in memory: loaded on first use, evicted least recently used first."""
 
 import asyncio
 import logging
@@ -155,7 +155,7 @@ class SegmentCache:
                 self._free_bytes += self._loaders.pop(label).segment.size
 
     def _is_exempt(self, loader: SegmentLoader) -> bool:
-        """Exempt a large segment in use: it would evict all others, or take minutes to rebuild."""
+        """Exempt a large segment in use: it would evict all others, or be slow to load again."""
         in_use = time.monotonic() - loader.searched_at < _IN_USE_SECONDS
         return in_use and loader.segment.size > _LARGE_SHARE * self._budget
 
