@@ -105,7 +105,8 @@ class Directory:
         before = await places.channel_named(session, space.id, place.channel)
         parent_id = await _parent_id(session, space, place)
         channel = await places.record_channel(session, space.id, place, parent_id, None)
-        if before and before.visibility is not channel.visibility:
+        # An export file's guess was never the channel's visibility, so correcting it is no change.
+        if before and not before.unconfirmed and before.visibility is not channel.visibility:
             await channel_history.record_change(session, before, channel, self.clock())
             # A conversation must have a single reach, which its summary inherits.
             await self._end_conversations(session, channel.id)

@@ -24,14 +24,16 @@ _ESCAPES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORE
 
 def items(file: ExportFile, key: str = "") -> Iterator[Any]:
     """Yield the items of the file's list, or of the list under one key of its object."""
+    if file.size <= WHOLE_BYTES:
+        with file.open() as small:
+            data = small.read()
+        whole = json.loads(data.decode(encoding_of(data)))
+        found = whole[key] if key else whole
+        if not isinstance(found, list):
+            raise TypeError(file.name)
+        yield from found
+        return
     with _text(file) as text:
-        if file.size <= WHOLE_BYTES:
-            whole = json.load(text)
-            found = whole[key] if key else whole
-            if not isinstance(found, list):
-                raise TypeError(file.name)
-            yield from found
-            return
         stream = _Stream(file, text)
         for item in ijson.items(ijson.parse(stream.events()), f"{key}.item" if key else "item"):
             stream.unparsed = 0

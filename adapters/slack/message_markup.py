@@ -12,9 +12,10 @@ def markup_of(message: Json) -> str:
     """Return everything that a message says, as Slack markup. Link previews are left out."""
     text, blocks = message.get("text") or "", message.get("blocks") or ()
     # The text is a copy of the `rich_text` blocks, and often of an app's other blocks too.
-    shown = _lines(
-        _block(block) for block in blocks if not text or block.get("type") != "rich_text"
-    )
+    blocks = [block for block in blocks if not text or block.get("type") != "rich_text"]
+    if not blocks and not message.get("attachments"):
+        return text
+    shown = _lines(map(_block, blocks))
     attached = _lines(map(_attachment, message.get("attachments") or ()))
     return _lines(["" if text in shown else text, shown, "" if attached == text else attached])
 

@@ -1,5 +1,7 @@
 """Stores an export in short transactions, so that a running bot never waits long for one."""
 
+import asyncio
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -18,19 +20,25 @@ from bot.services import Services
 from bot.store import imports, tombstones
 from bot.store.database import Session
 
-BATCH_ENTRIES = 200
-BATCH_CHARACTERS = 200_000
+BATCH_ENTRIES = 2000
+BATCH_CHARACTERS = 500_000
+LONGEST_PAUSE_SECONDS = 0.1
+"""Neither engine queues writers fairly, so the lock is left free for as long as it was held."""
+WHILE_CHATTING = 100
+"""Entries in a transaction while anybody is talking to the bot. Fewer are slower, but block less."""
 
 
-def in_batches(items: Iterable[Entry | LeftOut]) -> Iterator[list[Entry] | LeftOut]:
-    """Group entries into small batches, each of one channel and either messages or memories."""
+def in_batches(
+    items: Iterable[Entry | LeftOut], size: int = BATCH_ENTRIES
+) -> Iterator[list[Entry] | LeftOut]:
+    """Group entries into batches, each of one channel and either messages or memories."""
     batch: list[Entry] = []
     characters = 0
     for item in items:
         if isinstance(item, LeftOut):
             yield item
             continue
-        is_full = len(batch) >= BATCH_ENTRIES or characters >= BATCH_CHARACTERS
+        is_full = len(batch) >= size or characters >= BATCH_CHARACTERS
         # A reply stays with what it answers, since it is left out if that is.
         is_reply = item.post.author.kind is SpeakerKind.SELF
         if batch and ((is_full and not is_reply) or _group(item) != _group(batch[0])):
@@ -57,6 +65,13 @@ class BatchImporter:
     _private_until: dict[int, datetime | None] = field(default_factory=dict)
 
     async def take(self, batch: Sequence[Entry]) -> None:
+        async with self.core.database.read(brief=True) as session:
+            is_chatting = await imports.anybody_chatting(session, self.core.clock())
+        for part in in_batches(batch, WHILE_CHATTING) if is_chatting else [batch]:
+            if not isinstance(part, LeftOut):
+                await self._take(part, is_chatting)
+
+    async def _take(self, batch: Sequence[Entry], is_chatting: bool) -> None:
         database, destinations, exported = self.core.database, self.destinations, batch[0].channel
         # Reading first means that a repeated import takes no write lock.
         async with database.read(brief=True) as session:
@@ -70,10 +85,13 @@ class BatchImporter:
         if self.report.dry_run:
             self._count(fresh, [entry.post for entry in fresh])
         elif fresh or destinations.changes_visibility(exported, scene.channel):
+            started = time.monotonic()
             async with database.write() as session:
                 scene = for_storing(await destinations.record(session, exported))
                 self.channel_ids.add(scene.channel.id)
                 self._count(fresh, await self._store(session, scene, fresh) if fresh else [])
+            if is_chatting:
+                await asyncio.sleep(min(time.monotonic() - started, LONGEST_PAUSE_SECONDS))
 
     async def _fresh(
         self,

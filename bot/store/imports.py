@@ -23,6 +23,11 @@ async def mark_unconfirmed(session: Session, channel_id: int) -> None:
     await session.rows("UPDATE channels SET unconfirmed = TRUE WHERE id = :id", id=channel_id)
 
 
+async def anybody_chatting(session: Session, now: datetime) -> bool:
+    sql = "SELECT 1 FROM conversations WHERE ending IS NULL AND idle_at > :now LIMIT 1"
+    return bool(await session.rows(sql, now=now))
+
+
 async def erased_keys(session: Session, platform: Platform) -> set[str]:
     """Return the platform's keys for the people who were erased and have not come back."""
     sql = "SELECT identity FROM identities i JOIN people p ON p.id = i.person_id WHERE p.name = ''"

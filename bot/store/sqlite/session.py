@@ -11,6 +11,8 @@ import aiosqlite
 
 from bot.store.database import COLLECTIONS, Row
 
+_PLAIN = frozenset({str, int, float, bool, type(None)})
+
 
 class SqliteSession:
     """A `Session` that runs statements on its connection's own thread."""
@@ -55,7 +57,9 @@ def _translated(sql: str) -> str:
 
 
 def _bound(values: Mapping[str, object]) -> dict[str, object]:
-    return {name: _to_sql(value) for name, value in values.items()}
+    return {
+        name: value if type(value) in _PLAIN else _to_sql(value) for name, value in values.items()
+    }
 
 
 def _to_sql(value: object) -> object:
