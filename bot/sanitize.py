@@ -14,7 +14,9 @@ NAME_LIMIT = 100
 def sanitize_post(post: Post) -> Post:
     """Mask credentials and remove characters that cannot be stored."""
     text = masked(storable(post.text[:MESSAGE_LIMIT]))
-    return replace(post, author=sanitize_speaker(post.author), text=text)
+    author = sanitize_speaker(post.author)
+    is_clean = text == post.text and author is post.author
+    return post if is_clean else replace(post, author=author, text=text)
 
 
 def with_file_names(post: Post, file_names: Sequence[str]) -> Post:
@@ -24,4 +26,5 @@ def with_file_names(post: Post, file_names: Sequence[str]) -> Post:
 
 
 def sanitize_speaker(speaker: Speaker) -> Speaker:
-    return replace(speaker, name=shortened(one_line(speaker.name), NAME_LIMIT))
+    name = shortened(one_line(speaker.name), NAME_LIMIT)
+    return speaker if name == speaker.name else replace(speaker, name=name)

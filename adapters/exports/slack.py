@@ -120,12 +120,12 @@ class _Workspace:
         ts, thread = message["ts"], message.get("thread_ts") or ""
         if not _TS.fullmatch(ts) or not _TS.fullmatch(thread or ts):
             raise TypeError("ts")
-        text = plain_text(markup_of(message), self._names)
+        text = plain_text(markup_of(message), self._names).strip()
         link = permalink(_ANY_WORKSPACE, channel.key, ts, thread_of(message))
         post = Post(ts, self._author(message), text, time_of(ts), link)
-        files = message.get("files") or filter(None, [message.get("file")])
-        names = [name for file in files if (name := file.get("name"))]
-        return Entry(channel, with_file_names(post, names), thread)
+        if files := message.get("files") or ([message["file"]] if message.get("file") else None):
+            post = with_file_names(post, [name for file in files if (name := file.get("name"))])
+        return Entry(channel, post, thread)
 
     def _author(self, message: Json) -> Speaker:
         if app := app_author(message):

@@ -40,6 +40,8 @@ def with_channel_ids(command: str) -> str:
 
 def plain_text(markup: str, names: Mapping[str, str]) -> str:
     """Put `names` in place of the ids of people and channels, and undo Slack's escaping."""
+    if "<" not in markup and "&" not in markup:
+        return markup
     pieces, position = [], 0
     for token in _TOKEN.finditer(markup):
         target, label = _unescaped(token["target"]), _unescaped(token["label"] or "")

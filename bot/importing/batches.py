@@ -25,7 +25,7 @@ BATCH_CHARACTERS = 500_000
 LONGEST_PAUSE_SECONDS = 0.1
 """Neither engine queues writers fairly, so the lock is left free for as long as it was held."""
 WHILE_CHATTING = 100
-"""Entries in a transaction while anybody is talking to the bot. Fewer are slower, but block less."""
+"""Entries in one transaction while anybody is talking to the bot, so that replies wait less."""
 
 
 def in_batches(

@@ -1,5 +1,6 @@
 """Splits a batch of history into conversations, by thread and by the posts' own times."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -89,27 +90,27 @@ class ConversationSplitter:
         return bool(thread) and not self.live
 
     def _runs(self, thread: str, posts: Sequence[Post]) -> Iterator[list[Post]]:
+        longest_gap = timedelta.max if self._is_one_topic(thread) else self._idle
+        most_posts, longest = self._caps(thread)
         run: list[Post] = []
         for post in posts:
             if run and (
-                (
-                    abs(post.sent_at - run[-1].sent_at) >= self._idle
-                    and not self._is_one_topic(thread)
-                )
-                or self._is_over_cap(thread, len(run) + 1, post.sent_at - run[0].sent_at)
+                abs(post.sent_at - run[-1].sent_at) >= longest_gap
+                or len(run) >= most_posts
+                or post.sent_at - run[0].sent_at >= longest
             ):
                 yield run
                 run = []
             run.append(post)
         yield run
 
-    def _is_over_cap(self, thread: str, size: int, age: timedelta) -> bool:
+    def _caps(self, thread: str) -> tuple[int, timedelta]:
         """The caps keep summary prompts short. A program's unarchived chat is never cut."""
         if self.live and not self.filing.archivable:
-            return False
+            return sys.maxsize, timedelta.max
         caps = self.scene.settings.memory
-        too_old = age >= timedelta(hours=caps.conversation_hours) and not self._is_one_topic(thread)
-        return too_old or size > caps.conversation_messages
+        longest = timedelta(hours=caps.conversation_hours)
+        return caps.conversation_messages, timedelta.max if self._is_one_topic(thread) else longest
 
     async def _continued(self, session: Session, thread: str, run: Sequence[Post]) -> int | None:
         """Return the stored conversation that a run carries on, if there is one."""
@@ -117,8 +118,9 @@ class ConversationSplitter:
         last = await history.last_conversation(session, self.scene.channel.id, thread, start)
         if not (last and self._is_alike(last) and self._follows(last, start)):
             return None
-        size, age = last.size + len(run), run[-1].sent_at - last.started_at
-        return None if self._is_over_cap(thread, size, age) else last.id
+        most_posts, longest = self._caps(thread)
+        fits = last.size + len(run) <= most_posts and run[-1].sent_at - last.started_at < longest
+        return last.id if fits else None
 
     def _is_alike(self, last: Conversation) -> bool:
         filing = self.filing
