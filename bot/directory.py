@@ -8,7 +8,7 @@ from bot.config.settings import Settings
 from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.events import Place, Speaker, Visibility
 from bot.records import Channel, Ending, Mode, Person, Space
-from bot.store import channel_history, conversations, members, people, places
+from bot.store import channel_history, conversations, imports, members, people, places
 from bot.store.database import Database, Session
 from bot.store.members import Standing
 
@@ -106,7 +106,10 @@ class Directory:
         parent_id = await _parent_id(session, space, place)
         channel = await places.record_channel(session, space.id, place, parent_id, None)
         # An export file's guess was never the channel's visibility, so correcting it is no change.
-        if before and not before.unconfirmed and before.visibility is not channel.visibility:
+        if before and before.unconfirmed:
+            if channel.visibility is Visibility.PRIVATE:
+                await imports.make_private(session, channel.id)
+        elif before and before.visibility is not channel.visibility:
             await channel_history.record_change(session, before, channel, self.clock())
             # A conversation must have a single reach, which its summary inherits.
             await self._end_conversations(session, channel.id)

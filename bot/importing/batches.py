@@ -2,12 +2,10 @@
 
 import asyncio
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 
-from bot.audience import Reach
 from bot.context import ChannelContext
 from bot.events import Post, SpeakerKind
 from bot.importing.contents import Entry, ExportedChannel, LeftOut
@@ -62,7 +60,6 @@ class BatchImporter:
     destinations: Destinations
     report: ImportReport
     channel_ids: set[int] = field(default_factory=set)
-    _private_until: dict[int, datetime | None] = field(default_factory=dict)
 
     async def take(self, batch: Sequence[Entry]) -> None:
         async with self.core.database.read(brief=True) as session:
@@ -125,20 +122,11 @@ class BatchImporter:
         now, platform = self.core.clock(), self.destinations.platform
         if entries[0].memory:
             return await self._store_memories(session, scene, entries)
-        if scene.channel.id not in self._private_until:
-            until = await imports.last_private_time(session, scene.channel.id)
-            self._private_until[scene.channel.id] = until
-        until = self._private_until[scene.channel.id] if scene.reach is Reach.PUBLIC else None
-        by_reach: dict[Reach, list[HistoryPost]] = defaultdict(list)
-        for exported, post, thread, _ in entries:
-            reach = Reach.PRIVATE if until and post.sent_at <= until else exported.reach
-            by_reach[reach].append(HistoryPost(post, thread))
-        added = []
-        for reach, posts in by_reach.items():
-            stored = await store_history(session, scene, posts, now, reach=reach, platform=platform)
-            self.report.skipped.update(stored.skipped)
-            added += stored.added
-        return added
+        posts = [HistoryPost(entry.post, entry.thread) for entry in entries]
+        reach = entries[0].channel.reach
+        stored = await store_history(session, scene, posts, now, reach=reach, platform=platform)
+        self.report.skipped.update(stored.skipped)
+        return stored.added
 
     async def _store_memories(
         self, session: Session, scene: ChannelContext, entries: Sequence[Entry]
@@ -162,4 +150,3 @@ class BatchImporter:
     def _count(self, entries: Sequence[Entry], added: Sequence[Post]) -> None:
         kinds = {entry.post.id: entry.memory.kind for entry in entries if entry.memory}
         self.report.added.update(kinds.get(post.id, Kind.MESSAGE) for post in added)
-        self.report.characters += sum(len(post.text) for post in added)

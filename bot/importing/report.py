@@ -19,7 +19,6 @@ class ImportReport:
     dry_run: bool
     added: Counter[Kind] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
-    characters: int = 0
     spaces: set[str] = field(default_factory=set)
     channels: dict[str, str] = field(default_factory=dict)
     """The names of the channels that were not refused, by key."""

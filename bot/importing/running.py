@@ -17,12 +17,14 @@ from bot.importing.batches import BatchImporter, in_batches
 from bot.importing.contents import Entry, Export, ExportedChannel, LeftOut
 from bot.importing.destinations import ALL, Destinations
 from bot.importing.report import ImportReport
+from bot.operations.history import Skip
+from bot.operations.learning_cost import summary_price
 from bot.projects import DEFAULT_PROJECT, project_place
+from bot.records import Kind
 from bot.services import Services
-from bot.store import conversations, imports, people
-from bot.text.cleaning import counted, folded, listed, shortened
-
-QUEUED_AT_ONCE = 500
+from bot.store import conversations, history, imports, people
+from bot.store.channel_history import BEGINNING
+from bot.text.cleaning import folded, listed, shortened
 
 ShowProgress = Callable[[str, int, int | None], None]
 """Takes the current step, how many entries it has done, and how many there are, if known."""
@@ -69,8 +71,7 @@ async def import_export(
         show("Indexing", done, None)
         await core.recall.index_pending()
     if options.summarise and options.dry_run:
-        text = counted(report.characters, "character")
-        report.notes.append(f"The model would summarise {text}, within the daily spending caps.")
+        report.notes.append(_cost_note(core, report))
     elif options.summarise:
         draws_facts = export.is_personal and not export.is_fiction
         for channel_id in importer.channel_ids:
@@ -150,11 +151,14 @@ async def _check_owners(core: Services, export: Export, survey: _Survey) -> None
 
 
 async def _queue_summaries(core: Services, channel_id: int, *, draws_facts: bool) -> None:
-    while True:
-        async with core.database.write() as session:
-            ids = await imports.allow_archiving(
-                session, channel_id, QUEUED_AT_ONCE, draws_facts=draws_facts
-            )
-            await conversations.archive_anew(session, ids, core.clock())
-        if len(ids) < QUEUED_AT_ONCE:
-            return
+    async with core.database.write() as session:
+        ids = await history.allow_summaries(session, channel_id, BEGINNING, draws_facts=draws_facts)
+        await conversations.archive_anew(session, ids, core.clock())
+
+
+def _cost_note(core: Services, report: ImportReport) -> str:
+    price = summary_price(core)
+    if price is None:
+        return "The model has no known price, so I cannot say what summaries would cost."
+    messages = report.added[Kind.MESSAGE] + report.skipped[Skip.STORED]
+    return f"Summarising all of it would cost roughly ${price * messages / 1000:,.2f}."

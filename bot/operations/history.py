@@ -17,7 +17,7 @@ from bot.events import Platform, Post, SpeakerKind
 from bot.memory.past_conversations import ConversationSplitter, HistoryPost, is_recent
 from bot.memory.write_rules import Skip, off_record_posts
 from bot.sanitize import sanitize_post
-from bot.store import conversations, history, people, tombstones
+from bot.store import channel_history, conversations, history, people, tombstones
 from bot.store.database import Session
 
 __all__ = ["Archiving", "HistoryPost", "Origin", "Skip", "Stored", "is_recent", "store_history"]
@@ -64,7 +64,7 @@ async def store_history(
 ) -> Stored:
     """Store one channel's posts in the caller's write transaction.
 
-    `reach` is for posts that had a narrower audience than the channel has now. `platform` is
+    `reach` narrows the posts beyond what is known of the channel, now or then. `platform` is
     where the authors' keys come from, if that is not the channel's own platform.
     """
     platform = platform or scene.space.platform
@@ -74,16 +74,19 @@ async def store_history(
     if origin is not Origin.API:
         fresh = await asyncio.to_thread(_sanitized, fresh)
     added = [post for post, _ in fresh]
-    filing = history.Filing(
-        scene.channel.id,
-        _narrower(scene.reach, reach or scene.reach),
-        archivable=archiving is not Archiving.NONE,
-        draws_facts=archiving is not Archiving.SUMMARIES,
-        story=scene.story,
-    )
-    person_ids = await _record_authors(session, platform, added, rename=origin is not Origin.PAST)
-    splitter = ConversationSplitter(scene, filing, now, live=origin is not Origin.PAST)
-    await conversations.archive_anew(session, await splitter.store(session, fresh, person_ids), now)
+    live = origin is not Origin.PAST
+    person_ids = await _record_authors(session, platform, added, rename=live)
+    widest = _narrower(scene.reach, reach or scene.reach)
+    for part_reach, part in await _by_reach(session, scene, fresh, widest, origin):
+        filing = history.Filing(
+            scene.channel.id,
+            part_reach,
+            archivable=archiving is not Archiving.NONE,
+            draws_facts=archiving is not Archiving.SUMMARIES,
+            story=scene.story,
+        )
+        ids = await ConversationSplitter(scene, filing, now, live).store(session, part, person_ids)
+        await conversations.archive_anew(session, ids, now)
     return Stored(added, skipped)
 
 
@@ -125,6 +128,18 @@ async def new_posts(
             fresh.append(item)
             seen.add(post.id)
     return fresh, skipped
+
+
+async def _by_reach(
+    session: Session, scene: ChannelContext, posts: list[HistoryPost], widest: Reach, origin: Origin
+) -> list[tuple[Reach, list[HistoryPost]]]:
+    """Opening a channel reveals nothing, so what was written before that keeps its old reach."""
+    known = await channel_history.get(session, scene.channel.id)
+    if origin is Origin.API or not known.past_reach:
+        return [(widest, posts)]
+    earlier = [item for item in posts if item.post.sent_at < known.past_until]
+    parts = (_narrower(widest, known.past_reach), earlier), (widest, posts[len(earlier) :])
+    return [(reach, part) for reach, part in parts if part]
 
 
 def _sanitized(posts: Sequence[HistoryPost]) -> list[HistoryPost]:

@@ -9,7 +9,7 @@ from bot.context import ChannelContext
 from bot.events import HistoryPage, Incoming
 from bot.operations.history import Archiving, HistoryPost, Origin, store_history
 from bot.sanitize import with_file_names
-from bot.store import channel_history, edit_times
+from bot.store import edit_times
 from bot.store.database import Session
 
 
@@ -36,18 +36,10 @@ async def store_messages(
     origin: Origin,
 ) -> int:
     """Store some of a page's messages, and return how many were new."""
-    known = await channel_history.get(session, scene.channel.id)
     archiving = Archiving.NONE if origin is Origin.PAST else Archiving.FULL
     posts = [_history_post(message) for message in messages]
-    narrower = [item for item in posts if item.post.sent_at < known.past_until]
-    others = [item for item in posts if item.post.sent_at >= known.past_until]
-    added: set[str] = set()
-    for batch, reach in ((narrower, known.past_reach), (others, None)):
-        if batch:
-            stored = await store_history(
-                session, scene, batch, now, origin=origin, archiving=archiving, reach=reach
-            )
-            added.update(post.id for post in stored.added)
+    stored = await store_history(session, scene, posts, now, origin=origin, archiving=archiving)
+    added = {post.id for post in stored.added}
     edited = {post: at for post, at in page.edited_at.items() if post in added}
     await edit_times.record(session, scene.channel.id, edited)
     return len(added)

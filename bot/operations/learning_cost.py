@@ -35,7 +35,9 @@ async def estimate(
             counts.append(_extrapolated(await source.page(place, period), period))
     known = [count for count in counts if count is not None]
     is_known = counts and len(known) == len(counts)
-    return Estimate(round(sum(known) / len(known) * len(places)) if is_known else None, _rate(core))
+    return Estimate(
+        round(sum(known) / len(known) * len(places)) if is_known else None, summary_price(core)
+    )
 
 
 def _extrapolated(page: HistoryPage, period: Period) -> float | None:
@@ -47,7 +49,8 @@ def _extrapolated(page: HistoryPage, period: Period) -> float | None:
     return count * ((period.end - period.start) / (page.covers.end - page.covers.start))
 
 
-def _rate(core: Services) -> float | None:
+def summary_price(core: Services) -> float | None:
+    """Return the dollars for summarising a thousand messages, if the model has a price."""
     traits = core.models.background.traits
     if traits.small:  # It takes excerpts, with no request.
         return 0

@@ -120,14 +120,19 @@ async def append_all(
     await session.each(_LINK_ANSWERS, (change for change in grown if change["replies"]))
 
 
-async def allow_summaries(session: Session, channel_id: int, since: datetime) -> list[int]:
-    """Mark a channel's unsummarised history for summaries but not facts, and return its ids."""
+async def allow_summaries(
+    session: Session, channel_id: int, since: datetime, *, draws_facts: bool = False
+) -> list[int]:
+    """Mark a channel's unsummarised history for archiving, and return its ids."""
     sql = """
-        UPDATE conversations SET archiving = 'due', draws_facts = FALSE
+        UPDATE conversations SET archiving = 'due', draws_facts = :facts
         WHERE channel_id = :channel AND from_history AND archiving = 'never'
         AND started_at >= :since RETURNING id
     """
-    return [row[0] for row in await session.rows(sql, channel=channel_id, since=since)]
+    return [
+        row[0]
+        for row in await session.rows(sql, channel=channel_id, since=since, facts=draws_facts)
+    ]
 
 
 async def asker_of(session: Session, reply: Message) -> int | None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from bot.events import Platform
 from bot.records import Channel
 from bot.store import places
-from bot.store.database import Session, column, from_timestamp
+from bot.store.database import Session, column
 
 
 async def chat_from(session: Session, space_id: int, source: str) -> Channel | None:
@@ -23,6 +23,15 @@ async def mark_unconfirmed(session: Session, channel_id: int) -> None:
     await session.rows("UPDATE channels SET unconfirmed = TRUE WHERE id = :id", id=channel_id)
 
 
+async def make_private(session: Session, channel_id: int) -> None:
+    """Narrow what was imported into a channel, so that opening it later reveals nothing."""
+    for table in ("conversations", "messages", "memories"):
+        sql = (
+            f"UPDATE {table} SET reach = 'private' WHERE channel_id = :channel AND reach = 'public'"
+        )
+        await session.rows(sql, channel=channel_id)
+
+
 async def anybody_chatting(session: Session, now: datetime) -> bool:
     sql = "SELECT 1 FROM conversations WHERE ending IS NULL AND idle_at > :now LIMIT 1"
     return bool(await session.rows(sql, now=now))
@@ -33,27 +42,3 @@ async def erased_keys(session: Session, platform: Platform) -> set[str]:
     sql = "SELECT identity FROM identities i JOIN people p ON p.id = i.person_id WHERE p.name = ''"
     identities = (identity.partition(":") for identity in column(await session.rows(sql)))
     return {key for prefix, _, key in identities if prefix == platform}
-
-
-async def last_private_time(session: Session, channel_id: int) -> datetime | None:
-    """Return the last time at which a channel is known not to have been public."""
-    sql = """
-        SELECT MAX(sent_at) FROM messages
-        WHERE channel_id = :channel AND reach IN ('private', 'external')
-    """
-    (row,) = await session.rows(sql, channel=channel_id)
-    return None if row[0] is None else from_timestamp(row[0])
-
-
-async def allow_archiving(
-    session: Session, channel_id: int, limit: int, *, draws_facts: bool
-) -> list[int]:
-    """Make some of a channel's imported conversations archivable, and return their ids."""
-    sql = """
-        UPDATE conversations SET archiving = 'due', draws_facts = :draws_facts WHERE id IN (
-            SELECT id FROM conversations v WHERE channel_id = :channel AND archiving = 'never'
-            AND EXISTS (SELECT 1 FROM speakers s WHERE s.conversation_id = v.id AND s.imported)
-            LIMIT :limit
-        ) RETURNING id
-    """
-    return column(await session.rows(sql, channel=channel_id, limit=limit, draws_facts=draws_facts))

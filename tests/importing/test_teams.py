@@ -5,7 +5,15 @@ import pytest
 from bot.errors import InputError
 from bot.events import Place, Platform, SpaceKey, Speaker, Visibility
 from bot.projects import local_speaker, project_place
-from tests.fakes.exports import SERVER_ID, TEAM, discord_file, discord_message, slack_files, ts
+from tests.fakes.exports import (
+    SERVER_ID,
+    TEAM,
+    discord_file,
+    discord_message,
+    slack_files,
+    slack_message,
+    ts,
+)
 
 WORKSPACE = SpaceKey(Platform.SLACK, TEAM)
 ANA, CY = Speaker("U1", "Ana"), Speaker("U3", "Cy")
@@ -60,6 +68,7 @@ async def test_a_channel_is_heard_only_in_itself_until_the_platform_opens_it(wor
     assert not await is_heard(world)
     await world.bot.platform_sync.channel_changed(slack("C1"))
     assert await is_heard(world)
+    assert not await world.rows("SELECT 1 FROM channel_history WHERE past_reach IS NOT NULL")
 
 
 async def test_the_host_can_open_a_channel_later_but_the_platform_wins(world, run_import):
@@ -70,6 +79,8 @@ async def test_the_host_can_open_a_channel_later_but_the_platform_wins(world, ru
     report = await run_import("export.zip", slack_files(), public=["all"])
     assert "itself: #billing and #staff." in report
     assert not await is_heard(world, slack("C8"), Speaker("U4", "Di"))
+    await world.bot.platform_sync.channel_changed(slack("C1"))
+    assert not await is_heard(world, slack("C7"), Speaker("U5", "Ed"))
 
 
 async def test_what_the_file_calls_private_stays_private(world, run_import):
@@ -99,6 +110,14 @@ async def test_a_project_takes_no_channel_that_has_since_become_private(world, r
     await world.core.directory.scene(slack("C1", Visibility.PRIVATE))
     await run_import("export.zip", slack_files(), project="team")
     assert await texts() == ["Lunch\n[attached: menu.pdf]"]
+
+
+async def test_a_long_export_is_whole_even_while_somebody_chats(world, run_import, texts):
+    said = [slack_message(second, "U1", f"Line {second}") for second in range(10, 260)]
+    await world.say(CY, "Hello", slack("C2"))
+    await run_import("export.zip", slack_files() | {"café/2023-11-14.json": said})
+    assert [text for text in await texts() if "Line" in text] == [line["text"] for line in said]
+    assert await world.rows("SELECT size FROM conversations WHERE ending IS NULL") == [(2,)]
 
 
 async def test_a_dry_run_counts_and_changes_nothing(world, run_import):
