@@ -21,6 +21,7 @@ class Kind(StrEnum):
     MESSAGE = "message"
     NOTE = "note"
     SUMMARY = "summary"
+    DECISION = "decision"
 
 
 class Ref(NamedTuple):
@@ -193,7 +194,7 @@ class Change(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    """A fact, a summary or a note."""
+    """A fact, a summary, a note or a decision."""
 
     kind: Kind
     channel_id: int
@@ -202,7 +203,7 @@ class Memory:
     stated_at: datetime
     """When its source was written, not when it was stored."""
     title: str = field(default="", repr=False)
-    """A fact's key, or a note's title."""
+    """A fact's key, a note's title, or a decision's topic."""
     person_id: int | None = None
     """A fact's subject, or a note's owner."""
     conversation_id: int | None = None
@@ -223,13 +224,29 @@ class Memory:
         return self.stated_at
 
 
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What a group decided. The memory's title is the topic, and its text is the outcome."""
+
+    memory: Memory
+    conversation_id: int
+    series_id: int
+    """The same for all the decisions that replace one another."""
+    said_by: str = field(repr=False)
+    owner: str = field(repr=False)
+    due: str = field(repr=False)
+    """A date as YYYY-MM-DD, or empty."""
+    reverses: bool
+    """It undoes the decision before it."""
+
+
 class Source(NamedTuple):
     """A post that a memory or reply was based on. The post may not be stored."""
 
     channel_id: int
     post_id: str
     author: str
-    """An identity. Empty for the bot, and for an extracted fact's own subject."""
+    """An identity. Empty for the bot, and for the stored messages that archiving read."""
     fingerprint: str = ""
     """Finds the sentences or words that came from the post. Empty if all of them did."""
     restates: bool = False

@@ -87,6 +87,8 @@ class Removed(Result):
     facts: int = Field(examples=[1])
     summaries: int = Field(examples=[1])
     notes: int = Field(examples=[0])
+    decisions: int = Field(default=0, examples=[1], exclude_if=lambda count: not count)
+    """Left out when it is 0."""
 
     @classmethod
     def of(cls, forgotten: Forgotten) -> Self:
@@ -96,6 +98,7 @@ class Removed(Result):
             facts=counts[Kind.FACT],
             summaries=counts[Kind.SUMMARY],
             notes=counts[Kind.NOTE],
+            decisions=counts[Kind.DECISION],
         )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import tzinfo
 
 from bot.access import is_admin
+from bot.chat.decision_lines import decisions_block
 from bot.chat.period import PeriodSample
 from bot.chat.prompt_inputs import PromptInputs
 from bot.command_names import with_roots
@@ -240,6 +241,8 @@ def _remembered(memory: PromptInputs) -> Iterator[str]:
             yield quoted("note", note.text, **about)
     if recalled := [attribution.line(hit.item, hit.text) for hit in memory.recalled_in_order()]:
         yield quoted("recalled", "\n".join(recalled), about=RECALLED)
+    if memory.decisions:
+        yield decisions_block(memory.decisions, attribution)
     if memory.period:
         yield _period(memory.period, attribution)
 

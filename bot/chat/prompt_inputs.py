@@ -8,6 +8,7 @@ from bot.chat.period import PeriodSample
 from bot.chips.activation import ActiveChips
 from bot.llm.model import Media
 from bot.memory.attribution import Attribution
+from bot.memory.decisions import DecisionHistory
 from bot.memory.ephemeral import EphemeralPost
 from bot.memory.facts import Fact
 from bot.records import Memory, Message, Use
@@ -51,6 +52,7 @@ class PromptInputs:
     others: Mapping[int, str] = field(default_factory=dict)
     """People whom the message asks about, and who are not in the conversation."""
     facts_of_others: Sequence[Fact] = ()
+    decisions: Sequence[DecisionHistory] = ()
     period: PeriodSample | None = None
     replying_to: Message | EphemeralPost | None = None
     thread_is_cut: bool = False
@@ -94,6 +96,7 @@ class PromptInputs:
             ),
             *(summary for summaries in self.days.values() for summary in summaries),
             *self.earlier,
+            *(memory for history in self.decisions for memory in history.memories),
             *(self.period.messages if self.period else ()),
             *([self.replying_to] if isinstance(self.replying_to, Message) else ()),
             *(entry.item for entry in (*self.notes, *self.recalled) if entry.text),

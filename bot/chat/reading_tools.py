@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from bot.chat.decision_lines import DECISION_CHARACTERS, decisions_block, fitting
 from bot.llm.model import Tool
+from bot.memory.attribution import Attribution
 from bot.memory.cascade import Item
 from bot.operations.actor import Actor
 from bot.operations.reading import Excerpt, Reading, Where
@@ -79,6 +81,10 @@ class ReadingTools:
         parts = [
             quoted("chip", shortened(chip.content, CHIP_ROOM), name=chip.name) for chip in chips
         ]
+        decided = await self.reading.decisions(self.actor, search.words, where)
+        if decided := fitting(decided, DECISION_CHARACTERS * 2):
+            memories = [memory for history in decided for memory in history.memories]
+            parts.append(decisions_block(decided, await self._show(memories)))
         if found:
             texts = [passage(item.text, search.words, RESULT_ROOM) for item in found]
             lines = await self._lines(found, texts)
@@ -124,7 +130,12 @@ class ReadingTools:
         return await reading.channel(actor, where, after)
 
     async def _lines(self, items: Sequence[Item], texts: Sequence[str]) -> list[str]:
+        attribution = await self._show(items)
+        return [attribution.line(item, text) for item, text in zip(items, texts, strict=True)]
+
+    async def _show(self, items: Sequence[Item]) -> Attribution:
+        """Record that the model has seen these, and may cite them."""
         attribution = await self.reading.attribution(self.actor, items)
         self.shown += items
         self.citations |= {str(item.ref): attribution.citation(item) for item in items}
-        return [attribution.line(item, text) for item, text in zip(items, texts, strict=True)]
+        return attribution

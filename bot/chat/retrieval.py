@@ -1,10 +1,11 @@
-"""Retrieves the six kinds of memory for a reply. Every read is filtered by its audience."""
+"""Retrieves each kind of memory for a reply. Every read is filtered by its audience."""
 
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 
+from bot.chat.decision_lines import DECISION_CHARACTERS, fitting
 from bot.chat.named_channels import in_named_channels
 from bot.chat.note_selection import attach_notes, attach_recalled, follow_ups_to, notes_behind
 from bot.chat.period import PeriodSample, asks_to_catch_up, sample_period
@@ -15,6 +16,7 @@ from bot.clock import Clock
 from bot.context import SpeakerContext
 from bot.events import Platform, Visibility
 from bot.memory.attribution import Attribution
+from bot.memory.decisions import DecisionHistory, relevant_to
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
 from bot.memory.facts import current_facts, within_budget
 from bot.memory.named import facts_of_named
@@ -125,6 +127,7 @@ class Retriever:
             recalled=recalled,
             documents=[document for held in files for document in held.documents],
             media=[medium for held in files for medium in held.media],
+            decisions=await self._decisions(request, text, recalled),
             period=period,
             thread_is_cut=around.is_cut,
             log_position=log_position,
@@ -141,6 +144,17 @@ class Retriever:
             return await sample_period(
                 session, visit, text, now.astimezone(visit.zone), budget, skip
             )
+
+    async def _decisions(
+        self, request: RetrievalRequest, text: str, recalled: Sequence[Attached]
+    ) -> list[DecisionHistory]:
+        visit = request.visit
+        if visit.scene.story or not visit.scene.settings.recall.enabled:
+            return []
+        ids = [hit.item.id for hit in recalled if hit.text and isinstance(hit.item, Message)]
+        async with self.database.read() as session:
+            found = await relevant_to(session, visit.audience, text, ids)
+        return fitting(found, min(DECISION_CHARACTERS, request.room // 10))
 
     async def _with_others(
         self, request: RetrievalRequest, text: str, inputs: PromptInputs

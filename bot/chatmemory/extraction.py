@@ -33,11 +33,12 @@ async def changed_entities(
     said = " ".join(message.text[:1000] for message in transcript.messages if message.person_id)
     known, _ = within_budget(_as_facts(record, entities), said, model.traits.prompt_characters // 8)
     spellings = {key_from(key): key for key in entities}
-    merged, stated_in = dict(entities), defaultdict(set)
+    merged = dict(entities)
+    stated_in: dict[str, set[str]] = defaultdict(set)
     for finding in await extract(model, transcript, known, meter):
         key = spellings.get(finding.key, finding.key)
         merged[key] = _applied(finding, merged.get(key))
-        stated_in[key].add(finding.source.post_id)
+        stated_in[key].update(source.post_id for source in finding.sources)
     changed = {key: merged[key] for key in stated_in if merged[key] != entities.get(key)}
     return changed, stated_in
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.answers import Action, Answer
 from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
-from bot.commands.memory.listing import Lister
+from bot.commands.memory.listing import Lister, shared_counts
 from bot.commands.memory.preferences import zone_names
 from bot.commands.persona import persona_names
 from bot.commands.request import Request
@@ -98,7 +98,7 @@ async def space(request: Request) -> Answer:
 
 @command(
     "/wellkept shared",
-    "List the notes that members have shared with everyone.",
+    "List the notes that members have shared with everyone, and decisions.",
     PAGE,
     permission=ADMIN,
 )
@@ -107,7 +107,7 @@ async def shared(request: Request) -> Answer:
     if not notes:
         return Answer("Nobody has shared a note that can be used in this channel.")
     lister = await Lister.of(request, notes)
-    text = f"{counted(len(notes), 'shared note')}. To remove one: `/memory forget ID`"
+    text = f"{shared_counts(notes)}. To remove one: `/memory forget ID`"
     return request.paged(text, notes, lister.item, "/wellkept shared")
 
 

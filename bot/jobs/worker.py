@@ -108,8 +108,11 @@ class Worker:
         async with self.database.write() as session:
             if idle := await conversations.idle_ids(session, now):
                 await conversations.end(session, idle, Ending.IDLE, now)
-            room = range(JOBS_AT_ONCE - len(self._running))
-            return [job for _ in room if (job := await jobs.claim(session, now, now + LEASE))]
+            claimed: list[Job] = []
+            room = JOBS_AT_ONCE - len(self._running)
+            while len(claimed) < room and (job := await jobs.claim(session, now, now + LEASE)):
+                claimed.append(job)
+            return claimed
 
     async def _attempt(self, job: Job) -> str | None:
         renew = partial(self._reschedule, job, LEASE)

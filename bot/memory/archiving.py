@@ -1,21 +1,25 @@
-"""Summarises an ended conversation and extracts its facts.
+"""Summarises an ended conversation and extracts its decisions and facts.
 
 The results commit together with the job's removal. Forgetting one of the messages meanwhile cancels
 the job's claim, so nothing based on deleted text is stored.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.audience import reach_of
+from bot.audience import Audience, reach_of
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.context import audience_of, zone_of
 from bot.llm.model import Model
+from bot.memory.decision_extraction import ExtractedDecision
+from bot.memory.decision_storage import DecisionStorage, related_to
+from bot.memory.decisions import DecisionHistory, terms_of
 from bot.memory.extraction import Extracted, extract
 from bot.memory.fact_storage import FactStorage
 from bot.memory.facts import Fact, current_facts, within_budget
-from bot.memory.summaries import summarise
+from bot.memory.summaries import summarise, summarise_with_decisions
 from bot.memory.transcript import Transcript, distinct_names
 from bot.records import Conversation, Kind, Memory
 from bot.spending import Bill, Spending
@@ -32,6 +36,7 @@ from bot.store import (
 )
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
+from bot.text.grounding import notable_terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +47,16 @@ class _Inputs:
     known: list[Fact]
     edited: dict[int, bool]
     log_position: int
+    decisions_audience: Audience | None
+    """Whose decisions the model is shown. None if it is not asked for decisions."""
+    related: Sequence[DecisionHistory]
+
+
+@dataclass(frozen=True, slots=True)
+class _Results:
+    summary: str
+    decisions: Sequence[ExtractedDecision]
+    facts: Sequence[Extracted]
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,10 +80,10 @@ class Archiver:
             return cap.resets_at
         bill = Bill(inputs.space_id, inputs.transcript.names)
         try:
-            summary, findings = await self._ask(inputs, bill)
+            results = await self._ask(inputs, bill)
         finally:
             await self.spending.record(bill)
-        return await self._commit(job, inputs, summary, findings)
+        return await self._commit(job, inputs, results)
 
     async def _read(self, session: Session, conversation_id: int) -> _Inputs | None:
         log_position = await removal.log_position(session)
@@ -97,39 +112,69 @@ class Archiver:
             " ".join(message.text[:1000] for message in said if message.person_id),
             self.model.traits.prompt_characters // 8,
         )
+        audience, related = None, []
+        if not (conversation.story or self.model.traits.small):
+            alone = Audience(channel.id, frozenset({conversation.reach}), None, None, None)
+            audience = audience_of(channel, None) if unchanged else alone
+            related = await related_to(session, audience, said)
         transcript = Transcript(said, names, zones)
-        return _Inputs(conversation, space.id, transcript, known, edited, log_position)
+        return _Inputs(
+            conversation, space.id, transcript, known, edited, log_position, audience, related
+        )
 
-    async def _ask(self, inputs: _Inputs, bill: Bill) -> tuple[str, list[Extracted]]:
+    async def _ask(self, inputs: _Inputs, bill: Bill) -> _Results:
         conversation, transcript = inputs.conversation, inputs.transcript
-        summary = await summarise(self.model, transcript, bill.meter, story=conversation.story)
+        decided: list[ExtractedDecision] = []
+        if inputs.decisions_audience:
+            summary, decided = await summarise_with_decisions(
+                self.model, transcript, inputs.related, bill.meter
+            )
+        else:
+            summary = await summarise(self.model, transcript, bill.meter, story=conversation.story)
         if conversation.story or not conversation.draws_facts:
-            return summary, []
-        after = min([conversation.mined_to, *(message_id - 1 for message_id in inputs.edited)])
+            return _Results(summary, decided, [])
+        # An edited message's facts may also rest on the messages before it.
+        after = 0 if inputs.edited else conversation.mined_to
         findings = await extract(self.model, transcript, inputs.known, bill.meter, after=after)
-        return summary, [
+        unread = [
             finding
             for finding in findings
-            if finding.source.id > conversation.mined_to or finding.source.id in inputs.edited
+            if any(m.id > conversation.mined_to or m.id in inputs.edited for m in finding.sources)
         ]
+        return _Results(summary, decided, unread)
 
-    async def _commit(
-        self, job: Job, inputs: _Inputs, summary: str, findings: list[Extracted]
-    ) -> datetime | None:
-        said = inputs.transcript.messages
+    async def _commit(self, job: Job, inputs: _Inputs, results: _Results) -> datetime | None:
+        said, now = inputs.transcript.messages, self.clock()
         last_id = max(inputs.conversation.mined_to, *(message.id for message in said))
         shown = {item.ref for fact in inputs.known for item in fact.current}
         shown |= {message.ref for message in said}
+        shown |= {history.current.memory.ref for history in inputs.related}
         async with self.database.write() as session:
             if await removal.changed_since(session, inputs.log_position, shown):
-                return self.clock()
+                return now
+            if await _missed_a_decision(session, inputs, results.decisions):
+                return now
             if await jobs.finish(session, job):
-                await _store_summary(session, inputs, summary)
-                storage = FactStorage(session, inputs.known, inputs.edited, self.clock())
-                await storage.store(said, findings)
+                await _store_summary(session, inputs, results.summary)
+                await DecisionStorage(session, inputs.conversation, now).store(results.decisions)
+                storage = FactStorage(session, inputs.known, inputs.edited, now)
+                await storage.store(said, results.facts)
                 await edits.mark_read(session, set(inputs.edited))
                 await conversations.mark_archived(session, job.subject, last_id)
         return None
+
+
+async def _missed_a_decision(
+    session: Session, inputs: _Inputs, decided: Sequence[ExtractedDecision]
+) -> bool:
+    """Tell whether another job has meanwhile stored a decision that one of these may replace."""
+    words = notable_terms(". ".join(f"{d.topic}. {d.outcome}" for d in decided if not d.replaces))
+    if not (words and inputs.decisions_audience):
+        return False
+    seen = {history.current.series_id for history in inputs.related}
+    related = await related_to(session, inputs.decisions_audience, inputs.transcript.messages)
+    unseen = (history.current for history in related if history.current.series_id not in seen)
+    return any(words & terms_of(decision) for decision in unseen)
 
 
 async def _store_summary(session: Session, inputs: _Inputs, text: str) -> None:

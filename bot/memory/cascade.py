@@ -201,6 +201,9 @@ class DeletionCascade:
     async def _follow_citation(self, post: Message, item: Item, source: Source) -> None:
         words, with_dependants = self._forgotten[post.ref], post.ref in self._with_dependants
         repeats = words & word_forms(item.text)
+        if item.ref.kind is Kind.DECISION:
+            self.delete_source(item, frozenset())  # Archiving may find it again in what remains.
+            return
         if post.ref in self.doomed and with_dependants:
             await self.drop_source(item, source, post)
         elif post.ref in self.doomed or post.ref in self.rewritten:

@@ -99,6 +99,7 @@ def counts_of(items: Collection[Item]) -> str:
     names = {
         Kind.FACT: "",
         Kind.NOTE: "",
+        Kind.DECISION: "",
         Kind.MESSAGE: "",
         "reply": "replies",
         Kind.SUMMARY: "summaries",

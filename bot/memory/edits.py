@@ -26,6 +26,9 @@ async def edit_stored(deletion: Deletion, old: Message, text: str, *, paused: bo
             await cascade.drop_source(fact, source)
     if edit.changes_meaning:
         _update_copies(deletion, citations, old, text)
+        for _, item, _ in citations:
+            if item.ref.kind is Kind.DECISION:
+                cascade.delete_source(item, frozenset())
     mends_a_fact = any(distinctive_words(citation.item) & edit.mended for citation in facts)
     if edit.changes_meaning or mends_a_fact:
         limited = [c.item.reach for c in facts if c.item.reach is not old.reach]

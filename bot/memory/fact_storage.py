@@ -1,7 +1,7 @@
 """Stores the facts that archiving extracted, beside those that are already known."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from bot.audience import Reach
@@ -23,10 +23,11 @@ class FactStorage:
     edited: Mapping[int, bool]
     """The messages that were read again, each with whether its facts are limited to DMs."""
     now: datetime
+    _kept_to_dms: set[int] = field(default_factory=set, init=False)
 
     async def store(self, said: Sequence[Message], findings: Sequence[Extracted]) -> None:
         for message in said:
-            stated = [finding for finding in findings if finding.source.id == message.id]
+            stated = [finding for finding in findings if message in finding.sources]
             if stated or message.id in self.edited:
                 await self._store_from(message, stated)
 
@@ -37,12 +38,16 @@ class FactStorage:
             for _, item, source in citations
             if isinstance(item, Memory) and item.kind is Kind.FACT
         }
-        limited = self.edited.get(message.id) or any(fact.reach is Reach.DM for fact in earlier)
+        if self.edited.get(message.id) or any(fact.reach is Reach.DM for fact in earlier):
+            self._kept_to_dms.add(message.id)
         confirmed: set[Memory] = set()
         for finding in findings:
             if same := {fact for fact in earlier if _says_the_same(fact, finding)}:
                 confirmed |= same
                 continue
+            if message != finding.source:
+                continue
+            limited = any(source.id in self._kept_to_dms for source in finding.sources)
             fact = await self._add(finding, Reach.DM if limited else message.reach)
             for old in earlier:
                 if (
@@ -69,7 +74,7 @@ class FactStorage:
             own_words=True,
             link=message.link,
         )
-        sources = [_source(message)]
+        sources = [_source(source) for source in finding.sources]
         if finding.change is Change.DROP:
             # A drop repeats the old value, so it must be deleted with that value's source.
             ended = [
@@ -78,7 +83,7 @@ class FactStorage:
             sources += (
                 s for s in await provenance.sources_of(self.session, ended) if not s.restates
             )
-        elif restated := await self._restated_by(fact):
+        elif not finding.supporting and (restated := await self._restated_by(fact)):
             await provenance.cite(
                 self.session, restated.ref, [sources[0]._replace(restates=True)], self.now
             )

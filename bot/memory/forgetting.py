@@ -17,6 +17,7 @@ from bot.records import Change, Kind, Memory, Message, Ref
 from bot.store import (
     chatmemory,
     conversations,
+    decisions,
     history,
     memories,
     messages,
@@ -84,6 +85,7 @@ class Forgetting:
         """
         items, repeats = await self._targets(person_id, items, within, spare)
         async with self.deletion() as deletion:
+            await decisions.dismiss(deletion.session, items)
             await _plan(deletion.session, deletion.cascade, person_id, items, repeats)
             if matched:
                 deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
@@ -106,6 +108,7 @@ class Forgetting:
     async def discard(self, memory: Memory) -> Forgotten:
         """Undo a save. A fact's message is deleted too, or archiving would extract it again."""
         async with self.deletion() as deletion:
+            await decisions.dismiss(deletion.session, [memory])
             for item in await removal.existing(deletion.session, [memory.ref]):
                 deletion.cascade.delete([item])
                 if memory.kind is Kind.FACT:
@@ -136,7 +139,7 @@ class Forgetting:
             for message in said:
                 cascade.delete([message], names[message.author] | notable_words(message.text))
             theirs = await memories.belonging_to(session, person_id)
-            cascade.delete(memory for memory in theirs if memory.kind is not Kind.SUMMARY)
+            cascade.delete(memory for memory in theirs if memory.person_id == person_id)
             cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))
             await cascade.follow()
             await _drop_copies(deletion, identities)

@@ -61,6 +61,8 @@ class PastPrompts:
                     ids[use.kind].append(use.item_id)
             refs = [Ref(kind, item_id) for kind in Kind for item_id in ids[kind]]
             items = await removal.existing(self.session, refs)
+            if ids[Kind.DECISION]:
+                items += await provenance.source_messages(self.session, ids[Kind.DECISION])
             await self.read_holds(items)
             fired = (await chips.get(self.session, ids["chip"])).values()
             chip_words = word_forms(" ".join(f"{chip.name} {chip.content}" for chip in fired))

@@ -8,7 +8,7 @@ from bot.audience import Audience
 from bot.memory.cascade import Item
 from bot.memory.facts import key_from
 from bot.records import Channel, Kind, Memory, Message, Ref
-from bot.store import memories, messages, people, places, provenance, set_aside
+from bot.store import decisions, memories, messages, people, places, provenance, set_aside
 from bot.store.database import Database
 from bot.text.terms import contains_terms
 
@@ -18,7 +18,7 @@ class PersonalItems:
     """One person's data."""
 
     memories: Sequence[Memory]
-    """Their facts and notes, and the summaries that they are part of."""
+    """Their facts and notes, and the summaries and decisions that they are part of."""
     copies: Sequence[Memory]
     """Notes that other people keep of their messages."""
     messages: Sequence[Message]
@@ -70,7 +70,7 @@ class PersonalData:
 
 
 def _searchable(item: Item) -> str:
-    if isinstance(item, Memory) and item.kind is Kind.FACT:
+    if isinstance(item, Memory) and item.kind in (Kind.FACT, Kind.DECISION):
         return f"{item.title} {item.text}"
     return item.text
 
@@ -83,6 +83,7 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
         kept = await memories.belonging_to(session, person_id)
         keywords = await memories.keywords_of(session, [item.id for item in kept])
         shared = await memories.shared_with(session, [item.id for item in kept])
+        decided = await decisions.details(session, kept)
         said = await messages.written_by(session, person_id)
         replies = await messages.answers_to(session, person_id)
         items: list[Message | Memory] = [*kept, *said]
@@ -110,6 +111,11 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
         "facts": entries(Kind.FACT),
         "notes": entries(Kind.NOTE),
         "summaries": entries(Kind.SUMMARY),
+        "decisions": [
+            entry(decision.memory)
+            | {"topic": decision.memory.title, "owner": decision.owner, "due": decision.due}
+            for decision in decided
+        ],
         "messages": [entry(message) for message in said],
         "replies": [entry(reply) for reply in replies],
     }

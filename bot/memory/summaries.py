@@ -1,11 +1,19 @@
 """Summarises conversations, and groups the summaries by day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, tzinfo
 
 from pydantic import BaseModel
 
 from bot.llm.model import Line, Meter, Model, Prompt
+from bot.memory.decision_extraction import INSTRUCTIONS as DECISION_INSTRUCTIONS
+from bot.memory.decision_extraction import (
+    MOST_DECISIONS,
+    DecisionChecker,
+    DecisionClaim,
+    ExtractedDecision,
+)
+from bot.memory.decisions import DecisionHistory
 from bot.memory.small_model.summary import digest
 from bot.memory.transcript import Transcript, batches
 from bot.records import Memory
@@ -32,24 +40,58 @@ class Summary(BaseModel):
     summary: str
 
 
+class SummaryWithDecisions(Summary):
+    decisions: list[DecisionClaim] = []
+
+
 async def summarise(model: Model, transcript: Transcript, meter: Meter, *, story: bool) -> str:
     """Summarise a conversation. Small models invent details, so excerpts are used instead."""
     if model.traits.small:
         return digest(transcript, SUMMARY_LIMIT if story else DIGEST_LIMIT)
+    system, summary = (INSTRUCTIONS, STORY) if story else (INSTRUCTIONS,), ""
+    for part in _parts(model, transcript, numbered=False):
+        summary = (await model.fill(_prompt(system, summary, part), Summary, meter)).summary
+    return _cleaned(summary)
+
+
+async def summarise_with_decisions(
+    model: Model, transcript: Transcript, related: Sequence[DecisionHistory], meter: Meter
+) -> tuple[str, list[ExtractedDecision]]:
+    """Summarise a conversation, and note its decisions in the same requests."""
+    checker = DecisionChecker(transcript, related)
+    shown = quoted("decisions", checker.related_lines()) + "\n" if related else ""
+    summary = ""
+    found: list[ExtractedDecision] = []
+    for part in _parts(model, transcript, numbered=True):
+        prompt = _prompt((INSTRUCTIONS, DECISION_INSTRUCTIONS), summary, shown + part)
+        answer = await model.fill(prompt, SummaryWithDecisions, meter)
+        checked = filter(None, map(checker.checked, answer.decisions[:MOST_DECISIONS]))
+        new = {decision.outcome: decision for decision in checked}.values()
+        # A later part of a long conversation has the last word on its topics.
+        topics = {decision.topic.casefold() for decision in new if decision.topic}
+        found = [*(old for old in found if old.topic.casefold() not in topics), *new]
+        summary = answer.summary
+    return _cleaned(checker.without_borrowed(summary)), found
+
+
+def _parts(model: Model, transcript: Transcript, *, numbered: bool) -> Iterator[str]:
+    """Quote a transcript in parts that each fit a prompt. Only people's messages can be cited."""
     room = model.traits.prompt_characters // 2
     lines = (
-        f"{transcript.speaker(message)}: {as_json(shortened(message.text, room))}"
-        for message in transcript.messages
+        (f"[{number}] " if numbered and message.person_id is not None else "")
+        + f"{transcript.speaker(message)}: {as_json(shortened(message.text, room))}"
+        for number, message in enumerate(transcript.messages, 1)
     )
     day = f"{transcript.local_time(transcript.messages[0]):%A %Y-%m-%d}"
-    summary = ""
-    for batch in batches(lines, room):
-        so_far = quoted("summaries", summary) + "\n" if summary else ""
-        prompt = Prompt(
-            (INSTRUCTIONS, STORY) if story else (INSTRUCTIONS,),
-            (Line("user", so_far + quoted("transcript", "\n".join(batch), date=day)),),
-        )
-        summary = (await model.fill(prompt, Summary, meter)).summary
+    return (quoted("transcript", "\n".join(batch), date=day) for batch in batches(lines, room))
+
+
+def _prompt(system: tuple[str, ...], summary: str, part: str) -> Prompt:
+    so_far = quoted("summaries", summary) + "\n" if summary else ""
+    return Prompt(system, (Line("user", so_far + part),))
+
+
+def _cleaned(summary: str) -> str:
     return shortened(masked(one_line(summary)), SUMMARY_LIMIT)
 
 

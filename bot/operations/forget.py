@@ -110,12 +110,12 @@ def confirmation_count(found: Sequence[Item]) -> int:
 
 
 async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
-    """Forget a fact with the messages that stated it, or a note or a summary by itself."""
+    """Forget a fact with the messages that stated it, or any other memory by itself."""
     core, ref = tenant.core, Ref.parse(memory_id)
     async with core.database.read() as session:
         memory = ref and await lists.memory_in(session, tenant.space.id, ref)
     if not memory:
-        raise NotFoundError("No fact, summary or note has that id.")
+        raise NotFoundError("No fact, summary, note or decision has that id.")
     if memory.kind is Kind.SUMMARY or memory.person_id is None:
         return await core.forgetting.discard(memory)
     return await core.forgetting.forget(memory.person_id, [memory])

@@ -4,8 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter, itemgetter
 
+from bot.memory.decisions import DecisionHistory
 from bot.memory.notes import Note, with_keywords
+from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace
+from bot.operations.decisions import Decisions
 from bot.operations.paging import Entry, Page, cut_page
 from bot.records import Channel, Chip, Kind, Memory, Message
 from bot.store import chips, lists, places
@@ -45,6 +48,12 @@ class Listing:
 
     async def summaries(self, channel: str) -> Page[Memory]:
         return await self._memories(Kind.SUMMARY, channel, "")
+
+    async def decisions(self, channel: str, words: str) -> Page[DecisionHistory]:
+        """List the current decisions that are visible in the channel, or those with some words."""
+        actor = Actor(await self.tenant.peek_person(channel, ""), private=False)
+        found = await Decisions(self.tenant.core).current(actor, words)
+        return self._page(found, lambda history: history.current.memory.id)
 
     async def notes(self, channel: str, person: str) -> Page[Note]:
         """List the notes for everyone, and a person's own if one is named."""

@@ -8,19 +8,19 @@ from bot.memory.deletion import Forgotten
 from bot.operations.actor import Actor
 from bot.records import Memory, Ref
 from bot.services import Services
-from bot.store import memories, people
+from bot.store import decisions, memories, people
 
 SHARED_LIMIT = 10_000
 
 
 @dataclass(frozen=True, slots=True)
 class Moderation:
-    """Operations on other members' shared notes."""
+    """Operations on other members' shared notes, and on decisions."""
 
     core: Services
 
     async def shared(self, actor: Actor) -> list[Memory]:
-        """Return the shared notes that can be used here, newest first. Empty for a non-admin."""
+        """Return the shared notes and decisions used here, newest first. Empty for a non-admin."""
         if not is_admin(self.core.settings.access, actor.visit.speaker):
             return []
         # Denied members' notes are unused, but still there to be removed.
@@ -28,16 +28,19 @@ class Moderation:
             actor.visit.audience, confidant_id=None, speaker_id=None, denied=frozenset()
         )
         async with self.core.database.read() as session:
-            return await memories.notes(session, audience, SHARED_LIMIT)
+            found = await memories.notes(session, audience, SHARED_LIMIT)
+            found += (d.memory for d in await decisions.latest(session, audience, SHARED_LIMIT))
+        return sorted(found, key=lambda memory: memory.id, reverse=True)
 
     async def named(self, actor: Actor, what: str) -> list[Memory]:
         refs = Ref.parse_all(what)
         return [note for note in await self.shared(actor) if note.ref in refs] if refs else []
 
     async def remove(self, actor: Actor, notes: Sequence[Memory]) -> Forgotten:
-        """Delete shared notes. One that its owner shared from a private place is only unshared."""
+        """Delete notes and decisions. A note shared from a private place is only unshared."""
         audience = replace(actor.visit.audience, confidant_id=None, denied=frozenset())
         async with self.core.forgetting.deletion() as deletion:
+            await decisions.dismiss(deletion.session, notes)
             await memories.unshare(
                 deletion.session, [n.id for n in notes], actor.visit.scene.space.id
             )

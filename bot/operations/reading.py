@@ -11,11 +11,13 @@ from bot.chips.catalog import search as search_chips
 from bot.errors import InputError, NotFoundError
 from bot.memory.attribution import Attribution, channel_label
 from bot.memory.cascade import Item
+from bot.memory.decisions import DecisionHistory
+from bot.memory.decisions import search as search_decisions
 from bot.memory.named import channels_called, people_mentioned, readable_channels
 from bot.operations.actor import Actor
 from bot.recall.dates import read_dates
 from bot.recall.query import Query
-from bot.records import Channel, Chip, Kind, Message, Ref
+from bot.records import Channel, Chip, Kind, Memory, Message, Ref
 from bot.services import Services
 from bot.store import messages, reading
 from bot.store.database import Session
@@ -84,6 +86,22 @@ class Reading:
         hits = await self.core.recall.matching(actor.audience, query, SEARCH_RESULTS)
         uses_notes = actor.visit.person.assist
         return [hit.item for hit in hits if uses_notes or hit.item.ref.kind is not Kind.NOTE]
+
+    async def decisions(self, actor: Actor, words: str, where: Where) -> list[DecisionHistory]:
+        """Return the best topics with a decision in that channel and period. None has an author."""
+        if where.author:
+            return []
+        since, until = self.period(actor, where)
+        async with self.core.database.read() as session:
+            found = await search_decisions(session, actor.audience, words)
+            named = await _channels(session, actor, where.channel) if where.channel else []
+
+        def is_within(memory: Memory) -> bool:
+            is_there = not named or any(channel.id == memory.channel_id for channel in named)
+            made_at = memory.stated_at
+            return is_there and made_at >= (since or made_at) and not (until and made_at >= until)
+
+        return [history for history in found if any(map(is_within, history.memories))]
 
     async def chips(self, actor: Actor, words: str) -> list[Chip]:
         """Return the chips that work here and have the words, in any letter case."""

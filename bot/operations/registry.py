@@ -6,6 +6,7 @@ from bot.jobs.worker import Worker
 from bot.notebook.importing import import_notebook
 from bot.operations.api_space import open_api_space
 from bot.operations.chips import ChipOperations
+from bot.operations.decisions import Decisions
 from bot.operations.forget import Forget
 from bot.operations.host import Host
 from bot.operations.learning import Learning
@@ -29,6 +30,7 @@ class Operations:
         self.people = People(core)
         self.memories = Memories(core)
         self.reading = Reading(core)
+        self.decisions = Decisions(core)
         self.forget = Forget(core)
         self.moderation = Moderation(core)
         self.chips = ChipOperations(core)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from bot.store.database import Row, Session, from_timestamp
 
@@ -13,6 +13,11 @@ READ_HISTORY = "history"
 
 LOW_PRIORITY = -1
 """For work on history. It runs only when no ordinary job is due."""
+
+_ORDERED_TRIES = 3
+_LONGEST_WAIT = timedelta(minutes=1)
+_LOOK_AHEAD = 200
+_DRAWS_FACTS = "v.archiving = 'due' AND v.draws_facts AND NOT v.story"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,14 +72,46 @@ async def any_due(session: Session, now: datetime) -> bool:
 
 async def claim(session: Session, now: datetime, lease_until: datetime) -> Job | None:
     """Claim the oldest due job of the highest priority. It is due again when the lease ends."""
-    sql = """
+    sql = f"""
         UPDATE jobs SET run_at = :lease_until, claim = claim + 1 WHERE id = (
-            SELECT id FROM jobs WHERE NOT given_up AND run_at <= :now
+            SELECT id FROM jobs j WHERE NOT given_up AND run_at <= :now AND (
+                kind <> '{ARCHIVE}' OR subject IN :next OR failures >= {_ORDERED_TRIES}
+                OR NOT EXISTS (
+                    SELECT 1 FROM conversations v WHERE v.id = j.subject AND {_DRAWS_FACTS}
+                )
+            )
             ORDER BY priority DESC, run_at, id LIMIT 1 FOR UPDATE SKIP LOCKED
         ) RETURNING *
     """
-    rows = await session.rows(sql, now=now, lease_until=lease_until)
+    first = await _next_to_mine(session, now)
+    rows = await session.rows(sql, now=now, lease_until=lease_until, next=first)
     return _job(rows[0]) if rows else None
+
+
+async def _next_to_mine(session: Session, now: datetime) -> set[int]:
+    """Return the conversations whose speakers have no earlier one waiting to be read for facts.
+
+    A later fact can only end one that is already known. Nothing waits for a job that keeps failing
+    or was put off for long, and a live conversation does not wait for an import.
+    """
+    sql = f"""
+        SELECT queue.id, s.person_id FROM (
+            SELECT v.id, v.from_history, v.started_at FROM conversations v
+            WHERE {_DRAWS_FACTS} AND EXISTS (
+                SELECT 1 FROM jobs j WHERE j.kind = '{ARCHIVE}' AND j.subject = v.id
+                AND NOT j.given_up AND j.failures < {_ORDERED_TRIES} AND j.run_at <= :soon
+            )
+            ORDER BY v.from_history, v.started_at, v.id LIMIT {_LOOK_AHEAD}
+        ) queue LEFT JOIN speakers s ON s.conversation_id = queue.id
+        ORDER BY queue.from_history, queue.started_at, queue.id
+    """
+    rows = await session.rows(sql, soon=now + _LONGEST_WAIT)
+    earliest: dict[int, int] = {}
+    waiting = set()
+    for row in rows:
+        if row[1] and earliest.setdefault(row[1], row[0]) != row[0]:
+            waiting.add(row[0])
+    return {row[0] for row in rows} - waiting
 
 
 async def reschedule(session: Session, job: Job) -> None:

@@ -1,4 +1,4 @@
-"""Queries for facts, summaries and notes, which share one table and one audience filter."""
+"""Queries for facts, summaries, notes and decisions, which share one table and one filter."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -108,11 +108,21 @@ async def notes(session: Session, audience: Audience, limit: int) -> list[Memory
 
 
 async def belonging_to(session: Session, person_id: int) -> list[Memory]:
-    """Return a person's facts, notes and conversation summaries. Show these only to them."""
+    """Return a person's facts and notes, and the summaries and decisions that they are part of.
+
+    Show these only to them.
+    """
     sql = """
         SELECT * FROM memories WHERE person_id = :person
         UNION ALL SELECT * FROM memories
         WHERE conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :person)
+        UNION ALL SELECT * FROM memories WHERE id IN (
+            SELECT d.memory_id FROM speakers p
+            JOIN decisions d ON d.conversation_id = p.conversation_id
+            JOIN sources s ON s.memory_id = d.memory_id
+            JOIN messages m ON m.channel_id = s.channel_id AND m.post_id = s.post_id
+            WHERE p.person_id = :person AND m.person_id = :person
+        )
         ORDER BY stated_at, id
     """
     rows = await session.rows(sql, person=person_id)

@@ -16,7 +16,7 @@ async def next_texts(session: Session, model: str, limit: int) -> dict[Ref, str]
             WHERE id > (SELECT COALESCE(MAX(id), 0) FROM message_vectors WHERE model = :model)
             ORDER BY id LIMIT :limit
         ) said UNION ALL SELECT * FROM (
-            SELECT kind, id, text FROM memories WHERE kind <> 'fact'
+            SELECT kind, id, text FROM memories WHERE kind IN ('summary', 'note')
             AND id > (SELECT COALESCE(MAX(id), 0) FROM memory_vectors WHERE model = :model)
             ORDER BY id LIMIT :limit
         ) kept

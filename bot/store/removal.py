@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import CONVERSATION, Kind, Memory, Message, Ref
-from bot.store import provenance, recall_blocks
+from bot.store import decisions, provenance, recall_blocks
 from bot.store.database import Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
@@ -137,6 +137,9 @@ async def delete(session: Session, items: Collection[Message | Memory]) -> None:
     for item in items:
         if isinstance(item, Memory) and item.conversation_id:
             await provenance.pass_uses(session, item.ref, (CONVERSATION, item.conversation_id))
+    for decision in await decisions.details(session, items):
+        conversation = CONVERSATION, decision.conversation_id
+        await provenance.pass_uses(session, decision.memory.ref, conversation)
     message_ids = [item.id for item in items if isinstance(item, Message)]
     memory_ids = [item.id for item in items if isinstance(item, Memory)]
     sql = """

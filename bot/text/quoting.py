@@ -7,6 +7,7 @@ from typing import Literal, get_args
 Tag = Literal[
     "chip",
     "context",
+    "decisions",
     "earlier",
     "facts",
     "file",

@@ -138,3 +138,18 @@ async def test_a_list_is_walked_a_page_at_a_time(api, path):
     last = await api.ok("GET", f"{path}?limit=2&after={first['next']}")
     assert [one["name"] for one in first["items"] + last["items"]] == ["c", "a", "b"]
     assert (len(first["items"]), last["next"]) == (2, None)
+
+
+async def test_decisions_are_listed_with_their_history_and_can_be_deleted(api, world):
+    world.model.decides("orchard", topic="Hives", outcome="Hives go in the orchard", owner="Ana")
+    world.model.decides("roof", topic="Hives", outcome="Hives go on the roof", replaces="orchard")
+    for text in "The hives go in the orchard", "The hives go on the roof":
+        await api.add("kitchen", text)
+        await world.idle()
+    (topic,) = await api.items("/v1/channels/kitchen/decisions", words="hive")
+    assert topic["current"]["outcome"] == "Hives go on the roof"
+    assert [old["owner"] for old in topic["replaced"]] == ["Ana"]
+    assert await api.items("/v1/channels/kitchen/decisions", words="lunch") == []
+    assert (await api.ok("DELETE", f"/v1/memories/{topic['current']['id']}"))["decisions"] == 1
+    (topic,) = await api.items("/v1/channels/kitchen/decisions")
+    assert topic["current"]["outcome"] == "Hives go in the orchard"

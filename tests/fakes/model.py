@@ -39,6 +39,7 @@ class ScriptedModel:
         self._script = deque()
         self._facts = []
         self._labels = []
+        self._decisions = []
 
     def script(self, *steps):
         self._script.extend(steps)
@@ -47,6 +48,10 @@ class ScriptedModel:
         self._facts.append(
             {"quote": quote, "key": key, "value": value, "change": change, "about": about}
         )
+
+    def decides(self, *quotes, topic, outcome, replaces="", **more):
+        """Archiving notes this wherever the first quote is. `replaces` quotes a shown decision."""
+        self._decisions.append((quotes, replaces, {"topic": topic, "outcome": outcome} | more))
 
     def labels(self, quote, title, **weights):
         keywords = [{"word": word, "weight": weight} for word, weight in weights.items()]
@@ -75,10 +80,20 @@ class ScriptedModel:
     async def close(self):
         pass
 
+    def _decided(self, shown):
+        numbered = re.findall(r"^\[(\d+)\] (.*)$", shown, re.MULTILINE)
+        related = re.findall(r'^\{"id": "(d\d+)"(.*)$', shown, re.MULTILINE)
+        for quotes, replaces, claim in self._decisions:
+            if any(quotes[0] in line for _, line in numbered):
+                cited = [number for number, line in numbered if any(q in line for q in quotes)]
+                old = next((ref for ref, line in related if replaces and replaces in line), "")
+                yield {"messages": cited, "replaces": old} | claim
+
     def _filled(self, shown, shape):
         if "summary" in shape.model_fields:
             said = re.findall(r'^(?!the bot:).+?: (".*")$', shown, re.MULTILINE)
-            return {"summary": "They said: " + " / ".join(map(json.loads, said))}
+            summary = "They said: " + " / ".join(map(json.loads, said))
+            return {"summary": summary, "decisions": list(self._decided(shown))}
         if "keywords" in shape.model_fields:
             labels = (label for quote, label in self._labels if quote in shown)
             return next(labels, {"title": "", "keywords": []})

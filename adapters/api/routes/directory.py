@@ -21,6 +21,7 @@ EXPORT_EXAMPLE = {
     "facts": [{"id": "f2", "channel": "kitchen", "key": "hobby", "text": "bees"}],
     "notes": [],
     "summaries": [],
+    "decisions": [],
     "messages": [{"id": "m1", "channel": "kitchen", "text": "I keep bees."}],
     "replies": [],
 }

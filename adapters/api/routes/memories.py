@@ -1,4 +1,4 @@
-"""Facts, summaries and notes. The channel in the path decides which are visible."""
+"""Facts, summaries, decisions and notes. The channel in the path decides which are visible."""
 
 from datetime import datetime
 from typing import Annotated, Literal, Self
@@ -9,11 +9,12 @@ from pydantic import Field, StrictBool
 from adapters.api import shapes
 from adapters.api.access import InApiSpace
 from adapters.api.shapes import Body, ChannelName, Cleaned, Id, InListing, Paged, Removed, Result
+from bot.memory.decisions import QUESTION_LIMIT, DecisionHistory
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note
 from bot.operations.api_memory import keep_note, state_fact
 from bot.operations.forget import forget_memory
-from bot.records import Change, Memory
+from bot.records import Change, Decision, Memory
 
 router = shapes.v1_router("Memories")
 
@@ -52,6 +53,47 @@ class StoredSummary(Result):
     @classmethod
     def of(cls, summary: Memory) -> Self:
         return cls(id=str(summary.ref), text=summary.text, time=summary.stated_at)
+
+
+class StoredDecision(Result):
+    """What a group decided."""
+
+    id: str = Field(examples=["d4"])
+    outcome: str = Field(examples=["Move the hives to the orchard."])
+    said_by: str = Field(examples=["Ana and Ben"])
+    owner: str | None = Field(examples=["Ben"])
+    due: str | None = Field(examples=["2026-03-13"])
+    reverses: bool
+    """It undoes the decision before it."""
+    link: str | None = Field(examples=[None])
+    time: datetime
+
+    @classmethod
+    def of(cls, decision: Decision) -> Self:
+        return cls(
+            id=str(decision.memory.ref),
+            outcome=decision.memory.text,
+            said_by=decision.said_by,
+            owner=decision.owner or None,
+            due=decision.due or None,
+            reverses=decision.reverses,
+            link=decision.memory.link or None,
+            time=decision.memory.stated_at,
+        )
+
+
+class DecidedTopic(Result):
+    """A topic, with its current decision."""
+
+    topic: str = Field(examples=["Hive site"])
+    current: StoredDecision
+    replaced: list[StoredDecision]
+    """The earlier decisions, oldest first."""
+
+    @classmethod
+    def of(cls, history: DecisionHistory) -> Self:
+        *replaced, current = map(StoredDecision.of, history.decisions)
+        return cls(topic=history.topic, current=current, replaced=replaced)
 
 
 class NewNote(Body):
@@ -110,6 +152,16 @@ async def list_summaries(listing: InListing, channel: ChannelName) -> Paged[Stor
     return shapes.paged(await listing.summaries(channel), StoredSummary.of)
 
 
+@router.get("/channels/{channel}/decisions")
+async def list_decisions(
+    listing: InListing,
+    channel: ChannelName,
+    words: Annotated[str, Query(max_length=QUESTION_LIMIT, description="A topic to find.")] = "",
+) -> Paged[DecidedTopic]:
+    """List the decisions that are current for this channel, each with its history."""
+    return shapes.paged(await listing.decisions(channel, words), DecidedTopic.of)
+
+
 @router.get("/channels/{channel}/notes")
 async def list_notes(
     listing: InListing, channel: ChannelName, person: Annotated[Id | None, Query()] = None
@@ -127,7 +179,8 @@ async def add_note(tenant: InApiSpace, channel: ChannelName, body: NewNote) -> S
 
 @router.delete("/memories/{memory}")
 async def delete_memory(
-    tenant: InApiSpace, memory: Annotated[str, Path(pattern=r"^[fns][0-9]{1,15}$", examples=["f1"])]
+    tenant: InApiSpace,
+    memory: Annotated[str, Path(pattern=r"^[dfns][0-9]{1,15}$", examples=["f1"])],
 ) -> Removed:
-    """Forget a summary, a note, or a fact with its history and the messages that stated it."""
+    """Forget a summary, decision or note, or a fact with its history and source messages."""
     return Removed.of(await forget_memory(tenant, memory))

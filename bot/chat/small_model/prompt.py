@@ -16,8 +16,9 @@ from bot.chat.small_model.fact_sentences import sentences
 from bot.command_names import with_roots
 from bot.context import ChannelContext
 from bot.llm.model import Line, Prompt
+from bot.memory.decisions import DecisionHistory
 from bot.memory.small_model.extract import facts_of, with_recent_facts
-from bot.records import Memory, Message
+from bot.records import Decision, Memory, Message
 from bot.text.quoting import escape_tags
 
 RULES = "You are {name}, a friendly assistant. Answer briefly."
@@ -50,11 +51,17 @@ def shown_to_small(scene: ChannelContext, memory: PromptInputs) -> PromptInputs:
     """Return only the inputs that the short prompt uses, so that `/memory why` is accurate."""
     *_, last = history_lines(memory)
     earlier = [message for message in memory.earlier if message.person_id]
+    current = [DecisionHistory([history.current]) for history in memory.decisions]
     shown = replace(
-        memory, days=_fitting_days(memory), earlier=earlier, facts_of_others=(), replying_to=None
+        memory,
+        days=_fitting_days(memory),
+        earlier=earlier,
+        decisions=current,
+        facts_of_others=(),
+        replying_to=None,
     )
     return (
-        replace(shown, notes=(), recalled=(), period=None)
+        replace(shown, notes=(), recalled=(), decisions=(), period=None)
         if _example_answer(scene, memory, last)
         else shown
     )
@@ -118,9 +125,15 @@ def _attached(memory: PromptInputs) -> list[str]:
             for item in (memory.period.messages if memory.period else ())
         ),
         *(_dated(hit.item, hit.text, zone, reader) for hit in memory.recalled_in_order()),
+        *(_decided(history.current) for history in memory.decisions),
         *(note.text for note in memory.notes if note.text),
         *(f"The file {name}: {text}" for name, text in memory.documents),
     ]
+
+
+def _decided(decision: Decision) -> str:
+    owner = f" {decision.owner} owns it." if decision.owner else ""
+    return f'It was decided: "{decision.memory.text}"{owner}'
 
 
 def _dated(item: Message | Memory, text: str, zone: tzinfo | None, reader: int | None) -> str:

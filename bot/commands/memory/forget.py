@@ -6,7 +6,7 @@ from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
 from bot.chat.receipts import confirmation, forget_line, receipt
 from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
 from bot.commands.memory.edit import WHAT, own_memories
-from bot.commands.memory.listing import Lister
+from bot.commands.memory.listing import Lister, shared_counts
 from bot.commands.memory.set_aside import aside
 from bot.commands.request import Request
 from bot.operations.forget import FORGET_LIMIT, confirmation_count
@@ -32,7 +32,7 @@ async def forget(request: Request) -> Answer:
     found, named = await operations.forget.find(actor, what)
     if not named and (shared := await operations.moderation.named(actor, what)):
         await operations.moderation.remove(actor, shared)
-        return Answer(f"Removed {counted(len(shared), 'shared note')}.")
+        return Answer(f"Removed {shared_counts(shared)}.")
     if not found:
         return Answer(NOTHING_MATCHED)
     count = confirmation_count(found)

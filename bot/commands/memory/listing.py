@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from bot.answers import Action, Item
 from bot.commands.request import Request
 from bot.memory.sharing import channel_words, usable_in
-from bot.records import Change, Channel, Kind, Memory, Message
+from bot.records import Change, Channel, Decision, Kind, Memory, Message
 from bot.text.citations import without_citations
-from bot.text.cleaning import excerpt, one_line, shortened
+from bot.text.cleaning import counted, excerpt, listed, one_line, shortened
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +19,14 @@ class Lister:
     channels: Mapping[int, Channel]
     shared: Mapping[int, list[str]]
     authors: Mapping[int, str] = field(default_factory=dict)
+    decisions: Mapping[int, Decision] = field(default_factory=dict)
 
     @classmethod
     async def of(cls, request: Request, items: Sequence[Message | Memory]) -> "Lister":
         channels, shared = await request.operations.memories.origins(items)
-        return cls(request, channels, shared, await request.operations.moderation.authors(items))
+        authors = await request.operations.moderation.authors(items)
+        decisions = await request.operations.decisions.details(items)
+        return cls(request, channels, shared, authors, decisions)
 
     def item(self, item: Message | Memory, remark: str = "", *, actions: bool = True) -> Item:
         """Return one line: its id, what it says, and when and where that was said."""
@@ -32,6 +35,7 @@ class Lister:
         details = [
             f"{self.request.day(item.written_at)} in {source}",
             self._shared_by(item),
+            *self._decision_details(item),
             remark,
         ]
         text = f"`{item.ref}` {self._preview(item)} ({'; '.join(filter(None, details))})"
@@ -48,11 +52,20 @@ class Lister:
         author = self.authors.get(item.person_id or 0) if is_shared else ""
         return f"shared with everyone by {excerpt(author, 40)}" if author else ""
 
+    def _decision_details(self, item: Message | Memory) -> list[str]:
+        if item.ref.kind is not Kind.DECISION or not (decision := self.decisions.get(item.id)):
+            return []
+        details = {"said by": decision.said_by, "owner:": decision.owner, "due": decision.due}
+        return [f"{label} {excerpt(value, 80)}" for label, value in details.items() if value]
+
     def _preview(self, item: Message | Memory) -> str:
         if isinstance(item, Message):
             return f"**{excerpt(item.author, 40)}**: {excerpt(without_citations(item.text))}"
         if item.kind is Kind.SUMMARY:
             return f"Summary: {excerpt(item.text, 200)}"
+        if item.kind is Kind.DECISION:
+            topic = f" **{excerpt(item.title)}**" if item.title else ""
+            return f"Decision{topic}: {excerpt(item.text, 300)}"
         if item.kind is Kind.FACT:
             ended = "no longer " if item.change is Change.DROP else ""
             return f"**{item.title}**: {ended}{excerpt(item.text)}"
@@ -73,3 +86,10 @@ class Lister:
         if item.own_words and self.request.scene.space.platform.has_dms:
             return edit, Action("Share", f"/memory share {item.ref}"), forget
         return edit, forget
+
+
+def shared_counts(shared: Sequence[Memory]) -> str:
+    """Count what admins moderate, as in "2 shared notes and 1 decision"."""
+    decided = sum(memory.kind is Kind.DECISION for memory in shared)
+    counts = {"shared note": len(shared) - decided, "decision": decided}
+    return listed([counted(count, name) for name, count in counts.items() if count])

@@ -25,20 +25,21 @@ LARGEST_PLAIN_EXPORT = 4 * 1024 * 1024
 async def show(request: Request) -> Answer:
     owned = await request.operations.memories.owned(request.actor)
     facts = current_facts(memory for memory in owned.memories if memory.kind is Kind.FACT)
-    notes, summaries = (
+    notes, decisions, summaries = (
         [memory for memory in reversed(owned.memories) if memory.kind is kind]
-        for kind in (Kind.NOTE, Kind.SUMMARY)
+        for kind in (Kind.NOTE, Kind.DECISION, Kind.SUMMARY)
     )
     lister = await Lister.of(request, [*owned.memories, *owned.copies])
     stated = [entry for fact in facts for entry in _fact_entries(request, lister, fact)]
     entries = [
         *stated,
         *((note, lister.reach_of(note)) for note in notes),
-        *((memory, "") for memory in (*owned.copies, *summaries)),
+        *((memory, "") for memory in (*owned.copies, *decisions, *summaries)),
     ]
     counts = {
         ("fact", ""): len(stated),
         ("note", ""): len(notes),
+        ("decision", ""): len(decisions),
         ("summary", "summaries"): len(summaries),
         ("message", ""): len(owned.messages),
     }
