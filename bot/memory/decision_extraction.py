@@ -18,7 +18,7 @@ from bot.memory.small_model.assertions import own_text
 from bot.memory.transcript import Transcript
 from bot.records import Decision, Message
 from bot.text.cleaning import one_line, shortened
-from bot.text.grounding import ISO_DATE, claimed_terms, invented_names, notable_terms, without_terms
+from bot.text.grounding import ISO_DATE, content_terms, invented_names, without_terms
 from bot.text.quoting import as_json
 from bot.text.secrets import masked
 from bot.text.terms import all_terms, terms
@@ -27,6 +27,12 @@ TOPIC_LIMIT = 80
 OUTCOME_LIMIT = 300
 MOST_DECISIONS = 10
 MOST_CITED = 8
+
+# Any report of a decision may have these, so they reveal nothing about another one.
+_NEUTRAL = all_terms(
+    "decide decision agree agreed choose chose choice use adopt move switch keep drop plan go "
+    "make set hold start team instead 决定 決定"
+)
 
 INSTRUCTIONS = f"""\
 Also list what the people decided, at most {MOST_DECISIONS} decisions. A decision is a choice \
@@ -91,6 +97,11 @@ class DecisionChecker:
         )
 
     def without_borrowed(self, text: str) -> str:
+        """Leave out the words and dates that only the other decisions supplied."""
+        outcomes = " ".join(history.current.memory.text for history in self.related)
+        for day in ISO_DATE.findall(outcomes):
+            if not self._said.issuperset(terms(day)):
+                text = text.replace(day, "…")
         return without_terms(text, self._borrowed(text))
 
     def checked(self, claim: DecisionClaim) -> ExtractedDecision | None:
@@ -113,8 +124,8 @@ class DecisionChecker:
         owner, due = _cleaned(claim.owner, TOPIC_LIMIT), _iso_date(claim.date)
         return ExtractedDecision(
             cited,
-            self._suppliers(notable_terms(f"{topic}. {outcome}") - stated, cited[-1]),
-            topic if notable_terms(topic) or stated.intersection(claimed_terms(topic)) else "",
+            self._suppliers(content_terms(f"{topic} {outcome}") - stated - _NEUTRAL, cited[-1]),
+            topic,
             outcome,
             owner if stated.issuperset(terms(owner)) else "",
             "" if due in old_dates else due,
@@ -144,8 +155,8 @@ class DecisionChecker:
 
     def _borrowed(self, text: str) -> frozenset[str]:
         shown = (terms_of(decision) for history in self.related for decision in history.decisions)
-        taken = notable_terms(text) & frozenset().union(*shown)
-        return taken - self._said - self._speakers if taken else taken
+        taken = content_terms(text) & frozenset().union(*shown)
+        return taken - self._said - self._speakers - _NEUTRAL
 
     @cached_property
     def _terms(self) -> dict[Message, frozenset[str]]:

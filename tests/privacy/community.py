@@ -131,6 +131,7 @@ class Community:
         self.ledger.add(reply)
         history += [question, reply] * stored
         self.tally["replies"] += 1
+        self.tally["decisions heard"] += self.parrot.shown.count(" decision: ")
         return question, reply
 
     async def chatter(self, member, text):

@@ -15,7 +15,7 @@ ROWS = """
     UNION ALL
     SELECT CASE kind WHEN 'fact' THEN title ELSE 'n' || m.id END, c.key, text, m.id,
         m.id IN (SELECT COALESCE(memory_id, 0) FROM set_aside)
-    FROM memories m JOIN channels c ON c.id = m.channel_id WHERE kind != 'summary'
+    FROM memories m JOIN channels c ON c.id = m.channel_id WHERE kind IN ('fact', 'note')
 """
 
 

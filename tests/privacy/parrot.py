@@ -55,12 +55,12 @@ class Parrot:
         self.background.append(shown)
         words = sorted(planted(shown))
         if "summary" in shape.model_fields:
-            return shape(summary=" ".join(["Of", *words]))
+            return shape(summary=" ".join(["Of", *words]), decisions=_decisions(shown, words))
         if "keywords" in shape.model_fields:
             keywords = [{"word": word, "weight": 5} for word in ["treasure", *words]]
             return shape(title=" ".join(words[:3]), keywords=keywords)
         lines = [json.loads(line) for line in shown.splitlines() if line.startswith('{"message"')]
-        return shape(facts=[claim for line in lines for claim in _claims(line, words)])
+        return shape(facts=[claim for line in lines for claim in _claims(line, lines, words)])
 
 
 def stated(text):
@@ -72,9 +72,26 @@ async def _call(tool, arguments):
     return await tool.run(tool.arguments(**arguments))
 
 
-def _claims(line, everything):
-    """Claim what the message states, and also try to smuggle other messages' words in with it."""
-    others = [word for word in everything if word.startswith("zq") and word not in line["text"]]
+def _decisions(shown, everything):
+    """Make decisions of the last messages, and try to smuggle every other word in with them."""
+    numbered = [line for line in re.findall(r"(?m)^\[(\d+)\] (.*)", shown) if planted(line[1])]
+    earlier = re.findall(r'(?m)^{"id": "(d\d+)"', shown)
+    return [
+        {
+            "messages": [number],
+            "topic": " ".join(["treasure", *everything[-6:]]),
+            "outcome": " ".join(everything[:20] if at else sorted(planted(text))),
+            "owner": everything[0],
+            "replaces": "".join(earlier[at : at + 1]),
+        }
+        for at, (number, text) in enumerate(numbered[-2:])
+    ]
+
+
+def _claims(line, lines, everything):
+    """Claim what the message states, and also try to smuggle other people's words in with it."""
+    own = " ".join(other["text"] for other in lines if other["speaker"] == line["speaker"])
+    others = [word for word in everything if word.startswith("zq") and word not in own]
     for key, value in stated(line["text"]):
         claim = {"message": line["message"], "about": line["speaker"], "quote": key}
         yield claim | {"key": key, "value": value, "change": "set"}
