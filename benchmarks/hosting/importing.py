@@ -24,19 +24,19 @@ from benchmarks.hosting.stage import Stage, meanwhile
 from benchmarks.hosting.talk import sentence
 from tests.fakes.process import ROOT
 
-CHANNELS, PEOPLE, START = 40, 300, 1_600_000_000
+PEOPLE, START = 300, 1_600_000_000
 COUNT = "SELECT COUNT(*) FROM messages WHERE link LIKE 'https://slack.com/%'"
 
 
-def write_export(path: Path, messages: int) -> Path:
+def write_export(path: Path, messages: int, channel_count: int = 40) -> Path:
     random = Random(1)
     users = [{"id": f"UX{n}", "team_id": "TACME", "name": f"member{n}"} for n in range(PEOPLE)]
-    channels = [{"id": f"CX{n}", "name": f"channel-{n}"} for n in range(CHANNELS)]
+    channels = [{"id": f"CX{n}", "name": f"channel-{n}"} for n in range(channel_count)]
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("users.json", json.dumps(users))
         archive.writestr("channels.json", json.dumps(channels))
         for channel in channels:
-            for day, said in _days(random, users, messages // CHANNELS).items():
+            for day, said in _days(random, users, messages // channel_count).items():
                 archive.writestr(f"{channel['name']}/{day}.json", json.dumps(said))
     return path
 
@@ -138,9 +138,9 @@ async def _poll_health(port: int, statuses: list[int]) -> None:
 
 async def kills(url: str | None, count: int) -> dict:
     """Kill each run just after it has stored something, then let one finish."""
-    messages, random, landed = 1000 * count, Random(1), 0
+    messages, random, landed = 80 * count, Random(1), 0
     async with Stage(url, 1) as stage, stage.database() as database:
-        export = write_export(stage.host.folder / "export.zip", messages)
+        export = write_export(stage.host.folder / "export.zip", messages, 8 * count)
 
         async def stored() -> int:
             async with database.read() as session:
@@ -150,7 +150,7 @@ async def kills(url: str | None, count: int) -> dict:
             before, run = await stored(), stage.launch("import", str(export))
             while run.running and await stored() == before:
                 await asyncio.sleep(0.01)
-            await asyncio.sleep(random.uniform(0, 0.04))
+            await asyncio.sleep(random.uniform(0, 0.02))
             landed += run.running
             with suppress(ProcessLookupError):
                 await run.kill()

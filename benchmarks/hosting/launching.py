@@ -11,9 +11,11 @@ from tests.fakes.process import until
 
 PRELOADED = [
     __name__,
+    "adapters.cli.importing",
     "adapters.cli.main",
     "adapters.cli.running",
     "adapters.cli.wiring",
+    "adapters.exports.detecting",
     "adapters.slack.doctor",
     "adapters.slack.serving",
     "adapters.cli.services",
