@@ -110,6 +110,7 @@ async def replies(url: str | None, messages: int) -> dict:
             "median before, during, after, ms": [round(1000 * median(times)) for times in rounds],
             "95th percentile, ms": [round(1000 * quantiles(times, n=20)[-1]) for times in rounds],
             "during / before": median(during) / median(before),
+            "during / after": median(during) / median(after),
             "slowest during, s": max(during),
             "health checks": len(statuses),
             "of those, unhealthy": len(statuses) - statuses.count(200),

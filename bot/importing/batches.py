@@ -20,8 +20,8 @@ from bot.store.database import Session
 
 BATCH_ENTRIES = 2000
 BATCH_CHARACTERS = 500_000
-LONGEST_PAUSE_SECONDS = 0.1
-"""Neither engine queues writers fairly, so the lock is left free for as long as it was held."""
+LONGEST_PAUSE_SECONDS = 1
+"""Neither engine queues writers fairly, so the lock is left free twice as long as it was held."""
 WHILE_CHATTING = 100
 """Entries in one transaction while anybody is talking to the bot, so that replies wait less."""
 
@@ -88,7 +88,7 @@ class BatchImporter:
                 self.channel_ids.add(scene.channel.id)
                 self._count(fresh, await self._store(session, scene, fresh) if fresh else [])
             if is_chatting:
-                await asyncio.sleep(min(time.monotonic() - started, LONGEST_PAUSE_SECONDS))
+                await asyncio.sleep(min(2 * (time.monotonic() - started), LONGEST_PAUSE_SECONDS))
 
     async def _fresh(
         self,
