@@ -72,7 +72,9 @@ class Core(Services):
             PeriodicTask("expiring cached data", 30, self._expire),
             PeriodicTask("retrying edits and deletions", 2, self.platform_sync.retry_changes),
             PeriodicTask("enforcing retention", 600, self.platform_sync.enforce_retention),
-            PeriodicTask("storing the recall index", 60, self.recall.index_pending),
+            PeriodicTask(
+                "storing the recall index", 60, self.recall.index_pending, delay_seconds=20
+            ),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
         return Worker(self.database, self.clock, handlers, tasks)

@@ -15,11 +15,13 @@ class PeriodicTask:
     name: str
     every_seconds: float
     run: Callable[[], Awaitable[object]]
+    delay_seconds: float = 0
+    """How long to wait before the first run, so as not to slow a start."""
 
     async def repeat(self, *, wait_first: bool = False) -> None:
         """Run until cancelled."""
-        if wait_first:
-            await asyncio.sleep(self.every_seconds)
+        if delay := self.every_seconds if wait_first else self.delay_seconds:
+            await asyncio.sleep(delay)
         while True:
             try:
                 await self.run()

@@ -43,7 +43,8 @@ def with_room(table: NDArray[Any], rows: int) -> NDArray[Any]:
     """Return `table`, or a copy padded with zeros if it has fewer than `rows` rows."""
     if rows <= len(table):
         return table
-    shape = (rows + rows // 4, *table.shape[1:])
+    spare = 2 * rows if table.nbytes >= _LARGE else rows // 4
+    shape = (rows + spare, *table.shape[1:])
     size = shape[0] * table[:1].nbytes
     larger = np.ndarray(shape, table.dtype, _mapped(size) if size >= _LARGE else bytearray(size))
     larger[: len(table)].view(np.uint8)[:] = table.view(np.uint8)  # Faster than field by field.

@@ -19,6 +19,7 @@ from bot.recall.arrays import Floats, Rows
 
 DIMENSIONS = 256
 _WORD_START = "▁"
+_CHUNK = 128  # Words converted at once, so that they fit in the CPU cache.
 _NO_TOKEN = 2**20
 _MAX_CACHED = 50_000
 
@@ -55,9 +56,12 @@ class WordVectors:
         """Return the vectors of the `wanted` words, given every word's tokens and their counts."""
         starts, counts = (counts.cumsum(dtype=np.intp) - counts)[wanted], counts[wanted]
         sums = np.zeros((len(wanted), DIMENSIONS), np.float32)
-        for place in range(counts.max(initial=0)):
-            longer = np.flatnonzero(counts > place)
-            sums[longer] += self._vectors[tokens[starts[longer] + place]]
+        for count in np.unique(counts[counts > 0]).tolist():
+            words = np.flatnonzero(counts == count)
+            for at in range(0, len(words), _CHUNK):
+                chunk = words[at : at + _CHUNK]
+                halves = self._vectors[tokens[starts[chunk] + np.arange(count)[:, None]]]
+                sums[chunk] = _widened(halves).sum(axis=0)
         return sums
 
     def is_common(self, word: str) -> bool:
@@ -95,6 +99,13 @@ class CachingWordVectors(WordVectors):
                 self._tokens_of.clear()
             tokens = self._tokens_of[word] = super().tokens(word)
         return tokens
+
+
+def _widened(halves: NDArray[np.float16]) -> Floats:
+    """Convert finite values exactly, by moving their bits. `astype` is several times slower."""
+    bits = halves.view(np.int16).astype(np.int32) << 13 & ~(0b111 << 28)
+    widened: Floats = bits.view(np.float32) * np.float32(2.0**112)
+    return widened
 
 
 @cache

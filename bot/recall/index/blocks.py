@@ -147,10 +147,9 @@ def _rows_of(segment: Segment, ids: NDArray[np.int64], kind: int) -> Rows:
     start = max(0, segment.length - 2 * CONTEXT)
     recent = segment.rows[start : segment.length]
     recent_ids = recent["id"] * (recent["kind"] == kind)
-    _, wanted, found = np.intersect1d(ids, recent_ids, return_indices=True)
-    rows = np.zeros(len(ids), np.intp)
-    rows[wanted] = start + found
-    return rows
+    order = recent_ids.argsort(kind="stable")
+    nearest = order.take(recent_ids.searchsorted(ids, sorter=order), mode="clip")
+    return np.where(recent_ids[nearest] == ids, start + nearest, 0)
 
 
 def _grouped(keys: NDArray[Any], rows: Rows) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

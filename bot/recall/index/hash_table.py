@@ -15,7 +15,7 @@ class HashTable:
     def __init__(self) -> None:
         self._keys = np.zeros(1, np.int64)
         self._length = 1
-        self._slots = np.zeros(1, np.uint32)
+        self._slots, self._mask = np.zeros(1, np.uint32), 0
 
     def __len__(self) -> int:
         return self._length
@@ -23,13 +23,13 @@ class HashTable:
     def find(self, keys: Keys) -> Numbers:
         """Return each key's number, or 0 if it has none."""
         numbers = np.zeros(len(keys), np.uint32)
-        waiting, slots = np.arange(len(keys)), keys % len(self._slots)
+        waiting, slots = np.arange(len(keys)), keys & self._mask
         while len(waiting):
             found = self._slots[slots]
             equal = self._keys[found] == keys[waiting]
             numbers[waiting[equal]] = found[equal]
             further = (found > 0) & ~equal
-            waiting, slots = waiting[further], (slots[further] + 1) % len(self._slots)
+            waiting, slots = waiting[further], (slots[further] + 1) & self._mask
         return numbers
 
     def add(self, keys: Keys) -> Numbers:
@@ -39,8 +39,9 @@ class HashTable:
         self._keys = with_room(self._keys, end)
         self._keys[start:end] = keys
         numbers = np.arange(start, end, dtype=np.uint32)
-        if 3 * end > len(self._slots):
-            self._slots = np.zeros(8 * end, np.uint32)
+        if 4 * end > len(self._slots):
+            self._slots = np.zeros(1 << (8 * end).bit_length(), np.uint32)
+            self._mask = len(self._slots) - 1
             self._insert(np.flatnonzero(self._keys).astype(np.uint32))
         else:
             self._insert(numbers)
@@ -51,9 +52,9 @@ class HashTable:
         self._keys[number] = 0
 
     def _insert(self, numbers: Numbers) -> None:
-        slots = self._keys[numbers] % len(self._slots)
+        slots = self._keys[numbers] & self._mask
         while len(numbers):
             free = self._slots[slots] == 0
             self._slots[slots[free]] = numbers[free]
             displaced = self._slots[slots] != numbers
-            numbers, slots = numbers[displaced], (slots[displaced] + 1) % len(self._slots)
+            numbers, slots = numbers[displaced], (slots[displaced] + 1) & self._mask

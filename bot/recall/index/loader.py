@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -145,17 +146,15 @@ class SegmentLoader:
 
     async def _read(self, stretch: Stretch) -> None:
         """Load the stored blocks in a range of ids, and index the rows that are in none."""
-        blocks, loaded = await self._blocks_in(stretch), None
-        if blocks:
-            await self._resources.thread.run(
-                self.segment.reserve, sum(block.items for block in blocks)
-            )
-        for block in blocks:
-            if stretch.after < block.stretch.after:
-                await self._read_rows(stretch._replace(until=block.stretch.after), loaded)
-                stretch, loaded = stretch._replace(after=block.stretch.after), None
-            if await self._load(block):
-                stretch, loaded = stretch._replace(after=block.stretch.until), block.stretch
+        blocks, loaded = deque(await self._blocks_in(stretch)), None
+        if items := sum(block.items for block in blocks):
+            await self._resources.thread.run(self.segment.reserve, items)
+        while blocks:
+            if stretch.after < blocks[0].stretch.after:
+                await self._read_rows(stretch._replace(until=blocks[0].stretch.after), loaded)
+                stretch, loaded = stretch._replace(after=blocks[0].stretch.after), None
+            if loaded := await self._load(blocks) or loaded:
+                stretch = stretch._replace(after=loaded.until)
         await self._read_rows(stretch, loaded)
 
     async def _blocks_in(self, stretch: Stretch) -> list[BlockHeader]:
@@ -167,17 +166,28 @@ class SegmentLoader:
             unread = [block for block in stored if after <= block.stretch.after < stretch.until]
             return await usable_blocks(session, unread, stretch)
 
-    async def _load(self, block: BlockHeader) -> bool:
-        start = self.segment.length
+    async def _load(self, blocks: deque[BlockHeader]) -> Stretch | None:
+        """Take and load blocks, up to a gap or a deleted one. Return the last one's range."""
+        start, loaded = self.segment.length, None
         async with self._resources.changing:
-            async with self._resources.database.read() as session:
-                data = await recall_blocks.data_of(session, block.id)
-            if data:
-                await self._resources.thread.run(load_block, self.segment, data)
-        if self._resources.model:
+            data = await self._data_of(block := blocks.popleft())
+            while data:
+                loaded = block.stretch
+                loading = self._resources.thread.run(load_block, self.segment, data)
+                if not blocks or blocks[0].stretch.after > loaded.until:
+                    await loading
+                    break
+                # The next block is read while this one loads.
+                block = blocks.popleft()
+                _, data = await asyncio.gather(loading, self._data_of(block))
+        if self._resources.model and loaded:
             ids = self.segment.rows["id"][start : self.segment.length].tolist()
-            self._unembedded += (Ref(block.stretch.kind, item_id) for item_id in ids)
-        return data is not None
+            self._unembedded += (Ref(loaded.kind, item_id) for item_id in ids)
+        return loaded
+
+    async def _data_of(self, block: BlockHeader) -> bytes | None:
+        async with self._resources.database.read() as session:
+            return await recall_blocks.data_of(session, block.id)
 
     async def _read_rows(self, stretch: Stretch, block_before: Stretch | None) -> None:
         if block_before and stretch.kind is Kind.MESSAGE:

@@ -63,7 +63,7 @@ class Vocabulary:
     def size(self) -> int:
         """The approximate size in bytes, excluding occurrences."""
         words = _BYTES_PER_WORD * len(self) + _BYTES_PER_TEXT * len(self._texts)
-        return self._vectors.nbytes + words
+        return DIMENSIONS * len(self._word_in_slot) + words
 
     def find(self, texts: Sequence[str]) -> list[int]:
         """Return the numbers of those words that occur."""

@@ -63,7 +63,7 @@ class Segment:
         arrays = (
             self.rows[: self.length].nbytes
             + self.vectors.size(self.length)
-            + self.embeddings.nbytes
+            + self.embeddings[: self.length].nbytes
         )
         occurrences = _BYTES_PER_OCCURRENCE * self.occurrence_count
         return arrays + _BYTES_PER_ROW * self.length + self.vocabulary.size + occurrences
