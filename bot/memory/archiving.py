@@ -160,6 +160,9 @@ class Archiver:
                 storage = FactStorage(session, inputs.known, inputs.edited, now)
                 await storage.store(said, results.facts)
                 await edits.mark_read(session, set(inputs.edited))
+                await edits.mark_set_aside_unread(
+                    session, job.subject, inputs.conversation.mined_to
+                )
                 await conversations.mark_archived(session, job.subject, last_id)
         return None
 

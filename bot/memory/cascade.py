@@ -120,9 +120,12 @@ class DeletionCascade:
         self.dropped_sources[item.ref].add(source)
         text = self._current(item).text
         if isinstance(item, Message):
-            words = matching(source.fingerprint, word_forms(text)) or notable_words(text)
-            self.cut(item, words)
+            taken = matching(source.fingerprint, word_forms(text))
+            self.cut(item, taken if source.fingerprint else notable_words(text))
         elif item.kind is Kind.FACT:
+            if post:
+                # A value may be too short or too common to be one of the post's notable words.
+                self.delete_source(post, distinctive_words(item))
             if not await self._has_another_source(item):
                 self.delete([item])
         elif post and (line := f"{post.author}: {post.text}") in text:
@@ -275,6 +278,8 @@ class DeletionCascade:
         return self._from_prompt[item.ref, word]
 
     async def _came_from_prompt(self, reply: Message, word: str) -> bool:
+        if matching(await provenance.fingerprint_of(self._session, reply.id), [word]):
+            return True
         for item in await self._prompts.suppliers(reply, word) or ():
             if word not in self._collateral.get(item.ref, ()) or await self._forgets(item, word):
                 return True

@@ -9,23 +9,24 @@ from bot.memory.deletion import Deletion
 from bot.records import Kind, Memory, Message
 from bot.store import edits, provenance
 from bot.store.provenance import Citation
-from bot.text.tracing import Edit, cut, matching, notable_words, sentences, word_forms
+from bot.text.tracing import Edit, cut, fingerprint, matching, notable_words, sentences, word_forms
 
 
 async def edit_stored(deletion: Deletion, old: Message, text: str, *, paused: bool) -> None:
     """Change a stored message in place. While its author is paused, no new words are stored."""
     edit, cascade = Edit.between(old.text, text), deletion.cascade
-    forgotten = edit.removed & notable_words(old.text)
+    citations = await provenance.citations_of(deletion.session, {old.id})
+    facts = [citation for citation in citations if citation.item.ref.kind is Kind.FACT]
+    values = (distinctive_words(citation.item) for citation in facts)
+    forgotten = edit.removed & notable_words(old.text).union(*values)
     if paused:
         text = cut(old.text, edit.removed & (forgotten or edit.removed))
     cascade.rewrite(old, text, forgotten)
-    citations = await provenance.citations_of(deletion.session, {old.id})
-    facts = [citation for citation in citations if citation.item.ref.kind is Kind.FACT]
     for _, fact, source in facts:
         if distinctive_words(fact) & edit.removed:
             await cascade.drop_source(fact, source)
     if edit.changes_meaning:
-        _update_copies(deletion, citations, old, text)
+        await _update_copies(deletion, citations, old, text)
         for _, item, _ in citations:
             if item.ref.kind is Kind.DECISION:
                 cascade.delete_source(item, frozenset())
@@ -57,14 +58,15 @@ async def edit_unstored(
             await cascade.drop_source(item, source)
 
 
-def _update_copies(
+async def _update_copies(
     deletion: Deletion, citations: Sequence[Citation], old: Message, text: str
 ) -> None:
     """A note that is a plain copy of the message follows it. Other notes only lose words."""
-    for _, note, _ in citations:
+    old_line, new_line = f"{old.author}: {old.text}", f"{old.author}: {text}"
+    for _, note, source in citations:
         if isinstance(note, Memory) and note.kind is Kind.NOTE:
-            line = f"{old.author}: {old.text}"
-            new = (
-                text if note.text == old.text else note.text.replace(line, f"{old.author}: {text}")
-            )
+            new = text if note.text == old.text else note.text.replace(old_line, new_line)
             deletion.cascade.rewrite(note, new, notable_words(note.text) - word_forms(new))
+            if source.fingerprint and new != note.text:
+                copied = source._replace(fingerprint=fingerprint(sentences(new_line)))
+                await provenance.update_fingerprint(deletion.session, note.id, copied)

@@ -250,7 +250,7 @@ async def _delete_sources(session: Session, cascade: DeletionCascade, fact: Memo
     for message in sources:
         cascade.delete_source(message, value | notable_words(message.text))
     for _, other, _ in await provenance.citations_of(session, [message.id for message in sources]):
-        if other.ref.kind is Kind.FACT and value <= word_forms(other.text):
+        if other.ref.kind is Kind.FACT and value and value <= word_forms(other.text):
             cascade.delete([other])
 
 

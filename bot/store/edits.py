@@ -1,4 +1,4 @@
-"""Edited messages, whose facts must be extracted again."""
+"""Messages that archiving has passed, but must read for facts: edited, or set aside then."""
 
 from collections.abc import Collection
 
@@ -11,6 +11,15 @@ async def mark_unread(session: Session, message_id: int, *, kept_to_dms: bool) -
         DO UPDATE SET unread = TRUE, kept_to_dms = edits.kept_to_dms OR excluded.kept_to_dms
     """
     await session.rows(sql, id=message_id, kept_to_dms=kept_to_dms)
+
+
+async def mark_set_aside_unread(session: Session, conversation_id: int, after: int) -> None:
+    sql = """
+        INSERT INTO edits SELECT id, TRUE, FALSE FROM messages
+        WHERE conversation_id = :conversation AND id > :after AND person_id IS NOT NULL
+        AND id IN (SELECT message_id FROM set_aside) ON CONFLICT DO NOTHING
+    """
+    await session.rows(sql, conversation=conversation_id, after=after)
 
 
 async def unread_among(session: Session, message_ids: Collection[int]) -> dict[int, bool]:

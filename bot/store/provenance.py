@@ -40,6 +40,17 @@ async def sources_of(session: Session, memory_ids: Collection[int]) -> list[Sour
     return [_source(row) for row in await session.rows(sql, ids=memory_ids)]
 
 
+async def fingerprint_of(session: Session, reply_id: int) -> str:
+    """Return the fingerprint of all the words that a reply took from unstored posts."""
+    sql = "SELECT fingerprint FROM sources WHERE reply_id = :id"
+    return " ".join(column(await session.rows(sql, id=reply_id)))
+
+
+async def update_fingerprint(session: Session, note_id: int, source: Source) -> None:
+    sql = "UPDATE sources SET fingerprint = :fingerprint WHERE memory_id = :id AND post_id = :post"
+    await session.rows(sql, id=note_id, post=source.post_id, fingerprint=source.fingerprint)
+
+
 async def drop_sources(session: Session, item: Ref, sources: Collection[Source]) -> None:
     """Unlink an item from posts. A fact that loses its first source rests on a restatement."""
     owner = "reply_id" if item.kind is Kind.MESSAGE else "memory_id"

@@ -23,8 +23,12 @@ CUT_MARK = "[forgotten]"
 _CAPITALISED = regex.compile(r"\b\p{Lu}[\p{L}\p{M}\p{N}]*|\p{So}")
 _SHORT_TERM = regex.compile(r"\b(?!OK)(?:\p{Lu}{2}|\p{Han})\b")
 _KANA_PAIR = regex.compile(r"\p{Hiragana}+")
+# It is tried once for each run of stops, and never after a list's number.
+_FULL_STOP = r"(?=[.!?])(?<![.!?]|^\s*\d+)[.!?]++[\"'”’)*_]*+(?=\s)"
 _SENTENCE = regex.compile(
-    r"\S.*?(?:(?<!^\s*\d+)[.!?]+[\"'”’)*_]*(?=\s)|[。！？]+|$)", regex.MULTILINE
+    # A mark stands alone, so that the sentence after it keeps its fingerprint.
+    rf"{regex.escape(CUT_MARK)}|\S.*?(?:{_FULL_STOP}|[。！？]+|$)",
+    regex.MULTILINE,
 )
 _REPEATED_MARK = regex.compile(rf"({regex.escape(CUT_MARK)})(?:\s*\1)+")
 _COMMON = EVERYDAY_WORDS | PLEASANTRIES | set(stems([*EVERYDAY_WORDS, *PLEASANTRIES]))

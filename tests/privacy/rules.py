@@ -44,6 +44,8 @@ async def chatter(community):
     member = community.member()
     if not (member.room.dm_of or member.room.story or member.room.place.thread):
         await community.chatter(member, community.new_text())
+        if community.chance(0.5):
+            await community.say(community.member(member.room), community.new_text())
 
 
 @rule(7)

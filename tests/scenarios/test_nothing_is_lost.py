@@ -330,3 +330,106 @@ async def test_a_deletion_that_could_not_be_written_is_tried_again(world):
         await session.rows(mend)
     seen = await world.seen_by_model(ANA, "what is my locker word?")
     assert ("quillfish" in seen, "trains" in seen) == (False, True)
+
+
+@pytest.mark.parametrize("value", ["MS", "猫"])
+async def test_a_two_letter_term_goes_with_its_message(world, value):
+    said = await world.say(ANA, f"it is {value}")
+    await exchange(world, ANA, "OK, well?", f"OK. It is {value}.")
+    await world.delete(said)
+    assert await texts(world) == ["OK, well?", "OK. [forgotten]"]
+
+
+async def test_a_very_short_value_goes_with_the_message_that_stated_it(world):
+    world.model.learns("O+", "blood", "O+")
+    world.model.learns("B+", "blood", "B+")
+    deleted, edited = await world.say(ANA, "I am O+"), await world.say(BEN, "I am B+")
+    await exchange(world, ANA, "well?", "Hi. She is O+ here. He is B+ there.")
+    await world.idle()
+    await world.delete(deleted)
+    assert (await texts(world))[-1] == "Hi. [forgotten] He is B+ there."
+    await world.edit(edited, "I am not telling")
+    assert (await texts(world))[-1] == "Hi. [forgotten]"
+
+
+async def test_the_mark_of_a_cut_is_not_a_word_to_trace(world):
+    await world.run(ANA, "/memory set town Ghent")
+    said = await exchange(world, ANA, "bread tips?", "Use rye. Buy it in Ghent.")
+    await exchange(world, ANA, "and cake?", "Use eggs. Ghent has them.")
+    await world.run(ANA, "/memory forget town")
+    await world.run(ANA, f"/remember {said.reply_post.link}")
+    await world.run(ANA, "/memory forget n2")
+    seen = await world.seen_by_model(ANA, "what else?")
+    assert ("Use eggs" in seen, "Use rye" in seen) == (True, False)
+
+
+async def test_a_note_goes_with_the_reply_that_it_copies(world):
+    world.model.learns("Leeds", "town", "Leeds")
+    await world.say(BEN, "the gate code is 4411")
+    said = await exchange(world, ANA, "I live in Leeds", "Nice. Ben said 4411.")
+    await world.run(BEN, f"/remember {said.reply_post.link}")
+    await world.idle()
+    assert "1 note" in await world.command(ANA, "/memory forget town")
+    assert await world.rows("SELECT text FROM memories WHERE kind = 'note'") == []
+    assert await texts(world) == ["the gate code is 4411", "Noted."]
+
+
+async def test_deleting_chatter_that_was_already_edited_out_cuts_nothing_more(world):
+    said = await world.chatter(BEN, "the vault code is 4411")
+    await exchange(world, ANA, "bread tips?", "Use rye flour. He said 4411.")
+    await world.edit(said, "never mind")
+    await world.delete(said)
+    assert await texts(world) == ["bread tips?", "Use rye flour. [forgotten]"]
+
+
+async def test_chatter_does_not_outlive_the_only_reply_that_links_to_it(world):
+    said = await world.chatter(BEN, "the vault code is 4411")
+    first = await exchange(world, ANA, "what was that?", "He said 4411.")
+    await exchange(world, ANA, "bread tips?", "Use rye flour. It was 4411.")
+    await world.delete(first)
+    await world.delete(said)
+    assert await texts(world) == ["bread tips?", "Use rye flour. [forgotten]"]
+
+
+async def test_a_message_that_was_set_aside_before_archiving_is_read_once_released(world):
+    world.model.learns("bees", "hobby", "bees")
+    await world.run(ANA, "/memory set colour green")
+    await world.say(ANA, "I keep bees in a green hive")
+    await world.say(ANA, "anyway")
+    await world.run(ANA, "/memory forget colour")
+    await world.idle()
+    assert await facts(world) == []
+    await world.run(ANA, "/memory aside release all")
+    await world.idle()
+    assert await facts(world) == [("hobby", "bees")]
+
+
+async def test_a_note_of_several_messages_loses_one_that_was_cut_before(world):
+    await world.chatter(ANA, "the gate opens at six")
+    rude = await world.chatter(BEN, "Cleo is a thief. She took the zither.")
+    await world.run(ANA, "/remember last=2")
+    await world.edit(rude, "She took the zither.")
+    await world.delete(rude)
+    assert await world.rows("SELECT text FROM memories") == [
+        ("Ana: the gate opens at six\n[forgotten]",)
+    ]
+
+
+async def test_a_note_of_several_messages_loses_one_that_was_edited_twice(world):
+    await world.say(ANA, "the gate opens at six")
+    rude = await world.say(BEN, "Cleo is late")
+    await world.run(ANA, "/remember last=4")
+    await world.edit(rude, "Cleo took teh zither")
+    await world.edit(rude, "Cleo took the zither")
+    await world.delete(rude)
+    ((note,),) = await world.rows("SELECT text FROM memories")
+    assert ("gate opens" in note, "zither" in note) == (True, False)
+
+
+async def test_forgetting_a_value_with_no_words_keeps_the_other_facts_of_its_message(world):
+    world.model.learns("sign", "sign", "++")
+    world.model.learns("Leeds", "town", "Leeds")
+    await world.say(ANA, "I sign with ++ and live in Leeds")
+    await world.idle()
+    await world.run(ANA, "/memory forget sign")
+    assert await facts(world) == [("town", "Leeds")]
