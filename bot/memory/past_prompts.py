@@ -27,6 +27,7 @@ class PastPrompts:
     holds: dict[Ref, set[Hold]] = field(default_factory=dict)
     """Why an item is set aside, for each item read so far that is."""
     _conversations: dict[int, Mapping[str, list[Message]]] = field(default_factory=dict)
+    _last_readers: dict[int, int] = field(default_factory=dict)
     _used: dict[int, _Used] = field(default_factory=dict)
     _words: dict[Ref, Words] = field(default_factory=dict)
 
@@ -40,13 +41,17 @@ class PastPrompts:
         for conversation_id in {reply.conversation_id, *used.conversation_ids, *summarised}:
             if conversation_id:
                 said = (await self._conversation(conversation_id)).get(word, ())
-                found += (message for message in said if message.id < reply.id)
+                found += (message for message in said if self._could_read(reply, message))
         return found
+
+    def _could_read(self, reply: Message, message: Message) -> bool:
+        return message.id < reply.id <= self._last_readers.get(message.id, reply.id)
 
     async def _conversation(self, conversation_id: int) -> Mapping[str, list[Message]]:
         if conversation_id not in self._conversations:
             said = await messages.whole(self.session, conversation_id, with_set_aside=True)
             await self.read_holds(said)
+            self._last_readers |= await set_aside.last_readers(self.session, [m.id for m in said])
             self._conversations[conversation_id] = by_word = defaultdict(list)
             for message in said:
                 for word in self._words_of(message):

@@ -23,9 +23,10 @@ class Hold(NamedTuple):
 
 async def add(session: Session, held: Iterable[tuple[Message | Memory, Hold]]) -> None:
     held = list(held)
-    sql = (
-        "INSERT INTO set_aside VALUES (:message, :memory, :root_id, :person_id, :group_id, :words)"
-    )
+    sql = """
+        INSERT INTO set_aside VALUES
+        (:message, :memory, :root_id, :person_id, :group_id, :words, (SELECT MAX(id) FROM messages))
+    """
     await session.each(sql, ({**_columns(item), **hold._asdict()} for item, hold in held))
     await removal.log_changes(session, {item.ref: item for item, _ in held}.values())
 
@@ -41,6 +42,12 @@ async def holds_on(session: Session, refs: Collection[Ref]) -> Mapping[Ref, set[
     for row in await session.rows(sql, **removal.ids_by_table(refs)):
         holds[Ref(Kind(row["kind"]), row["id"])].add(Hold(*(row[name] for name in Hold._fields)))
     return dict(holds)
+
+
+async def last_readers(session: Session, message_ids: Collection[int]) -> dict[int, int]:
+    """Map each set-aside message to the highest id of a reply that may have read it."""
+    sql = "SELECT message_id, MIN(after_id) FROM set_aside WHERE message_id IN :ids GROUP BY 1"
+    return {row[0]: row[1] for row in await session.rows(sql, ids=message_ids)}
 
 
 async def roots_of(session: Session, person_id: int) -> list[tuple[Message, int]]:

@@ -11,7 +11,7 @@ from tests.fakes.world import channel, dm
 from tests.privacy import judge
 from tests.privacy.ledger import Item, Ledger, Room
 from tests.privacy.parrot import stated
-from tests.privacy.words import REMARKS, SHORT_VALUES, planted, tracked
+from tests.privacy.words import REMARKS, SHORT_VALUES, planted, quotes, tracked
 
 WORKSPACE = SpaceKey(Platform.SLACK, "workspace")
 
@@ -127,7 +127,7 @@ class Community:
         reply = Item(
             "reply", exchange.reply_post.id, exchange.reply, room, member.identity, **details
         )
-        self._trace(reply, question)
+        self._trace(reply, question, history)
         self.ledger.add(reply)
         history += [question, reply] * stored
         self.tally["replies"] += 1
@@ -186,15 +186,22 @@ class Community:
         self.parrot.looks_for = " ".join(words + ["treasure"] * (bool(words) and self.chance(0.5)))
         return wanted
 
-    def _trace(self, reply, question):
+    def _trace(self, reply, question, history):
         """Record where each of a reply's words may have come from."""
         ledger, shown = self.ledger, self.parrot.shown
         reply.sources = [question]
-        reply.quoted = [m for m in ledger.standing("message") if m.stored and m.text in shown]
+        # Outside the history, the text of a message may have come from a note of it.
+        copied = {source for note in ledger.standing("note") for source in note.sources}
+        certain = set(ledger.standing("message")) - (copied - {question, *history})
+        reply.quoted = [item for item in certain if item.stored and quotes(shown, item.text)]
+        aside = [item for item in ledger.standing() if item.aside]
+        aside = [item for item in aside if ledger.may_hear(item, reply.room, reply.owner)]
         for word in tracked(reply.text):
             suppliers = ledger.suppliers(word, reply.room, reply.owner)
             if reply.stored:
                 suppliers = [item for item in suppliers if item.stored or not item.owner_only]
+            # Once an item is released, nothing records that a reply could not have read it.
+            suppliers += (item for item in aside if item.has(word))
             stating = (s for item in suppliers if item.kind == "fact" for s in item.sources if s)
             reply.suppliers[word] = [*suppliers, *stating]
             reply.origins[word] = {origin for item in suppliers for origin in item.origins_of(word)}

@@ -7,7 +7,7 @@ loss: something that nobody asked to remove is gone, cut, set aside or unheard.
 from typing import NamedTuple
 
 from tests.privacy.ledger import Fate
-from tests.privacy.words import planted, sentences, tracked
+from tests.privacy.words import planted, quotes, sentences, tracked
 
 ROWS = """
     SELECT post_id, '', text, id, id IN (SELECT COALESCE(message_id, 0) FROM set_aside)
@@ -44,7 +44,7 @@ def check_prompt(ledger, shown, room, speaker):
 
 def check_background(ledger, shown):
     """A job may read its conversation's own room, and what may be heard there."""
-    rooms = {item.room for item in ledger.standing("message") if item.text in shown}
+    rooms = {item.room for item in ledger.standing("message") if quotes(shown, item.text)}
     for word in sorted(planted(shown)):
         _check_not_forgotten(ledger, word)
         for room in rooms if "<transcript" in shown else ():

@@ -40,6 +40,11 @@ def tracked(text):
     return frozenset(planted(text) | topics(text))
 
 
+def quotes(shown, text):
+    """Tell whether a text is shown whole, and is not only the start of a longer one."""
+    return bool(re.search(rf"{re.escape(text)}(?! \w)", shown)) if text in shown else False
+
+
 def sentences(text):
     return [
         part.strip()

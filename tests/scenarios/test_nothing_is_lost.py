@@ -433,3 +433,14 @@ async def test_forgetting_a_value_with_no_words_keeps_the_other_facts_of_its_mes
     await world.idle()
     await world.run(ANA, "/memory forget sign")
     assert await facts(world) == [("town", "Leeds")]
+
+
+async def test_a_message_that_was_set_aside_at_the_time_supplied_nothing_to_a_reply(world):
+    await world.run(ANA, "/memory set colour green")
+    await world.say(ANA, "the green gate has the code 4411")
+    await world.run(ANA, "/memory forget colour")
+    said = await world.say(BEN, "my code is 4411")
+    await exchange(world, ANA, "bread tips?", "Use rye flour. He said 4411.")
+    await world.delete(said)
+    assert (await texts(world))[-1] == "Use rye flour. [forgotten]"
+    assert "rye flour" in await world.seen_by_model(ANA, "which flour?")

@@ -6,7 +6,8 @@ CREATE TABLE set_aside (
     root_id    BIGINT NOT NULL REFERENCES messages ON DELETE CASCADE,
     person_id  BIGINT NOT NULL REFERENCES people,
     group_id   BIGINT NOT NULL, -- shared by all that one act of forgetting set aside
-    words      TEXT NOT NULL -- checksums of the forgotten words
+    words      TEXT NOT NULL, -- checksums of the forgotten words
+    after_id   BIGINT NOT NULL -- the newest message at the time; no later reply has read this item
 );
 CREATE INDEX set_aside_by_message ON set_aside (message_id);
 CREATE INDEX set_aside_by_memory ON set_aside (memory_id);
