@@ -48,6 +48,11 @@ class ChannelContext:
         return self.channel.mode is Mode.STORY
 
     @property
+    def replies_in_threads(self) -> bool:
+        """Whether a reply opens a thread, on a platform that allows it."""
+        return not (self.channel.flat or self.story)
+
+    @property
     def reach(self) -> Reach:
         """The reach of new content here."""
         return reach_of(self.channel.visibility, story=self.story)

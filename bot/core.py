@@ -13,6 +13,8 @@ from bot.chat.thread_context import ThreadContext
 from bot.chat.turn import Turns
 from bot.clock import Clock, system_clock
 from bot.config.settings import Settings
+from bot.downtime.late_replies import LateReplies
+from bot.downtime.pages import ResyncPages
 from bot.jobs.periodic import PeriodicTask
 from bot.jobs.worker import Worker
 from bot.llm.model import Models
@@ -56,7 +58,15 @@ class Core(Services):
         self.handler = MessageHandler(
             database, self.directory, intake, threads, limiter, self.turns
         )
-        self._history_reader = HistoryReader(self, {Purpose.LEARN: LearningPages(self)})
+        resync_pages = ResyncPages(self, LateReplies(self, self.handler))
+        self._history_reader = HistoryReader(
+            self,
+            {
+                Purpose.LEARN: LearningPages(self),
+                Purpose.RESYNC: resync_pages,
+                Purpose.SWEEP: resync_pages,
+            },
+        )
 
     def _worker(self) -> Worker:
         archiver = Archiver(

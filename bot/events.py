@@ -129,6 +129,8 @@ class Incoming:
     attachments: tuple[Attachment, ...] = ()
     unanswerable: str = ""
     """Why the bot cannot post there and how to fix that, if known in advance."""
+    late: bool = False
+    """Found after downtime. A backlog comes all at once, so no rate limit applies."""
     retry_of: str = ""
     """Set to answer a stored post again: the id of its reply, or its own if it has none."""
 

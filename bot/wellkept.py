@@ -14,6 +14,7 @@ from bot.chat.retry import retry
 from bot.commands.dispatch import Commands
 from bot.commands.request import Call
 from bot.core import Core
+from bot.downtime.scheduling import resync
 from bot.errors import report_error
 from bot.events import DeliveryError, Incoming, Place, Responder, SpeakerKind
 from bot.store import tombstones
@@ -31,6 +32,7 @@ class Wellkept:
         self.answer_api = partial(chat, core.handler)
         self.platform_sync = core.platform_sync
         self.history_sources = core.history_sources
+        self.resync = partial(resync, core)
         self.worker = core.worker
         self._in_progress: set[asyncio.Future[None]] = set()
 

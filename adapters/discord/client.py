@@ -14,7 +14,7 @@ from adapters.discord.errors import REQUEST_ERRORS, explain
 from adapters.discord.history_source import DiscordHistorySource
 from adapters.discord.interactions import Invocation
 from adapters.discord.parts import ClientParts
-from adapters.discord.places import Places, space_of
+from adapters.discord.places import DMS, Places, space_of
 from adapters.discord.posts import incoming_of, is_written, own_id, post_of
 from adapters.discord.reconciling import report_deleted_channels, report_left_servers
 from adapters.discord.responder import DiscordResponder
@@ -133,6 +133,7 @@ class Client(discord.AutoShardedClient):
         async with self._handling("a server"):
             await self._sync.space_joined(space_of(guild.id))
             await report_deleted_channels(guild, self._wellkept)
+            await self._wellkept.resync(space_of(guild.id))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)
@@ -143,6 +144,9 @@ class Client(discord.AutoShardedClient):
             await self._sync.space_left(space_of(guild.id))
 
     async def on_shard_ready(self, shard: int) -> None:
+        if shard == 0:  # It receives the DMs.
+            async with self._handling("missed DMs"):
+                await self._wellkept.resync(DMS)
         async with self._handling("the list of servers"):
             await report_left_servers(self, self._wellkept, shard)
 

@@ -132,6 +132,8 @@ class SlackHistorySource:
     async def _thread_page(
         self, place: Place, period: Period, cursor: str, background: bool
     ) -> HistoryPage:
+        if not TS.fullmatch(place.thread):
+            return HistoryPage()
         start = time_of(cursor) if cursor else period.start
         found, has_more = await self._replies(
             place.channel, place.thread, _ts(start), _ts(period.end), background
@@ -142,7 +144,8 @@ class SlackHistorySource:
         end = period.end
         if has_more and replies:
             end = min(time_of(max(message["ts"] for message in replies)) + _TICK, end)
-        page = await self._converted(place, replies, Period(start, end), repliers, background)
+        covers = Period(max(start, time_of(place.thread) + _TICK), end)
+        page = await self._converted(place, replies, covers, repliers, background)
         return replace(page, cursor=_ts(end) if end < period.end else "")
 
     async def _converted(

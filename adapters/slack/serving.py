@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 
 from slack_bolt.async_app import AsyncApp
 
@@ -39,7 +40,7 @@ async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Non
     await wellkept.platform_sync.space_joined(workspace.me.space)
     events = WorkspaceEvents(wellkept, workspace)
     app = bolt_app(wellkept, workspace, events, tasks)
-    status = _Status(wellkept, workspace.me, events, tell)
+    status = _Status(wellkept, workspace.me, events, tasks, tell)
     source = SlackHistorySource(workspace, wellkept.operations.clock)
     try:
         with wellkept.history_sources.registered(source):
@@ -71,13 +72,20 @@ class _Status:
     """Reports whether any connection to Slack is open."""
 
     def __init__(
-        self, wellkept: Wellkept, me: Identity, events: WorkspaceEvents, tell: Callable[[str], None]
+        self,
+        wellkept: Wellkept,
+        me: Identity,
+        events: WorkspaceEvents,
+        tasks: BackgroundTasks,
+        tell: Callable[[str], None],
     ) -> None:
         self._connections = wellkept.connections
         slack = wellkept.settings.slack
         listening = f", listening on {slack.host}:{slack.port}" if slack.over_http else ""
         self._connected = f"Connected to {me.team_name} as @{me.name}{listening}."
         self._events = events
+        self._tasks = tasks
+        self._resync = partial(wellkept.resync, me.space)
         self._tell = tell
         self._open = 0
         self._announced = False
@@ -93,6 +101,8 @@ class _Status:
             self._tell(f"{SUBJECT}: {detail}")
         elif opened and self._open == 1:
             self._events.missed_events()
+        if opened and self._open == 1:
+            self._tasks.start(self._resync())
 
 
 def _transports(api: Api, app: AsyncApp, tasks: BackgroundTasks, status: _Status) -> list[Work]:

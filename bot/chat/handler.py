@@ -1,5 +1,6 @@
 """Handles a message: stores it, loads its context, replies, and sends privacy notices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -34,12 +35,32 @@ class MessageHandler:
     _arrivals: NamedLocks = field(default_factory=NamedLocks)
 
     async def handle(self, incoming: Incoming, notifier: Notifier) -> None:
+        if received := await self._receive_in_order(incoming, notifier):
+            await self._respond(received, incoming, notifier)
+
+    async def handle_late(self, missed: Sequence[tuple[Incoming, Notifier]]) -> None:
+        """Store one person's unanswered messages in one thread, then answer them together."""
+        responses = []
+        for incoming, notifier in missed:
+            if received := await self._receive_in_order(incoming, notifier):
+                responses.append(partial(self._respond, received, incoming, notifier))
+                if received.conversation is None:  # It cannot wait, since it is not stored.
+                    await responses.pop()()
+        # The first turn takes all that wait in its conversation, and replies to the newest.
+        for respond in reversed(responses):
+            await respond()
+
+    async def _receive_in_order(
+        self, incoming: Incoming, notifier: Notifier
+    ) -> ReceivedMessage | None:
         place = incoming.place
         # Store messages and fetch their files in arrival order.
         async with self._arrivals.hold(f"{place.space}:{place.channel}:{place.thread}"):
-            received = await self._receive(incoming, notifier)
-        if received is None:
-            return
+            return await self._receive(incoming, notifier)
+
+    async def _respond(
+        self, received: ReceivedMessage, incoming: Incoming, notifier: Notifier
+    ) -> None:
         await self._answer(received, notifier)
         if received.post.text.count(MASK) > incoming.post.text.count(MASK):
             await notifier.whisper(MASKED)
@@ -60,6 +81,10 @@ class MessageHandler:
         if scene.channel.unannounced:
             await self._announce(scene, notifier)
         received = await self.intake.receive(scene, incoming)
+        if received is None and incoming.late:
+            received = await self.intake.find_stored(scene, incoming)
+            if received and not await self.turns.requeue(received.visit.scene, incoming.post.id):
+                return None
         if received is None or not received.addressed:
             return None
         if received.refusal is None:

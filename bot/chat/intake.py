@@ -55,15 +55,32 @@ class Intake:
         file_names = [file.name for file in incoming.attachments]
         post = with_file_names(sanitize_post(incoming.post), file_names)
         may_answer = self.rate_limiter.may_answer(scene, post)
-        if await self._is_addressed(scene, incoming) and may_answer:
-            return await self._store(await self._addressed(scene, incoming, post))
+        if await self.is_addressed(scene, incoming) and may_answer:
+            received = await self._store(await self._addressed(scene, incoming, post))
+            if received and not (received.refusal or incoming.late):
+                self.rate_limiter.count(received.visit)
+            return received
         if scene.channel.mode in (Mode.LISTEN, Mode.STORY) and not scene.channel.unannounced:
             visit = await self.directory.visit(scene, post.author)
             return await self._store(ReceivedMessage(visit, post, addressed=False))
         await self._observe(scene, post)
         return None
 
-    async def _is_addressed(self, scene: ChannelContext, incoming: Incoming) -> bool:
+    async def find_stored(
+        self, scene: ChannelContext, incoming: Incoming
+    ) -> ReceivedMessage | None:
+        """Return a message that was stored earlier, in the conversation that it joined then."""
+        post = sanitize_post(incoming.post)
+        async with self.database.read(brief=True) as session:
+            stored = (await messages.posted_as(session, scene.channel.id, {post.id})).get(post.id)
+            conversation = stored and await conversations.get(session, stored.conversation_id)
+        if conversation is None:
+            return None
+        visit = await self.directory.visit(scene.in_thread(conversation.thread), post.author)
+        refusal = await self._refusal(visit, incoming)
+        return ReceivedMessage(visit, post, True, refusal, conversation=conversation)
+
+    async def is_addressed(self, scene: ChannelContext, incoming: Incoming) -> bool:
         """Extend the adapter's `addressed` flag with channel modes and one-to-one threads."""
         if incoming.addressed:
             return True
@@ -77,7 +94,7 @@ class Intake:
     async def _addressed(
         self, scene: ChannelContext, incoming: Incoming, post: Post
     ) -> ReceivedMessage:
-        if incoming.new_thread and not (scene.channel.flat or scene.story):
+        if incoming.new_thread and scene.replies_in_threads:
             scene = scene.in_thread(incoming.new_thread)
         visit = await self.directory.visit(scene, post.author)
         # In a story, "Forget the dragon, run!" is a line of dialogue.
@@ -89,7 +106,7 @@ class Intake:
     async def _refusal(self, visit: SpeakerContext, incoming: Incoming) -> Answer | None:
         if len(incoming.post.text) > MESSAGE_LIMIT:
             return TOO_LONG
-        if self.rate_limiter.too_fast(visit):
+        if not incoming.late and self.rate_limiter.too_fast(visit):
             return TOO_FAST
         cap = await self.spending.cap_reached(visit.scene.space.id, visit.person.id)
         return cap_notice(cap, visit.zone) if cap else None
@@ -102,8 +119,6 @@ class Intake:
                 return None
             conversation = await self._insert(session, received)
             await self.activation.fire(session, scene, matches, self.clock())
-        if received.addressed and not received.refusal:
-            self.rate_limiter.count(received.visit)
         return replace(received, conversation=conversation)
 
     async def _insert(self, session: Session, received: ReceivedMessage) -> Conversation | None:

@@ -105,6 +105,11 @@ class Turns:
                 turn.wants_forgetting = not scene.story and asks_to_forget(start)
                 await self.run(turn)
 
+    async def requeue(self, scene: ChannelContext, post_id: str) -> bool:
+        """Make a stored message wait for a turn again. Return False if a turn has answered it."""
+        async with self.database.exclusive(turn_lock(scene)), self.database.write() as session:
+            return await messages.put_back_unanswered(session, scene.channel.id, post_id)
+
     async def answer_unkept(
         self,
         visit: SpeakerContext,

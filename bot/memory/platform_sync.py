@@ -19,7 +19,7 @@ from bot.memory.retry_queue import RetryQueue
 from bot.memory.undo import UndoBuffer
 from bot.records import Channel, Message, Space
 from bot.sanitize import sanitize_post
-from bot.store import conversations, jobs, messages, people, places, removal, tombstones
+from bot.store import conversations, edit_times, jobs, messages, people, places, removal, tombstones
 from bot.store.database import Database
 from bot.store.jobs import Job
 
@@ -136,7 +136,12 @@ class PlatformSync:
             old = (await messages.posted_as(deletion.session, channel.id, {post.id})).get(post.id)
             if old is None:
                 await edit_unstored(deletion, channel.id, post.id, post.text, edited_at)
-            elif old.person_id is not None and (text := _with_file_names(post, old)) != old.text:
+                return
+            known = await edit_times.among(deletion.session, channel.id, {post.id})
+            if edited_at < known.get(post.id, edited_at):  # A later edit has overtaken it.
+                return
+            await edit_times.record(deletion.session, channel.id, {post.id: edited_at})
+            if old.person_id is not None and (text := _with_file_names(post, old)) != old.text:
                 writer = identity_of(place.space.platform, post.author)
                 paused = bool(await people.paused_among(deletion.session, {writer}))
                 await edit_stored(deletion, old, text, paused=paused)

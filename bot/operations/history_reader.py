@@ -23,6 +23,8 @@ from bot.store.jobs import Job
 PAGES_A_TURN = 50
 """After this many, other jobs get the slot."""
 NOT_CONNECTED_WAIT = timedelta(seconds=20)
+SWEEP_PAUSE = timedelta(seconds=10)
+"""Between any two pages of a space's sweeps."""
 LONGEST_BACK_OFF_SECONDS = 900
 
 
@@ -107,6 +109,9 @@ class HistoryReader:
             if await history_reads.is_running(session, read.id):
                 read = await _advanced(session, read, page)
                 await history_reads.save(session, replace(read, due_at=core.clock()))
+                if read.purpose is Purpose.SWEEP:
+                    next_at = core.clock() + SWEEP_PAUSE
+                    await history_reads.postpone(session, scene.space.id, read.purpose, next_at)
                 if read.state is State.DONE:
                     await handler.finish(session, scene, read)
 

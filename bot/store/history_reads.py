@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from bot.events import Period
+from bot.records import Channel
 from bot.store import jobs
 from bot.store.database import Row, Session, from_timestamp
 
@@ -96,6 +97,12 @@ async def in_space(session: Session, space_id: int, purpose: Purpose) -> dict[in
     sql = f"{_IN_SPACE} AND r.purpose = :purpose ORDER BY r.id"
     rows = await session.rows(sql, space=space_id, purpose=purpose)
     return {row["channel_id"]: _read(row) for row in rows}
+
+
+async def find(session: Session, channel: Channel, purpose: Purpose) -> HistoryRead | None:
+    sql = f"{_IN_SPACE} AND r.channel_id = :channel AND r.purpose = :purpose"
+    rows = await session.rows(sql, space=channel.space_id, channel=channel.id, purpose=purpose)
+    return _read(rows[0]) if rows else None
 
 
 async def next_due(session: Session, space_id: int) -> HistoryRead | None:

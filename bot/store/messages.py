@@ -84,6 +84,14 @@ async def put_back(session: Session, ids: Collection[int]) -> None:
     await session.rows("UPDATE messages SET position = NULL WHERE id IN :ids", ids=ids)
 
 
+async def put_back_unanswered(session: Session, channel_id: int, post_id: str) -> bool:
+    sql = """
+        UPDATE messages SET position = NULL
+        WHERE channel_id = :channel AND post_id = :post AND answered_by IS NULL RETURNING id
+    """
+    return bool(await session.rows(sql, channel=channel_id, post=post_id))
+
+
 async def waiting_from(session: Session, conversation_id: int, person_id: int) -> bool:
     sql = """
         SELECT 1 FROM messages

@@ -134,9 +134,6 @@ class FakeDiscord:
         self.threads[key] = world.thread(key, parent, archived, private)
         return key
 
-    def edit_unheard(self, key, text):
-        self.messages[key].update(content=text, edited_timestamp=world.now())
-
     async def delete(self, key):
         gone = self.messages.pop(key)
         ids = {name: gone[name] for name in ("id", "channel_id", "guild_id") if name in gone}

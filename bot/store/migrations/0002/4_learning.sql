@@ -52,3 +52,5 @@ CREATE TABLE edit_times (
     message_id BIGINT PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
     edited_at  DOUBLE PRECISION NOT NULL
 );
+
+CREATE INDEX messages_by_channel_time ON messages (channel_id, sent_at);

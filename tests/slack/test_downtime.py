@@ -1,0 +1,153 @@
+"""What happens in Slack while the bot is down."""
+
+import asyncio
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+import pytest
+
+from bot.clock import system_clock
+from tests.fakes.slack import ANA, BEN, CLEO, GENERAL, MENTION, RANDOM
+from tests.fakes.slack_state import BOT_USER
+from tests.slack.history import command, learn, stored, work
+
+
+@asynccontextmanager
+async def down(bot, **settings):
+    await bot.stop()
+    with bot.slack.unheard():
+        yield
+    bot.world.clock.now = system_clock()
+    await bot.start(**settings)
+    await bot.quiet()
+    await work(bot)
+
+
+async def set_mode(bot, mode, days_ago, channel=GENERAL):
+    await bot.quiet()
+    bot.world.clock.now = system_clock() - timedelta(days=days_ago)
+    await bot.slack.command(ANA, channel, f"/wellkept channel {mode}")
+
+
+def replies(slack):
+    return [(m.channel, m.thread) for m in slack.said() if m.text == "Noted."]
+
+
+async def test_it_stores_what_it_would_have_and_nothing_else(bot, slack):
+    await set_mode(bot, "listen", days_ago=20)
+    await command(bot, "/memory pause", user=CLEO)
+    async with down(bot):
+        slack.add_message(BEN, GENERAL, "before it listened", days_ago=21)
+        first = slack.add_message(BEN, GENERAL, "missed", days_ago=18)
+        slack.add_message(ANA, GENERAL, "missed in a thread", first)
+        slack.add_message(CLEO, GENERAL, "paused")
+        slack.add_message(BEN, RANDOM, "chatter")
+    assert await stored(bot) == ["missed", "missed in a thread"]
+    assert bot.model.prompts == []
+
+
+async def test_what_was_asked_in_the_last_day_is_answered_once(bot, slack):
+    dm, quiet = slack.dm(BEN), slack.add_channel("CQUIET", ANA, BEN)
+    await set_mode(bot, "off", days_ago=3, channel=quiet)
+    async with down(bot, limits={"person_messages_per_minute": 1}):
+        slack.add_message(BEN, dm, "too long ago", days_ago=2)
+        asked = slack.add_message(ANA, RANDOM, f"{MENTION} anybody there?")
+        slack.add_message(BEN, dm, "hello")
+        slack.add_message(BEN, dm, "hello again")
+        slack.add_message(BEN, quiet, f"{MENTION} while it is off")
+    await set_mode(bot, "mentions", days_ago=0, channel=quiet)
+    async with down(bot):
+        pass
+    assert sorted(replies(slack)) == [(RANDOM, asked.ts), (dm, "")]
+    assert await stored(bot) == ["too long ago", "anybody there?", "hello", "hello again"]
+
+
+@pytest.mark.parametrize("posted", [False, True])
+async def test_a_crash_after_storing_leaves_one_answer(bot, slack, posted):
+    await work(bot)
+    answer, thinking = bot.model.answer, asyncio.Event()
+
+    async def stuck(_):
+        thinking.set()
+        await asyncio.Event().wait()
+
+    bot.model.answer = stuck
+    bot.world.clock.now = system_clock()
+    asked = await slack.write(BEN, GENERAL, f"{MENTION} hello")
+    await thinking.wait()
+    async with down(bot):
+        bot.model.answer = answer
+        if posted:
+            slack.add_message(BOT_USER, GENERAL, "Noted.", asked)
+    assert (replies(slack), await stored(bot)) == ([(GENERAL, asked.ts)], ["hello"])
+
+
+async def test_a_reply_to_somebody_else_is_not_an_answer(bot, slack):
+    await work(bot)
+    bot.world.clock.now = system_clock()
+    first = slack.add_message(CLEO, GENERAL, "a topic")
+    slack.add_message(BEN, GENERAL, f"{MENTION} missed", first)
+    await bot.asked(ANA, GENERAL, "heard", first)
+    async with down(bot):
+        pass
+    assert replies(slack) == [(GENERAL, first.ts)] * 2
+
+
+async def test_edits_and_deletions_are_followed_recent_ones_first(bot, slack):
+    first = slack.add_message(BEN, GENERAL, "stays", days_ago=30)
+    old, old_typo = (slack.add_message(BEN, GENERAL, t, days_ago=20) for t in ("old", "old teh"))
+    reply = slack.add_message(BEN, GENERAL, "reply", first, days_ago=3)
+    new, new_typo = (slack.add_message(BEN, GENERAL, t, days_ago=2) for t in ("new", "new teh"))
+    await learn(bot)
+    async with down(bot):
+        for message in (old, reply, new):
+            await slack.delete(message)
+        await slack.edit(old_typo, "old the")
+        await slack.edit(new_typo, "new the")
+    assert await stored(bot) == ["stays", "old", "old teh", "new the"]
+    await work(bot, minutes=2)
+    assert await stored(bot) == ["stays", "old the", "new the"]
+
+
+async def test_a_deleted_question_takes_its_answer_and_leaves_the_rest(bot, slack):
+    bot.world.clock.now = system_clock()
+    deleted = await bot.hears(BEN, GENERAL, f"{MENTION} I keep bees")
+    await bot.hears(BEN, GENERAL, f"{MENTION} I keep goats")
+    async with down(bot):
+        await slack.delete(deleted)
+    texts = await bot.world.rows("SELECT text FROM messages ORDER BY id")
+    assert (texts, len(replies(slack))) == ([("I keep goats",), ("Noted.",)], 2)
+
+
+@pytest.mark.parametrize("cause", ["retention", "removed", "outage", "no thread"])
+async def test_a_message_that_cannot_be_seen_is_not_a_deleted_one(bot, slack, cause):
+    first = slack.add_message(BEN, GENERAL, "first", days_ago=5)
+    slack.add_message(BEN, GENERAL, "second", days_ago=4)
+    edge = slack.add_message(BEN, GENERAL, "third", days_ago=3)
+    slack.add_message(BEN, GENERAL, "reply", first, days_ago=2)
+    await learn(bot)
+    async with down(bot):
+        match cause:
+            case "retention":
+                slack.retained_from = edge.ts
+            case "removed":
+                slack.channels[GENERAL].members.remove(BOT_USER)
+            case "outage":
+                slack.fail("conversations.replies", "outage", 9)
+            case "no thread":
+                slack.fail("conversations.replies", "thread_not_found")
+    assert await stored(bot) == ["first", "second", "third", "reply"]
+
+
+async def test_a_text_that_only_renders_differently_is_no_edit(bot, slack):
+    file = slack.add_file("plan.txt")
+    slack.add_message(BEN, GENERAL, f"ask <@{CLEO}>", days_ago=2, files=[file])
+    early, live = (slack.add_message(BEN, GENERAL, "typo", days_ago=1) for _ in range(2))
+    with slack.unheard():
+        await slack.edit(early, f"thanks <@{CLEO}>")
+    await learn(bot)
+    await slack.edit(live, f"bye <@{CLEO}>")
+    await bot.quiet()
+    async with down(bot):
+        slack.add_user(CLEO, "Patra")
+    assert await stored(bot) == ["ask @Cleo\n[attached: plan.txt]", "thanks @Cleo", "bye @Cleo"]
