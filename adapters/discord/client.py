@@ -133,7 +133,7 @@ class Client(discord.AutoShardedClient):
         async with self._handling("a server"):
             await self._sync.space_joined(space_of(guild.id))
             await report_deleted_channels(guild, self._wellkept)
-            await self._wellkept.resync(space_of(guild.id))
+            await self._wellkept.resync(space_of(guild.id), guild.name)
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.on_guild_available(guild)

@@ -85,7 +85,7 @@ class _Status:
         self._connected = f"Connected to {me.team_name} as @{me.name}{listening}."
         self._events = events
         self._tasks = tasks
-        self._resync = partial(wellkept.resync, me.space)
+        self._resync = partial(wellkept.resync, me.space, me.team_name)
         self._tell = tell
         self._open = 0
         self._announced = False

@@ -17,17 +17,20 @@ COMPARE_AT_ONCE = timedelta(days=7)
 SWEEP_DELAY = timedelta(minutes=1)
 
 
-async def resync(core: Services, space: SpaceKey) -> None:
+async def resync(core: Services, space: SpaceKey, name: str = "") -> None:
     """Queue the reading of what a space's channels missed, and resume any learning."""
     source, now = core.history_sources.serving(space), core.clock()
     if source is None:
         return
-    listed = await _record_own_channels(core, source, space)
     async with core.database.write() as session:
-        await channel_history.date_unknown_modes(session, now)
         if (found := await places.space_named(session, space)) is None:
+            # A first connection has missed nothing, but the next one may have.
+            if name:
+                await places.record_space(session, space, name)
             return
+        await channel_history.date_unknown_modes(session, now)
         earlier = await history_reads.in_space(session, found.id, Purpose.RESYNC)
+    listed = await _record_own_channels(core, source, space)
     for channel in await core.platform_sync.channels_of(space):
         if channel.key in listed or not channel.unconfirmed:
             async with core.database.write() as session:

@@ -78,13 +78,15 @@ async def test_a_learned_message_can_be_forgotten_or_deleted_for_good(bot, slack
 
 
 async def test_stopping_and_going_on(bot, slack):
-    slack.page_size, slack.delays["conversations.history"] = 2, 0.05
+    slack.page_size = 1
     days = add_days(slack, 8)
     await command(bot, "/wellkept learn confirm days=10")
     working = asyncio.create_task(work(bot))
-    await slack.until(lambda: len(slack.calls_to("conversations.history")) >= 3)
+    await slack.until(lambda: len(slack.calls_to("conversations.history")) >= 2)
+    slack.delays["conversations.history"] = 0.5
     assert "stopped reading 1 channel" in (await command(bot, "/wellkept learn stop=on")).words
     await working
+    slack.delays.clear()
     assert 0 < len(await stored(bot)) < len(days)
     assert "Stopped" in (await command(bot, "/wellkept learn")).words
     assert await stored_since(bot) > bot.world.clock.now - timedelta(days=1)
@@ -102,6 +104,7 @@ async def test_it_waits_out_trouble_and_a_restart(bot, slack, fault, times):
     await work(bot)
     assert "try again" in (await command(bot, "/wellkept learn")).words
     await bot.start()
+    await bot.quiet()
     await work(bot, minutes=1)
     await work(bot, minutes=1)
     assert (await stored(bot), len(slack.said())) == (days, 1)

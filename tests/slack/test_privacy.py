@@ -101,7 +101,7 @@ async def test_closing_a_channel_withdraws_its_memory(bot, slack, wren, sign):
         case "reconnection":
             await slack.disconnect()
     async with asyncio.timeout(10):
-        while await bot.world.rows("SELECT 1 FROM channels WHERE visibility = 'public'"):
+        while (GENERAL, "public") in await bot.world.rows("SELECT key, visibility FROM channels"):
             await asyncio.sleep(0.02)
     assert not await wren(RANDOM)
     assert await wren(GENERAL)
