@@ -8,7 +8,16 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from adapters.api.access import ApiState
 from adapters.api.errors import failure_from
 from adapters.api.gate import Gate
-from adapters.api.routes import chat, chatmemory, directory, history, host, lore, memories
+from adapters.api.routes import (
+    chat,
+    chatmemory,
+    directory,
+    history,
+    host,
+    lore,
+    memories,
+    set_aside,
+)
 from bot.config.web import WebSettings
 
 DESCRIPTION = """\
@@ -23,6 +32,7 @@ ROUTERS = (
     history.router,
     chat.router,
     memories.router,
+    set_aside.router,
     lore.router,
     directory.router,
     chatmemory.router,

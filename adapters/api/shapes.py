@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from typing import Annotated, Generic, Self, TypeVar
 
@@ -80,6 +80,20 @@ class Paged(Result, Generic[Shown]):
     """Send this as `after` for the next page. It is null on the last."""
 
 
+class Cut(Result):
+    """How many items lost only the sentences that repeated what was forgotten."""
+
+    messages: int = 0
+    notes: int = 0
+
+
+class MessageName(Result):
+    """Your names for a message and its channel."""
+
+    channel: str = Field(examples=["kitchen"])
+    id: str = Field(examples=["m7"])
+
+
 class Removed(Result):
     """How much was forgotten. Backups are not touched."""
 
@@ -89,16 +103,28 @@ class Removed(Result):
     notes: int = Field(examples=[0])
     decisions: int = Field(default=0, examples=[1], exclude_if=lambda count: not count)
     """Left out when it is 0."""
+    cut: Cut = Cut()
+    set_aside: list[MessageName] = []
+    """Messages that may say the same. They stay stored, and unused until you release them."""
 
     @classmethod
-    def of(cls, forgotten: Forgotten) -> Self:
+    def of(cls, forgotten: Forgotten, channels: Mapping[int, str] | None = None) -> Self:
+        """`channels` names the channels of the messages that were set aside."""
         counts = Counter(item.ref.kind for item in forgotten.items)
+        cut = Counter(item.ref.kind for item in forgotten.cut)
         return cls(
             messages=counts[Kind.MESSAGE],
             facts=counts[Kind.FACT],
             summaries=counts[Kind.SUMMARY],
             notes=counts[Kind.NOTE],
             decisions=counts[Kind.DECISION],
+            cut=Cut(messages=cut[Kind.MESSAGE], notes=cut[Kind.NOTE]),
+            set_aside=[
+                MessageName(channel=channels[message.channel_id], id=message.post_id)
+                for message in forgotten.set_aside
+            ]
+            if channels
+            else [],
         )
 
 

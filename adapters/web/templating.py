@@ -7,6 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from adapters.web.markdown import Markdown
 from bot.chips.validation import keywords_as_text
+from bot.memory.deletion import counts_of
 from bot.memory.personas import examples_as_text
 from bot.text.cleaning import counted, one_line, shortened
 
@@ -25,6 +26,7 @@ def build_templates(static: str) -> Environment:
     templates.filters |= {
         "markdown": Markdown(),
         "counted": counted,
+        "counts": counts_of,
         "examples": examples_as_text,
         "keywords": keywords_as_text,
         "brief": _brief,

@@ -81,7 +81,9 @@ class ClearRecord:
         self, deletion: Deletion, day: date, text: str, ids: Collection[str]
     ) -> None:
         """Store or replace a day's archive. `ids` are the histories that it summarises."""
-        summaries = await chatmemory.memories_in(deletion.session, self.channel_id, Kind.SUMMARY)
+        summaries = await chatmemory.memories_in(
+            deletion.session, self.channel_id, Kind.SUMMARY, with_set_aside=True
+        )
         await _delete_without_cascade(
             deletion, [old for old in summaries if old.stated_at.date() == day]
         )

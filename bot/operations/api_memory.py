@@ -1,5 +1,6 @@
 """An API space's facts, notes, chips, personas and recall. Writes are idempotent."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from bot.memory.notes import Note, NoteDraft
 from bot.operations.api_space import ApiSpace
 from bot.recall.query import Query
 from bot.records import Change, Chip, Memory, Message
-from bot.store import lists, places
+from bot.store import lists, people, places
 from bot.text.cleaning import folded, storable
 from bot.text.secrets import masked
 
@@ -48,6 +49,13 @@ async def keep_note(
         if kept:
             return await core.notes.get(kept)
         return await core.notes.keep(visit, NoteDraft(visit.scene, text), for_everyone=for_everyone)
+
+
+async def note_authors(tenant: ApiSpace, notes: Iterable[Note]) -> dict[int | None, str]:
+    """Return the names of those who saved these notes, by person id."""
+    ids = {note.memory.person_id for note in notes if note.memory.person_id}
+    async with tenant.core.database.read() as session:
+        return {person.id: person.name for person in (await people.get(session, ids)).values()}
 
 
 async def chip_named(tenant: ApiSpace, name: str) -> Chip:

@@ -10,8 +10,8 @@ from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace
 from bot.operations.decisions import Decisions
 from bot.operations.paging import Entry, Page, cut_page
-from bot.records import Channel, Chip, Kind, Memory, Message
-from bot.store import chips, lists, places
+from bot.records import Channel, Chip, Kind, Memory, Message, Ref
+from bot.store import chips, lists, places, set_aside
 from bot.store.lists import Member
 
 _ID = attrgetter("id")
@@ -39,6 +39,15 @@ class Listing:
         audience = (await self.tenant.peek_person(channel, "")).audience
         async with self.tenant.core.database.read() as session:
             return self._page(await lists.messages_after(session, audience, *self._window))
+
+    async def set_aside(self) -> Page[Message]:
+        async with self.tenant.core.database.read() as session:
+            found = await set_aside.roots_after(session, self.tenant.space.id, *self._window)
+        return self._page(found)
+
+    async def set_aside_among(self, found: Iterable[Message]) -> set[Ref]:
+        async with self.tenant.core.database.read() as session:
+            return set(await set_aside.holds_on(session, [message.ref for message in found]))
 
     async def facts(self, channel: str, person: str) -> Page[Memory]:
         """List a person's current facts that are visible in the channel."""

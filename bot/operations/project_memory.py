@@ -1,6 +1,6 @@
 """Browsing and editing a project's memory."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.context import SpeakerContext
@@ -15,12 +15,20 @@ from bot.operations.actor import Actor
 from bot.operations.forget import Forget
 from bot.operations.memories import Memories
 from bot.operations.paging import Page, page_of
-from bot.records import Kind, Memory, Ref
+from bot.records import Kind, Memory, Message, Ref
 from bot.services import Services
-from bot.store import lists, messages
+from bot.store import lists, messages, people, set_aside
 
 PAGE_SIZE = 20
 SEARCH_RESULTS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """Who shared each shared note of a list, and which of its items are set aside."""
+
+    authors: Mapping[Ref, str]
+    set_aside: Collection[Ref]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,14 +81,38 @@ class ProjectMemory:
     async def edit_note(self, note_id: int, label: Label, text: str) -> None:
         await Memories(self.core).edit_note(await self.get(Kind.NOTE, note_id), label, text)
 
+    async def preview(self, ref: Ref) -> Forgotten:
+        """Return what `forget` would do, and change nothing."""
+        return await Forget(self.core).preview(self.actor, [await self._item(ref)])
+
     async def forget(self, ref: Ref) -> Forgotten:
-        items: Sequence[Item]
-        if ref.kind is Kind.MESSAGE:
-            async with self.core.database.read() as session:
-                items = await messages.get(session, self.visit.audience, [ref.id])
-        else:
-            items = [await self.get(*ref)]
-        return await Forget(self.core).items(self.actor, items)
+        return await Forget(self.core).items(self.actor, [await self._item(ref)])
+
+    async def set_aside(self, skip: int = 0) -> Page[Message]:
+        """Return the messages that can be released, newest first."""
+        found = (await Forget(self.core).set_aside(self.actor))[::-1]
+        return page_of(found[skip : skip + PAGE_SIZE + 1], skip, PAGE_SIZE)
+
+    async def release(self, message_id: int) -> None:
+        await Forget(self.core).release(self.actor, str(Ref(Kind.MESSAGE, message_id)))
+
+    async def labels(self, items: Sequence[Item]) -> Labels:
+        async with self.core.database.read() as session:
+            names = await people.authors_of(session, items)
+            held = await set_aside.holds_on(session, [item.ref for item in items])
+        notes = [item for item in items if isinstance(item, Memory) and item.kind is Kind.NOTE]
+        shared = [note for note in notes if note.for_everyone]
+        authors = {note.ref: name for note in shared if (name := names.get(note.person_id or 0))}
+        return Labels(authors, held.keys())
+
+    async def _item(self, ref: Ref) -> Item:
+        if ref.kind is not Kind.MESSAGE:
+            return await self.get(*ref)
+        async with self.core.database.read() as session:
+            found = await messages.shown(session, self.visit.audience, [ref.id])
+        if not found:
+            raise NotFoundError("That message has been forgotten. Reload the page.")
+        return found[0]
 
     async def _newest(self, kind: Kind, skip: int, limit: int) -> list[Memory]:
         space_id, person_id = self.visit.scene.space.id, self.visit.person.id

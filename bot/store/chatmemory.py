@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.records import Kind, Memory, Message
-from bot.store.audience_filter import MESSAGE_NOT_SET_ASIDE
+from bot.store.audience_filter import MEMORY_NOT_SET_ASIDE, MESSAGE_NOT_SET_ASIDE
 from bot.store.database import Row, Session, column, from_timestamp
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
@@ -41,9 +41,12 @@ async def mark_null(session: Session, channel_id: int, posts: Collection[str]) -
     await session.rows(sql, channel=channel_id, posts=posts)
 
 
-async def memories_in(session: Session, channel_id: int, kind: Kind) -> list[Memory]:
-    sql = """
-        SELECT * FROM memories WHERE channel_id = :channel AND kind = :kind ORDER BY stated_at, id
+async def memories_in(
+    session: Session, channel_id: int, kind: Kind, *, with_set_aside: bool = False
+) -> list[Memory]:
+    sql = f"""
+        SELECT * FROM memories r WHERE channel_id = :channel AND kind = :kind
+        AND {"TRUE" if with_set_aside else MEMORY_NOT_SET_ASIDE} ORDER BY stated_at, id
     """
     rows = await session.rows(sql, channel=channel_id, kind=kind)
     return [memory_from(row) for row in rows]

@@ -61,6 +61,17 @@ async def roots_of(session: Session, person_id: int) -> list[tuple[Message, int]
     ]
 
 
+async def roots_after(session: Session, space_id: int, after: int, limit: int) -> list[Message]:
+    """Return a page of the messages that can be released in a space."""
+    sql = """
+        SELECT m.* FROM messages m JOIN channels c ON c.id = m.channel_id
+        WHERE m.id IN (SELECT root_id FROM set_aside WHERE message_id = root_id)
+        AND m.id > :after AND c.space_id = :space ORDER BY m.id LIMIT :limit
+    """
+    rows = await session.rows(sql, space=space_id, after=after, limit=limit)
+    return [message_from(row) for row in rows]
+
+
 async def held_by(session: Session, root_ids: Collection[int]) -> list[Message | Memory]:
     sql = "SELECT * FROM {} WHERE id IN (SELECT {} FROM set_aside WHERE root_id IN :roots)"
     messages = await session.rows(sql.format("messages", "message_id"), roots=root_ids)

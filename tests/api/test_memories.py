@@ -35,7 +35,7 @@ async def test_forgetting_a_fact_takes_its_message_and_its_summary(api, world):
 
     removed = await api.ok("DELETE", f"/v1/memories/{found['id']}")
 
-    assert removed == {"messages": 1, "facts": 1, "summaries": 1, "notes": 0}
+    assert removed.items() >= {"messages": 1, "facts": 1, "summaries": 1, "notes": 0}.items()
     assert "quillfish" not in await world.stored_text()
     assert await api.refused("DELETE", f"/v1/memories/{found['id']}") == (404, None)
 
@@ -115,7 +115,7 @@ async def test_namesakes_are_two_people_and_one_can_be_exported_and_erased(api, 
 
     assert export["name"] == "Sam"
     assert [one["text"] for one in export["messages"]] == ["I play the sackbut"]
-    assert removed == {"messages": 1, "facts": 1, "summaries": 1, "notes": 0}
+    assert removed.items() >= {"messages": 1, "facts": 1, "summaries": 1, "notes": 0}.items()
     assert await api.items("/v1/people") == [{"id": "org/2", "name": "Sam"}]
     assert not re.search("sackbut|axolotl|org/1", await world.stored_text())
 

@@ -222,3 +222,37 @@ async def test_exported_notes_and_chips_can_be_imported(tmp_path):
         seen = await world.seen_by_model(local_speaker(), question, project_place("Garden"))
     assert "Prune the roses in February" in seen
     assert "Forges swords." in seen
+
+
+async def test_forgetting_a_released_fact_cuts_and_sets_aside_and_keeps_the_rest(tmp_path):
+    async with World(copy_to(tmp_path)) as world:
+        # The released replies had Ana's tea in their prompts, but none of them repeats it.
+        async with world.database.write() as session:
+            await session.rows("UPDATE messages SET text = 'Sure. Have a sencha.' WHERE id = 18")
+        await world.say(ANA, "is sencha bitter?", dm(ANA))
+        before = dict(await world.rows("SELECT id, text FROM messages"))
+        kept = "SELECT * FROM memories WHERE kind <> 'summary' AND title <> 'tea' ORDER BY id"
+        others = await world.rows(kept)
+
+        receipt = await world.command(ANA, "/memory forget tea")
+
+        assert receipt.startswith("Forgot 1 fact")
+        assert "from 1 reply. I set aside 1 message" in receipt
+        after = dict(await world.rows("SELECT id, text FROM messages"))
+        assert after == before | {18: "Sure. [forgotten]"}
+        assert await world.rows(kept) == others
+        await world.idle()
+        seen = await second_turn(world, ANA, "what do I drink, and is it bitter?", dm(ANA))
+        assert ("sencha" in seen, "walnuts" in seen) == (False, True)
+
+        await world.run(ANA, "/memory forget home_city")
+        await world.idle()
+        stored = await world.stored_text()
+        assert ("Porto" in stored, "Ghent" in stored) == (False, False)
+        assert set(after) - set(dict(await world.rows("SELECT id, 1 FROM messages"))) == {
+            1,
+            2,
+            13,
+            14,
+        }
+        assert await world.rows(kept) == [row for row in others if "home_city" not in row]

@@ -104,6 +104,7 @@ async def test_a_reply_streams_outlives_its_tab_and_can_be_stopped_and_retried(w
     world.model.script(ModelUnavailableError("The model is down."), "Better.")
     await button(page, "Retry").click()
     await expect(page.locator(".answer.failed")).to_contain_text("The model is down.")
+    await expect(replies).to_have_text(["First half, second half.", "First half"])
     await button(page, "Retry").click()
     await expect(replies).to_have_text(["First half, second half.", "Better."])
     await expect(page.locator(".question p")).to_have_text(["One", "Two"])

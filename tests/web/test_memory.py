@@ -6,7 +6,7 @@ from tests.web.steps import KITCHEN, OWNER, events_of, say, urls_of
 
 async def address_of(owner, project, kind):
     page = await owner.get(f"{project}/memory")
-    return re.search(rf'hx-delete="(\S+/{kind}/\d+)"', page.text)[1]
+    return re.search(rf'hx-get="(\S+/{kind}/\d+)/forget"', page.text)[1]
 
 
 async def test_a_corrected_fact_keeps_its_history_until_it_is_forgotten(world, owner):
@@ -48,7 +48,7 @@ async def test_summaries_form_a_timeline_and_search_finds_messages(world, owner)
     await world.idle()
     assert "They said: I keep bees" in (await owner.get(f"{project}/memory")).text
     found = await owner.get(f"{project}/memory", params={"words": "bees"})
-    await owner.delete(re.search(r'hx-delete="(\S+/message/\d+)"', found.text)[1])
+    await owner.delete(re.search(r'hx-get="(\S+/message/\d+)/forget"', found.text)[1])
     assert "bees" not in await world.stored_text()
 
 

@@ -43,7 +43,7 @@ class NewMessage(Body):
     time: shapes.Time | None = None
     """When it was written: by default now, and in UTC unless it has an offset."""
     used: list[MemoryId] = Field([], max_length=shapes.BATCH_LIMIT)
-    """For a reply, its context's `used`. The reply is then forgotten with what it repeats."""
+    """For a reply, its context's `used`. Forgetting then cuts what the reply repeats."""
 
 
 class NewMessages(Body):
@@ -72,15 +72,18 @@ class StoredMessage(Result):
     author: str = Field(examples=["Ana"])
     text: str = Field(examples=["I keep bees."])
     time: datetime
+    set_aside: bool = False
+    """It may say something that was forgotten. Keep it out of your own prompts."""
 
     @classmethod
-    def of(cls, message: Message) -> Self:
+    def of(cls, message: Message, *, set_aside: bool = False) -> Self:
         return cls(
             id=message.post_id,
             role="user" if message.person_id else "assistant",
             author=message.author,
             text=message.text,
             time=message.sent_at,
+            set_aside=set_aside,
         )
 
 
@@ -151,7 +154,9 @@ async def add_messages(tenant: InApiSpace, channel: ChannelName, body: NewMessag
 @router.get("/channels/{channel}/messages")
 async def list_messages(listing: InListing, channel: ChannelName) -> Paged[StoredMessage]:
     """List a channel's messages, in the order in which they were stored."""
-    return shapes.paged(await listing.messages(channel), StoredMessage.of)
+    page = await listing.messages(channel)
+    held = await listing.set_aside_among(page.entries)
+    return shapes.paged(page, lambda row: StoredMessage.of(row, set_aside=row.ref in held))
 
 
 @router.delete("/channels/{channel}/messages/{message:path}")

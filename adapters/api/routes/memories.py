@@ -12,7 +12,8 @@ from adapters.api.shapes import Body, ChannelName, Cleaned, Id, InListing, Paged
 from bot.memory.decisions import QUESTION_LIMIT, DecisionHistory
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note
-from bot.operations.api_memory import keep_note, state_fact
+from bot.operations.api_memory import keep_note, note_authors, state_fact
+from bot.operations.api_set_aside import channels_of
 from bot.operations.forget import forget_memory
 from bot.records import Change, Decision, Memory
 
@@ -117,9 +118,11 @@ class StoredNote(Result):
     keywords: dict[str, int] = Field(examples=[{"bees": 9, "feed": 6}])
     for_everyone: bool
     time: datetime
+    author: str = Field("", examples=["Ana"])
+    """The name of the person who saved it."""
 
     @classmethod
-    def of(cls, note: Note) -> Self:
+    def of(cls, note: Note, author: str = "") -> Self:
         memory = note.memory
         return cls(
             id=str(memory.ref),
@@ -128,6 +131,7 @@ class StoredNote(Result):
             keywords=dict(note.keywords),
             for_everyone=memory.for_everyone,
             time=memory.stated_at,
+            author=author,
         )
 
 
@@ -167,14 +171,19 @@ async def list_notes(
     listing: InListing, channel: ChannelName, person: Annotated[Id | None, Query()] = None
 ) -> Paged[StoredNote]:
     """List the notes for everyone visible to this channel, and `person`'s own."""
-    return shapes.paged(await listing.notes(channel, person or ""), StoredNote.of)
+    page = await listing.notes(channel, person or "")
+    names = await note_authors(listing.tenant, page.entries)
+    return shapes.paged(
+        page, lambda note: StoredNote.of(note, names.get(note.memory.person_id, ""))
+    )
 
 
 @router.post("/channels/{channel}/notes")
 async def add_note(tenant: InApiSpace, channel: ChannelName, body: NewNote) -> StoredNote:
     """Save a note, which the model titles. If it is already saved here, that one is returned."""
     visit = await tenant.ensure_person(channel, body.person)
-    return StoredNote.of(await keep_note(tenant, visit, body.text, for_everyone=body.for_everyone))
+    note = await keep_note(tenant, visit, body.text, for_everyone=body.for_everyone)
+    return StoredNote.of(note, visit.person.name)
 
 
 @router.delete("/memories/{memory}")
@@ -183,4 +192,5 @@ async def delete_memory(
     memory: Annotated[str, Path(pattern=r"^[dfns][0-9]{1,15}$", examples=["f1"])],
 ) -> Removed:
     """Forget a summary, decision or note, or a fact with its history and source messages."""
-    return Removed.of(await forget_memory(tenant, memory))
+    forgotten = await forget_memory(tenant, memory)
+    return Removed.of(forgotten, await channels_of(tenant, forgotten.set_aside))

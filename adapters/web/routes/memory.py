@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from adapters.web.view import Id, Offset, Text, View, Viewing, Words, done
+from bot.chat.receipts import what_happened
 from bot.memory.note_keywords import HEAVIEST, KEYWORDS_LIMIT, tidy
 from bot.memory.notes import Note
 from bot.operations.actor import Actor
@@ -38,10 +39,14 @@ async def show(view: Viewing, project_id: Id, words: Words = "") -> Response:
     memory = await _memory(view, project_id)
     values: dict[str, object] = {"visit": memory.visit, "words": words.strip()}
     if words.strip():
-        values["found"] = await memory.search(words)
+        values["found"] = found = await memory.search(words)
+        values["labels"] = await memory.labels(found)
     else:
-        values["notes"] = await memory.notes()
-        values["facts"] = await memory.facts()
+        values["notes"] = notes = await memory.notes()
+        values["facts"] = facts = await memory.facts()
+        current = [value for fact in facts for value in fact.current]
+        values["labels"] = await memory.labels([*current, *(note.memory for note in notes.entries)])
+        values["set_aside"] = await memory.set_aside()
         values["summaries"] = await memory.summaries()
     return await view.page("memory.html", memory.visit.scene.space, **values)
 
@@ -49,7 +54,16 @@ async def show(view: Viewing, project_id: Id, words: Words = "") -> Response:
 @router.get("/projects/{project_id}/notes")
 async def more_notes(view: Viewing, project_id: Id, skip: Offset) -> Response:
     memory = await _memory(view, project_id)
-    return view.part("memory/notes.html", visit=memory.visit, notes=await memory.notes(skip))
+    notes = await memory.notes(skip)
+    labels = await memory.labels([note.memory for note in notes.entries])
+    return view.part("memory/notes.html", visit=memory.visit, notes=notes, labels=labels)
+
+
+@router.get("/projects/{project_id}/set-aside")
+async def more_set_aside(view: Viewing, project_id: Id, skip: Offset) -> Response:
+    memory = await _memory(view, project_id)
+    page = await memory.set_aside(skip)
+    return view.part("memory/set_aside.html", visit=memory.visit, set_aside=page)
 
 
 @router.get("/projects/{project_id}/summaries")
@@ -102,10 +116,23 @@ async def correct_fact(view: Viewing, project_id: Id, fact_id: Id, value: Text =
     return done("Fact corrected.", "memory")
 
 
+@router.post("/projects/{project_id}/memory/message/{message_id}/release")
+async def release(view: Viewing, project_id: Id, message_id: Id) -> Response:
+    await (await _memory(view, project_id)).release(message_id)
+    return done("I will use that message again.", "memory")
+
+
+@router.get("/projects/{project_id}/memory/{kind}/{item_id}/forget")
+async def confirm_forget(view: Viewing, project_id: Id, kind: Kind, item_id: Id) -> Response:
+    memory, ref = await _memory(view, project_id), Ref(kind, item_id)
+    plan = await memory.preview(ref)
+    return view.part("memory/forget_dialog.html", visit=memory.visit, ref=ref, plan=plan)
+
+
 @router.delete("/projects/{project_id}/memory/{kind}/{item_id}")
 async def forget(view: Viewing, project_id: Id, kind: Kind, item_id: Id) -> Response:
     forgotten = await (await _memory(view, project_id)).forget(Ref(kind, item_id))
-    return done(f"Forgot {forgotten}. Backups and exports keep their copies.", "memory")
+    return done(f"{what_happened(forgotten)} Backups and exports keep their copies.", "memory")
 
 
 async def _memory(view: View, project_id: int) -> ProjectMemory:
