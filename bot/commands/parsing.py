@@ -52,7 +52,7 @@ def typed_values(given: Mapping[str, str], parameters: Sequence[Parameter]) -> d
         if text:
             values[parameter.name] = _typed(text, parameter)
         elif parameter.required and parameter.type is not ValueType.FILE:
-            raise InputError(f"I need the {parameter.name}.")
+            raise InputError(f'I need a value for "{parameter.name}".')
         elif parameter.name in given and parameter.type is ValueType.TEXT and not parameter.choices:
             values[parameter.name] = ""
     return values

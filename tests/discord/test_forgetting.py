@@ -27,7 +27,9 @@ async def test_a_long_receipt_has_a_menu_each_way_and_buttons_for_all(server):
     use, delete, *_ = controls(receipt.response)
     assert len(use["options"]) == len(delete["options"]) == 5
     choice = [use["options"][0]["value"]]
-    assert "1 message again" in said(await ben.select(receipt.response, choice, custom_id=use["custom_id"]))
+    assert "1 message again" in said(
+        await ben.select(receipt.response, choice, custom_id=use["custom_id"])
+    )
     assert "Forgot 5 messages" in said(await ben.click(receipt.response, label="Delete all 6"))
 
 
