@@ -6,7 +6,6 @@ from datetime import datetime
 
 from bot.chat.handler import MessageHandler
 from bot.chat.intake import Intake
-from bot.chat.rate_limits import RateLimiter
 from bot.chat.replies import Replies
 from bot.chat.retrieval import Retriever
 from bot.chat.thread_context import ThreadContext
@@ -40,7 +39,7 @@ class Core(Services):
         self.operations = Operations(self, self.worker)
         self.tokens = self.operations.tokens
         self.retriever = Retriever(database, activation, self.recall, ephemeral, clock)
-        self._rate_limiter = limiter = RateLimiter(settings, clock)
+        self._rate_limiter = limiter = self.operations.rate_limiter
         self.turns = Turns(
             database,
             models,

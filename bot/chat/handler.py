@@ -7,7 +7,6 @@ from functools import partial
 from bot.answers import Answer
 from bot.chat.intake import Intake, ReceivedMessage
 from bot.chat.notices import MASKED, TOO_FAST, Notifier
-from bot.chat.rate_limits import RateLimiter
 from bot.chat.thread_context import ThreadContext
 from bot.chat.turn import Turns
 from bot.context import ChannelContext, SpeakerContext
@@ -15,6 +14,7 @@ from bot.directory import Directory
 from bot.events import DeliveryError, Incoming
 from bot.memory.ephemeral import EphemeralKind
 from bot.operations.people import first_notice, notice_undelivered
+from bot.operations.rate_limits import RateLimiter
 from bot.operations.spaces import mode_notice
 from bot.records import Mode
 from bot.store.database import Database

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from bot.answers import Answer
 from bot.chat.forget_intent import asks_to_forget
 from bot.chat.notices import TOO_FAST, TOO_LONG
-from bot.chat.rate_limits import RateLimiter
 from bot.chat.thread_context import ThreadContext
 from bot.chips.activation import Activation
 from bot.clock import Clock
@@ -14,6 +13,7 @@ from bot.directory import Directory
 from bot.events import Incoming, Post
 from bot.memory.conversations import join
 from bot.memory.ephemeral import EphemeralKind
+from bot.operations.rate_limits import RateLimiter
 from bot.records import Conversation, Mode
 from bot.sanitize import MESSAGE_LIMIT, sanitize_post, with_file_names
 from bot.spending import Spending, cap_notice

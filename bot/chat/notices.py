@@ -11,6 +11,7 @@ from bot.context import ChannelContext
 from bot.errors import report_error
 from bot.events import DeliveryError, Platform, Responder
 from bot.llm.model import ModelCutOffError, ModelError, ModelRefusedError, ModelSetupError
+from bot.operations.rate_limits import RATE_LIMITED
 from bot.sanitize import MESSAGE_LIMIT
 from bot.text.citations import Citation
 
@@ -18,7 +19,7 @@ TOO_LONG = Answer(
     f"Your message is too long. The limit is {MESSAGE_LIMIT:,} characters.", failed=True
 )
 MASKED = Answer("Part of your message looked like a password or key. I did not save that part.")
-TOO_FAST = Answer("I'm getting messages too fast. Try again in a minute.", failed=True)
+TOO_FAST = Answer(RATE_LIMITED, failed=True)
 
 
 def not_forgotten(scene: ChannelContext) -> Answer:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from bot.context import SpeakerContext
 from bot.memory.named import channels_mentioned, readable_channels
+from bot.memory.sampling import most_informative_first
 from bot.recall.dates import read_dates
 from bot.recall.query import CATCHING_UP
 from bot.records import Message, Ref
@@ -15,7 +16,6 @@ from bot.store import reading
 from bot.store.database import Session
 from bot.store.reading import Period
 from bot.text.cleaning import shortened
-from bot.text.tracing import notable_words
 from bot.text.words import fold
 
 PARTS_LIMIT = 31
@@ -87,9 +87,7 @@ def _parts(since: datetime, until: datetime) -> list[tuple[datetime, datetime]]:
 
 def _spread(parts: Sequence[Sequence[Message]], budget: int) -> list[Message]:
     """Take a message from each part in turn, the most informative first, while they fit."""
-    ranked = [
-        sorted(part, key=lambda m: -len(notable_words(m.text[:LINE_CHARACTERS]))) for part in parts
-    ]
+    ranked = [most_informative_first(part) for part in parts]
     chosen = []
     for turn in range(max(map(len, ranked), default=0)):
         for message in (part[turn] for part in ranked if turn < len(part)):

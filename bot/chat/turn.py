@@ -14,7 +14,6 @@ from bot.chat.forget_intent import asks_to_forget, claims_to_forget
 from bot.chat.notices import Notifier, failure_notice, not_forgotten
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
-from bot.chat.rate_limits import RateLimiter
 from bot.chat.replies import Replies, Reply
 from bot.chat.retrieval import QUERY_CHARACTERS, RetrievalRequest, Retriever
 from bot.chat.small_model.prompt import build_small_prompt, shown_to_small
@@ -28,6 +27,7 @@ from bot.events import SpeakerKind
 from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.llm.model import Model, Models, Prompt
 from bot.memory.personas import Personas
+from bot.operations.rate_limits import RateLimiter
 from bot.operations.registry import Operations
 from bot.records import Conversation, Message, Ref
 from bot.spending import Bill, Spending

@@ -1,7 +1,7 @@
 """Every command in help order, and `/wellkept help` itself."""
 
 from bot.answers import Answer
-from bot.commands import admin, decisions, general, learn, persona, remember
+from bot.commands import admin, catch_up, decisions, general, learn, persona, remember
 from bot.commands.chips import books, editing, inspecting
 from bot.commands.declaration import Command, Permission, command
 from bot.commands.memory import edit, forget, preferences, show
@@ -38,6 +38,7 @@ COMMANDS: tuple[Command, ...] = (
     *inspecting.COMMANDS,
     *books.COMMANDS,
     show_help,
+    catch_up.catch_up,
     *general.COMMANDS,
     decisions.decisions,
     persona.persona,

@@ -68,7 +68,7 @@ class Reading:
         async with self.core.database.read() as session:
             if where.channel:
                 channel_ids = frozenset(
-                    c.id for c in await _channels(session, actor, where.channel)
+                    c.id for c in await channels_named(session, actor, where.channel)
                 )
             if where.author:
                 author_ids = await _authors(session, actor, where.author)
@@ -94,7 +94,7 @@ class Reading:
         since, until = self.period(actor, where)
         async with self.core.database.read() as session:
             found = await search_decisions(session, actor.audience, words)
-            named = await _channels(session, actor, where.channel) if where.channel else []
+            named = await channels_named(session, actor, where.channel) if where.channel else []
 
         def is_within(memory: Memory) -> bool:
             is_there = not named or any(channel.id == memory.channel_id for channel in named)
@@ -124,7 +124,7 @@ class Reading:
         since, until = self.period(actor, where)
         until = until or self.core.clock() + timedelta(days=1)
         async with self.core.database.read() as session:
-            ids = [channel.id for channel in await _channels(session, actor, where.channel)]
+            ids = [channel.id for channel in await channels_named(session, actor, where.channel)]
             period = Period(ids, since or min(until, self.core.clock()) - timedelta(days=7), until)
             if after:
                 last = await _message(session, actor, after)
@@ -196,9 +196,10 @@ def _range(text: str, now: datetime) -> tuple[datetime, datetime]:
     return datetime.fromtimestamp(start, now.tzinfo), datetime.fromtimestamp(end, now.tzinfo)
 
 
-async def _channels(session: Session, actor: Actor, name: str) -> list[Channel]:
+async def channels_named(session: Session, actor: Actor, name: str) -> list[Channel]:
+    """Return the readable channels that a name, an id, "here" or "all" stands for."""
     readable = await readable_channels(session, actor.audience)
-    if found := channels_called(readable, name):
+    if name.strip() and (found := channels_called(readable, name)):
         return found
     if name.strip().lower() in ("", "this", "here"):
         return [actor.visit.scene.channel]

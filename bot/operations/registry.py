@@ -5,6 +5,7 @@ from functools import partial
 from bot.jobs.worker import Worker
 from bot.notebook.importing import import_notebook
 from bot.operations.api_space import open_api_space
+from bot.operations.catch_up import CatchingUp
 from bot.operations.chips import ChipOperations
 from bot.operations.decisions import Decisions
 from bot.operations.forget import Forget
@@ -15,6 +16,7 @@ from bot.operations.moderation import Moderation
 from bot.operations.people import People
 from bot.operations.project_memory import ProjectMemory
 from bot.operations.projects import Projects
+from bot.operations.rate_limits import RateLimiter
 from bot.operations.reading import Reading
 from bot.operations.spaces import Spaces
 from bot.operations.tokens import Tokens
@@ -31,6 +33,8 @@ class Operations:
         self.memories = Memories(core)
         self.reading = Reading(core)
         self.decisions = Decisions(core)
+        self.rate_limiter = RateLimiter(core.settings, core.clock)
+        self.catch_up = CatchingUp(core, self.reading, self.rate_limiter)
         self.forget = Forget(core)
         self.moderation = Moderation(core)
         self.chips = ChipOperations(core)

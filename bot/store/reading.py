@@ -4,9 +4,14 @@ from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
-from bot.audience import Audience
+from bot.audience import Audience, Reach
 from bot.records import Message
-from bot.store.audience_filter import MEMORY_IN_AUDIENCE, MESSAGE_IN_AUDIENCE, filter_values
+from bot.store.audience_filter import (
+    IN_AUDIENCE,
+    MEMORY_IN_AUDIENCE,
+    MESSAGE_IN_AUDIENCE,
+    filter_values,
+)
 from bot.store.database import Session, column, from_timestamp
 from bot.store.messages import message_from
 
@@ -19,6 +24,11 @@ _AFTER = "(r.sent_at > :since OR (r.sent_at = :since AND r.id > :after))"
 _IN_PERIOD = (
     f"r.channel_id IN :channels AND r.sent_at >= :since AND {_AFTER} AND r.sent_at < :until"
 )
+_IN_THREAD = """r.id IN (
+    SELECT id FROM messages WHERE channel_id IN :channels AND post_id = :thread
+    UNION SELECT m.id FROM conversations v JOIN messages m ON m.conversation_id = v.id
+    WHERE v.channel_id IN :channels AND v.thread = :thread
+)"""
 
 
 class Period(NamedTuple):
@@ -58,6 +68,38 @@ async def in_period(
     return [message_from(row) for row in rows]
 
 
+async def latest_in_period(
+    session: Session,
+    audience: Audience,
+    period: Period,
+    limit: int,
+    *,
+    thread: str = "",
+    person_id: int | None = None,
+) -> list[Message]:
+    """Return the last messages of a period, newest first: all, a thread's or a person's."""
+    sql = f"""
+        SELECT r.* {_FROM} AND {_IN_PERIOD} AND {_IN_THREAD if thread else "TRUE"}
+        AND {"r.person_id = :person" if person_id else "TRUE"}
+        ORDER BY r.sent_at DESC, r.id DESC LIMIT :limit
+    """
+    values = {"thread": thread, "person": person_id, "limit": limit, **period._asdict()}
+    rows = await session.rows(sql, **filter_values(audience), **values)
+    return [message_from(row) for row in rows]
+
+
+async def would_be_readable(
+    session: Session, audience: Audience, channel_id: int, reach: Reach
+) -> bool:
+    """Apply the audience filter to a message that is not stored."""
+    sql = f"""
+        SELECT 1 FROM channels c JOIN (
+            SELECT CAST(:channel AS BIGINT) AS channel_id, CAST(:reach AS TEXT) AS reach
+        ) r ON r.channel_id = c.id WHERE {IN_AUDIENCE}
+    """
+    return bool(await session.rows(sql, **filter_values(audience), channel=channel_id, reach=reach))
+
+
 async def count_in_period(session: Session, audience: Audience, period: Period) -> int:
     sql = f"SELECT COUNT(*) {_FROM} AND {_IN_PERIOD}"
     return int((await session.rows(sql, **filter_values(audience), **period._asdict()))[0][0])
@@ -79,15 +121,9 @@ async def in_thread(
     limit: int,
 ) -> list[Message]:
     """Return a thread's messages, with the post that opened it."""
-    sql = f"""
-        SELECT r.* {_FROM} AND {_AFTER} AND r.id IN (
-            SELECT id FROM messages WHERE channel_id = :channel AND post_id = :thread
-            UNION SELECT m.id FROM conversations v JOIN messages m ON m.conversation_id = v.id
-            WHERE v.channel_id = :channel AND v.thread = :thread
-        ) ORDER BY r.sent_at, r.id LIMIT :limit
-    """
+    sql = f"SELECT r.* {_FROM} AND {_AFTER} AND {_IN_THREAD} ORDER BY r.sent_at, r.id LIMIT :limit"
     start = {"since": after.sent_at if after else 0.0, "after": after.id if after else 0}
-    values = {"channel": channel_id, "thread": thread, "limit": limit, **start}
+    values = {"channels": [channel_id], "thread": thread, "limit": limit, **start}
     return [
         message_from(row) for row in await session.rows(sql, **filter_values(audience), **values)
     ]

@@ -56,6 +56,20 @@ async def go_idle(community):
     community.end_conversations()
 
 
+@rule(5)
+async def catch_up(community):
+    """A catch-up on everything has each message that may be heard there, apart from DMs."""
+    member, ledger, parrot = community.member(), community.ledger, community.parrot
+    parrot.prompt = None
+    await community.run(member, "/wellkept catchup since=30d channel=all")
+    shown = parrot.shown if parrot.prompt else ""
+    judge.check_prompt(ledger, shown, member.room, member.identity)
+    for message in ledger.standing("message"):
+        if not message.room.dm_of and ledger.must_hear(message, member.room, member.identity):
+            assert message.text in shown, f"loss: the catch-up lacks {message}"
+    community.tally["catch-ups"] += bool(shown)
+
+
 @rule(3)
 async def set_a_fact(community):
     member, (key, value) = community.member(), community.new_word()

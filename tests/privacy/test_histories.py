@@ -27,7 +27,7 @@ async def nothing(*_):
 async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
     tally = await play_histories(40)
     exercised = ("words heard from elsewhere", "deleted", "cuts", "set aside", "edits", "kept")
-    assert all(tally[what] for what in (*exercised, "decisions heard")), tally
+    assert all(tally[what] for what in (*exercised, "decisions heard", "catch-ups")), tally
 
 
 @pytest.mark.parametrize(

@@ -120,3 +120,11 @@ async def test_the_notes_download_as_a_zip(world, owner):
     archive = zipfile.ZipFile(io.BytesIO((await owner.get(f"{project}/notes.zip")).content))
     assert archive.read("Baking/Kitchen/Feed the s_2026-03-10.txt") == b"Feed the starter\n"
     assert b"<title>Feed the starter</title>" in archive.read("Baking/index.xml")
+
+
+async def test_a_catch_up_names_its_sources_and_shows_no_html_from_the_model(world, owner):
+    chat, *_ = await urls_of(world)
+    await say(owner, chat, "We fire at cone 6")
+    world.model.script("- Cone 6 <script>x</script> [m1]")
+    answer = await owner.post(f"{chat}/messages", data={"text": "/wellkept catchup since=1d"})
+    assert re.search(r"Cone 6 &lt;script.* \(#kitchen, 2026-03-10\)", answer.text, re.IGNORECASE)

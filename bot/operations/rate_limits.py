@@ -10,6 +10,7 @@ from bot.events import Post, SpeakerKind
 
 WINDOW = timedelta(minutes=1)
 REPOST_WINDOW = timedelta(seconds=10)
+RATE_LIMITED = "I'm getting messages too fast. Try again in a minute."
 
 
 class RateLimiter:
