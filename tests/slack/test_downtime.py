@@ -7,8 +7,10 @@ from datetime import timedelta
 import pytest
 
 from bot.clock import system_clock
+from bot.events import Place, Platform, Post, SpaceKey, Speaker, Visibility
+from bot.operations.history import HistoryPost, store_history
 from tests.fakes.slack import ANA, BEN, CLEO, GENERAL, MENTION, RANDOM
-from tests.fakes.slack_state import BOT_USER
+from tests.fakes.slack_state import BOT_USER, TEAM
 from tests.slack.history import command, learn, stored, work
 
 
@@ -151,3 +153,17 @@ async def test_a_text_that_only_renders_differently_is_no_edit(bot, slack):
     async with down(bot):
         slack.add_user(CLEO, "Patra")
     assert await stored(bot) == ["ask @Cleo\n[attached: plan.txt]", "thanks @Cleo", "bye @Cleo"]
+
+
+@pytest.mark.parametrize("channel", ["CUNJOINED", "CUNKNOWN"])
+async def test_an_imported_channel_that_it_cannot_read_is_kept(bot, slack, channel):
+    slack.add_channel("CUNJOINED", BEN, bot=False)
+    core, now = bot.world.core, system_clock()
+    place = Place(SpaceKey(Platform.SLACK, TEAM), channel, Visibility.PUBLIC)
+    scene = await core.directory.scene(place)
+    post = Post(f"{now.timestamp():.6f}", Speaker(BEN, "Ben"), "imported", now)
+    async with core.database.write() as session:
+        await store_history(session, scene, [HistoryPost(post)], now)
+    async with down(bot):
+        pass
+    assert await stored(bot) == ["imported"]
