@@ -5,7 +5,7 @@ is never stored.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 
 from bot.access import is_admin
 from bot.chat.decision_lines import decisions_block
@@ -152,28 +152,35 @@ def _setting(scene: ChannelContext, memory: PromptInputs) -> str:
 
 def _coverage(scene: ChannelContext, memory: PromptInputs) -> Iterator[str]:
     """Say what is stored, so that "never discussed" differs from "I was not listening"."""
-    zone, channel = memory.now.tzinfo, scene.channel
-    since = {key: f"{at.astimezone(zone):%Y-%m-%d}" for key, at in memory.stored_since.items()}
-    everything = channel.visibility is Visibility.DM or not scene.space.platform.has_dms
+    channel, channels = scene.channel, memory.attribution.channels
+
+    def day(moment: datetime) -> str:
+        return f"{moment.astimezone(memory.now.tzinfo):%Y-%m-%d}"
+
+    is_chat = channel.visibility is Visibility.DM or not scene.space.platform.has_dms
     stores = _STORES.get(
-        channel.mode, "every message" if everything else "only messages addressed to you"
+        channel.mode, "every message" if is_chat else "only messages addressed to you"
     )
-    oldest = (
-        f"the oldest is from {since.pop(channel.id)}"
-        if channel.id in since
-        else "you have none yet"
-    )
-    yield f"Here you store {stores}, and {oldest}."
+    here = memory.coverage.get(channel.id)
+    yield f"Here you store {stores}{f', since {day(here.whole_since or here.first)}' if here else ''}."
+    others = {
+        channel_label(channels[key]): span
+        for key, span in memory.coverage.items()
+        if key != channel.id
+    }
     if whole := [
-        f"{channel_label(memory.attribution.channels[key])} since {day}"
-        for key, day in since.items()
+        f"{name} since {day(s.whole_since)}" for name, s in others.items() if s.whole_since
     ]:
         yield f"You also store every message of {', '.join(whole)}."
+    if imported := [
+        f"{name} from {day(s.first)} to {day(s.last)}"
+        for name, s in others.items()
+        if not s.whole_since
+    ]:
+        yield f"You have imported history of {', '.join(imported)}."
     if not scene.sees_space:
         yield "Guests or outsiders can read here, so other channels are hidden from you."
-    elif scene.space.platform.has_dms:
-        yield "From other public channels you may have only what was addressed to you."
-    yield "What you were not there to store may still have been said."
+    yield "Something that you cannot find may have been said at another time or in another place."
 
 
 def _facts(facts: Sequence[Fact], names: Mapping[int, str], attribution: Attribution) -> str:

@@ -12,6 +12,7 @@ from bot.memory.decisions import DecisionHistory
 from bot.memory.ephemeral import EphemeralPost
 from bot.memory.facts import Fact
 from bot.records import Memory, Message, Use
+from bot.store.reading import Coverage
 from bot.text.citations import Citation
 from bot.text.cleaning import shortened
 
@@ -56,8 +57,8 @@ class PromptInputs:
     period: PeriodSample | None = None
     replying_to: Message | EphemeralPost | None = None
     thread_is_cut: bool = False
-    stored_since: Mapping[int, datetime] = field(default_factory=dict)
-    """The oldest message here, and in other channels whose every message is stored."""
+    coverage: Mapping[int, Coverage] = field(default_factory=dict)
+    """What is stored of this channel and of some others, by channel id."""
     log_position: int = 0
     """How far the log of changes had come when all this was read."""
 

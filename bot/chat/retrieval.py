@@ -173,9 +173,11 @@ class Retriever:
         visit, audience = request.visit, request.visit.audience
         async with self.database.read(brief=True) as session:
             inputs = replace(inputs, replying_to=await _reply_target(session, visit, inputs))
-            since = await reading.oldest_stored(session, audience, CHANNELS_LISTED)
-            attribution = await Attribution.of(session, audience, visit.zone, inputs.shown(), since)
-        return replace(inputs, attribution=attribution, stored_since=since)
+            coverage = await reading.coverage(session, audience, CHANNELS_LISTED)
+            attribution = await Attribution.of(
+                session, audience, visit.zone, inputs.shown(), coverage
+            )
+        return replace(inputs, attribution=attribution, coverage=coverage)
 
     async def _recalled(
         self,

@@ -41,23 +41,43 @@ class Period(NamedTuple):
     """Of those written at `since` exactly, only later ids count. It continues a cut list."""
 
 
+class Coverage(NamedTuple):
+    """The times of a channel's stored messages."""
+
+    first: datetime
+    last: datetime
+    whole_since: datetime | None
+    """From when every message is stored, if that is still going on."""
+
+
 async def readable_channel_ids(session: Session, audience: Audience) -> list[int]:
     sql = f"SELECT c.id FROM channels c WHERE {_READABLE} ORDER BY c.id"
     return column(await session.rows(sql, **filter_values(audience)))
 
 
-async def oldest_stored(session: Session, audience: Audience, limit: int) -> dict[int, datetime]:
-    """Return the first time in this channel, and in others whose every message is stored."""
+async def coverage(session: Session, audience: Audience, limit: int) -> dict[int, Coverage]:
+    """Say what is stored of this channel, and of others that are stored whole or were imported."""
+    end = f"SELECT r.sent_at {_FROM} AND r.channel_id = listed.id ORDER BY r.sent_at {{}} LIMIT 1"
     sql = f"""
-        SELECT here.id, (
-            SELECT r.sent_at {_FROM} AND r.channel_id = here.id ORDER BY r.sent_at LIMIT 1
-        ) FROM (
-            SELECT c.id FROM channels c WHERE {_READABLE} AND (c.id = :here OR c.mode = 'listen')
-            ORDER BY c.id <> :here, c.id LIMIT :limit
-        ) here
+        SELECT listed.id, ({end.format("ASC")}), ({end.format("DESC")}), listed.stored_since FROM (
+            SELECT c.id, h.stored_since FROM channels c
+            LEFT JOIN channel_history h ON h.channel_id = c.id
+            WHERE {_READABLE} AND (
+                c.id = :here OR h.stored_since IS NOT NULL
+                OR c.unconfirmed OR c.imported_from IS NOT NULL
+            ) ORDER BY c.id <> :here, c.id LIMIT :limit
+        ) listed ORDER BY listed.id
     """
     rows = await session.rows(sql, **filter_values(audience), limit=limit)
-    return {row[0]: from_timestamp(row[1]) for row in rows if row[1] is not None}
+    return {
+        row[0]: Coverage(
+            from_timestamp(row[1]),
+            from_timestamp(row[2]),
+            None if row[3] is None else from_timestamp(max(row[1], row[3])),
+        )
+        for row in rows
+        if row[1] is not None
+    }
 
 
 async def in_period(

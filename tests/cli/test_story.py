@@ -40,4 +40,6 @@ async def test_the_third_run_knows_what_the_first_two_were_told(host, claude):
     assert "の話をした" not in first.text
     role, summaries = second.messages[0]
     assert role == "user"
-    assert re.search(r"(?s)- \d{4}-\d\d-\d\d: あだ名の話をした。.*おやつの話をした。", summaries)
+    assert re.search(
+        r"(?s)\[s\d+\] .* \d{4}-\d\d-\d\d: あだ名の話をした。.*おやつの話をした。", summaries
+    )
