@@ -162,7 +162,8 @@ def _coverage(scene: ChannelContext, memory: PromptInputs) -> Iterator[str]:
         channel.mode, "every message" if is_chat else "only messages addressed to you"
     )
     here = memory.coverage.get(channel.id)
-    yield f"Here you store {stores}{f', since {day(here.whole_since or here.first)}' if here else ''}."
+    since = f", since {day(here.whole_since or here.first)}" if here else ""
+    yield f"Here you store {stores}{since}."
     others = {
         channel_label(channels[key]): span
         for key, span in memory.coverage.items()
