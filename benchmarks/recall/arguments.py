@@ -3,15 +3,15 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from pathlib import Path
 
-from benchmarks.recall.histories import WHERE_TO_GET
+from benchmarks.recall.public_sets import LAYOUT
 from bot.config.recall import EmbedderSettings, RecallSettings
 
 
 def parser_for(description: str, *, embedder: bool = False, mem0: bool = False) -> ArgumentParser:
     parser = ArgumentParser(
-        description=description, epilog=WHERE_TO_GET, formatter_class=RawDescriptionHelpFormatter
+        description=description, epilog=LAYOUT, formatter_class=RawDescriptionHelpFormatter
     )
-    parser.add_argument("locomo", type=Path, help="LoCoMo's JSON file")
+    parser.add_argument("data", type=Path, help="the data folder")
     if embedder:
         about = "an OpenAI-compatible endpoint"
         parser.add_argument("--embedder", nargs=2, metavar=("URL", "MODEL"), help=about)

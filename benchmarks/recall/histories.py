@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
@@ -19,7 +19,7 @@ from bot.text.words import fold, keywords, split
 
 WHERE_TO_GET = (
     "LoCoMo (Maharana et al., 2024; CC BY-NC 4.0) is data/locomo10.json in "
-    "https://github.com/snap-research/locomo. Download it, and pass its path."
+    "https://github.com/snap-research/locomo. Put it in the data folder's locomo/."
 )
 NOW = datetime(2025, 6, 20, 15, tzinfo=UTC)
 CATEGORIES = {1: "several messages", 2: "time", 3: "inference", 4: "one message"}
@@ -46,6 +46,10 @@ class Question:
     category: str = ""
     answer: str = ""
     purpose: Purpose = Purpose.RECALL
+
+    def share_in(self, found: Iterable[int]) -> float:
+        """Return the share of the evidence that is among these messages."""
+        return len(self.evidence.intersection(found)) / len(self.evidence)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Measures the whole `wellkept run` process, against loopback fakes of Slack, Discord and Claude.
 
-    python -m benchmarks.recall.reply LOCOMO.json
+    python -m benchmarks.recall.reply DATA
 
 It reports memory use, and the latency from Slack to the model compared with a bare Bolt bot.
 """
@@ -18,7 +18,7 @@ from time import perf_counter
 
 from benchmarks.recall.arguments import parser_for
 from benchmarks.recall.filler import filler
-from benchmarks.recall.histories import read_locomo
+from benchmarks.recall.public_sets import read_locomo_in
 from benchmarks.recall.speed import LARGE, SMALL
 from benchmarks.recall.stored import store
 from bot.config.database import DatabaseSettings
@@ -121,7 +121,7 @@ async def measure_memory(messages: list[Message], questions: list[str]) -> None:
 
 
 async def main() -> None:
-    locomo = read_locomo(parser_for(__doc__).parse_args().locomo)
+    locomo = read_locomo_in(parser_for(__doc__).parse_args().data)
     questions = [question.query.text for history in locomo for question in history.questions]
     questions = questions[:: max(1, len(questions) // (PEOPLE * TURNS))][: PEOPLE * TURNS]
     await time_replies(filler(locomo, SMALL), questions)

@@ -1,6 +1,6 @@
 """Times searches through the database, alternating setups so that all run under the same load.
 
-python -m benchmarks.recall.speed LOCOMO.json [--mem0 FOLDER]
+python -m benchmarks.recall.speed DATA [--mem0 FOLDER]
 """
 
 import asyncio
@@ -13,8 +13,8 @@ from time import perf_counter
 
 from benchmarks.recall.arguments import parser_for
 from benchmarks.recall.filler import filler
-from benchmarks.recall.histories import read_locomo
 from benchmarks.recall.mem0_process import mem0_holding
+from benchmarks.recall.public_sets import read_locomo_in
 from benchmarks.recall.stored import SPACE, private, scratch_database, store
 from bot.audience import Audience
 from bot.config.recall import RecallSettings
@@ -60,7 +60,7 @@ def layouts(said: list[Message]) -> dict[str, dict[Place, list[Message]]]:
 
 
 async def run(arguments: Namespace) -> None:
-    locomo = read_locomo(arguments.locomo)
+    locomo = read_locomo_in(arguments.data)
     said = filler(locomo, LARGE)
     queries = [question.query for history in locomo for question in history.questions]
     seconds = defaultdict(list)

@@ -1,6 +1,6 @@
 """Times `wellkept chat` from its launch to its first whole search, at two sizes, in turn.
 
-python -m benchmarks.recall.start LOCOMO.json [--messages 1000000] [--starts 7]
+python -m benchmarks.recall.start DATA [--messages 1000000] [--starts 7]
 
 Every message is public, so the search covers them all. The last one holds the answer.
 """
@@ -20,7 +20,7 @@ import psutil
 
 from benchmarks.recall.arguments import parser_for
 from benchmarks.recall.filler import filler
-from benchmarks.recall.histories import read_locomo
+from benchmarks.recall.public_sets import read_locomo_in
 from bot.config.database import DatabaseSettings
 from bot.config.recall import RecallSettings
 from bot.projects import project_place
@@ -104,7 +104,7 @@ async def prepare(home: Path, said: list[Message]) -> None:
 
 
 async def run(arguments: Namespace) -> None:
-    locomo, sizes, hosts = read_locomo(arguments.locomo), (SMALL, arguments.messages), []
+    locomo, sizes, hosts = read_locomo_in(arguments.data), (SMALL, arguments.messages), []
     async with AsyncExitStack() as stack:
         folder = arguments.keep or Path(stack.enter_context(TemporaryDirectory()))
         for size in sizes:

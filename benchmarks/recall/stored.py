@@ -1,32 +1,28 @@
 """Puts histories into a real database, where `Recall` finds them as it does for a reply."""
 
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, nullcontext
-from dataclasses import replace
+from contextlib import asynccontextmanager
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.recall.histories import History
 from bot.audience import Audience, own_channel_reaches, reach_of
 from bot.config.database import DatabaseSettings
 from bot.events import Place, Platform, Post, SpaceKey, Speaker, Visibility
-from bot.recall.query import Query
 from bot.records import Message
 from bot.store import people, places
 from bot.store.database import Database
 from bot.store.history import append, start_ended
 from bot.store.opening import open_database
-from tests.fakes.postgres import Cluster
 
 SPACE = SpaceKey(Platform.SLACK, "T1")
 
 
 @asynccontextmanager
-async def scratch_database(cluster: Cluster | None = None) -> AsyncIterator[Database]:
-    """Open an empty database: in a PostgreSQL cluster, or else on SQLite."""
-    with TemporaryDirectory() as folder, cluster.database() if cluster else nullcontext() as url:
-        async with open_database(DatabaseSettings(url=url), Path(folder)) as database:
+async def scratch_database() -> AsyncIterator[Database]:
+    """Open an empty SQLite database."""
+    with TemporaryDirectory() as folder:
+        async with open_database(DatabaseSettings(), Path(folder)) as database:
             yield database
 
 
@@ -49,13 +45,3 @@ async def store(database: Database, place: Place, said: Sequence[Message]) -> Au
 
 def private(name: str) -> Place:
     return Place(SPACE, name, Visibility.PRIVATE)
-
-
-async def as_stored(database: Database, history: History, query: Query) -> Query:
-    """Give a query's asker the id that the database gave them."""
-    for name, number in history.people.items():
-        if number == query.asker_id:
-            async with database.read() as session:
-                person = await people.identified_as(session, f"slack:{name}")
-            return replace(query, asker_id=person.id)
-    return query

@@ -10,7 +10,7 @@ from bot.context import SpeakerContext
 from bot.memory.named import channels_mentioned, readable_channels
 from bot.memory.sampling import most_informative_first
 from bot.recall.dates import read_dates
-from bot.recall.query import CATCHING_UP
+from bot.recall.phrases import CATCHING_UP
 from bot.records import Message, Ref
 from bot.store import reading
 from bot.store.database import Session

@@ -17,6 +17,8 @@ from bot.recall.query import ParsedQuery
 from bot.records import Ref
 from bot.text.words import is_pair
 
+EXACT = 0.99
+"""Above this similarity, a word is the term itself or an inflection of it."""
 _UNSEEN_PAIR = 0.2  # A character pair that is not in the index usually spans two words.
 _EPSILON = 1e-6
 
@@ -44,6 +46,7 @@ class Matches:
         self, segment: Segment, parsed: ParsedQuery, skip: Collection[Ref], embedding: Floats | None
     ) -> None:
         self.segment = segment
+        self.directions = parsed.directions
         self.cosines = None if embedding is None else _cosines(segment, embedding)
         """The embedder's similarity for every segment row. Zero if a row has no vector yet."""
         alike = segment.vocabulary.alike(parsed.terms, parsed.directions)
@@ -57,7 +60,21 @@ class Matches:
         self.eligible = readable & parsed.filters.allows(self.rows)
         self.nearness = None if self.cosines is None else self.cosines[self.numbers] * readable
 
-        terms, rows, asked, similarity = self._occurrences(alike)
+        lengths = self.rows["words"]
+        self.relative_lengths = lengths / (lengths.mean() + _EPSILON)
+
+        rows, occurrences = segment.occurrences_in(self.rows)
+        words = (occurrences >> WORD_SHIFT).astype(np.intp)
+        self.word_counts = np.bincount(words)
+        """How many of these rows have each word of the vocabulary."""
+        columns, table = _similarity_table(alike, len(segment.vocabulary))
+        self.likeness = table.max(axis=0, initial=0)[columns]
+        """Each word's similarity to the term that is most like it."""
+        wanted = np.flatnonzero((columns > 0).take(words))
+        similarity = table[:, columns[words[wanted]]]
+        terms, at = similarity.nonzero()
+        similarity, rows = similarity[terms, at], rows[wanted[at]]
+        asked = occurrences[wanted[at]] & IN_QUESTION > 0
         elsewhere = np.zeros(len(alike))
         if len(self.rows) < segment.length:
             here = np.bincount(terms, similarity**2, len(alike))
@@ -92,24 +109,6 @@ class Matches:
         places = np.searchsorted(self.numbers, numbers).clip(max=len(self.numbers) - 1)
         return np.where(self.numbers[places] == numbers, places, 0)
 
-    def _occurrences(
-        self, alike: list[SimilarWords]
-    ) -> tuple[Rows, Rows, NDArray[np.bool_], Floats]:
-        """Return each match's term, row, in-question flag and similarity."""
-        words = list(set().union(*alike))
-        columns = np.zeros(len(self.segment.vocabulary), np.int32)
-        columns[words] = range(1, len(words) + 1)
-        table = np.zeros((len(alike), len(words) + 1), np.float32)
-        for term, similar in enumerate(alike):
-            table[term, columns[list(similar)]] = list(similar.values())
-        rows, occurrences = self.segment.occurrences_in(self.rows)
-        column = columns.take(occurrences >> WORD_SHIFT)
-        wanted = np.flatnonzero(column)
-        similarity = table[:, column[wanted]]
-        terms, at = similarity.nonzero()
-        asked = occurrences[wanted[at]] & IN_QUESTION > 0
-        return terms, rows[wanted[at]], asked, similarity[terms, at]
-
 
 @dataclass(frozen=True, slots=True)
 class Scale:
@@ -126,12 +125,14 @@ class Scale:
     """The largest share of the query that any one row covers."""
     usual_nearness: float
     nearness_spread: float
+    used: NDArray[np.bool_] | bool = True
+    """Whether anyone has used each term itself."""
 
     @classmethod
     def of(cls, reading: ParsedQuery, matches: Sequence[Matches]) -> "Scale":
-        found = np.any([match.by_conversation.any(axis=1) for match in matches], axis=0)
+        closest = np.max([match.by_conversation.max(axis=1) for match in matches], axis=0)
         pairs = np.array([is_pair(term) for term in reading.terms], np.bool_)
-        emphasis = reading.emphasis * np.where(pairs & ~found, _UNSEEN_PAIR, np.float32(1))
+        emphasis = reading.emphasis * np.where(pairs & (closest == 0), _UNSEEN_PAIR, np.float32(1))
         messages = emphasis * _idf([match.in_rows for match in matches])
         conversations = emphasis * _idf([match.in_conversations for match in matches])
         shares = messages / (messages.sum() + _EPSILON)
@@ -142,7 +143,19 @@ class Scale:
             float(messages.sum() / np.log(2 + sum(match.segment.kept for match in matches))),
             max(_EPSILON, *(match.best_coverage(shares) for match in matches)),
             *_cosine_stats(matches),
+            used=closest > EXACT,
         )
+
+
+def _similarity_table(alike: list[SimilarWords], size: int) -> tuple[Rows, Floats]:
+    """Return each word's column in a term-by-word table, and the table. Others are in column 0."""
+    words = list(set().union(*alike))
+    columns = np.zeros(size, np.intp)
+    columns[words] = range(1, len(words) + 1)
+    table = np.zeros((len(alike), len(words) + 1), np.float32)
+    for term, similar in enumerate(alike):
+        table[term, columns[list(similar)]] = list(similar.values())
+    return columns, table
 
 
 def _cosine_stats(matches: Sequence[Matches]) -> tuple[float, float]:

@@ -1,42 +1,27 @@
-"""Ranks rows by a linear score, with weights fitted by `benchmarks.recall.fit`."""
+"""Ranks rows in two passes: a quick one over them all, and a closer one over a shortlist."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from bot.recall.arrays import Floats, Rows
+from bot.recall.feedback import feedback_signals
+from bot.recall.fitted import Weights
 from bot.recall.index.segment import Segment
 from bot.recall.matches import Matches, Scale
 from bot.recall.query import ParsedQuery
-from bot.recall.signals import Signals, broad_signals, close_signals, reweighted
+from bot.recall.signals import Signals, broad_signals, close_signals, part_coverage, reweighted
 from bot.records import Ref
 
+__all__ = ["SHORTLIST", "Comparison", "Ranked", "Shortlist", "Weights", "score"]
+
 SHORTLIST = 120
+_MOST_OF_A_PART = 0.8
 _MIN_COVERAGE = 0.1  # As a share of the query.
 _MIN_OF_BEST = 0.3  # As a share of the best match.
 _MIN_Z_SCORE = 2.5  # Standard deviations.
-
-
-@dataclass(frozen=True, slots=True)
-class Weights:
-    """Signal weights for shortlisting (`broad`), ordering (`close`) and attaching (`bearing`)."""
-
-    broad: Mapping[str, float]
-    close: Mapping[str, float]
-    bearing: Mapping[str, float]
-
-    @staticmethod
-    def file(*, embedded: bool) -> Path:
-        """Return the weights' path. With an embedder, the other signals weigh less."""
-        return Path(__file__).with_name("weights") / ("embedded.json" if embedded else "plain.json")
-
-    @classmethod
-    def shipped(cls, *, embedded: bool) -> "Weights":
-        return cls(**json.loads(cls.file(embedded=embedded).read_bytes()))
 
 
 class Ranked(NamedTuple):
@@ -45,6 +30,8 @@ class Ranked(NamedTuple):
     ref: Ref
     score: float
     signals: Mapping[str, float]
+    later_word: bool = False
+    """It follows up an earlier result, and may change what that one says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,18 +56,19 @@ class Comparison:
         self.parsed = parsed
         self.matches = [Matches(segment, parsed, skip, embedding) for segment in segments]
         self.scale = Scale.of(parsed, self.matches)
+        self.skip = skip
+        self.part_leaders: list[Ref] = []
+        """Once ranked: the best rows for the parts of a question that has several."""
 
     def ranked(self, weights: Weights, limit: int) -> list[Ranked]:
         """Return the best rows first. `odds` is a log probability over all shortlists."""
-        length = max(limit, SHORTLIST)
-        matches = [match for match in self.matches if match.eligible.any()]
-        if not matches:
+        lists = self.shortlists(weights.broad, max(limit, SHORTLIST))
+        if not lists:
             return []
-        lists = [self.shortlist(match, weights.broad, length) for match in matches]
         tables = [np.array(list(shortlist.signals.values()), np.float32) for shortlist in lists]
         names = list(lists[0].signals)
         table = np.concatenate(tables, axis=1)
-        scores = np.array([weights.close.get(name, 0) for name in names], np.float32) @ table
+        scores = weights.close_scores(names, table)
         odds = scores - np.logaddexp.reduce(scores)
         places = [
             (shortlist.segment, row) for shortlist in lists for row in shortlist.rows.tolist()
@@ -111,14 +99,40 @@ class Comparison:
 
     def shortlist(self, match: Matches, weights: Mapping[str, float], length: int) -> Shortlist:
         """Return a segment's best rows, in the order they were written."""
-        broad = broad_signals(match, self.parsed, self.scale)
-        scores, rows = score(broad, weights), np.flatnonzero(match.eligible)
+        lists = self.shortlists(weights, length)
+        return next(shortlist for shortlist in lists if shortlist.segment is match.segment)
+
+    def shortlists(self, weights: Mapping[str, float], length: int) -> list[Shortlist]:
+        """Return a shortlist for each segment that has a possible result."""
+        self.part_leaders = []
+        matches = [match for match in self.matches if match.eligible.any()]
+        broad = [broad_signals(match, self.parsed, self.scale) for match in matches]
+        scores = [score(signals, weights) for signals in broad]
+        chosen = [self._best_rows(*pair, length) for pair in zip(matches, scores, strict=True)]
+        best = [values[rows] for values, rows in zip(scores, chosen, strict=True)]
+        total = np.logaddexp.reduce(np.concatenate(best)) if best else 0
+        lists = []
+        for match, all_signals, values, rows in zip(matches, broad, scores, chosen, strict=True):
+            signals = {name: column[rows] for name, column in all_signals.items()}
+            signals |= close_signals(match, self.scale, rows)
+            signals |= feedback_signals(match, self.scale, rows, np.minimum(values - total, 0))
+            signals |= reweighted(signals, self.parsed)
+            lists.append(Shortlist(match.segment, match.numbers[rows], signals))
+        return lists
+
+    def _best_rows(self, match: Matches, scores: Floats, length: int) -> Rows:
+        """Return the rows with the best scores, and the best for each part of the question."""
+        rows = np.flatnonzero(match.eligible)
+        scores = scores[rows]
+        if self.parsed.parts:
+            covered = part_coverage(match, self.parsed, self.scale)[:, rows]
+            good = covered >= _MOST_OF_A_PART * covered.max(axis=1, keepdims=True)
+            leaders = np.where(good, scores, -np.inf).argmax(axis=1)[covered.any(axis=1)]
+            self.part_leaders += map(match.segment.ref, match.numbers[rows[leaders]].tolist())
+            scores[leaders] = np.inf
         if len(rows) > length:
-            rows = np.sort(rows[np.argpartition(scores[rows], -length)[-length:]])
-        signals = {name: values[rows] for name, values in broad.items()}
-        signals |= close_signals(match, self.scale, rows)
-        signals |= reweighted(signals, self.parsed)
-        return Shortlist(match.segment, match.numbers[rows], signals)
+            rows = np.sort(rows[np.argpartition(scores, -length)[-length:]])
+        return rows
 
 
 def score(signals: Signals, weights: Mapping[str, float]) -> Floats:

@@ -147,7 +147,11 @@ class Recall:
             return []
         async with self._database.read(brief=for_reply) as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
-        return [Hit(items[found.ref], found.score) for found in ranked if found.ref in items]
+        return [
+            Hit(items[found.ref], found.score, found.later_word)
+            for found in ranked
+            if found.ref in items
+        ]
 
     async def _embedding(self, query: Query) -> Floats | None:
         if self._embedder is None or not query.text.strip():

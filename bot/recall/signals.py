@@ -1,28 +1,25 @@
-"""Ranking signals. Each has a fitted weight of the same name.
+"""Ranking signals. Each has fitted weights of the same name.
 
 Broad signals are cheap enough for thousands of rows, and choose a shortlist. Close signals are
 computed only for the shortlist.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from bot.recall.arrays import VECTOR_SCALE, Floats, Rows, unit
-from bot.recall.dates import seconds_since
+from bot.recall.cues import Signals, answer_cues, date_cues, speaker_cues
 from bot.recall.index.reply_links import AFTER, AROUND, BEFORE, OWN_BEFORE, PROMPT, REACH, RESPONSE
-from bot.recall.matches import Matches, Scale
+from bot.recall.matches import EXACT, Matches, Scale
 from bot.recall.query import ParsedQuery
 
-Signals = dict[str, NDArray[Any]]
+__all__ = ["Signals", "broad_signals", "close_signals", "part_coverage", "reweighted"]
 
 _IF_BRIEF = ("early", "meaning", "words_so_far", "words_in_conversation")
 # An answer that is spread over months is not in any single conversation.
 _IF_SEVERAL = ("best_in_conversation", "words_in_conversation")
 
-_WEEK = 7 * 86_400
 _DECAY = 0.85 ** np.arange(1, REACH + 1, dtype=np.float32)[:, None]
+_SMALL_PART = 0.15  # As a share of the query. Covering a smaller part counts for less.
 
 
 def broad_signals(match: Matches, parsed: ParsedQuery, scale: Scale) -> Signals:
@@ -32,8 +29,12 @@ def broad_signals(match: Matches, parsed: ParsedQuery, scale: Scale) -> Signals:
     conversation = match.conversations
     peaks = np.zeros(match.by_conversation.shape[1], np.float32)
     np.maximum.at(peaks, conversation, words)
+    of_a_part = part_coverage(match, parsed, scale).max(axis=0) if parsed.parts else words
     signals: Signals = {
         "words": words,
+        # As in BM25: a long message has many words by chance.
+        "words_for_length": words / (0.625 + 0.375 * match.relative_lengths),
+        "words_of_a_part": of_a_part,
         "words_in_prompt": words.take(links[:, PROMPT]),
         "words_in_response": words.take(links[:, RESPONSE]),
         "words_in_own_before": words.take(links[:, OWN_BEFORE]),
@@ -43,8 +44,17 @@ def broad_signals(match: Matches, parsed: ParsedQuery, scale: Scale) -> Signals:
         "new_words": rows["new_words"],
         "early": 1 / (1 + rows["turn"]),
     }
-    signals |= _speaker_cues(match, parsed) | _date_cues(match, parsed)
-    return signals | _answer_type(match, parsed) | _embedding(match, scale)
+    signals |= speaker_cues(match, parsed) | date_cues(match, parsed)
+    return signals | answer_cues(match, parsed) | _embedding(match, scale)
+
+
+def part_coverage(match: Matches, parsed: ParsedQuery, scale: Scale) -> Floats:
+    """Return a part-by-row table of how much of each part of the question each row covers."""
+    shares = np.zeros((len(parsed.parts), len(parsed.terms)), np.float32)
+    for at, part in enumerate(parsed.parts):
+        shares[at, part] = scale.in_messages[part]
+    shares /= (shares.sum(axis=1, keepdims=True) + _SMALL_PART) * max(scale.best, 0.5)
+    return shares @ match.anywhere
 
 
 def reweighted(signals: Signals, parsed: ParsedQuery) -> Signals:
@@ -60,52 +70,14 @@ def close_signals(match: Matches, scale: Scale, rows: Rows) -> Signals:
     """Return further signals for the rows of a shortlist."""
     entries = match.rows[rows]
     return {
-        **_coverage(match, scale.in_messages / scale.best, rows),
-        **_meaning(match, scale.gist, rows),
+        **_coverage(match, scale, rows),
+        **_meaning(match, scale, rows),
         "telling": entries["telling"],
         "has_name": entries["has_name"],
+        "has_number": entries["has_number"],
+        "relative_length": np.log(match.relative_lengths[rows] + 0.1),
+        "last": match.links[rows, AFTER] == 0,
     }
-
-
-def _speaker_cues(match: Matches, parsed: ParsedQuery) -> Signals:
-    if not parsed.subjects:
-        return {}
-    speakers = match.rows["speaker"]
-    first = _among(speakers, parsed.subjects[0])
-    anyone = _among(speakers, set().union(*parsed.subjects))
-    # A message that names someone outside the exchange is about that person.
-    naming = match.naming(parsed.names)
-    partners = match.links[naming][:, [PROMPT, RESPONSE]]
-    first[naming[~(anyone[partners].any(axis=1) | anyone[naming])]] = True
-    return {"by_subject": first, "subject_on_self": anyone * match.rows["about_self"]}
-
-
-def _among(speakers: NDArray[np.int64], people: set[int]) -> NDArray[np.bool_]:
-    found: NDArray[np.bool_] = np.logical_or.reduce([speakers == person for person in people])
-    return found
-
-
-def _date_cues(match: Matches, parsed: ParsedQuery) -> Signals:
-    """People mention an event on its day, or within about a week."""
-    if not parsed.spans:
-        return {}
-    since = seconds_since(parsed.spans, match.rows["time"])
-    nearness = np.exp(-np.maximum(since, 0) / _WEEK)
-    return {
-        "in_dates": since < 0,
-        "soon_after_dates": nearness * (since >= 0),
-        "dated_near_dates": nearness * match.rows["has_time"],
-    }
-
-
-def _answer_type(match: Matches, parsed: ParsedQuery) -> Signals:
-    """Mark the rows that contain what is asked for: a time, a number or a name."""
-    asked = {
-        "has_time": parsed.asks_when,
-        "has_number": parsed.asks_number,
-        "has_name": parsed.asks_name,
-    }
-    return {f"{trait}_as_asked": match.rows[trait] for trait, wanted in asked.items() if wanted}
 
 
 def _embedding(match: Matches, scale: Scale) -> Signals:
@@ -117,20 +89,26 @@ def _embedding(match: Matches, scale: Scale) -> Signals:
     return {"embedding": z_scores, "embedding_of_prompt": z_scores.take(prompts)}
 
 
-def _coverage(match: Matches, shares: Floats, rows: Rows) -> Signals:
+def _coverage(match: Matches, scale: Scale, rows: Rows) -> Signals:
     """Measure how much of the query a row covers, alone and with its neighbours."""
-    links = match.links
+    shares = scale.in_messages / scale.best
     own = match.anywhere[:, rows]
-    prompts = links[rows, PROMPT]
+    prompts = match.links[rows, PROMPT]
     in_prompt = match.anywhere[:, prompts]
     asked = in_prompt * (in_prompt > match.stated[:, prompts])
     trail = np.maximum(own, _decayed(match, rows, BEFORE))
+    in_conversation = match.by_conversation[:, match.conversations[rows]] > EXACT
+    # A word that nobody has used is often the asker's own, such as "hobbies".
+    used = scale.in_messages * scale.used
     return {
-        "words_squared": (shares @ own) ** 2,
         "words_stated": shares @ match.stated[:, rows],
         "words_asked_of_it": shares @ asked,
         "words_so_far": shares @ trail,
         "words_around": shares @ np.maximum(trail, _decayed(match, rows, AFTER)),
+        "rare_words": np.log1p(scale.in_messages @ own * scale.telling),
+        "used_words_so_far": used @ trail / (used.sum() + 0.05),
+        "loose_words_so_far": scale.in_messages @ np.sqrt(trail),
+        "exact_words_in_conversation": scale.in_messages @ in_conversation,
     }
 
 
@@ -144,14 +122,16 @@ def _decayed(match: Matches, rows: Rows, direction: int) -> Floats:
     return best
 
 
-def _meaning(match: Matches, gist: Floats, rows: Rows) -> Signals:
-    vectors, numbers = match.segment.vectors, match.numbers[rows]
+def _meaning(match: Matches, scale: Scale, rows: Rows) -> Signals:
+    vectors, numbers, gist = match.segment.vectors, match.numbers[rows], scale.gist
     own = vectors[numbers].astype(np.float32) / VECTOR_SCALE
     around = vectors[match.segment.links.table[numbers][:, AROUND].T]
     prompt = around[0].astype(np.float32) / VECTOR_SCALE
     context = around.sum(axis=0, dtype=np.float32) / VECTOR_SCALE
+    of_terms = np.maximum(match.directions @ own.T, 0)
     return {
         "meaning": own @ gist,
+        "meaning_of_missing_words": scale.in_messages @ (of_terms * (1 - match.anywhere[:, rows])),
         "meaning_of_prompt": prompt @ gist,
         "meaning_in_context": unit(own + context / 2) @ gist,
         "echoes_prompt": np.vecdot(own, prompt),

@@ -104,6 +104,20 @@ TIME_WORDS = _listed(
     yesterday ayer hoy manana semana hier demain semaine gestern heute morgen woche ontem amanha
     вчера завтра 昨日 明日 来週 先週 曜日 月 昨天 明天 下周 어제 내일"""
 )
+REVERSAL_WORDS = _listed(
+    """abandon abandoned abort aborted cancel canceled cancelled cancelling ditch ditched reversed
+    revert reverted reverting rollback scrap scrapped scrapping scratch shelve shelved
+    cancelado cancelada cancelamos descartado descartamos annule annulee annulons abandonne abgesagt
+    gestrichen verworfen отмена отменили отменяем 取消 放弃 撤销 作废 回滚 中止 撤回 취소 철회"""
+)
+"""Words with which a message calls off what an earlier one said."""
+CHANGE_WORDS = REVERSAL_WORDS | _listed(
+    """change changed correction delayed drop dropped dropping instead moved moving postpone
+    postponed pushed replaced rescheduled revised stay staying stick sticking switch switched
+    switching update
+    aplazado cambiado cambiamos cambio adiado mudou finalement reporte geandert stattdessen
+    verschoben вместо перенесли 改为 改成 改到 改用 推迟 延期 変更 변경 연기"""
+)
 NUMBER_WORDS = _listed("two three four five six seven eight nine ten twelve twenty hundred twice")
 
 EVERYDAY_WORDS = _listed(

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.recall.histories import NOW, History, Purpose, read_chats
+from benchmarks.recall.network import fit_network
 from benchmarks.recall.softmax import Example, fit_softmax
 from bot.recall.index.segment import Segment
 from bot.recall.query import Query, read_query
@@ -41,6 +42,7 @@ def asked(word_vectors):
 def test_the_shipped_weights_were_fitted_on_these_signals(asked):
     firsts = [(comparison.ranked(WEIGHTS, 1), comparison) for _, comparison in asked]
     assert {name for best, _ in firsts for name in best[0].signals} == {*WEIGHTS.close, "odds"}
+    assert set(WEIGHTS.hidden) == set(WEIGHTS.close)
     assert set(relevance_signals(*firsts[0])) == set(WEIGHTS.bearing)
 
 
@@ -76,3 +78,15 @@ def test_fitting_recovers_known_weights():
         Example({"a": a, "b": b}, row / row.sum()) for (a, b), row in zip(tables, odds, strict=True)
     ]
     assert fit_softmax(examples, penalty=0.01) == pytest.approx({"a": 2, "b": -1}, abs=0.02)
+
+
+def test_the_hidden_layer_learns_what_no_sum_can():
+    tables = np.random.default_rng(0).normal(5, 2, size=(600, 2, 20)).astype(np.float32)
+    best = np.abs(tables[:, 0] - tables[:, 1]).argmax(axis=1)
+    examples = [
+        Example({"a": a, "b": b}, np.arange(20) == row)
+        for (a, b), row in zip(tables, best, strict=True)
+    ]
+    weights = Weights({}, bearing={}, **fit_network(examples))
+    chosen = [weights.close_scores(["a", "b"], table).argmax() for table in tables]
+    assert np.mean(chosen == best) > 0.8

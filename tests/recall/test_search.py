@@ -36,6 +36,27 @@ async def test_a_name_means_that_speaker(past, name):
     assert "rooibos" in await past.first(f"what is {name} favourite tea?")
 
 
+async def test_a_handle_in_lower_case_means_that_speaker(past):
+    await past.said("Ana: try the blue cable")
+    await past.said("blue_pearl: try reinstalling grub")
+    assert await past.first("what would blue_pearl try?") == "try reinstalling grub"
+
+
+async def test_a_full_name_is_not_another_person_with_one_of_its_parts(past):
+    await past.said("Kim Okafor: my favourite tea is sencha")
+    await past.said("Kim Larsen: my favourite tea is rooibos")
+    assert "sencha" in await past.first("what is Kim Okafor's favourite tea?")
+
+
+async def test_the_end_of_a_long_chinese_question_counts(past):
+    await past.said("Ana: 周末我们去公园散步了")
+    await past.said("Ben: 皮划艇放在仓库")
+    question = (
+        "请帮忙回忆一下，之前大家在群里面曾经讨论过很多次而且一直没有结果的那个皮划艇放在哪里？"
+    )
+    assert await past.first(question) == "皮划艇放在仓库"
+
+
 async def test_a_nickname_does_not_take_over_its_word(past):
     await past.said("Pizza Lord: I am off to the gym")
     await past.said("Ben: the best pizza is at Gino's")
@@ -45,6 +66,12 @@ async def test_a_nickname_does_not_take_over_its_word(past):
 async def test_a_question_about_oneself_is_not_small_talk(past):
     await past.said("Ana: I love marzipan")
     assert await past.attached("what do I love?") == ["I love marzipan"]
+
+
+async def test_a_question_about_someone_is_not_small_talk_but_a_greeting_is(past):
+    await past.said("Cleo: the roof is mended")
+    assert "the roof is mended" in await past.attached("what did Cleo say?")
+    assert await past.attached("what is up, Cleo?") == []
 
 
 async def test_you_said_means_the_bot(past):
