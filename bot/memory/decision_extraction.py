@@ -22,6 +22,7 @@ from bot.text.grounding import ISO_DATE, content_terms, invented_names, without_
 from bot.text.quoting import as_json
 from bot.text.secrets import masked
 from bot.text.terms import all_terms, terms
+from bot.text.tracing import notable_words, word_forms
 
 TOPIC_LIMIT = 80
 OUTCOME_LIMIT = 300
@@ -122,9 +123,11 @@ class DecisionChecker:
         topic = one_line(without_terms(topic, self._unfounded(topic, known)).replace("…", " "))
         stated = speakers.union(*(self._terms[message] for message in cited))
         owner, due = _cleaned(claim.owner, TOPIC_LIMIT), _iso_date(claim.date)
+        names = notable_words(f"{topic} {outcome}") - word_forms(" ".join(m.text for m in cited))
+        wanted = content_terms(f"{topic} {outcome}") - stated - _NEUTRAL
         return ExtractedDecision(
             cited,
-            self._suppliers(content_terms(f"{topic} {outcome}") - stated - _NEUTRAL, cited[-1]),
+            self._suppliers(wanted | (names - _NEUTRAL - speakers), cited[-1]),
             topic,
             outcome,
             owner if stated.issuperset(terms(owner)) else "",
@@ -143,9 +146,9 @@ class DecisionChecker:
     def _suppliers(self, wanted: frozenset[str], near: Message) -> list[Message]:
         found = []
         for message in sorted(self._terms, key=lambda m: (not m.person_id, abs(m.id - near.id))):
-            if wanted & self._terms[message]:
+            if wanted and (given := wanted & (self._terms[message] | word_forms(message.text))):
                 found.append(message)
-                wanted -= self._terms[message]
+                wanted -= given
         return found
 
     def _unfounded(self, text: str, known: frozenset[str]) -> frozenset[str]:
@@ -156,7 +159,9 @@ class DecisionChecker:
     def _borrowed(self, text: str) -> frozenset[str]:
         shown = (terms_of(decision) for history in self.related for decision in history.decisions)
         taken = content_terms(text) & frozenset().union(*shown)
-        return taken - self._said - self._speakers - _NEUTRAL
+        # A name shares its stem with ordinary words: "read" does not supply "Reading".
+        unsaid = all_terms(" ".join(notable_words(text) - self._said_forms))
+        return taken - (self._said - unsaid) - self._speakers - _NEUTRAL
 
     @cached_property
     def _terms(self) -> dict[Message, frozenset[str]]:
@@ -165,6 +170,10 @@ class DecisionChecker:
     @cached_property
     def _said(self) -> frozenset[str]:
         return frozenset().union(*self._terms.values())
+
+    @cached_property
+    def _said_forms(self) -> frozenset[str]:
+        return frozenset().union(*(word_forms(message.text) for message in self._terms))
 
     @cached_property
     def _speakers(self) -> frozenset[str]:

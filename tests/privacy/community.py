@@ -147,7 +147,7 @@ class Community:
         place, post = exchange.place, replace(exchange.post, text=text)
         posts = self.world.posts[place.channel, place.thread]
         posts[posts.index(exchange.post)] = exchange.post = post
-        self.world.links[post.id] = (place, post)
+        self.world.links[post.id] = (replace(message.room.place, thread=place.thread), post)
         self.log.append(f"edited {message} to {text!r}")
         await self.world.edit(exchange, text)
         if set(stated(text)) - set(stated(message.text)):

@@ -444,3 +444,16 @@ async def test_a_message_that_was_set_aside_at_the_time_supplied_nothing_to_a_re
     await world.delete(said)
     assert (await texts(world))[-1] == "Use rye flour. [forgotten]"
     assert "rye flour" in await world.seen_by_model(ANA, "which flour?")
+
+
+async def test_a_decision_does_not_keep_a_name_because_its_conversation_has_a_like_word(world):
+    world.model.decides("office in", topic="Office", outcome="Open the office in Reading")
+    world.model.decides("office lease", topic="Lease", outcome="Sign the lease in Reading")
+    said = await world.say(ANA, "We open the office in Reading")
+    await world.idle()
+    await world.say(BEN, "I read the office lease, we sign it")
+    await world.idle()
+    await world.delete(said)
+    await world.idle()
+    assert "Reading" not in await world.stored_text()
+    assert "we sign it" in await world.command(BEN, "/wellkept decisions")
