@@ -45,8 +45,10 @@ async def edit_unstored(
     found = await provenance.citations_of_posts(deletion.session, channel_id, [post_id], edited_at)
     for _, item, source in found:
         if isinstance(item, Message) and source.fingerprint:
-            taken = " ".join(matching(source.fingerprint, word_forms(item.text)))
-        elif source.fingerprint:
+            words = matching(source.fingerprint, word_forms(item.text))
+            cascade.cut(item, words & Edit.between(" ".join(words), text).removed)
+            continue
+        if source.fingerprint:
             lines = matching(source.fingerprint, sentences(item.text))
             taken = " ".join(line.partition(": ")[2] or line for line in lines)
         else:

@@ -457,3 +457,10 @@ async def test_a_decision_does_not_keep_a_name_because_its_conversation_has_a_li
     await world.idle()
     assert "Reading" not in await world.stored_text()
     assert "we sign it" in await world.command(BEN, "/wellkept decisions")
+
+
+async def test_editing_a_name_out_of_chatter_spares_a_word_that_only_looks_like_it(world):
+    said = await world.chatter(BEN, "I moved to Reading")
+    await exchange(world, ANA, "any news?", "Ben is in Reading. I read it here.")
+    await world.edit(said, "I moved")
+    assert await texts(world) == ["any news?", "[forgotten] I read it here."]
