@@ -6,11 +6,11 @@ import numpy as np
 
 from benchmarks.recall.softmax import Example
 
-_UNITS = 16
-_EPOCHS = 12
+_UNITS = 32
+_EPOCHS = 8
 _BATCH = 32
 _RATE = 0.02
-_PENALTIES = (1e-3, 7e-3, 0, 7e-3)  # For the direct weights, hidden weights, biases and outputs.
+_PENALTIES = (1e-3, 0.015, 0, 0.015)  # For direct weights, hidden weights, biases and outputs.
 _FREE_PLACES = 5  # Many results are shown, so it matters little which of the first few is right.
 _LEAST_SPREAD = 0.1
 

@@ -21,10 +21,9 @@ _MOST_QUESTIONS = 800  # Of one history.
 _HISTORIES_WITH_UNRELATED = 2  # Of one set.
 # LoCoMo's labels are the cleanest. LifeBench's are noisy, and QMSum's are long spans.
 _WEIGHTS = {
-    LOCOMO: 2,
-    f"{LOCOMO} in bursts": 1.5,
+    LOCOMO: 3,
+    f"{LOCOMO} in bursts": 2.25,
     "lifebench_en": 0.5,
-    "lifebench_zh": 0.5,
     "qmsum": 0.5,
 }
 
