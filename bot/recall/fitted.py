@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from bot.recall.arrays import Floats
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Weights:
     """Signal weights for shortlisting (`broad`), ordering (`close`) and attaching (`bearing`)."""
 
@@ -35,11 +36,15 @@ class Weights:
         added = json.loads(cls.file(embedded=True).read_bytes())
         return replace(plain, **{stage: getattr(plain, stage) | added[stage] for stage in added})
 
+    @cached_property
+    def _hidden_rows(self) -> dict[str, Floats]:
+        return {name: np.array(row, np.float32) for name, row in self.hidden.items()}
+
     def close_scores(self, names: Sequence[str], table: Floats) -> Floats:
         """Score the columns of a signal-by-row table. A signal that is absent counts as zero."""
-        unknown = [0.0] * len(self.outputs)
+        unknown = np.zeros(len(self.outputs), np.float32)
         direct = np.array([self.close.get(name, 0) for name in names], np.float32)
-        hidden = np.array([self.hidden.get(name, unknown) for name in names], np.float32)
+        hidden = np.array([self._hidden_rows.get(name, unknown) for name in names], np.float32)
         units = np.maximum(table.T @ hidden + np.array(self.biases, np.float32), 0)
         scores: Floats = direct @ table + units @ np.array(self.outputs, np.float32)
         return scores

@@ -85,7 +85,7 @@ def _linked(segment: Segment, row: int, rows: Rows) -> Rows:
     subject = np.array([row, links[row, BEFORE], links[row, AFTER]])
     contexts = np.stack([rows, links[rows, BEFORE], links[links[rows, BEFORE], BEFORE]])
     # Being next to the subject does not make a change about it, unless it is the very next word.
-    contexts[np.isin(contexts, subject) & (rows != links[row, AFTER])] = 0
+    contexts[(contexts[..., None] == subject).any(axis=-1) & (rows != links[row, AFTER])] = 0
     cosines = _vectors(segment, rows) @ _vectors(segment, subject[:1])[0]
     is_linked = _share_a_rare_word(segment, subject, contexts) | (cosines > _MIN_COSINE)
     return rows.compress(is_linked)[-_CHANGES_KEPT:]
@@ -133,7 +133,9 @@ def _share_a_rare_word(segment: Segment, subject: Rows, contexts: Rows) -> NDArr
     words = np.unique(occurrences >> WORD_SHIFT).tolist()
     rare = [word for word in words if vocabulary.rows_with.count(word) <= most]
     having = joined(vocabulary.rows_with[word] for word in rare)
-    return np.asarray(np.isin(contexts, having).any(axis=0))
+    has_one = np.zeros(segment.length, np.bool_)
+    has_one[having] = True
+    return np.asarray(has_one[contexts].any(axis=0))
 
 
 def _vectors(segment: Segment, rows: Rows) -> Floats:

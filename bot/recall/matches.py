@@ -53,7 +53,7 @@ class Matches:
         self.numbers = select_rows(segment, parsed, alike, self.cosines)
         self.rows = segment.rows.take(self.numbers)
         self.links = self._indexes(segment.links.table.take(self.numbers, axis=0))
-        self.conversations = np.unique(self.rows["conversation"], return_inverse=True)[1]
+        self.conversations = _renumbered(self.rows["conversation"])
         readable = self.rows["kept"].copy()
         readable[segment.places_of(skip, self.rows)] = False
         # A row that is filtered out is still context: it may be the question that a result answers.
@@ -145,6 +145,13 @@ class Scale:
             *_cosine_stats(matches),
             used=closest > EXACT,
         )
+
+
+def _renumbered(values: NDArray[Any]) -> Rows:
+    """Number the distinct values from 0. They come in runs, so only each run's first is sorted."""
+    starts = np.flatnonzero(np.diff(values, prepend=-1))
+    numbers = np.unique(values[starts], return_inverse=True)[1]
+    return numbers.repeat(np.diff(starts, append=len(values)))
 
 
 def _similarity_table(alike: list[SimilarWords], size: int) -> tuple[Rows, Floats]:
