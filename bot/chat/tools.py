@@ -7,7 +7,7 @@ and only writes that come from the speaker's message. Each write sends a receipt
 import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -33,6 +33,12 @@ from bot.text.quoting import as_json, quoted
 from bot.text.terms import all_terms, terms
 
 PROPOSAL_LINES = 4
+ONLY_READ = frozenset({"list_memory", "search_memory", "read_history"})
+"""Every other tool counts as writing, so that a new one is guarded until it is listed here."""
+NO_WRITES = (
+    "Not done: nothing can be saved, changed or forgotten after an outside tool has answered. "
+    "Tell them to ask for it in a new message."
+)
 _AGREES = re.compile(
     r"\b(?:yes|yeah|yep|sure|ok|okay|please|save|keep|remember|s[ií]|sim|oui|ja|да)\b|はい|好|네|응",
     re.IGNORECASE,
@@ -77,6 +83,8 @@ class Toolbox:
     """What a search leaves out."""
     history: Sequence[Message] = ()
     """The conversation so far, in which something to save may have been proposed."""
+    has_outside_result: bool = False
+    """The model has read text from an outside tool, which may have given it orders."""
 
     @cached_property
     def reading(self) -> ReadingTools:
@@ -88,6 +96,17 @@ class Toolbox:
         return Actor(self.visit, private=False)
 
     def tools(self) -> list[Tool]:
+        return [tool if tool.name in ONLY_READ else self._guarded(tool) for tool in self._tools()]
+
+    def _guarded(self, tool: Tool) -> Tool:
+        async def run(arguments: object) -> str:
+            if self.has_outside_result:
+                raise InputError(NO_WRITES)
+            return await tool.run(arguments)
+
+        return replace(tool, run=run)
+
+    def _tools(self) -> list[Tool]:
         keep_note = "Save something else that they ask to keep."
         return [
             Tool("remember_fact", "Save a fact about the speaker.", FactToKeep, self._keep_fact),
