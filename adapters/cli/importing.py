@@ -15,7 +15,8 @@ from bot.notebook.reading import is_notebook
 from bot.wellkept import Wellkept
 
 SQLITE_HEADER = b"SQLite format 3\0"
-LATER = "Summaries that failed, or would pass today's spending cap, are made when Wellkept runs."
+LATER = "The summaries that are left are made when Wellkept runs."
+SUMMARISED = "Summarised the conversations, as far as today's spending cap allows."
 
 
 async def import_path(
@@ -36,8 +37,8 @@ async def import_path(
         report = await import_export(wellkept.core, export, options, show)
     if options.summarise and not options.dry_run:
         doing = "Summarising… Ctrl+C leaves the rest for the next time that Wellkept runs."
-        report.notes += await with_progress(doing, wellkept.worker.drain())
-        report.notes.append(LATER)
+        errors = await with_progress(doing, wellkept.worker.drain())
+        report.notes += [*errors, LATER if errors else SUMMARISED]
     return str(report)
 
 

@@ -10,7 +10,7 @@ from datetime import datetime, tzinfo
 from bot.access import is_admin
 from bot.chat.decision_lines import decisions_block
 from bot.chat.period import PeriodSample
-from bot.chat.prompt_inputs import PromptInputs
+from bot.chat.prompt_inputs import Attached, PromptInputs
 from bot.command_names import with_roots
 from bot.context import ChannelContext
 from bot.events import Platform, Visibility
@@ -62,6 +62,7 @@ CHIPS = (
 )
 SUMMARIES = "Summaries of earlier conversations. Do not mention them unless they matter now."
 RECALLED = "past messages that may be relevant, oldest first"
+LATER_WORD = " (said later: if it changes a line above, this is current)"
 
 THREAD_CUT = "This thread is cut: some replies after its opening post are left out. Say so."
 _STORES = {
@@ -247,12 +248,16 @@ def _remembered(memory: PromptInputs) -> Iterator[str]:
                 )
             yield escape_tags(attribution.heading(item))
             yield quoted("note", note.text, **about)
-    if recalled := [attribution.line(hit.item, hit.text) for hit in memory.recalled_in_order()]:
+    if recalled := [_recalled_line(hit, attribution) for hit in memory.recalled_in_order()]:
         yield quoted("recalled", "\n".join(recalled), about=RECALLED)
     if memory.decisions:
         yield decisions_block(memory.decisions, attribution)
     if memory.period:
         yield _period(memory.period, attribution)
+
+
+def _recalled_line(hit: Attached, attribution: Attribution) -> str:
+    return attribution.line(hit.item, hit.text) + LATER_WORD * hit.later_word
 
 
 def _period(period: PeriodSample, attribution: Attribution) -> str:

@@ -10,6 +10,7 @@ from bot.text.cleaning import counted, excerpt
 
 BEYOND_REACH = "I can't delete the original messages in this chat, or the host's backups."
 SET_ASIDE_SHOWN = 5
+FOUND_SHOWN = 5
 
 
 def what_happened(forgotten: Forgotten) -> str:
@@ -48,19 +49,29 @@ def set_aside_actions(what: str, count: int) -> tuple[Action, ...]:
     )
 
 
-def confirmation(what: str, found: Sequence[Message | Memory], shown: int, *, here: bool) -> Answer:
+def confirmation(
+    what: str, found: Sequence[Message | Memory], listed: Sequence[Message | Memory], *, here: bool
+) -> Answer:
     """Ask once before forgetting. The button holds the ids or the count, so it fits only these."""
     line = forget_line(" ".join(str(item.ref) for item in found))
     if len(line) > COMMAND_LINE_LIMIT:
         line = (
             f"{forget_line(what)} all=yes{' here=yes' * here} confirm={confirmation_count(found)}"
         )
-    things = counted(shown, "thing")
+    things = counted(len(listed), "thing")
     text = f'I found {things} of yours for "{excerpt(what, 60)}". '
     text += "Nothing is forgotten until you confirm."
+    if len(listed) > FOUND_SHOWN:
+        text += f" Here are the first {FOUND_SHOWN}."
+    items = tuple(map(_found_item, listed[:FOUND_SHOWN]))
     if len(line) > COMMAND_LINE_LIMIT:
-        return Answer(f"{text} To go ahead: `{line.replace('`', '')}`")
-    return Answer(text, actions=(Action(f"Forget {things}", line, danger=True),))
+        return Answer(f"{text} To go ahead: `{line.replace('`', '')}`", items)
+    return Answer(text, items, (Action(f"Forget {things}", line, danger=True),))
+
+
+def _found_item(item: Message | Memory) -> Item:
+    title = f" ({excerpt(item.title)})" if isinstance(item, Memory) and item.title else ""
+    return Item(str(item.ref), f"`{item.ref}` {item.ref.kind.title()}{title}: {excerpt(item.text)}")
 
 
 def forget_line(what: str) -> str:

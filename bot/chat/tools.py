@@ -140,7 +140,7 @@ class Toolbox:
         if not self.wants_forgetting or len(found) > FORGET_LIMIT:
             # The request stays stored until the press, which then matches it too.
             self.awaits_confirmation = True
-            self.receipts.append(confirmation(request.what, matches, len(found), here=True))
+            self.receipts.append(confirmation(request.what, matches, found, here=True))
             return "Not forgotten yet: they have been asked to confirm."
         forgotten, can_undo = await self.operations.forget.undoably(
             actor, found, matched=not named, spare=asked, add=self.forgot

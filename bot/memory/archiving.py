@@ -171,13 +171,14 @@ async def _missed_a_decision(
     session: Session, inputs: _Inputs, decided: Sequence[ExtractedDecision]
 ) -> bool:
     """Tell whether another job has meanwhile stored a decision that one of these may replace."""
-    words = notable_terms(". ".join(f"{d.topic}. {d.outcome}" for d in decided if not d.replaces))
-    if not (words and inputs.decisions_audience):
+    new = ". ".join(f"{d.topic}. {d.outcome}" for d in decided if not d.replaces)
+    if not (new and inputs.decisions_audience):
         return False
+    words, here = notable_terms(new), inputs.conversation.channel_id
     seen = {history.current.series_id for history in inputs.related}
     related = await related_to(session, inputs.decisions_audience, inputs.transcript.messages)
     unseen = (history.current for history in related if history.current.series_id not in seen)
-    return any(words & terms_of(decision) for decision in unseen)
+    return any(old.memory.channel_id == here or words & terms_of(old) for old in unseen)
 
 
 async def _store_summary(session: Session, inputs: _Inputs, text: str) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from bot.audience import Audience
 from bot.memory.decision_extraction import ExtractedDecision
-from bot.memory.decisions import DecisionHistory, sharing_terms, terms_of
+from bot.memory.decisions import DecisionHistory, histories_of, sharing_terms, terms_of
 from bot.records import Conversation, Decision, Kind, Memory, Message, Source
 from bot.store import decisions, provenance
 from bot.store.database import Session
@@ -14,6 +14,7 @@ from bot.text.cleaning import listed, shortened
 from bot.text.terms import all_terms, terms
 
 MOST_RELATED = 12
+_MOST_NEARBY = 3
 _MOST_TERMS = 2000
 
 
@@ -23,9 +24,12 @@ async def related_to(
     """Return other conversations' decisions that this one might change."""
     words = terms(" ".join(message.text[:1000] for message in said))
     found = await sharing_terms(session, audience, list(dict.fromkeys(words))[:_MOST_TERMS])
+    # "Scrap that, we're switching" shares no word with the decision that it changes.
+    nearby = histories_of(await decisions.nearest_to(session, audience, said[0], _MOST_NEARBY))
+    series = {history.current.series_id: history for history in (*nearby, *found)}
     others = (
         [old for old in history.decisions if old.conversation_id != said[0].conversation_id]
-        for history in found
+        for history in series.values()
     )
     return [DecisionHistory(rest) for rest in others if rest][:MOST_RELATED]
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
+from operator import itemgetter
 
 from bot.audience import Audience, Reach
 from bot.records import Conversation, Ending
@@ -106,11 +107,12 @@ async def archive_anew(session: Session, ids: Collection[int], now: datetime) ->
     sql = """
         UPDATE conversations SET archiving = 'due'
         WHERE id IN :ids AND ending IS NOT NULL AND archiving <> 'never'
-        RETURNING id, from_history
+        RETURNING id, from_history, started_at
     """
     rows = await session.rows(sql, ids=ids)
     live = [row["id"] for row in rows if not row["from_history"]]
-    past = [row["id"] for row in rows if row["from_history"]]
+    # Oldest first, so that the model is shown a decision before the one that changes it.
+    past = [row["id"] for row in sorted(rows, key=itemgetter("started_at")) if row["from_history"]]
     await jobs.enqueue(session, jobs.ARCHIVE, live, now)
     await jobs.enqueue(session, jobs.ARCHIVE, past, now, jobs.LOW_PRIORITY)
 

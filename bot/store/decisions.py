@@ -40,6 +40,18 @@ async def latest(session: Session, audience: Audience, limit: int) -> list[Decis
     return await _series(session, audience, clause, limit=limit)
 
 
+async def nearest_to(
+    session: Session, audience: Audience, message: Message, limit: int
+) -> list[Decision]:
+    """Return the series of the decisions in a message's channel that are nearest to it in time."""
+    clause = """
+        AND r.channel_id = :channel AND d.conversation_id <> :conversation
+        ORDER BY ABS(r.stated_at - :at) LIMIT :limit
+    """
+    place = {"channel": message.channel_id, "conversation": message.conversation_id}
+    return await _series(session, audience, clause, **place, at=message.sent_at, limit=limit)
+
+
 async def with_terms(
     session: Session, audience: Audience, terms: Collection[str]
 ) -> list[Decision]:

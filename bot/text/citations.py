@@ -29,6 +29,7 @@ class CitationWriter:
     find: Callable[[str], Citation | None]
     cited: list[Citation] = field(default_factory=list)
     _numbers: dict[str, int] = field(default_factory=dict)
+    _just_written: set[str] = field(default_factory=set)
     _waiting: str = ""
     _last: str = ""
     _open_ticks: int = 0
@@ -67,8 +68,11 @@ class CitationWriter:
         is_index = not token["space"] and before.isascii() and before.isalnum() and not any(found)
         if self._open_ticks or is_index:
             return token[0]
+        # Two items can have one link, as a decision and its message do.
         written = dict.fromkeys(self.write(citation) for citation in found if citation)
-        return "".join(f" {text}" for text in written)
+        repeats = self._just_written if before == "]" else set()
+        self._just_written = repeats | written.keys()
+        return "".join(f" {text}" for text in written if text not in repeats)
 
     def _follow_code(self, ticks: int) -> None:
         """Track whether the text is inside code. No ticks means a new line, which ends a span."""

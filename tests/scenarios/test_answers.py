@@ -210,3 +210,13 @@ async def test_the_prompt_says_where_the_bot_is_what_it_stores_and_who_it_is(wor
     assert "You are in #general. Here you store only messages addressed to you" in system
     assert "#eng since 2026-03-09, #sales since 2026-03-09." in system
     assert "staff" not in text_of(world.model.prompts[-1])
+
+
+async def test_a_later_message_that_changes_a_hit_is_marked_as_current(world, week):
+    await world.chatter(ANA, "the job queue moves to SQS", ENG)
+    world.clock.advance(days=2)
+    await world.chatter(BEN, "agreed, scrap the SQS migration", ENG)
+    await world.idle()
+    seen = await world.seen_by_model(CLEO, "What did we decide about the job queue?")
+    assert '"the job queue moves to SQS"\n' in seen
+    assert '"agreed, scrap the SQS migration" (said later' in seen

@@ -96,6 +96,18 @@ async def test_in_history_the_later_decision_wins_whichever_job_ran_first(world,
     assert await outcomes(world) == [["Mollie it is", "Adyen then"]]
 
 
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_reversal_that_shares_no_word_is_linked_in_its_channel(world, order):
+    world.model.decides("go with Adyen", topic="Billing", outcome="Go with Adyen", replaces="Mol")
+    world.model.decides("Scrap that", topic="Mollie", outcome="Mollie now", replaces="Adyen")
+    said = [(ANA, "Billing: we go with Adyen", 9000), (BEN, "Scrap that, Mollie now", 5000)]
+    for author, text, minutes in said[::order]:
+        post = past(world, text, author, text, minutes=minutes)
+        await store(world, post, archiving=Archiving.SUMMARIES)
+    await world.idle()
+    assert await outcomes(world) == [["Mollie now", "Go with Adyen"]]
+
+
 async def test_withdrawing_a_middle_decision_keeps_the_others_together(world):
     world.model.decides("to Adyen", topic="Billing", outcome="Go to Adyen", replaces="Paddle")
     await choose_stripe(world)

@@ -135,9 +135,10 @@ async def test_an_edit_replaces_the_words_and_what_came_of_them(world):
 
 async def test_an_edit_that_changes_nothing_forgets_nothing(world):
     said = await world.say(ANA, "My locker word is quillfish")
-    before = await world.stored_text()
+    before = await world.rows("SELECT * FROM messages")
     await world.edit(said, said.post.text)
-    assert await world.stored_text() == before
+    assert await world.rows("SELECT * FROM messages") == before
+    assert await world.rows("SELECT * FROM removals") == []
 
 
 async def test_reading_the_thread_does_not_bring_it_back(world):

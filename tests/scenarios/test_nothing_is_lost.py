@@ -307,6 +307,7 @@ async def test_many_matches_get_one_confirmation_with_the_count(world):
     world.model.script(Calls("forget", what="Tom"), "Please confirm.")
     (question,) = (await world.say(ANA, "Please forget everything about Tom")).said
     assert "23 things" in question.text
+    assert ["Tom owes me" in item.text for item in question.items] == [True] * 5
     assert "until you confirm" in (await press(world, BEN, question, "Forget")).text
     assert "24 messages" in (await press(world, ANA, question, "Forget")).text
     assert [text for text in await texts(world) if "Tom" in text] == [

@@ -23,6 +23,7 @@ def written(*pieces):
     [
         ("SQS [m2]. Then not [m1], see [m2].", f"SQS {ONE}. Then not {TWO}, see {ONE}."),
         ("SQS[m2][m1]", f"SQS {ONE} {TWO}"),
+        ("SQS [m2] [m2][m1]", f"SQS {ONE} {TWO}"),
         ("SQS [m2, m9, m1]", f"SQS {ONE} {TWO}"),
         ("Made up [m9].", "Made up."),
         ("A note [n3] and [m4]", "A note (#eng, 2026-03-11) and (#eng, 2026-03-12)"),

@@ -39,7 +39,7 @@ async def forget(request: Request) -> Answer:
     if named or request.switch("all"):
         # A button holds the count that its reader saw, so it never deletes more than was listed.
         if request.number("confirm", count if named or count <= FORGET_LIMIT else 0) != count:
-            return confirmation(what, found, len(found), here=here)
+            return confirmation(what, found, found, here=here)
         return receipt(await operations.forget.items(actor, found, matched=not named))
     lister, line = await Lister.of(request, found), forget_line(what) + " here=yes" * here
     shown_count = f" confirm={count}" if count <= FORGET_LIMIT else ""
