@@ -1,62 +1,86 @@
-"""Decodes files of unknown encoding."""
+"""Turns bytes into text. chardet names the encoding, unless the user does."""
 
-import codecs
 import re
+from typing import NamedTuple
 
-# UTF-32 comes first, as its little-endian mark begins with that of UTF-16.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-LEGACY = ["cp932", "gb18030", "cp949", "big5", "euc_jp", "cp1251", "cp1253", "cp1255", "cp1256"]
+from bot.errors import InputError
+from bot.text.cleaning import listed, one_line, shortened
+
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+LEGACY = [
+    *(f"cp{number}" for number in (874, 932, 949, *range(1250, 1259))),
+    *("big5", "euc_jp", "gb18030", "iso8859-2", "koi8-r", "koi8-u"),
+]
+"""Those still in use. Given all that it knows, chardet takes short texts for rare code pages."""
 SAMPLE_BYTES = 8192
 CONTROLS = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f]")
-NON_ASCII_WORD = re.compile(rb"[\x80-\xff]{3,}")
-NON_ASCII = re.compile(rb"[\x80-\xff]")
 
 
-def decode(data: bytes) -> str | None:
-    """Return the text with no byte order mark and plain line ends, or None if it is binary."""
-    text = data.decode(encoding_of(data), "replace")
+class Decoded(NamedTuple):
+    """Text with no byte order mark, and with plain line ends."""
+
+    text: str
+    guessed: str = ""
+    """The encoding, if it may be wrong. Tell the user, with `guess_warning`."""
+
+
+def read_text(data: bytes, encoding: str = "") -> Decoded | None:
+    """Decode a file, or return None if it is binary. Raise `InputError` for a wrong `encoding`."""
+    used = checked_encoding(encoding) or encoding_of(data)
+    try:
+        text = data.decode(used, "strict" if encoding else "replace")
+    except UnicodeError:
+        raise InputError(f"The file is not in {used}. Name another encoding, or none.") from None
     sample = text[:SAMPLE_BYTES]
     if "\0" in text or len(CONTROLS.findall(sample)) > 3 + len(sample) / 50:
         return None
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return Decoded(text, "" if encoding or used in UNICODE else used)
+
+
+def decode(data: bytes) -> str | None:
+    """Return the text alone, for a caller that makes no report."""
+    decoded = read_text(data)
+    return decoded.text if decoded else None
 
 
 def encoding_of(data: bytes) -> str:
-    return wide_or_marked(data) or ("utf-8" if _mostly_utf8(data) else _legacy(data))
+    """Return the likeliest encoding. Bytes that suggest none count as UTF-8."""
+    import chardet
+
+    found = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        include_encodings=[*UNICODE, *LEGACY, "ascii"],
+        compat_names=False,
+    )["encoding"]
+    return "utf-8" if found is None or found == "ascii" else found
 
 
 def wide_or_marked(head: bytes) -> str | None:
-    """Detect the encoding from a byte order mark, or from the zero bytes of UTF-16."""
-    for mark, name in MARKS:
-        if head.startswith(mark):
-            return name
-    sample = head[:SAMPLE_BYTES]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 8 and min(even, odd) <= max(even, odd) / 10:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+    """Return the encoding of a stream that is UTF-16, UTF-32 or has a byte order mark."""
+    found = encoding_of(head)
+    return found if found in UNICODE and found != "utf-8" else None
 
 
-def _mostly_utf8(data: bytes) -> bool:
-    """Tolerate a few broken characters, as in a truncated file."""
-    broken = len(data) - len(data.decode("utf-8", "ignore").encode())
-    return not broken or broken < len(NON_ASCII.findall(data)) / 5
+def checked_encoding(name: str) -> str:
+    """Return the name that a user gave, if any. Raise `InputError` if it is not an encoding."""
+    try:
+        "a".encode(name or "utf-8")
+    except (LookupError, ValueError):
+        raise InputError(
+            f'"{shortened(one_line(name), 40)}" is not an encoding that I know. '
+            "Try a name such as utf-8, cp1250 or shift_jis."
+        ) from None
+    return name
 
 
-def _legacy(data: bytes) -> str:
-    """Recognise Western text by its isolated accents, which detectors misjudge. Detect the rest."""
-    unusual = b"\n".join(line for line in data.splitlines() if not line.isascii())[:SAMPLE_BYTES]
-    in_words = sum(map(len, NON_ASCII_WORD.findall(unusual)))
-    if in_words < len(NON_ASCII.findall(unusual)) / 5:
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    whole_lines = unusual.rpartition(b"\n")[0] if len(unusual) == SAMPLE_BYTES else unusual
-    match = from_bytes(whole_lines or data, cp_isolation=LEGACY).best()
-    return match.encoding if match else "cp1252"
+def guess_warning(*encodings: str, option: str = "--encoding NAME") -> str:
+    """Return the line of a report that names the guessed encodings, or "" if there are none."""
+    guessed = sorted(set(filter(None, encodings)))
+    if not guessed:
+        return ""
+    return (
+        f"The text is not UTF-8, so I guessed {listed([*guessed])}. "
+        f"If letters look wrong, save it as UTF-8, or import it with {option}."
+    )
