@@ -11,9 +11,10 @@ from pydantic import BaseModel
 
 from bot.llm.model import ModelUnavailableError, Prompt, Tool, Usage
 from bot.llm.selection import Choice
+from bot.llm.web import WebAccess
 
 Json = dict[str, Any]
-StopReason = Literal["done", "length", "refusal", "early"]
+StopReason = Literal["done", "length", "refusal", "early", "paused"]
 NO_TEXT = "(no text)"
 """Placeholder for servers that require a user message when there is none."""
 
@@ -33,11 +34,7 @@ class ToolCall:
     @property
     def input(self) -> Json:
         """The parsed arguments, or `{}`. Servers reject invalid ones, even from their own model."""
-        try:
-            parsed = json.loads(self.arguments)
-        except ValueError:
-            return {}
-        return parsed if isinstance(parsed, dict) else {}
+        return parse_object(self.arguments) or {}
 
 
 @dataclass(slots=True)
@@ -56,7 +53,7 @@ class ModelAnswer:
 
 @dataclass(frozen=True, slots=True)
 class ModelRequest:
-    """A prompt, with the answers so far that called tools."""
+    """A prompt, with the answers so far that called tools or were paused."""
 
     prompt: Prompt
     shape: type[BaseModel] | None = None
@@ -66,6 +63,7 @@ class ModelRequest:
     """The model has used up its calls."""
     without: frozenset[str] = frozenset()
     """Features that this server has rejected."""
+    web: WebAccess | None = None
 
 
 class RejectedError(Exception):
@@ -104,6 +102,15 @@ def well_formed() -> Iterator[None]:
         raise ModelUnavailableError(
             "The model server's answer could not be read: check that base_url points to its API."
         ) from None
+
+
+def parse_object(text: str) -> Json | None:
+    """Return the JSON object that `text` holds, or None if it holds anything else."""
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return parsed if isinstance(parsed, dict) else None
 
 
 def estimate_tokens(characters: int) -> int:

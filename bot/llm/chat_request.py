@@ -9,7 +9,7 @@ from operator import attrgetter
 from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest
 from bot.llm.model import Line, Media, Tool
 from bot.llm.selection import Choice
-from bot.llm.tools import schema_of
+from bot.llm.tools import offered_tools, schema_of
 
 # llama.cpp and similar servers treat these as the end of a turn, even inside a user's message.
 _TURN_MARKER = re.compile(r"<(?=[|｜][\w▁]+[|｜]>|(?:start|end)_of_turn>|/s>)|\[(?=/?INST\])")
@@ -24,8 +24,8 @@ def chat_request(request: ModelRequest, choice: Choice) -> Json:
         body["stream_options"] = {"include_usage": True}
     if choice.effort and "effort" not in without:
         body["reasoning_effort"] = choice.effort
-    if request.tools and "tools" not in without:
-        body["tools"] = [_tool(tool) for tool in request.tools]
+    if tools := offered_tools(request):
+        body["tools"] = [_tool(tool) for tool in tools]
         if request.must_answer:
             body["tool_choice"] = "none"
     if request.shape and "temperature" not in without:

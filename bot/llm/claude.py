@@ -12,6 +12,7 @@ import httpx2
 from bot.llm import backend
 from bot.llm.backend import Json, ModelAnswer, ModelRequest, RejectedError, StopReason, ToolCall
 from bot.llm.claude_request import claude_request
+from bot.llm.claude_web import finish_block, searches_in
 from bot.llm.model import ModelSetupError, Usage
 from bot.llm.selection import Choice
 
@@ -19,6 +20,7 @@ _STOP_REASONS: dict[str, StopReason] = {
     "end_turn": "done",
     "stop_sequence": "done",
     "tool_use": "done",
+    "pause_turn": "paused",
     "refusal": "refusal",
     "max_tokens": "length",
     "model_context_window_exceeded": "length",
@@ -59,7 +61,7 @@ class Claude:
             )
             try:
                 async for event in events:
-                    if text := _record_event(event, answer, self.choice.name):
+                    if text := _record_event(event, request, answer, self.choice.name):
                         yield text
             finally:
                 _estimate_if_broken(answer)
@@ -93,7 +95,7 @@ def _translate_errors() -> Iterator[None]:
         raise RejectedError(200, "") from None
 
 
-def _record_event(event: Json, answer: ModelAnswer, model: str) -> str:
+def _record_event(event: Json, request: ModelRequest, answer: ModelAnswer, model: str) -> str:
     """Record one event in `answer`, and return its visible text."""
     match event["type"]:
         case "message_start":
@@ -102,8 +104,17 @@ def _record_event(event: Json, answer: ModelAnswer, model: str) -> str:
             block = answer.blocks[event["index"]] = event["content_block"]
             if block["type"] == "tool_use":
                 answer.calls[event["index"]] = ToolCall(block["id"], block["name"])
+            before: Json = answer.blocks.get(event["index"] - 1) or block
+            # Citations split a sentence into blocks, but a search between two ends a paragraph.
+            if block["type"] == "text" and before["type"] != "text" and answer.text.strip():
+                return "\n\n"
         case "content_block_delta":
             return _extend(answer, event["index"], event["delta"])
+        case "content_block_stop":
+            block = answer.blocks[event["index"]]
+            if "partial_json" in block:
+                block["input"] = backend.parse_object(block.pop("partial_json")) or block["input"]
+            return finish_block(block, request, answer)
         case "message_delta":
             answer.stop_reason = _STOP_REASONS.get(event["delta"].get("stop_reason"), "early")
             answer.usage = _with_counts(answer.usage or Usage(model), event.get("usage"))
@@ -116,18 +127,23 @@ def _extend(answer: ModelAnswer, index: int, delta: Json) -> str:
         block[part] = block.get(part, "") + delta[part]
     if index in answer.calls:
         answer.calls[index].arguments += delta.get("partial_json", "")
+    elif "partial_json" in delta:
+        block["partial_json"] = block.get("partial_json", "") + delta["partial_json"]
+    if "citation" in delta:
+        block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
     return str(delta.get("text", ""))
 
 
 def _estimate_if_broken(answer: ModelAnswer) -> None:
-    """Estimate the output tokens of a broken stream, since the real count comes last."""
+    """Estimate what a broken stream used, since the real counts come last."""
     if answer.usage and answer.stop_reason == "early":
         written = sum(len(b.get("text") or b.get("thinking", "")) for b in answer.blocks.values())
         tokens = max(answer.usage.output_tokens, backend.estimate_tokens(written))
-        answer.usage = replace(answer.usage, output_tokens=tokens)
+        answer.usage = replace(answer.usage, output_tokens=tokens, web_searches=searches_in(answer))
 
 
 def _with_counts(usage: Usage, counts: Json | None) -> Usage:
     counts = counts or {}
     known = {field: counts[key] for key, field in _USAGE_FIELDS.items() if counts.get(key)}
-    return replace(usage, **known)
+    searches = (counts.get("server_tool_use") or {}).get("web_search_requests")
+    return replace(usage, **known, web_searches=searches or usage.web_searches)

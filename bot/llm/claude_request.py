@@ -12,9 +12,10 @@ from operator import itemgetter
 from anthropic import transform_schema
 
 from bot.llm.backend import NO_TEXT, Json, ModelAnswer, ModelRequest, ToolCall
-from bot.llm.model import Media, Tool
+from bot.llm.claude_web import web_tools
+from bot.llm.model import Media, Role, Tool
 from bot.llm.selection import Choice
-from bot.llm.tools import schema_of
+from bot.llm.tools import offered_tools, schema_of
 
 
 def claude_request(request: ModelRequest, choice: Choice) -> Json:
@@ -25,8 +26,11 @@ def claude_request(request: ModelRequest, choice: Choice) -> Json:
         "messages": _messages(request),
         "output_config": _output(request, choice),
     }
-    if request.tools and "tools" not in request.without:
-        body["tools"] = [_tool(tool) for tool in request.tools]
+    tools = [_tool(tool) for tool in offered_tools(request)]
+    if request.web and request.without.isdisjoint({"web", "tools"}):
+        tools += web_tools(request.web, request.prompt)
+    if tools:
+        body["tools"] = tools
         body["tool_choice"] = {"type": "none"} if request.must_answer else None
     return {key: value for key, value in body.items() if value}
 
@@ -54,21 +58,22 @@ def _messages(request: ModelRequest) -> list[Json]:
         blocks.insert(0, ("user", _text(NO_TEXT)))
     if blocks[-1][0] != "user":
         blocks.append(("user", _text(NO_TEXT)))
-    messages = [
+    blocks += [block for answer in request.rounds for block in _tool_round(answer)]
+    return [
         {"role": role, "content": [block for _, block in run]}
         for role, run in groupby(blocks, itemgetter(0))
     ]
-    return messages + [message for answer in request.rounds for message in _tool_round(answer)]
 
 
-def _tool_round(answer: ModelAnswer) -> list[Json]:
+def _tool_round(answer: ModelAnswer) -> list[tuple[Role, Json]]:
+    """Return an answer's blocks and its calls' results. A paused answer has no results."""
     content = [
         {**block, "input": answer.calls[index].input} if index in answer.calls else block
         for index, block in answer.blocks.items()
         if block["type"] != "text" or block["text"].strip()
     ]
-    results = [_result(call) for call in answer.calls.values()]
-    return [{"role": "assistant", "content": content}, {"role": "user", "content": results}]
+    blocks: list[tuple[Role, Json]] = [("assistant", block) for block in content]
+    return blocks + [("user", _result(call)) for call in answer.calls.values()]
 
 
 def _result(call: ToolCall) -> Json:

@@ -6,14 +6,17 @@ from contextlib import aclosing, contextmanager
 from dataclasses import replace
 
 from bot.llm.backend import Backend, ModelAnswer, ModelRequest, RejectedError
-from bot.llm.errors import explain, features_blamed, is_too_long, require_finished
+from bot.llm.errors import explain, feature_to_drop, is_too_long, require_finished
 from bot.llm.model import Line, Meter, ModelMalformedError, Prompt, Shape, Tool, Traits
 from bot.llm.output_parsing import read_json
 from bot.llm.selection import Choice
 from bot.llm.tools import MOST_ROUNDS, run_calls
+from bot.llm.web import WebAccess
 
 _RETRY_DELAYS = (0.5, 1)
 _MAX_CHECK_SECONDS = 20
+_FOR_ONE_REQUEST = frozenset({"media", "outside_tools"})
+"""One rejected file or tool does not rule out the next."""
 
 
 class ServedModel:
@@ -30,13 +33,17 @@ class ServedModel:
     def traits(self) -> Traits:
         """The model's capabilities, as known so far."""
         traits = self._choice.traits
-        return replace(traits, tools=False) if "tools" in self._unsupported else traits
+        if "tools" in self._unsupported:
+            return replace(traits, tools=False, web=False)
+        return replace(traits, web=False) if "web" in self._unsupported else traits
 
     async def stream(
-        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = ()
+        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = (), web: WebAccess | None = None
     ) -> AsyncGenerator[str]:
         request = ModelRequest(
-            _sanitize(prompt, self.traits), tools=tools if self.traits.tools else ()
+            _sanitize(prompt, self.traits),
+            tools=tools if self.traits.tools else (),
+            web=web if self.traits.web else None,
         )
         has_text = False
         async with aclosing(self._with_deadline(request, meter)) as pieces:
@@ -108,13 +115,15 @@ class ServedModel:
                     raise
                 await asyncio.sleep(delays.pop(0))
                 continue
-            require_finished(answer.stop_reason, self._choice)
-            if not (answer.calls and request.tools) or request.must_answer:
-                return
+            if answer.stop_reason != "paused" or request.must_answer:
+                require_finished(answer.stop_reason, self._choice)
+                if not (answer.calls and request.tools) or request.must_answer:
+                    return
             await run_calls(list(answer.calls.values()), request.tools)
             gap = "\n\n" if answer.text.strip() else gap
             rounds = (*request.rounds, answer)
-            request = replace(request, rounds=rounds, must_answer=len(rounds) == MOST_ROUNDS)
+            is_last = len(rounds) == MOST_ROUNDS or bool(request.web and request.web.is_used_up)
+            request = replace(request, rounds=rounds, must_answer=is_last)
 
     async def _ask(
         self, backend: Backend, request: ModelRequest, answer: ModelAnswer, meter: Meter
@@ -134,8 +143,8 @@ class ServedModel:
         finally:
             if answer.usage:
                 meter(answer.usage)
-        # Remember these only after success. One rejected file does not rule out the next.
-        self._unsupported |= request.without - {"media"}
+        # Remember these only after success.
+        self._unsupported |= request.without - _FOR_ONE_REQUEST
 
 
 def _fallback(request: ModelRequest, error: RejectedError) -> ModelRequest | None:
@@ -145,11 +154,12 @@ def _fallback(request: ModelRequest, error: RejectedError) -> ModelRequest | Non
     if is_too_long(error) and len(prompt.lines) > 1 and not request.shape:
         newer_half = prompt.lines[len(prompt.lines) // 2 :]
         return replace(request, prompt=replace(prompt, lines=newer_half))
-    blamed = features_blamed(error) - request.without
-    if "media" in blamed and prompt.media:
+    if (feature := feature_to_drop(error, request)) is None:
+        return None
+    if feature == "media":
         note = "(A file was attached, but you cannot see it.)"
         prompt = replace(prompt, media=(), context=f"{prompt.context}\n\n{note}".strip())
-    return replace(request, prompt=prompt, without=request.without | blamed) if blamed else None
+    return replace(request, prompt=prompt, without=request.without | {feature})
 
 
 def _sanitize(prompt: Prompt, traits: Traits) -> Prompt:

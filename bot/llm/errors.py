@@ -2,7 +2,7 @@
 
 import re
 
-from bot.llm.backend import RejectedError, StopReason
+from bot.llm.backend import ModelRequest, RejectedError, StopReason
 from bot.llm.model import (
     ModelCutOffError,
     ModelError,
@@ -13,19 +13,36 @@ from bot.llm.model import (
 from bot.llm.selection import Choice
 
 # Optional request features, and patterns for the errors of servers that lack them.
+# The ones that are missed least come first.
 _OPTIONAL = {
     "effort": r"effort|not support thinking",
     "max_tokens": r"max_completion_tokens",
-    "media": r"image|multimodal|vision|\bpdf\b",
-    "schema": r"response_format|json_schema|structured output|grammar|output_config\.format",
     "stream_options": r"stream_options|include_usage",
-    "system": r"system (role|message|prompt)|developer instruction|roles must alternate",
     "temperature": r"temperature",
+    "system": r"system (role|message|prompt)|developer instruction|roles must alternate",
+    "schema": r"response_format|json_schema|structured output|grammar|output_config\.format",
+    "media": r"image|multimodal|vision|\bpdf\b",
+    "web": r"web.(search|fetch)",
+    "outside_tools": r"\btools[.\[]\d|input_schema|schema for function|function_declarations",
     "tools": r"\btools?\b|tool_choice|function.call",
 }
 _TOO_LONG = re.compile(r"context.(size|length|window)|prompt is too long|too many tokens")
 _NO_CREDIT = re.compile(r"credit balance|insufficient.(quota|credits)|usage limits")
 _NO_MODEL = re.compile(r"valid model|invalid model|model.not.found|unknown model")
+
+
+def feature_to_drop(error: RejectedError, request: ModelRequest) -> str | None:
+    """Return one feature to try without. An error may name several when only one is at fault."""
+    in_use = {
+        "temperature": request.shape,
+        "schema": request.shape,
+        "media": request.prompt.media,
+        "web": request.web,
+        "outside_tools": any(isinstance(tool.arguments, dict) for tool in request.tools),
+        "tools": request.tools or request.web,
+    }
+    blamed = features_blamed(error) - request.without
+    return next((name for name in _OPTIONAL if name in blamed and in_use.get(name, True)), None)
 
 
 def is_too_long(error: RejectedError) -> bool:
@@ -101,5 +118,5 @@ def require_finished(stop_reason: StopReason, choice: Choice) -> None:
             raise ModelCutOffError(
                 f"{name} reached its length limit: raise {choice.section}.max_tokens."
             )
-        case "early":
+        case "early" | "paused":
             raise ModelCutOffError(f"The answer from {name} was cut off: try again.")

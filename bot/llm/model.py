@@ -7,8 +7,10 @@ from typing import Any, Literal, NamedTuple, Protocol, TypeVar
 from pydantic import BaseModel
 
 from bot.errors import WellkeptError
+from bot.llm.web import WebAccess
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Role = Literal["user", "assistant"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +25,7 @@ class Media:
 class Line(NamedTuple):
     """One message of a prompt. Consecutive messages may share a role."""
 
-    role: Literal["user", "assistant"]
+    role: Role
     text: str
 
 
@@ -44,11 +46,13 @@ class Prompt:
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """A function that the model may call while it replies. `run` gets validated `arguments`."""
+    """A function that the model may call while it replies."""
 
     name: str
+    """At most 64 letters, digits, underscores and hyphens."""
     description: str
-    arguments: type[BaseModel]
+    arguments: type[BaseModel] | dict[str, Any]
+    """With a class, `run` gets a validated instance. With a JSON Schema, an unchecked dict."""
     run: Callable[[Any], Awaitable[str]]
 
 
@@ -61,6 +65,7 @@ class Usage:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    web_searches: int = 0
 
 
 Meter = Callable[[Usage], None]
@@ -81,6 +86,8 @@ class Traits:
     pdfs: bool = True
     prompt_characters: int = 120_000
     """How long a prompt may safely be."""
+    web: bool = False
+    """The provider has its own web search and fetch. Other models ignore a `WebAccess`."""
 
 
 class Model(Protocol):
@@ -90,9 +97,12 @@ class Model(Protocol):
     def traits(self) -> Traits: ...
 
     def stream(
-        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = ()
+        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = (), web: WebAccess | None = None
     ) -> AsyncGenerator[str]:
-        """Yield the reply in pieces, running tools as the model asks for them."""
+        """Yield the reply in pieces, running tools as the model asks for them.
+
+        With `web`, a statement that rests on a web page is followed by a Markdown link to it.
+        """
 
     async def fill(self, prompt: Prompt, shape: type[Shape], meter: Meter) -> Shape:
         """Return the answer as a validated `shape`."""

@@ -193,14 +193,16 @@ def _inherit(reply: Choice, settings: ModelSettings) -> ModelSettings:
 def _traits(server: Server, name: str, settings: ModelSettings, prompt_tokens: int) -> Traits:
     claude, local = server.provider == "claude", server.provider == "local"
     small = _is_small(name, local) if settings.small is None else settings.small
+    tools = not (local or small) if settings.tools is None else settings.tools
     return Traits(
         name=Path(name).name.removesuffix(".gguf") if local else name,
         provider=_provider_label(server),
         small=small,
-        tools=not (local or small) if settings.tools is None else settings.tools,
+        tools=tools,
         images=claude if settings.images is None else settings.images and not local,
         pdfs=claude if settings.pdfs is None else settings.pdfs and not local,
         prompt_characters=min(prompt_tokens * _CHARACTERS_PER_TOKEN, _MAX_PROMPT_CHARACTERS),
+        web=tools and server.is_anthropic,
     )
 
 

@@ -7,8 +7,9 @@ from functools import lru_cache
 from pydantic import BaseModel, ValidationError
 
 from bot.errors import InputError
-from bot.llm.backend import Json, ToolCall
+from bot.llm.backend import Json, ModelRequest, ToolCall, parse_object
 from bot.llm.model import Tool
+from bot.llm.tool_schemas import portable_schema
 
 MOST_ROUNDS = 5
 MOST_CALLS_A_ROUND = 8
@@ -16,9 +17,22 @@ MOST_CALLS_A_ROUND = 8
 log = logging.getLogger(__name__)
 
 
+def offered_tools(request: ModelRequest) -> list[Tool]:
+    """Return the request's tools, without those that the server has rejected."""
+    if "tools" in request.without:
+        return []
+    if "outside_tools" in request.without:
+        return [tool for tool in request.tools if not isinstance(tool.arguments, dict)]
+    return list(request.tools)
+
+
+def schema_of(arguments: type[BaseModel] | Json) -> Json:
+    """Return the schema of a tool's arguments. It may be cached, so do not modify it."""
+    return portable_schema(arguments) if isinstance(arguments, dict) else _class_schema(arguments)
+
+
 @lru_cache
-def schema_of(arguments: type[BaseModel]) -> Json:
-    """Return the schema of a tool's arguments. It is cached, so do not modify it."""
+def _class_schema(arguments: type[BaseModel]) -> Json:
     return arguments.model_json_schema()
 
 
@@ -37,13 +51,7 @@ async def _run(call: ToolCall, tools: Sequence[Tool]) -> str:
     tool = next((tool for tool in tools if tool.name == call.name), None)
     if tool is None:
         raise InputError(f"No such tool. There are: {', '.join(tool.name for tool in tools)}.")
-    try:
-        arguments = tool.arguments.model_validate_json(call.arguments or "{}")
-    except ValidationError as error:
-        problems = (
-            ": ".join([*map(str, detail["loc"]), detail["msg"]]) for detail in error.errors()
-        )
-        raise InputError(f"Invalid arguments. {'; '.join(problems)}.") from None
+    arguments = _parse_arguments(call.arguments or "{}", tool)
     try:
         return await tool.run(arguments)
     except InputError:
@@ -52,3 +60,17 @@ async def _run(call: ToolCall, tools: Sequence[Tool]) -> str:
         # Only the type is logged, since the message may quote somebody.
         log.error("The tool %s failed with %s.", tool.name, type(error).__name__)
         raise InputError("The tool failed. Say so, and do not claim that it worked.") from error
+
+
+def _parse_arguments(text: str, tool: Tool) -> BaseModel | Json:
+    if isinstance(tool.arguments, dict):
+        if (parsed := parse_object(text)) is None:
+            raise InputError("Invalid arguments. Send one JSON object.")
+        return parsed
+    try:
+        return tool.arguments.model_validate_json(text)
+    except ValidationError as error:
+        problems = (
+            ": ".join([*map(str, detail["loc"]), detail["msg"]]) for detail in error.errors()
+        )
+        raise InputError(f"Invalid arguments. {'; '.join(problems)}.") from None

@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from urllib.parse import quote
 
 _ID = r"[a-z]\d{1,15}"
 _TOKEN = re.compile(rf"(?P<ticks>`+)|\n|(?P<space> ?)\[(?P<ids>{_ID}(?: ?[,;] ?{_ID}){{0,9}})\]")
 _UNFINISHED = re.compile(r"(?: ?\[[a-z0-9,; ]{0,180}| |`+)\Z")
-_LINK = re.compile(r" ?\[\[\d+\]\]\(<[^<>\s]*>\)")
+_LINK = re.compile(r" ?\[\[[\w.-]+\]\]\(<[^<>\s]*>\)")
 _SAFE_URL = re.compile(r"https?://[^\s<>]+")
+_WEB_URL = re.compile(r"https?://(?:www\.)?([a-z\d.-]{1,253})(?::\d+)?(?:[/?#].*)?", re.A | re.I)
+_MAX_URL_CHARACTERS = 500
 _FENCE = 3
 
 
@@ -82,6 +85,16 @@ class CitationWriter:
             self._open_ticks = 0
 
 
+def web_link(url: str) -> str:
+    """Return a link that names a web page's site, or nothing if the address is not safe to show."""
+    escaped = quote(url, safe=":/?#@&=+,;%", errors="replace")
+    if not (address := _WEB_URL.fullmatch(escaped)):
+        return ""
+    # A longer link may not fit in one chat message.
+    target = escaped if len(escaped) <= _MAX_URL_CHARACTERS else escaped[: address.end(1)]
+    return f" [[{address[1]}]](<{target}>)"
+
+
 def without_citations(reply: str) -> str:
-    """Remove a stored reply's numbered links, which a model would imitate."""
+    """Remove a stored reply's source links, which a model would imitate."""
     return _LINK.sub("", reply) if "[[" in reply else reply

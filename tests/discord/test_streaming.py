@@ -6,7 +6,7 @@ from tests.fakes.discord_payloads import ADMIN_ROLE, BEN, BOT, User
 
 
 def slowly(*pieces, gap=0.05):
-    async def stream(prompt, meter, tools=()):
+    async def stream(prompt, meter, tools=(), web=None):
         for piece in pieces:
             yield piece
             await asyncio.sleep(gap)
@@ -54,7 +54,7 @@ async def test_two_streams_in_one_channel_keep_within_its_rate(run, service):
 async def test_a_reply_that_a_moderator_deletes_is_not_posted_again(run, service):
     deleted = asyncio.Event()
 
-    async def stream(prompt, meter, tools=()):
+    async def stream(prompt, meter, tools=(), web=None):
         yield "One"
         await deleted.wait()
         yield " two"

@@ -6,6 +6,7 @@ from hashlib import sha256
 from aiohttp import web
 
 from tests.fakes.claude_rules import blocks_of, check_request, prefix_order
+from tests.fakes.claude_web import Search
 from tests.fakes.model_server import Fault, ModelServer, Request, count_tokens, require
 
 MODELS = ("sonnet-5-6", "sonnet-5-5", "opus-5-6", "opus-5-5", "haiku-5-5", "haiku-4-5")
@@ -17,6 +18,7 @@ ERROR_TYPES = {
     429: "rate_limit_error",
     529: "overloaded_error",
 }
+STOP_REASONS = {"length": "max_tokens", "refusal": "refusal", "paused": "pause_turn"}
 SMALLEST_CACHED_TOKENS = 512
 CACHE_LOOKBACK_BLOCKS = 20
 
@@ -29,6 +31,8 @@ class FakeClaude(ModelServer):
         self.models = {f"claude-{name}" for name in MODELS}
         self.usages = []
         """The input side of the usage reported for each answer."""
+        self.web_enabled = True
+        """An organisation's admin can turn the web tools off."""
         self._cached = set()
 
     @property
@@ -53,6 +57,8 @@ class FakeClaude(ModelServer):
         require("anthropic-version" in headers, "anthropic-version: header is required")
         require(body.get("model") in self.models, f"model: {body.get('model')}", 404)
         check_request(body)
+        uses_web = any("type" in tool for tool in body.get("tools", []))
+        require(self.web_enabled or not uses_web, "Web search is not enabled for this organization")
         return Request(
             body,
             headers,
@@ -75,22 +81,26 @@ class FakeClaude(ModelServer):
         message |= {"content": [], "stop_reason": None, "stop_sequence": None}
         message["usage"] = {**self.usages[-1], "output_tokens": 1}
         content = [event("message_start", message=message), event("ping")]
-        for index, (block, deltas) in enumerate(self._blocks(answer)):
+        for index, (block, deltas) in enumerate(self._blocks(request, answer)):
             content.append(event("content_block_start", index=index, content_block=block))
             content += [event("content_block_delta", index=index, delta=each) for each in deltas]
             content.append(event("content_block_stop", index=index))
         finished = "tool_use" if answer.calls else "end_turn"
-        reason = {"length": "max_tokens", "refusal": "refusal"}.get(answer.ending, finished)
+        reason = STOP_REASONS.get(answer.ending, finished)
         usage = {"output_tokens": 1 + count_tokens("".join(answer.chunks))}
+        if searches := sum(isinstance(step, Search) and step.is_billed for step in answer.web):
+            usage["server_tool_use"] = {"web_search_requests": searches, "web_fetch_requests": 0}
         delta = {"stop_reason": reason, "stop_sequence": None}
         return content, [event("message_delta", delta=delta, usage=usage), event("message_stop")]
 
-    def _blocks(self, answer):
+    def _blocks(self, request, answer):
         thoughts = [
             {"type": "thinking_delta", "thinking": "Let me see."},
             {"type": "signature_delta", "signature": "signed"},
         ]
         yield {"type": "thinking", "thinking": "", "signature": ""}, thoughts
+        for number, step in enumerate(answer.web):
+            yield from step.blocks(request, f"srvtoolu_{len(self.requests)}_{number}")
         if answer.chunks:
             deltas = [{"type": "text_delta", "text": chunk} for chunk in answer.chunks]
             yield {"type": "text", "text": ""}, deltas

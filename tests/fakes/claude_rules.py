@@ -2,7 +2,8 @@
 
 import base64
 
-from tests.fakes.model_server import require
+from tests.fakes.claude_web import check_web_blocks, check_web_tool
+from tests.fakes.model_server import check_tool, require
 
 FIELDS = {"model", "max_tokens", "messages", "system", "stream", "tools", "tool_choice"}
 FIELDS |= {"output_config", "metadata", "stop_sequences", "thinking", "cache_control"}
@@ -33,7 +34,15 @@ def check_request(body):
     require(body.keys() <= FIELDS, f"{sorted(body.keys() - FIELDS)}: Extra inputs not permitted")
     require(body.get("max_tokens", 0) > 0, "max_tokens: Field required")
     check_turns(body.get("messages"))
+    names = [tool["name"] for tool in body.get("tools", [])]
+    require(len(set(names)) == len(names), "tools: Tool names must be unique")
+    for number, tool in enumerate(body.get("tools", [])):
+        if "type" in tool:
+            check_web_tool(tool, names)
+        else:
+            check_tool(tool["name"], tool["input_schema"], f"tools.{number}.custom")
     blocks = [block for _, block in prefix_order(body)]
+    check_web_blocks(blocks, names)
     require(sum("cache_control" in block for block in blocks) <= 4, "At most 4 cache breakpoints")
     for block in blocks:
         check_block(block)
@@ -53,7 +62,10 @@ def check_request(body):
 def check_turns(messages):
     require(messages, "messages: at least one message is required")
     require(messages[0]["role"] == "user", "messages: the first message must use the user role")
-    require(messages[-1]["role"] == "user", "This model does not support assistant prefill")
+    is_paused = any(b["type"] == "server_tool_use" for b in blocks_of(messages[-1]["content"]))
+    require(
+        messages[-1]["role"] == "user" or is_paused, "This model does not support assistant prefill"
+    )
     asked = set()
     for message in messages:
         require(message["role"] in ("user", "assistant"), "messages: unexpected role")

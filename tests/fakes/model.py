@@ -57,7 +57,7 @@ class ScriptedModel:
         keywords = [{"word": word, "weight": weight} for word, weight in weights.items()]
         self._labels.append((quote, {"title": title, "keywords": keywords}))
 
-    async def stream(self, prompt, meter, tools=()):
+    async def stream(self, prompt, meter, tools=(), web=None):
         self.prompts.append(prompt)
         meter(Usage(self.traits.name, input_tokens=1000, output_tokens=100))
         while self._script and isinstance(self._script[0], Calls):
@@ -111,6 +111,8 @@ class ScriptedModel:
 async def _run(call, tools):
     tool = next(tool for tool in tools if tool.name == call.tool)
     try:
+        if isinstance(tool.arguments, dict):
+            return await tool.run(call.arguments)
         return await tool.run(tool.arguments.model_validate(call.arguments))
     except InputError as error:
         return f"error: {error}"

@@ -13,6 +13,7 @@ returns None, the answer is "Noted." or the smallest instance of the schema that
 import asyncio
 import inspect
 import json
+import re
 import threading
 from collections import deque
 from contextlib import suppress
@@ -20,6 +21,18 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from aiohttp import web
+
+TOOL_KEYWORDS = {"type", "title", "description", "default", "enum", "const", "format", "pattern"}
+TOOL_KEYWORDS |= {
+    "properties",
+    "required",
+    "additionalProperties",
+    "items",
+    "anyOf",
+    "$ref",
+    "$defs",
+}
+TOOL_KEYWORDS |= {"minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"}
 
 
 @dataclass(frozen=True)
@@ -40,12 +53,16 @@ class Answer:
 
     text: str | list[str] = ""
     calls: tuple[Call, ...] = ()
-    ending: Literal["done", "length", "refusal", "early", "dropped", "error", "hang"] = "done"
+    ending: Literal["done", "length", "refusal", "paused", "early", "dropped", "error", "hang"] = (
+        "done"
+    )
     """`early` ends the stream cleanly but too soon, `dropped` breaks the connection, `error` puts
     an error inside the 200, and `hang` goes silent."""
     delay: float = 0
     """Seconds before the first byte."""
     chunk_delay: float = 0
+    web: tuple = ()
+    """Claude only: the steps of claude_web.py that come before `text`."""
 
     @property
     def chunks(self):
@@ -123,6 +140,22 @@ def smallest_instance(schema, root=None):
             return dates.get(schema.get("format"), "Noted.")
         case kind:
             return {"integer": 1, "number": 1, "boolean": False, "null": None}[kind]
+
+
+def check_tool(name, schema, where):
+    """The rules that the strictest provider has for a tool."""
+    require(re.fullmatch(r"[\w-]{1,64}", name, re.ASCII), f"{where}.name: does not match")
+    require(schema.get("type") == "object", f"{where}.input_schema.type: must be object")
+    combined = schema.keys() & {"oneOf", "allOf", "anyOf"}
+    require(not combined, f"{where}.input_schema: does not support {combined} at the top level")
+    pending = [schema]
+    while pending:
+        node = pending.pop()
+        unknown = node.keys() - TOOL_KEYWORDS
+        require(not unknown, f"{where}.input_schema: unknown keywords {sorted(unknown)}")
+        require(node.get("type") != "array" or "items" in node, f"{where}: array has no items")
+        pending += [*node.get("properties", {}).values(), *node.get("$defs", {}).values()]
+        pending += [*node.get("anyOf", []), *([node["items"]] if "items" in node else [])]
 
 
 def count_tokens(text):
@@ -216,7 +249,7 @@ class ModelServer:
                 await response.write(self.error_event().encode())
             case "hang":
                 await asyncio.Event().wait()
-            case "done" | "length" | "refusal":
+            case "done" | "length" | "refusal" | "paused":
                 await response.write("".join(closing).encode())
 
     async def _decide(self, request):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from aiohttp import web
 
-from tests.fakes.model_server import Fault, ModelServer, Request, count_tokens, require
+from tests.fakes.model_server import Fault, ModelServer, Request, check_tool, count_tokens, require
 
 MODEL = "llama-70b"
 COMPLAINTS = {
@@ -71,6 +71,8 @@ class FakeOpenAI(ModelServer):
         require(not (system and "system" in self.lacks), "System role not supported", 500)
         check_turns(body["messages"][bool(system) :])
         check_thoughts(body["messages"], self.thinks)
+        for number, tool in enumerate(body.get("tools", [])):
+            check_tool(tool["function"]["name"], tool["function"]["parameters"], f"tools[{number}]")
         request = Request(
             body,
             headers,

@@ -34,5 +34,5 @@ def unmetered(_):
     pass
 
 
-async def say(model, prompt=HELLO, meter=unmetered, tools=()):
-    return "".join([piece async for piece in model.stream(prompt, meter, tools)])
+async def say(model, prompt=HELLO, meter=unmetered, tools=(), web=None):
+    return "".join([piece async for piece in model.stream(prompt, meter, tools, web)])

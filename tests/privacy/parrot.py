@@ -34,7 +34,7 @@ class Parrot:
     def shown(self):
         return "\n".join([text_of(self.prompt), *self.results.values()])
 
-    async def stream(self, prompt, meter, tools=()):
+    async def stream(self, prompt, meter, tools=(), web=None):
         self.prompt, self.results = prompt, {}
         by_name = {tool.name: tool for tool in tools}
         self.unknown_tools = by_name.keys() - READING_TOOLS.keys() - WRITING_TOOLS
