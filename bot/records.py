@@ -250,7 +250,7 @@ class Source(NamedTuple):
     fingerprint: str = ""
     """Finds the sentences or words that came from the post. Empty if all of them did."""
     restates: bool = False
-    """The post only says the fact again."""
+    """The post only says the fact again, or has words that a stored item gave the reply too."""
 
 
 class Keyword(NamedTuple):

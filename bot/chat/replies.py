@@ -100,15 +100,19 @@ class Replies:
 
 
 def _echoed(reply: Reply) -> list[Source]:
-    """Return the unstored posts whose words the reply repeats, so that those can go with them."""
+    """Return the unstored posts that have words of the reply. A word goes with its last source."""
     if not reply.inputs.nearby:
         return []
-    unexplained = word_forms(reply.text) - _supplied(reply, ())
-    return [
-        Source(reply.visit.scene.channel.id, held.post.id, held.identity, fingerprint(words))
-        for held in reply.inputs.nearby
-        if (words := unexplained & notable_words(held.post.text))
-    ]
+    said, stored, sources = word_forms(reply.text), _supplied(reply, ()), []
+    notable_forms = word_forms(" ".join(notable_words(reply.text)))
+    shared = said & stored & notable_forms
+    for held in reply.inputs.nearby:
+        source = Source(reply.visit.scene.channel.id, held.post.id, held.identity)
+        if words := said & notable_words(held.post.text) - stored:
+            sources.append(source._replace(fingerprint=fingerprint(words)))
+        if words := shared & word_forms(held.post.text):
+            sources.append(source._replace(fingerprint=fingerprint(words), restates=True))
+    return sources
 
 
 def _supplied(reply: Reply, without: Collection[Ref]) -> Words:

@@ -47,6 +47,8 @@ class DeletionCascade:
         """Other words that went from a reply. They count only if they came from its prompt."""
         self._from_prompt: dict[tuple[Ref, str], bool] = {}
         self._suspect_words: set[str] = set()
+        self._values: set[str] = set()
+        """The words of the facts and notes that are being forgotten."""
         self._with_dependants: set[Ref] = set()
         self._fresh: dict[Ref, Item] = {}
         self._readers: dict[int, Message] = {}
@@ -121,7 +123,9 @@ class DeletionCascade:
         text = self._current(item).text
         if isinstance(item, Message):
             taken = matching(source.fingerprint, word_forms(text))
-            self.cut(item, taken if source.fingerprint else notable_words(text))
+            await self.cut_from_post(
+                item, source, taken if source.fingerprint else notable_words(text)
+            )
         elif item.kind is Kind.FACT:
             if post:
                 # A value may be too short or too common to be one of the post's notable words.
@@ -135,6 +139,12 @@ class DeletionCascade:
             self._shorten(item, cut_where(text, taken.__contains__))
         else:
             self.delete([item])
+
+    async def cut_from_post(self, reply: Message, post: Source, words: Words) -> None:
+        """Cut words that an unstored post has lost, unless the prompt still supplies them."""
+        if post.restates:
+            words = frozenset([word for word in words if await self._only_from(post, reply, word)])
+        self.cut(reply, words)
 
     async def follow(self) -> None:
         """Complete the plan. Replies are checked oldest first, as one may have read another."""
@@ -150,6 +160,8 @@ class DeletionCascade:
         self._forgotten[item.ref] |= words
         self._suspect_words |= words
         self._fresh[item.ref] = item
+        if isinstance(item, Memory):
+            self._values |= words
 
     def _current(self, item: Item) -> Item:
         return self.rewritten.get(item.ref, item)
@@ -161,6 +173,16 @@ class DeletionCascade:
         gone = notable_words(reply.text) - word_forms(remaining)
         self._collateral[reply.ref] = gone | self._collateral.get(reply.ref, frozenset())
         self._suspect_words |= gone
+
+    async def _only_from(self, post: Source, reply: Message, word: str) -> bool:
+        items = await self._prompts.suppliers(reply, word)
+        if items is None or not all(self._has_lost(item, word) for item in items):
+            return False
+        return await self._standing_posts(reply, word) <= {post}
+
+    async def _standing_posts(self, reply: Message, word: str) -> set[Source]:
+        posts = await self._prompts.posts_with(reply, word)
+        return posts - self.dropped_sources.get(reply.ref, set())
 
     async def _has_another_source(self, fact: Memory) -> bool:
         dropped = self.dropped_sources[fact.ref]
@@ -249,6 +271,9 @@ class DeletionCascade:
             left = [self._holds(item) for item in suppliers if not self._has_lost(item, word)]
             if not all(left) or not any([await self._forgets(item, word) for item in suppliers]):
                 continue
+            # A post that is not stored cannot be set aside, so it does not keep a forgotten value.
+            if word not in self._values and await self._standing_posts(reply, word):
+                continue
             if left:
                 self.set_aside(reply, set().union(*left), frozenset({word}))
             else:
@@ -278,7 +303,7 @@ class DeletionCascade:
         return self._from_prompt[item.ref, word]
 
     async def _came_from_prompt(self, reply: Message, word: str) -> bool:
-        if matching(await provenance.fingerprint_of(self._session, reply.id), [word]):
+        if await self._prompts.posts_with(reply, word):
             return True
         for item in await self._prompts.suppliers(reply, word) or ():
             if word not in self._collateral.get(item.ref, ()) or await self._forgets(item, word):

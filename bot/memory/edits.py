@@ -46,7 +46,8 @@ async def edit_unstored(
     for _, item, source in found:
         if isinstance(item, Message) and source.fingerprint:
             words = matching(source.fingerprint, word_forms(item.text))
-            cascade.cut(item, words & Edit.between(" ".join(words), text).removed)
+            removed = words & Edit.between(" ".join(words), text).removed
+            await cascade.cut_from_post(item, source, removed)
             continue
         if source.fingerprint:
             lines = matching(source.fingerprint, sentences(item.text))

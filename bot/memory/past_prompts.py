@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bot.records import CONVERSATION, Kind, Memory, Message, Ref
+from bot.records import CONVERSATION, Kind, Memory, Message, Ref, Source
 from bot.store import chips, messages, provenance, removal, set_aside
 from bot.store.database import Session
 from bot.store.set_aside import Hold
-from bot.text.tracing import Words, word_forms
+from bot.text.tracing import Words, matching, word_forms
 
 
 class _Used(NamedTuple):
@@ -17,6 +17,7 @@ class _Used(NamedTuple):
     conversation_ids: Sequence[int]
     """Those whose summaries it had, where the summary has since been replaced."""
     chip_words: Words
+    posts: Sequence[Source]
 
 
 @dataclass(slots=True)
@@ -43,6 +44,12 @@ class PastPrompts:
                 said = (await self._conversation(conversation_id)).get(word, ())
                 found += (message for message in said if self._could_read(reply, message))
         return found
+
+    async def posts_with(self, reply: Message, word: str) -> set[Source]:
+        """Return the unstored posts in a reply's prompt that have one of its words."""
+        return {
+            post for post in (await self._uses(reply)).posts if matching(post.fingerprint, [word])
+        }
 
     def _could_read(self, reply: Message, message: Message) -> bool:
         return message.id < reply.id <= self._last_readers.get(message.id, reply.id)
@@ -71,7 +78,8 @@ class PastPrompts:
             await self.read_holds(items)
             fired = (await chips.get(self.session, ids["chip"])).values()
             chip_words = word_forms(" ".join(f"{chip.name} {chip.content}" for chip in fired))
-            self._used[reply.id] = _Used(items, ids[CONVERSATION], chip_words)
+            posts = await provenance.posts_repeated_by(self.session, reply.id)
+            self._used[reply.id] = _Used(items, ids[CONVERSATION], chip_words, posts)
         return self._used[reply.id]
 
     async def read_holds(self, items: Iterable[Message | Memory]) -> None:

@@ -40,10 +40,10 @@ async def sources_of(session: Session, memory_ids: Collection[int]) -> list[Sour
     return [_source(row) for row in await session.rows(sql, ids=memory_ids)]
 
 
-async def fingerprint_of(session: Session, reply_id: int) -> str:
-    """Return the fingerprint of all the words that a reply took from unstored posts."""
-    sql = "SELECT fingerprint FROM sources WHERE reply_id = :id"
-    return " ".join(column(await session.rows(sql, id=reply_id)))
+async def posts_repeated_by(session: Session, reply_id: int) -> list[Source]:
+    """Return the unstored posts that have some of a reply's words."""
+    sql = f"SELECT {_SOURCE} FROM sources s WHERE reply_id = :id"
+    return [_source(row) for row in await session.rows(sql, id=reply_id)]
 
 
 async def update_fingerprint(session: Session, note_id: int, source: Source) -> None:

@@ -11,7 +11,7 @@ from tests.fakes.world import channel, dm
 from tests.privacy import judge
 from tests.privacy.ledger import Item, Ledger, Room
 from tests.privacy.parrot import stated
-from tests.privacy.words import REMARKS, SHORT_VALUES, planted, quotes, tracked
+from tests.privacy.words import REMARKS, SHORT_VALUES, TYPOS, planted, quotes, tracked
 
 WORKSPACE = SpaceKey(Platform.SLACK, "workspace")
 
@@ -152,6 +152,11 @@ class Community:
         await self.world.edit(exchange, text)
         if set(stated(text)) - set(stated(message.text)):
             message.archived = False
+        # A reply may have taken a word from its misspelling.
+        mended = {right for typo, right in TYPOS.items() if typo in message.text and right in text}
+        for reply in self.ledger.standing("reply"):
+            for word in mended & reply.suppliers.keys():
+                reply.suppliers[word].append(message)
         message.text = text
         self.ledger.withdraw_facts(message, kept_values=planted(text))
         self.tally["edits"] += 1

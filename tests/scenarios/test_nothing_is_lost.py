@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.fakes.model import Calls
-from tests.fakes.world import ANA, BEN, GENERAL, channel, dm
+from tests.fakes.world import ANA, BEN, CLEO, GENERAL, channel, dm
 
 THREAD = channel("general", thread="t")
 
@@ -314,6 +314,27 @@ async def test_many_matches_get_one_confirmation_with_the_count(world):
         "Tom is my brother",
         "Tom is kind",
     ]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_word_from_a_message_and_from_chatter_stays_until_both_are_gone(world, order):
+    said = [await world.say(ANA, "Try Quillfish"), await world.chatter(BEN, "Quillfish is good")]
+    world.model.script("Go to Quillfish. Enjoy.")
+    await world.say(CLEO, "Where shall I eat?")
+    first, second = said[::order]
+    await world.delete(first)
+    assert "Go to Quillfish. Enjoy." in await texts(world)
+    await world.delete(second)
+    assert "[forgotten] Enjoy." in await texts(world)
+
+
+async def test_chatter_does_not_keep_a_forgotten_value_in_a_reply(world):
+    await world.run(ANA, "/memory set town Tartu")
+    await world.chatter(ANA, "Tartu is cold")
+    world.model.script("Walk around Tartu. Enjoy.")
+    await world.say(ANA, "What shall I do?")
+    await world.run(ANA, "/memory forget town")
+    assert "[forgotten] Enjoy." in await texts(world)
 
 
 async def test_a_deletion_that_could_not_be_written_is_tried_again(world):
