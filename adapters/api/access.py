@@ -60,7 +60,14 @@ class ApiState:
         self._rates = Rates(wellkept.settings.web.requests_per_minute)
 
     async def grant_of(self, secret: str) -> Grant:
-        grant = await self.wellkept.operations.tokens.grant_of(secret, self._owner_token)
+        tokens = self.wellkept.operations.tokens
+        return self._counted(await tokens.grant_of(secret, self._owner_token))
+
+    async def mcp_grant_for(self, request: Request) -> Grant:
+        tokens, secret = self.wellkept.operations.tokens, _credentials(request, "bearer")
+        return self._counted(await tokens.any_grant_of(secret, self._owner_token))
+
+    def _counted(self, grant: Grant | None) -> Grant:
         if grant is None:
             raise HTTPException(401, NO_TOKEN, {"WWW-Authenticate": "Bearer"})
         if grant.token_name:

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from adapters.api.access import ApiState
 from adapters.api.errors import failure_from
 from adapters.api.gate import Gate
+from adapters.api.mcp_endpoint import MCP_PATHS, answer_mcp
 from adapters.api.routes import (
     chat,
     chatmemory,
@@ -60,12 +61,15 @@ def api_app(state: ApiState) -> FastAPI:
 
 
 def server_app(api: FastAPI, pages: ASGIApp, settings: WebSettings) -> ASGIApp:
-    """Return the API, with `pages` for every path that is not the API's."""
+    """Return the API and MCP, with `pages` for every path that is not theirs."""
     paths = (getattr(route, "path", "") for router in ROUTERS for route in router.routes)
     own = {"docs", "openapi.json", *map(_first_segment, paths)}
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-        await (api if _first_segment(scope["path"]) in own else pages)(scope, receive, send)
+        if scope["path"] in MCP_PATHS:
+            await answer_mcp(api.state.backing, scope, receive, send)
+        else:
+            await (api if _first_segment(scope["path"]) in own else pages)(scope, receive, send)
 
     return Gate(dispatch, settings)
 

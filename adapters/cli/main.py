@@ -15,6 +15,7 @@ from adapters.cli.commands import (
     importing,
     init,
     manifest,
+    mcp,
     run,
     token,
 )
@@ -38,6 +39,7 @@ def build_app() -> typer.Typer:
     app.command()(init.init)
     app.command()(doctor.doctor)
     app.command()(manifest.manifest)
+    app.command()(mcp.mcp)
     app.command()(backup.backup)
     app.command()(backup.restore)
     app.command()(export.export)

@@ -105,8 +105,11 @@ class Memories:
         """Return up to `facts` matching facts, then the best notes, summaries and messages."""
         query = Query(words, self.core.clock(), actor.visit.zone, actor.id)
         hits = await self.core.recall.matching(actor.audience, query, limit)
-        stated = await self.core.facts.matching(actor.audience, actor.id, words) if facts else []
+        stated = await self.matching_facts(actor, words) if facts else []
         return [*stated[:facts], *(hit.item for hit in hits)]
+
+    async def matching_facts(self, actor: Actor, words: str) -> list[Memory]:
+        return await self.core.facts.matching(actor.audience, actor.id, words)
 
     async def explain_last_reply(self, actor: Actor) -> tuple[Message, list[UsedMemory]] | None:
         reply = await last_reply_to(self.core.database, actor.visit)

@@ -19,6 +19,7 @@ from bot.operations.projects import Projects
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.reading import Reading
 from bot.operations.spaces import Spaces
+from bot.operations.token_scope import TokenScope
 from bot.operations.tokens import Tokens
 from bot.operations.transcripts import Transcripts
 from bot.services import Services
@@ -47,4 +48,5 @@ class Operations:
         self.transcripts = Transcripts(core)
         self.api_space = partial(open_api_space, core)
         self.tokens = Tokens(core.database, core.clock)
+        self.token_scope = partial(TokenScope, core)
         self.host = Host(core, worker)

@@ -1,4 +1,4 @@
-"""The owner's token, and API tokens, each of which is bound to one API space.
+"""The owner's token, and other tokens, each of which is bound to one space.
 
 A token is 192 random bits, so a plain hash is enough to protect it in the database.
 """
@@ -12,10 +12,13 @@ from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
+from bot.chips.spaces import space_key_of
 from bot.clock import Clock
 from bot.config.settings import Settings
-from bot.errors import InputError, NotFoundError, StorageError
+from bot.errors import InputError, NotAllowedError, NotFoundError, StorageError
 from bot.events import Platform, SpaceKey
+from bot.projects import project_place
+from bot.records import Space
 from bot.store import places, tokens
 from bot.store.database import Database
 from bot.store.tokens import Token
@@ -35,6 +38,7 @@ class Grant:
     read_only: bool = False
     token_name: str = ""
     """Empty for the owner's."""
+    platform: Platform = Platform.API
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,16 +50,45 @@ class Tokens:
 
     async def create(self, space: str, name: str = "", *, read_only: bool) -> tuple[Token, str]:
         """Return a new token's record, and its secret, which is never shown again."""
-        key, secret = api_space(space), _new_secret()
-        name = name and _checked_name("token", name)
+        key = api_space(space)
+        return await self._create(key, key.key, name, read_only)
+
+    async def create_for_project(
+        self, project: str, name: str = "", *, read_only: bool
+    ) -> tuple[Token, str]:
+        """Like `create`, for MCP in a project, which is made if it is new."""
+        place = project_place(project)
+        return await self._create(place.space, place.space_name, name, read_only)
+
+    async def create_for_community(self, community: str, name: str = "") -> tuple[Token, str]:
+        """Like `create`, for reading a server's or a workspace's public memory over MCP."""
+        return await self._create(await self.community(community), "", name, read_only=True)
+
+    async def community(self, given: str) -> SpaceKey:
+        """Return the key of the Discord server or Slack workspace with this id."""
+        async with self.database.read() as session:
+            with suppress(NotFoundError):
+                if _is_community(key := await space_key_of(session, given.strip())):
+                    return key
+            spaces = [s for platform in Platform for s in await places.spaces_on(session, platform)]
+        known = [f"{s.key} ({s.name})" for s in spaces if _is_community(s) and s.name]
+        others = f" I know: {', '.join(known[:20])}." if known else ""
+        raise NotFoundError(f"Give the id of a Discord server or of a Slack workspace.{others}")
+
+    async def _create(
+        self, key: SpaceKey, space_name: str, name: str, read_only: bool
+    ) -> tuple[Token, str]:
+        secret, name = _new_secret(), name and _checked_name("token", name)
+        stem = key.key.lower() if _NAME.fullmatch(key.key.lower()) else "project"
         async with self.database.write() as session:
             taken = {token.name for token in await tokens.every(session)}
             if name in taken:
                 raise InputError(f'A token is already named "{name}": choose another name.')
-            numbered = (f"{key.key}-{number}" for number in count(1))
+            numbered = (f"{stem}-{number}" for number in count(1))
             name = name or next(option for option in numbered if option not in taken)
-            token = Token(name, key.key, read_only, self.clock())
-            stored = await places.record_space(session, key, key.key)
+            stored = await places.space_named(session, key)
+            stored = stored or await places.record_space(session, key, space_name)
+            token = Token(name, key.key, read_only, self.clock(), key.platform, stored.name)
             await tokens.add(session, token, stored.id, _digest(secret))
         return token, secret
 
@@ -70,12 +103,20 @@ class Tokens:
                 raise NotFoundError("No token has that name. To see them, run: wellkept token list")
 
     async def grant_of(self, secret: str, owners: str) -> Grant | None:
-        """Return what a presented token allows, or None if it is not one."""
+        """Return what a presented token allows in the API, or None if it is not one."""
+        grant = await self.any_grant_of(secret, owners)
+        # A project may have the same name as an API space.
+        if grant and grant.platform is not Platform.API:
+            raise NotAllowedError("This token works only at /mcp. Use one for an API space.")
+        return grant
+
+    async def any_grant_of(self, secret: str, owners: str) -> Grant | None:
+        """Like `grant_of`, but the space may also be a project, a server or a workspace."""
         if is_same_token(secret, owners):
             return Grant(DEFAULT_SPACE)
         async with self.database.read() as session:
             token = await tokens.with_digest(session, _digest(secret))
-        return Grant(token.space, token.read_only, token.name) if token else None
+        return Grant(token.space, token.read_only, token.name, token.platform) if token else None
 
 
 def api_space(name: str) -> SpaceKey:
@@ -108,6 +149,11 @@ def owner_token(settings: Settings) -> str:
             f"{path} does not contain a token. Delete it, and a new one will be made."
         )
     return token
+
+
+def _is_community(space: SpaceKey | Space) -> bool:
+    # Discord's DMs are kept in a space of their own, named "dm".
+    return space.platform.has_dms and space.key != "dm"
 
 
 def _write_once(path: Path, text: str) -> None:

@@ -3,9 +3,13 @@
 from dataclasses import asdict, dataclass
 from datetime import datetime
 
+from bot.events import Platform
 from bot.store.database import Row, Session, from_timestamp
 
-_WITH_SPACE = "SELECT t.*, s.key FROM api_tokens t JOIN spaces s ON s.id = t.space_id"
+_WITH_SPACE = """
+    SELECT t.*, s.key, s.platform, s.name AS space_name
+    FROM api_tokens t JOIN spaces s ON s.id = t.space_id
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,6 +20,21 @@ class Token:
     space: str
     read_only: bool
     created_at: datetime
+    platform: Platform = Platform.API
+    """Tokens for anything but an API space work only over MCP."""
+    space_name: str = ""
+
+    @property
+    def reaches(self) -> str:
+        """What it reaches, in words."""
+        name = self.space_name or self.space
+        match self.platform:
+            case Platform.API:
+                return f'the space "{self.space}"'
+            case Platform.LOCAL:
+                return f'the project "{name}"'
+            case _:
+                return f'the public memory of "{name}"'
 
 
 async def add(session: Session, token: Token, space_id: int, digest: str) -> None:
@@ -41,4 +60,5 @@ async def delete(session: Session, name: str) -> bool:
 
 
 def _token(row: Row) -> Token:
-    return Token(row["name"], row["key"], bool(row["read_only"]), from_timestamp(row["created_at"]))
+    about = bool(row["read_only"]), from_timestamp(row["created_at"]), Platform(row["platform"])
+    return Token(row["name"], row["key"], *about, row["space_name"])
