@@ -42,7 +42,7 @@ class Core(Services):
         self._rate_limiter = limiter = self.operations.rate_limiter
         self.turns = Turns(
             database,
-            models,
+            self.models,
             self.personas,
             self.retriever,
             self.operations,

@@ -7,6 +7,7 @@ from bot.config.settings import Settings
 from bot.directory import Directory
 from bot.jobs.history_sources import HistorySources
 from bot.llm.model import Models
+from bot.llm.monitored import MonitoredModels
 from bot.memory.account_links import AccountLinks
 from bot.memory.conversations import Conversations
 from bot.memory.ephemeral import EphemeralStore
@@ -32,7 +33,8 @@ class Services:
     ) -> None:
         self.settings = settings
         self.database = database
-        self.models = models
+        self.monitored_models = MonitoredModels(models)
+        self.models = self.monitored_models.by_role()
         self.clock = clock
         self.connections = Connections()
         self.history_sources = HistorySources()
@@ -46,7 +48,7 @@ class Services:
         self.conversations = Conversations(database, self.ephemeral, clock)
         self.recall = Recall(database, settings.recall)
         self.facts = Facts(database, clock)
-        self.notes = Notes(database, models.background, self.spending, clock)
+        self.notes = Notes(database, self.models.background, self.spending, clock)
         self.personal_data = PersonalData(database)
         self.sharing = Sharing(database)
         self.account_links = AccountLinks(database, self.recall, clock)

@@ -9,6 +9,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from adapters.web.sessions import Sessions
+from adapters.web.view import View
 from bot.operations.tokens import is_same_token
 
 HEADERS = {
@@ -43,22 +44,32 @@ class Guard:
             await send(message)
 
         try:
-            await (self._refusal(request) or self.app)(scope, receive, send_with_headers)
+            await (await self._refusal(request) or self.app)(scope, receive, send_with_headers)
         except Exception as error:  # The server would log its message, which may quote a user.
             response = await self.on_fault(request, error)
             if not started:
                 await response(scope, receive, send_with_headers)
 
-    def _refusal(self, request: Request) -> Response | None:
+    async def _refusal(self, request: Request) -> Response | None:
         if _is_static(request) or request.scope["path"] == "/login":
             return None
-        if not self.sessions.is_logged_in(request):
-            if "text/html" in request.headers.get("accept", ""):
-                return RedirectResponse("/login", 303)
-            return PlainTextResponse("Log in first, at /login.", 401, {"HX-Redirect": "/login"})
+        login = self.sessions.login_of(request)
+        if login is None or await View(request).operations.logins.has_ended(login):
+            return self._to_login(request)
         if request.method in ("GET", "HEAD") or self._has_csrf_token(request):
             return None
         return PlainTextResponse("This page is out of date. Reload it, and try again.", 403)
+
+    def _to_login(self, request: Request) -> Response:
+        response: Response
+        if "text/html" in request.headers.get("accept", ""):
+            response, page = RedirectResponse("/login", 303), str(request.url)
+        else:
+            headers = {"HX-Redirect": "/login"}
+            response = PlainTextResponse("Log in first, at /login.", 401, headers)
+            page = request.headers.get("hx-current-url", "")
+        self.sessions.remember_page(page, response)
+        return response
 
     def _has_csrf_token(self, request: Request) -> bool:
         presented = request.headers.get("x-csrf-token", "")

@@ -5,6 +5,7 @@ from datetime import date, datetime, tzinfo
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from adapters.web.edits import digests
 from adapters.web.markdown import Markdown
 from bot.chips.validation import keywords_as_text
 from bot.memory.deletion import counts_of
@@ -29,6 +30,7 @@ def build_templates(static: str) -> Environment:
         "counts": counts_of,
         "examples": examples_as_text,
         "keywords": keywords_as_text,
+        "digests": digests,
         "brief": _brief,
         "day": _day,
         "when": _when,

@@ -69,6 +69,10 @@ class View:
         """Render a page fragment. Elements that show what `changed` reload."""
         return HTMLResponse(self.render(template, **values), headers=_events(changed))
 
+    def saved(self, sentence: str, template: str, /, **values: object) -> HTMLResponse:
+        """Confirm a change, and render the fragment that shows its result."""
+        return HTMLResponse(self.render(template, **values), headers=_events(done=sentence))
+
     async def page(self, template: str, space: Space | None, /, **values: object) -> HTMLResponse:
         """Render a full page, with the sidebar open at a space."""
         is_project = space and space.platform is Platform.LOCAL
@@ -121,4 +125,5 @@ Viewing = Annotated[View, Depends(_view)]
 Id = Annotated[int, Path(ge=0, le=END)]
 Offset = Annotated[int, Query(ge=0, le=END)]
 Text = Annotated[str, Form()]
+Switch = Annotated[bool, Form()]
 Words = Annotated[str, Query(max_length=1000)]

@@ -66,9 +66,17 @@ class Activation:
         await active_chips.fire(session, scene.channel.id, scene.thread, keywords, now, waits_until)
 
     async def active(
-        self, scene: ChannelContext, now: datetime, budget: int, names: Collection[str] = ()
+        self,
+        scene: ChannelContext,
+        now: datetime,
+        budget: int,
+        names: Collection[str] = (),
+        matches: Collection[tuple[Chip, str]] = (),
     ) -> ActiveChips:
-        """Return the active chips with macros filled in. `names` are the people talking."""
+        """Return the active chips with macros filled in. `names` are the people talking.
+
+        `matches` count as if they had just fired.
+        """
         index = await self.index(scene.space)
         if not index.matcher.chips:
             return ActiveChips((), ())
@@ -76,9 +84,12 @@ class Activation:
         async with self._database.read(brief=True) as session:
             always = (await chips.get(session, ids)).values() if ids else ()
             fired = await active_chips.fired_in(session, scene.channel.id, scene.thread, now)
+        latest = {firing.chip.id: firing for firing in fired}
+        for chip, word in sorted(matches, key=lambda pair: pair[0].order):
+            latest[chip.id] = Firing(chip, word, now)
         firings = [
             *map(Firing, sorted(always, key=lambda chip: (chip.order, chip.id))),
-            *(firing for firing in fired if not firing.chip.always_on),
+            *(firing for firing in latest.values() if not firing.chip.always_on),
         ]
         usable = (firing for firing in firings if works_in(firing.chip, scene))
         named = [replace(firing, chip=with_names(firing.chip, scene, names)) for firing in usable]

@@ -1,6 +1,6 @@
 """Shows which chips a text would fire, and why others nearly matched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -32,14 +32,23 @@ class Trial:
     """Each chip that came close, with the reason as a clause."""
     runs: Sequence[tuple[str, bool]]
     """The text in parts, each with whether it fires a chip."""
+    also_active: Sequence[Chip] = ()
+    """The chips that the reply would get anyway: always on, or fired earlier."""
 
 
-async def try_text(activation: Activation, scene: ChannelContext, text: str) -> Trial:
-    fired = await activation.match(scene, text)
+async def try_text(
+    activation: Activation,
+    scene: ChannelContext,
+    text: str,
+    left_out: Mapping[int, str] | None = None,
+) -> Trial:
+    """Match a text. `left_out` says, by id, why a chip that matches would still not be used."""
+    matches, left_out = await activation.match(scene, text), left_out or {}
+    fired = [(chip, word) for chip, word in matches if chip.id not in left_out]
     matcher, words = (await activation.index(scene.space)).matcher, tokens(text)
     ids, passage = {chip.id for chip, _ in fired}, Passage(words)
     marked: set[int] = set()
-    missed: dict[int, tuple[Chip, str]] = {}
+    missed = {chip.id: (chip, left_out[chip.id]) for chip, _ in matches if chip.id in left_out}
     for hit in sorted(matcher.occurrences(words), key=lambda hit: not hit.right_case):
         if hit.chip.id in ids and hit.right_case:
             marked.update(range(hit.start, hit.end))
@@ -53,7 +62,9 @@ async def try_text(activation: Activation, scene: ChannelContext, text: str) -> 
     runs = groupby(range(len(words)), marked.__contains__)
     parts = [("".join(words[index] for index in run), fires) for fires, run in runs]
     near_misses = [
-        (chip, why) for chip, why in missed.values() if obstacle(chip, scene) or not chip.always_on
+        (chip, why)
+        for chip, why in missed.values()
+        if obstacle(chip, scene) or chip.id in left_out or not chip.always_on
     ]
     return Trial(fired, near_misses, parts)
 

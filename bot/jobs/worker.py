@@ -78,7 +78,7 @@ class Worker:
 
     async def retry(self, job: Job) -> None:
         async with self.database.write() as session:
-            await jobs.enqueue(session, job.kind, [job.subject], self.clock())
+            await jobs.retry(session, job, self.clock())
 
     async def _poll(self) -> None:
         while True:
@@ -126,6 +126,7 @@ class Worker:
         except Exception as error:
             return await self._fail(job, error)
         if run_again_at:
+            job = job if job.failures else replace(job, error="")  # A retry has worked.
             await self._reschedule(job, run_again_at - self.clock())
         return None
 

@@ -1,19 +1,20 @@
 """Managing, importing and testing a space's chips."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from bot.chips.activation import ActiveChips, chips_budget
 from bot.chips.catalog import Chips, search
-from bot.chips.dry_run import try_text
+from bot.chips.dry_run import Trial, try_text
 from bot.chips.spaces import chosen_space
 from bot.context import ChannelContext
 from bot.errors import NotFoundError
 from bot.lorebooks.importing import import_lorebook
 from bot.operations.paging import Page, page_of
 from bot.operations.spaces import GONE
-from bot.records import Chip, Space
+from bot.records import Chip, Mode, Space
 from bot.services import Services
 from bot.store import chips, lists
 
@@ -37,7 +38,6 @@ class ChipOperations(Chips):
         self.get = partial(chip_in, core)
         self.find_space = partial(chosen_space, core.database)
         self.import_book = partial(import_lorebook, core)
-        self.try_text = partial(try_text, core.activation)
 
     async def cached(self, space: Space) -> list[Chip]:
         """Return the space's own chips from the in-memory index."""
@@ -51,6 +51,21 @@ class ChipOperations(Chips):
 
     async def active(self, scene: ChannelContext) -> ActiveChips:
         return await self._core.activation.active(scene, self._core.clock(), self.budget(scene))
+
+    async def try_text(self, scene: ChannelContext, text: str) -> Trial:
+        """Return the chips that a reply to this text would get here. Nothing is fired."""
+        activation, budget = self._core.activation, self.budget(scene)
+        matches = await activation.match(scene, text)
+        if scene.channel.mode is Mode.OFF:
+            reasons = {chip.id: "the bot is off in this channel" for chip, _ in matches}
+            return await try_text(activation, scene, text, reasons)
+        active = await activation.active(scene, self._core.clock(), budget, matches=matches)
+        reason = f"it does not fit in the budget of {budget:,} characters for active chips"
+        reasons = {firing.chip.id: reason for firing in active.left_out}
+        trial = await try_text(activation, scene, text, reasons)
+        matched = {chip.id for chip, _ in matches}
+        others = [firing.chip for firing in active.kept if firing.chip.id not in matched]
+        return replace(trial, also_active=others)
 
 
 async def chips_page(core: Services, space_id: int, words: str = "", skip: int = 0) -> Page[Listed]:

@@ -11,6 +11,7 @@ from bot.operations.decisions import Decisions
 from bot.operations.forget import Forget
 from bot.operations.host import Host
 from bot.operations.learning import Learning
+from bot.operations.logins import Logins
 from bot.operations.memories import Memories
 from bot.operations.moderation import Moderation
 from bot.operations.people import People
@@ -49,4 +50,5 @@ class Operations:
         self.api_space = partial(open_api_space, core)
         self.tokens = Tokens(core.database, core.clock)
         self.token_scope = partial(TokenScope, core)
+        self.logins = Logins(core.database, core.clock)
         self.host = Host(core, worker)

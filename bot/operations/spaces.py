@@ -62,6 +62,21 @@ class Spaces:
         shown = (channel for channel in found if channel.visibility is not Visibility.DM)
         return sorted(shown, key=lambda channel: channel.name.casefold())
 
+    async def in_channel(self, space: Space, channel_id: int) -> ChannelContext:
+        """Return one of a space's channels, as a message written there would find it."""
+        channels = {channel.id: channel for channel in await self.channels(space)}
+        if (channel := channels.get(channel_id)) is None:
+            raise NotFoundError(GONE)
+        place = replace(
+            _place(space),
+            channel=channel.key,
+            visibility=channel.visibility,
+            guests=channel.guests,
+        )
+        if parent := channels.get(channel.parent_id or 0):
+            place = replace(place, thread=channel.key, parent=parent.key)
+        return ChannelContext(place, space, channel, self.core.settings)
+
     def anywhere_in(self, space: Space) -> ChannelContext:
         """Return an unsaved public channel, which sees what is visible to the whole space."""
         channel = places.unrecorded_channel(space.id, "", Visibility.PUBLIC)
@@ -97,14 +112,14 @@ class Spaces:
             space = replace(space, member_role=member_role.removeprefix("none"))
         return await self._save(space)
 
-    async def set_channel(self, space: Space, channel_id: int, mode: Mode, persona: str) -> Channel:
-        """Set a channel's mode and persona from outside it. The bot announces the mode later."""
-        before = next((row for row in await self.channels(space) if row.id == channel_id), None)
-        if before is None:
-            raise NotFoundError(GONE)
-        unannounced = must_announce(mode, before, space)
-        changed = replace(before, mode=mode, persona=persona, unannounced=unannounced)
-        scene = ChannelContext(_place(space), space, before, self.core.settings)
+    async def set_channel(
+        self, space: Space, channel_id: int, mode: Mode | None = None, persona: str | None = None
+    ) -> Channel:
+        """Set a channel's mode or persona from outside it. The bot announces the mode later."""
+        scene = await self.in_channel(space, channel_id)
+        changed = scene.channel if persona is None else replace(scene.channel, persona=persona)
+        if mode is not None:
+            changed = replace(changed, mode=mode, unannounced=must_announce(mode, changed, space))
         return (await self.configure_channel(scene, changed)).channel
 
     async def configure_channel(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from bot.store.database import Row, Session, from_timestamp
 
@@ -35,6 +36,14 @@ class Job:
     given_up: bool
 
 
+class JobAndPlace(NamedTuple):
+    """A job, with the space and the channel of its subject where it has them."""
+
+    job: Job
+    space_id: int | None
+    channel_id: int | None
+
+
 async def enqueue(
     session: Session, kind: str, subjects: Iterable[int], run_at: datetime, priority: int = 0
 ) -> None:
@@ -52,6 +61,15 @@ async def enqueue(
             for subject in subjects
         ),
     )
+
+
+async def retry(session: Session, job: Job, now: datetime) -> None:
+    """Make a job due, with all its tries. It keeps its error until a try has ended."""
+    sql = """
+        UPDATE jobs SET run_at = :now, claim = claim + 1, failures = 0, given_up = FALSE
+        WHERE id = :id
+    """
+    await session.rows(sql, id=job.id, now=now)
 
 
 async def find(session: Session, kind: str, subject: int) -> Job | None:
@@ -138,6 +156,21 @@ async def finish(session: Session, job: Job) -> bool:
 async def failing(session: Session) -> list[Job]:
     rows = await session.rows("SELECT * FROM jobs WHERE failures > 0 ORDER BY id LIMIT 200")
     return [_job(row) for row in rows]
+
+
+async def troubled(session: Session) -> list[JobAndPlace]:
+    """Return the jobs that have failed or are being retried, with where each belongs."""
+    sql = f"""
+        SELECT j.*, c.id AS channel_id,
+            CASE WHEN j.kind IN :of_spaces THEN j.subject ELSE c.space_id END AS space_id
+        FROM jobs j
+        LEFT JOIN conversations v ON j.kind = '{ARCHIVE}' AND v.id = j.subject
+        LEFT JOIN memories n ON j.kind = '{LABEL}' AND n.id = j.subject
+        LEFT JOIN channels c ON c.id = COALESCE(v.channel_id, n.channel_id)
+        WHERE j.failures > 0 OR j.error <> '' ORDER BY j.id LIMIT 200
+    """
+    rows = await session.rows(sql, of_spaces={LEAVE, READ_HISTORY})
+    return [JobAndPlace(_job(row), row["space_id"], row["channel_id"]) for row in rows]
 
 
 def _job(row: Row) -> Job:

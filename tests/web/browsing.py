@@ -20,35 +20,49 @@ def chromium_path():
 
 
 @asynccontextmanager
-async def served(wellkept):
-    """Yield the address of the interface."""
-    config = uvicorn.Config(
-        web_app(wellkept, TOKEN), log_config=None, lifespan="off", timeout_graceful_shutdown=1
-    )
+async def serving(app):
+    """Yield the address of an ASGI application."""
+    config = uvicorn.Config(app, log_config=None, lifespan="off", timeout_graceful_shutdown=1)
     server = uvicorn.Server(config)
     server.capture_signals = nullcontext
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        serving = asyncio.create_task(server.serve([listener]))
+        task = asyncio.create_task(server.serve([listener]))
         try:
             yield address
         finally:
             server.should_exit = True
-            await serving
+            await task
+
+
+def served(wellkept):
+    return serving(web_app(wellkept, TOKEN))
+
+
+@asynccontextmanager
+async def chromium():
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+        try:
+            yield browser
+        finally:
+            await browser.close()
+
+
+@asynccontextmanager
+async def page_of(browser, address, **options):
+    """Yield a page with cookies of its own, which has followed the login link."""
+    async with await browser.new_context(
+        base_url=address, timezone_id="UTC", reduced_motion="reduce", **options
+    ) as context:
+        context.set_default_timeout(30_000)
+        page = await context.new_page()
+        await page.goto(f"/login?token={TOKEN}")
+        yield page
 
 
 @asynccontextmanager
 async def logged_in(address, **options):
-    """Yield a page of a new browser, which has followed the login link."""
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
-        try:
-            context = await browser.new_context(
-                base_url=address, timezone_id="UTC", reduced_motion="reduce", **options
-            )
-            context.set_default_timeout(30_000)
-            page = await context.new_page()
-            await page.goto(f"/login?token={TOKEN}")
-            yield page
-        finally:
-            await browser.close()
+    """Yield a logged-in page of a new browser."""
+    async with chromium() as browser, page_of(browser, address, **options) as page:
+        yield page

@@ -4,6 +4,7 @@ import json
 import re
 
 import httpx2
+import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
@@ -13,6 +14,12 @@ from tests.web.browsing import TOKEN
 
 OWNER = local_speaker()
 KITCHEN = project_place("Baking", "Kitchen")
+IN_BROWSER = [pytest.mark.only_on("sqlite"), pytest.mark.asyncio(loop_scope="session")]
+DROP = """(area, [name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    area.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
 
 
 def client_of(world):

@@ -16,11 +16,16 @@ async def show(view: Viewing) -> Response:
         "host.html",
         None,
         connections=view.site.wellkept.connections.all(),
-        models=view.operations.host.models,
+        models=await view.operations.host.model_statuses(),
         usage=await view.operations.host.usage(None),
-        jobs=await view.operations.host.failed_jobs(),
+        jobs=await view.operations.host.troubled_jobs(),
         tokens=await view.operations.tokens.all(),
     )
+
+
+@router.get("/jobs")
+async def list_jobs(view: Viewing) -> Response:
+    return view.part("host/jobs.html", jobs=await view.operations.host.troubled_jobs())
 
 
 @router.post("/jobs/{job_id}/retry")

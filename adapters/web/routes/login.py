@@ -1,7 +1,7 @@
 """Logging in and out."""
 
 from fastapi import APIRouter, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import HTMLResponse
 
 from adapters.web.view import View, Viewing, go_to
 
@@ -21,6 +21,8 @@ async def submit_token(view: Viewing) -> Response:
 
 @router.post("/logout")
 async def log_out(view: Viewing) -> Response:
+    if login := view.site.sessions.login_of(view.request):
+        await view.operations.logins.end(login)
     response = go_to("/login")
     view.site.sessions.end(response)
     return response
@@ -29,6 +31,6 @@ async def log_out(view: Viewing) -> Response:
 def _log_in(view: View, token: str) -> Response:
     if not view.site.sessions.is_owners(token):
         return HTMLResponse(view.render("login.html", refused=True), 401)
-    response = RedirectResponse("/", 303)
+    response = view.site.sessions.return_to_page(view.request)
     view.site.sessions.start(view.request, response)
     return response

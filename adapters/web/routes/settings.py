@@ -2,6 +2,8 @@
 
 from fastapi import APIRouter, Response
 
+from adapters.web.edits import edited
+from adapters.web.routes.chips import panel_values
 from adapters.web.view import Id, Text, Viewing, done, go_to
 from bot.memory.personas import examples_from_text
 from bot.text.cleaning import one_line
@@ -18,29 +20,31 @@ async def dialog(view: Viewing, chat_id: Id) -> Response:
         persona_name=scene.persona,
         persona=await view.personas.get(scene.space.id, scene.persona),
         models=view.operations.host.models,
-        chips=await view.chips.page(scene.space.id),
-        chat_id=chat_id,
+        **await panel_values(view, scene.space, chat_id),
     )
 
 
 @router.post("/spaces/{space_id}/instructions")
 async def save_instructions(
-    view: Viewing, space_id: Id, persona: Text, instructions: Text = ""
+    view: Viewing, space_id: Id, persona: Text, instructions: Text = "", shown: Text = ""
 ) -> Response:
     space = await view.spaces.get(space_id)
-    examples = (await view.personas.get(space.id, persona)).examples
-    await view.personas.save(space.id, persona, instructions, examples)
-    return done("Instructions saved.")
+    if edited(shown, values := {"instructions": instructions}):
+        examples = (await view.personas.get(space.id, persona)).examples
+        await view.personas.save(space.id, persona, instructions, examples)
+    return view.saved("Instructions saved.", "parts/shown.html", values=values)
 
 
 @router.post("/spaces/{space_id}/examples")
 async def save_examples(
-    view: Viewing, space_id: Id, persona: Text, examples: Text = ""
+    view: Viewing, space_id: Id, persona: Text, examples: Text = "", shown: Text = ""
 ) -> Response:
     space = await view.spaces.get(space_id)
-    instructions = (await view.personas.get(space.id, persona)).instructions
-    await view.personas.save(space.id, persona, instructions, examples_from_text(examples))
-    return done("Examples saved. They apply to new conversations.")
+    if edited(shown, values := {"examples": examples}):
+        instructions = (await view.personas.get(space.id, persona)).instructions
+        await view.personas.save(space.id, persona, instructions, examples_from_text(examples))
+    sentence = "Examples saved. They apply to new conversations."
+    return view.saved(sentence, "parts/shown.html", values=values)
 
 
 @router.post("/spaces/{space_id}/model")

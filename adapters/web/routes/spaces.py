@@ -1,10 +1,12 @@
 """The pages of a Discord server or a Slack workspace."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 
-from adapters.web.view import Id, Text, Viewing, done
+from adapters.web.edits import edited
+from adapters.web.routes.chips import panel_values
+from adapters.web.view import Id, Text, Viewing
 from bot.operations.spaces import MODE_WORDS
 from bot.records import Mode
 
@@ -14,8 +16,7 @@ router = APIRouter(prefix="/spaces/{space_id}")
 @router.get("")
 async def chips(view: Viewing, space_id: Id) -> Response:
     space = await view.spaces.get(space_id)
-    page = await view.chips.page(space.id)
-    return await view.page("spaces/chips.html", space, chips=page, chat_id=0)
+    return await view.page("spaces/chips.html", space, **await panel_values(view, space))
 
 
 @router.get("/personas")
@@ -41,13 +42,25 @@ async def channels(view: Viewing, space_id: Id) -> Response:
 
 @router.post("/channels/{channel_id}")
 async def set_channel(
-    view: Viewing, space_id: Id, channel_id: Id, mode: Annotated[Mode, Form()], persona: Text = ""
+    view: Viewing,
+    space_id: Id,
+    channel_id: Id,
+    mode: Annotated[Mode, Form()],
+    persona: Text = "",
+    shown: Text = "",
 ) -> Response:
     space = await view.spaces.get(space_id)
-    channel = await view.spaces.set_channel(space, channel_id, mode, persona)
-    if channel.unannounced:
-        return done("Saved. The bot will announce it there when somebody next writes.")
-    return done("Saved.")
+    changes: dict[str, Any] = edited(shown, {"mode": mode, "persona": persona})
+    channel = await view.spaces.set_channel(space, channel_id, **changes)
+    notice = " The bot will announce it there when somebody next writes."
+    return view.saved(
+        f"Saved.{notice if channel.unannounced else ''}",
+        "spaces/channel.html",
+        space=space,
+        channel=channel,
+        personas=await view.personas.names(space.id),
+        modes=MODE_WORDS,
+    )
 
 
 @router.get("/usage")

@@ -15,8 +15,6 @@ export function setUpFiles() {
     event.preventDefault();
     offerFiles(area.querySelector("[type=file]"), event.dataTransfer.files);
   });
-  // So that picking the same file again is a change.
-  on("htmx:afterRequest", "form[data-resets]", (form) => form.reset());
 }
 
 export function setFiles(input, files) {

@@ -1,3 +1,4 @@
+import { setUpBooks } from "./books.js";
 import { setUpDialogs } from "./dialogs.js";
 import { setUpFiles } from "./files.js";
 import { setUpKeywords } from "./keywords.js";
@@ -10,6 +11,7 @@ setUpRequests();
 setUpDialogs();
 setUpTabs();
 setUpFiles();
+setUpBooks();
 setUpKeywords();
 setUpCopying();
 setUpPreferences();

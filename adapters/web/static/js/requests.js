@@ -31,7 +31,10 @@ function sentenceFor(xhr) {
   return xhr.status === 403 ? xhr.responseText : `That did not work (HTTP ${xhr.status}). Try again.`;
 }
 
+/** A part that has its own place for messages cancels the `fault` event. */
 function showFault(element, sentence) {
+  const event = new CustomEvent("fault", { detail: sentence, bubbles: true, cancelable: true });
+  if (!element.dispatchEvent(event)) return;
   const footer = element.querySelector(":scope > :is(footer, .tools)");
   if (footer) footer.before(create("p", { className: "fault", role: "alert" }, sentence));
   else toast(sentence, { bad: true });

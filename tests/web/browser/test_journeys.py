@@ -10,6 +10,8 @@ from scripts.screenshots import VIEWS
 from scripts.screenshots_story import play
 from tests.fakes.model import text_of
 from tests.web.steps import (
+    DROP,
+    IN_BROWSER,
     KITCHEN,
     OWNER,
     add_chip,
@@ -23,16 +25,11 @@ from tests.web.steps import (
     urls_of,
 )
 
-pytestmark = pytest.mark.only_on("sqlite")
+pytestmark = IN_BROWSER
 
 MARKUP = "\"><img src=x onerror=alert(1)>'{{7*7}}<b>"
 SELECT_START = """(paragraph, length) =>
     getSelection().setBaseAndExtent(paragraph.firstChild, 0, paragraph.firstChild, length)"""
-DROP = """(area, [name, text]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([text], name));
-    area.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-}"""
 
 
 async def test_half_a_reply_is_remembered_in_another_chat_and_a_chip_fires(world, page):
@@ -219,6 +216,7 @@ async def test_long_lists_come_a_page_at_a_time_and_a_lorebook_can_be_dropped(wo
     entries = ", ".join(f'"{n}": {{"key": ["Isle{n}"], "content": "Lore."}}' for n in range(25))
     await page.locator(".chips").evaluate(DROP, ["isles.json", f'{{"entries": {{{entries}}}}}'])
     await expect(page.locator("#chip-report")).to_contain_text("25")
+    await button(page, "Import the file").click()
     await button(page, "More chips").click()
     await expect(page.locator("#chip-list strong")).to_have_count(25)
     await page.get_by_label("Search chips").fill("isle7")

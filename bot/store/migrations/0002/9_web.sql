@@ -1,0 +1,5 @@
+-- Logins to the web interface that were logged out. A row can go once its cookie has expired.
+CREATE TABLE ended_logins (
+    login      TEXT PRIMARY KEY,
+    expires_at DOUBLE PRECISION NOT NULL
+);
