@@ -6,7 +6,8 @@ from typing import NamedTuple
 from bot.errors import InputError
 from bot.text.cleaning import listed, one_line, shortened
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_UNMARKED = ["utf-16-le", "utf-16-be"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32", *_UNMARKED]
 LEGACY = [
     *(f"cp{number}" for number in (874, 932, 949, *range(1250, 1259))),
     *("big5", "euc_jp", "gb18030", "iso8859-2", "koi8-r", "koi8-u"),
@@ -28,8 +29,11 @@ def read_text(data: bytes, encoding: str = "") -> Decoded | None:
     """Decode a file, or return None if it is binary. Raise `InputError` for a wrong `encoding`."""
     used = checked_encoding(encoding) or encoding_of(data)
     try:
-        text = data.decode(used, "strict" if encoding else "replace")
+        # Almost any bytes can pass for UTF-16 with no byte order mark, so that must fit exactly.
+        text = data.decode(used, "strict" if encoding or used in _UNMARKED else "replace")
     except UnicodeError:
+        if not encoding:
+            return None
         raise InputError(f"The file is not in {used}. Name another encoding, or none.") from None
     sample = text[:SAMPLE_BYTES]
     if "\0" in text or len(CONTROLS.findall(sample)) > 3 + len(sample) / 50:
