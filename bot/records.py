@@ -103,7 +103,7 @@ class Channel:
 
     @property
     def stores_all(self) -> bool:
-        return self.mode.keeps_all and not self.unannounced
+        return Mode(self.mode).keeps_all and not self.unannounced
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,7 +98,7 @@ class Stage:
             "SELECT COUNT(m.id) FROM conversations c "
             "LEFT JOIN memories m ON m.conversation_id = c.id GROUP BY c.id"
         )
-        # Archiving a conversation again would replace its summary, and log that.
+        # A message that is found after a restart may join a conversation that has a summary.
         (replaced,) = await self.values("SELECT COUNT(*) FROM removals")
         answered = set(self.slack.replies)
         return {
@@ -110,7 +110,7 @@ class Stage:
             "notes lost": len(self.slack.notes - notes),
             "conversations": len(summaries),
             "not archived": summaries.count(0),
-            "archived twice": replaced,
+            "summaries written again": replaced,
         }
 
 

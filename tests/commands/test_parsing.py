@@ -43,7 +43,7 @@ def test_a_stray_word_is_named():
 @pytest.mark.parametrize(
     ("given_values", "told"),
     [
-        ({}, "need the key"),
+        ({}, 'need a value for "key"'),
         ({"key": "x" * 11}, "limit is 10"),
         ({"key": "k", "add": "maybe"}, "on or off"),
         ({"key": "k", "page": "²"}, "from 1 to 9"),

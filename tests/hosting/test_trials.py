@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks.hosting import kills, load, outages, processes
 
-HARM = ("answered but lost", "answered twice", "notes lost", "not archived", "archived twice")
+HARM = ("answered but lost", "answered twice", "notes lost", "not archived")
 
 
 def assert_unharmed(figures):

@@ -343,9 +343,14 @@ async def test_a_deletion_that_could_not_be_written_is_tried_again(world):
     fail = "CREATE TRIGGER full BEFORE DELETE ON messages BEGIN SELECT * FROM no_room; END"
     mend = "DROP TRIGGER full"
     if world.core.settings.database.url:
-        fail, mend = "ALTER TABLE removals RENAME TO gone", "ALTER TABLE gone RENAME TO removals"
+        fail = """
+            CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN RAISE disk_full; END';
+            CREATE TRIGGER no_room BEFORE DELETE ON messages EXECUTE FUNCTION no_room()
+        """
+        mend = "DROP TRIGGER no_room ON messages"
     async with world.database.write() as session:
-        await session.rows(fail)
+        await (session.script if world.core.settings.database.url else session.rows)(fail)
     await world.delete(said)
     assert "My locker word is quillfish" in await texts(world)
     async with world.database.write() as session:

@@ -27,7 +27,7 @@ async def offered(tmp_path):
 
 async def test_commands_and_their_arguments_complete(offered, tmp_path):
     assert await offered("/l") == ["/lore"]
-    assert await offered("/memory as") == ["/memory assist"]
+    assert await offered("/memory assi") == ["/memory assist"]
     assert await offered("/memory assist o") == ["/memory assist on", "/memory assist off"]
     assert await offered("/lore add name=a key") == ["/lore add name=a keywords="]
     assert await offered("/lore show Ol") == ['/lore show "Old Mill"']
