@@ -47,6 +47,8 @@ anthropic:
   #api_key:
   # Also ANTHROPIC_BASE_URL. A proxy to use in place of Anthropic's own address.
   #base_url:
+  # Also ANTHROPIC_WORKSPACE_ID. Needed only for a key that reaches several workspaces.
+  #workspace_id:
 
 # Which models write the replies and do the background work.
 models:
@@ -91,8 +93,8 @@ models:
   choices:
     # One model, and the server that runs it. It takes the same keys as `models.reply`.
     #NAME:
-  # Dollars per million tokens by model name, as `{input: 2, output: 10}`. The default Claude models
-  # are known already. A model with no price counts as free.
+  # Dollars per million tokens by model name, as `{input: 2, output: 10}`. Claude's models are known
+  # already. No spending cap applies to a model with no price.
   prices:
     # What a model costs, in dollars per million tokens.
     #NAME:

@@ -15,6 +15,7 @@ from bot.config.settings import Settings
 from bot.core import open_core
 from bot.llm.factory import open_models
 from bot.llm.model import Model
+from bot.llm.prices import unpriced
 from bot.status import Finding
 from bot.store.database import Database
 from bot.store.opening import open_database
@@ -35,7 +36,7 @@ async def report(sources: Sources, settings: Settings) -> bool:
 async def _run_checks(sources: Sources, settings: Settings) -> AsyncIterator[list[Finding]]:
     yield _files(sources)
     yield await findings_of("Database", _storage(settings))
-    yield await findings_of("Models", check_models(settings))
+    yield await findings_of("Models", check_models(settings, with_prices=True))
     for service in all_services(settings):
         yield await findings_of(service.name, service.check(settings))
     if not platforms(settings):
@@ -51,13 +52,25 @@ async def findings_of(subject: str, check: Awaitable[list[Finding]]) -> list[Fin
         return [Finding(subject, ok=False, detail=error_message(error))]
 
 
-async def check_models(settings: Settings) -> list[Finding]:
+async def check_models(settings: Settings, *, with_prices: bool = False) -> list[Finding]:
     """Check every configured model's server, key and name, without using tokens."""
     async with open_models(settings.models, settings.anthropic, tell) as models:
         roles = {"Reply model": models.reply, "Background model": models.background}
         roles |= {f"Model {name}": model for name, model in models.choices.items()}
         checks = (findings_of(role, _model(role, model)) for role, model in roles.items())
-        return [finding for findings in await asyncio.gather(*checks) for finding in findings]
+        found = [finding for findings in await asyncio.gather(*checks) for finding in findings]
+        names = unpriced(models, settings.models) if with_prices else []
+        return found + [_no_price(name, settings) for name in names]
+
+
+def _no_price(name: str, settings: Settings) -> Finding:
+    limits = settings.limits
+    caps = (limits.person_daily_dollars, limits.space_daily_dollars, limits.total_daily_dollars)
+    detail = (
+        f"{name} has no price set, so no spending cap applies to it. Add its dollars per million "
+        f"tokens to models.prices, as {{input: 2, output: 10}}, or with zeros if it is free."
+    )
+    return Finding("Prices", ok=False, detail=detail, advisory=all(cap is None for cap in caps))
 
 
 async def _model(role: str, model: Model) -> list[Finding]:

@@ -19,6 +19,7 @@ TOO_LONG = Answer(
     f"Your message is too long. The limit is {MESSAGE_LIMIT:,} characters.", failed=True
 )
 MASKED = Answer("Part of your message looked like a password or key. I did not save that part.")
+DECLINED = "The model declined to answer that."
 TOO_FAST = Answer(RATE_LIMITED, failed=True)
 
 
@@ -38,7 +39,7 @@ def failure_notice(error: Exception, scene: ChannelContext, *, kept: bool) -> An
     """Explain a missing or partial reply. Only the host gets the details."""
     text = report_error(error, "replying")
     if isinstance(error, ModelRefusedError):
-        text = "The model declined to answer that."
+        text = DECLINED
     elif isinstance(error, ModelCutOffError):
         text = "My answer was cut off. Ask me to continue."
     elif isinstance(error, ModelSetupError) and scene.space.platform.has_dms:

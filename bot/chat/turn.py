@@ -14,6 +14,7 @@ from bot.chat.forget_intent import asks_to_forget, claims_to_forget
 from bot.chat.notices import Notifier, failure_notice, not_forgotten
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
+from bot.chat.refusals import Refusal
 from bot.chat.replies import Replies, Reply
 from bot.chat.retrieval import QUERY_CHARACTERS, RetrievalRequest, Retriever
 from bot.chat.small_model.prompt import build_small_prompt, shown_to_small
@@ -25,7 +26,7 @@ from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError
 from bot.events import SpeakerKind
 from bot.jobs.periodic import PeriodicTask, running_periodically
-from bot.llm.model import Model, Models, Prompt
+from bot.llm.model import Model, ModelMalformedError, ModelRefusedError, Models, Prompt
 from bot.memory.personas import Personas
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.registry import Operations
@@ -147,11 +148,26 @@ class Turns:
             visit, turn.asked, inputs, toolbox.shown, text, delivered, toolbox.reading.chips
         )
         await self._record(turn, reply, toolbox, bill)
-        if draft.error:
-            self.traffic.failed(draft.error)
+        # A receipt is answer enough, so the model may have nothing to add.
+        has_answered = toolbox.receipts and isinstance(draft.error, ModelMalformedError)
+        if error := None if has_answered else draft.error:
+            self.traffic.failed(error)
         if toolbox.committed.is_set():
-            for remark in _remarks(turn, toolbox, draft.error, can_forget=bool(tools)):
+            failure = await self._failure(turn, reply, error, toolbox) if error else None
+            for remark in _remarks(turn, toolbox, failure, can_forget=bool(tools)):
                 await turn.notifier.say(scene.thread, remark)
+
+    async def _failure(
+        self, turn: Turn, reply: Reply, error: Exception, toolbox: Toolbox
+    ) -> Answer:
+        scene = turn.visit.scene
+        notice = failure_notice(error, scene, kept=not turn.unkept and not toolbox.forgot)
+        # A retried question has had an answer, which must not be set aside with it.
+        if not isinstance(error, ModelRefusedError) or turn.replaces:
+            return notice
+        bill = Bill(scene.space.id, [turn.visit.person.id])
+        refusal = Refusal(reply, self.model_for(scene), bill)
+        return await refusal.settle(self.operations.forget, self.spending)
 
     async def _gather(self, turn: Turn, model: Model) -> PromptInputs:
         scene, conversation = turn.visit.scene, turn.conversation
@@ -231,13 +247,10 @@ def _prompt_for(
 
 
 def _remarks(
-    turn: Turn, toolbox: Toolbox, error: Exception | None, *, can_forget: bool
+    turn: Turn, toolbox: Toolbox, failure: Answer | None, *, can_forget: bool
 ) -> list[Answer]:
     """Return the notices to send after the reply."""
-    remarks = list(toolbox.receipts)
-    if error:
-        kept = not turn.unkept and not toolbox.forgot
-        remarks.append(failure_notice(error, turn.visit.scene, kept=kept))
+    remarks = [*toolbox.receipts, *([failure] if failure else [])]
     # Wording is only a guess, so all that it can do is add this line.
     misleading = toolbox.asked_to_forget or not can_forget or claims_to_forget("".join(turn.spoken))
     if turn.wants_forgetting and misleading and not (toolbox.forgot or toolbox.awaits_confirmation):

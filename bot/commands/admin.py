@@ -152,8 +152,11 @@ async def usage(request: Request) -> Answer:
 
 def _describe(totals: Totals) -> str:
     cached = totals.tokens_cached / (totals.tokens_in or 1)
+    cost = f"${totals.cost:,.4f}"
+    if totals.unpriced:
+        cost = f"at least {cost}" if totals.cost else "no price set"
     return (
-        f"${totals.cost:,.4f} for {counted(totals.requests, 'request')}, "
+        f"{cost} for {counted(totals.requests, 'request')}, "
         f"{totals.tokens_in:,} tokens in ({cached:.0%} from the cache) "
         f"and {totals.tokens_out:,} out"
     )

@@ -1,5 +1,6 @@
 """The `models` and `anthropic` sections."""
 
+import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -24,6 +25,12 @@ def _http_url(text: str) -> str | None:
     return text.rstrip("/")
 
 
+def _workspace_id(text: str) -> str | None:
+    if not re.fullmatch(r"[\w-]{0,100}", text.strip(), re.ASCII):
+        raise ValueError("must be a workspace's id from the Claude Console, such as wrkspc_01AbCd")
+    return text.strip() or None
+
+
 BaseUrl = Annotated[str, AfterValidator(_http_url)]
 ApiKey = Annotated[SecretStr, header_safe("holds a space or an invalid character; copy it again")]
 
@@ -35,6 +42,8 @@ class AnthropicSettings(Section):
     """Also ANTHROPIC_API_KEY. With a key, Claude is used."""
     base_url: BaseUrl | None = None
     """Also ANTHROPIC_BASE_URL. A proxy to use in place of Anthropic's own address."""
+    workspace_id: Annotated[str, AfterValidator(_workspace_id)] | None = None
+    """Also ANTHROPIC_WORKSPACE_ID. Needed only for a key that reaches several workspaces."""
 
 
 class ModelSettings(Section):
@@ -98,5 +107,5 @@ class ModelsSettings(Section):
     """Other models that an admin may pick for replies, by a name of your choosing. Each takes the
     keys of `reply`, and uses its server unless it names another."""
     prices: dict[str, Price] = Field(default_factory=dict)
-    """Dollars per million tokens by model name, as `{input: 2, output: 10}`. The default Claude
-    models are known already. A model with no price counts as free."""
+    """Dollars per million tokens by model name, as `{input: 2, output: 10}`. Claude's models are
+    known already. No spending cap applies to a model with no price."""

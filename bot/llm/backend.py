@@ -49,6 +49,8 @@ class ModelAnswer:
     """The reasoning that DeepSeek and OpenRouter need back with a tool's result."""
     stop_reason: StopReason = "early"
     usage: Usage | None = None
+    has_reasoning_field: bool = False
+    """The server sends reasoning apart from the text."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """Parses a streamed chat completion, allowing for differences between servers."""
 
+import json
 import secrets
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -8,38 +9,45 @@ from dataclasses import replace
 from bot.llm import backend
 from bot.llm.backend import Json, ModelAnswer, RejectedError, StopReason, ToolCall, estimate_tokens
 from bot.llm.model import Usage
-from bot.llm.output_parsing import ThoughtFilter
 
 _STOP_REASONS: dict[str, StopReason] = {"length": "length", "content_filter": "refusal"}
+_TEXTS = ("text", "output_text")
 _DETAIL_FIELDS = {"reasoning.text": "text", "reasoning.summary": "summary"}
-_OUTPUT_FIELDS = ("content", "reasoning", "reasoning_content")
+_REASONING_FIELDS = ("reasoning", "reasoning_content")
 
 
 async def read_chunks(
     chunks: AsyncGenerator[Json], body: Json, answer: ModelAnswer
 ) -> AsyncGenerator[str]:
     """Yield the answer's text, and record everything else in `answer`."""
-    thoughts, written = ThoughtFilter(), 0
+    written = 0
     estimate = Usage(body["model"], estimate_tokens(sum(map(_length, body["messages"]))))
     counted: Usage | None = None
     async with aclosing(chunks):
         async for chunk in chunks:
             with backend.well_formed():
                 delta = _record_chunk(chunk, answer)
-                written += sum(len(delta.get(part) or "") for part in _OUTPUT_FIELDS)
+                text = _text_of(delta.get("content") or "")
+                reasoned = sum(len(delta.get(part) or "") for part in _REASONING_FIELDS)
+                answer.has_reasoning_field |= bool(reasoned)
+                written += len(text) + reasoned
                 counted = _usage(estimate.model, chunk["usage"]) if chunk.get("usage") else counted
                 answer.usage = counted or replace(estimate, output_tokens=estimate_tokens(written))
-                text = thoughts.feed(delta.get("content") or "")
             if text:
                 yield text
-    if text := thoughts.finish():
-        yield text
 
 
 def rejection_in(error: object) -> RejectedError:
     """Convert an error that arrived inside a 200 response."""
     code = error.get("code") if isinstance(error, dict) else None
     return RejectedError(code if isinstance(code, int) else 200, str(error), in_stream=True)
+
+
+def _text_of(content: str | list[Json]) -> str:
+    """Read content that may be a list of parts, some of which may be reasoning."""
+    if isinstance(content, str):
+        return content
+    return "".join(part.get("text") or "" for part in content if part.get("type", "text") in _TEXTS)
 
 
 def _record_chunk(chunk: Json, answer: ModelAnswer) -> Json:
@@ -79,7 +87,8 @@ def _record_calls(parts: list[Json], answer: ModelAnswer) -> None:
             index = max(answer.calls) + 1
         call = answer.calls.setdefault(index, ToolCall(part.get("id") or secrets.token_hex(8)))
         call.name = call.name or function.get("name") or ""
-        call.arguments += function.get("arguments") or ""
+        arguments = function.get("arguments") or ""
+        call.arguments += arguments if isinstance(arguments, str) else json.dumps(arguments)
         if signature := part.get("extra_content"):
             call.echo["extra_content"] = signature
 

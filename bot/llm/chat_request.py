@@ -22,7 +22,9 @@ def chat_request(request: ModelRequest, choice: Choice) -> Json:
     body["max_completion_tokens" if "max_tokens" in without else "max_tokens"] = choice.max_tokens
     if "stream_options" not in without:
         body["stream_options"] = {"include_usage": True}
-    if choice.effort and "effort" not in without:
+    if "reasoning" in without:
+        body["reasoning_effort"] = "none"
+    elif choice.effort and "effort" not in without:
         body["reasoning_effort"] = choice.effort
     if tools := offered_tools(request):
         body["tools"] = [_tool(tool) for tool in tools]

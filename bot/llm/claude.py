@@ -38,9 +38,11 @@ class Claude:
 
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
+        workspace = choice.server.workspace_id
         self._client = anthropic.AsyncAnthropic(
             api_key=choice.server.secret,
             base_url=choice.server.url,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
             timeout=backend.TIMEOUT,
             http_client=anthropic.DefaultAioHttpClient(limits=backend.LIMITS),
             open_telemetry=False,

@@ -6,7 +6,7 @@ from contextlib import aclosing, contextmanager
 from dataclasses import replace
 
 from bot.llm.backend import Backend, ModelAnswer, ModelRequest, RejectedError
-from bot.llm.errors import explain, feature_to_drop, is_too_long, require_finished
+from bot.llm.errors import explain, feature_to_drop, is_too_long, loss_notices, require_finished
 from bot.llm.model import Line, Meter, ModelMalformedError, Prompt, Shape, Tool, Traits
 from bot.llm.output_parsing import read_json
 from bot.llm.selection import Choice
@@ -22,9 +22,16 @@ _FOR_ONE_REQUEST = frozenset({"media", "outside_tools"})
 class ServedModel:
     """Implements `Model` on any `Backend`, and connects on first use."""
 
-    def __init__(self, choice: Choice, connect: Callable[[], Awaitable[Backend]]) -> None:
+    def __init__(
+        self,
+        choice: Choice,
+        connect: Callable[[], Awaitable[Backend]],
+        tell: Callable[[str], None] = lambda _: None,
+    ) -> None:
         self._choice = choice
         self._connect = connect
+        self._tell = tell
+        self._told: frozenset[str] = frozenset()
         self._connecting = asyncio.Lock()
         self._backend: Backend | None = None
         self._unsupported: frozenset[str] = frozenset()
@@ -137,7 +144,7 @@ class ServedModel:
                             yield piece
                     break
                 except RejectedError as error:
-                    if answer.usage or not (simpler := _fallback(request, error)):
+                    if answer.usage or not (simpler := _fallback(request, error, self._choice)):
                         raise
                     request = simpler
         finally:
@@ -145,16 +152,19 @@ class ServedModel:
                 meter(answer.usage)
         # Remember these only after success.
         self._unsupported |= request.without - _FOR_ONE_REQUEST
+        for notice in loss_notices(request.without - self._told, self._choice):
+            self._tell(notice)
+        self._told |= request.without
 
 
-def _fallback(request: ModelRequest, error: RejectedError) -> ModelRequest | None:
+def _fallback(request: ModelRequest, error: RejectedError, choice: Choice) -> ModelRequest | None:
     """Return a simpler request that the server may accept, or None."""
     prompt = request.prompt
     # A reply can lose its oldest lines, but a summary of half a conversation would be wrong.
     if is_too_long(error) and len(prompt.lines) > 1 and not request.shape:
         newer_half = prompt.lines[len(prompt.lines) // 2 :]
         return replace(request, prompt=replace(prompt, lines=newer_half))
-    if (feature := feature_to_drop(error, request)) is None:
+    if (feature := feature_to_drop(error, request, choice)) is None:
         return None
     if feature == "media":
         note = "(A file was attached, but you cannot see it.)"

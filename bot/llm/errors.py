@@ -16,6 +16,7 @@ from bot.llm.selection import Choice
 # The ones that are missed least come first.
 _OPTIONAL = {
     "effort": r"effort|not support thinking",
+    "reasoning": r"reasoning_effort\W+to\W+none",
     "max_tokens": r"max_completion_tokens",
     "stream_options": r"stream_options|include_usage",
     "temperature": r"temperature",
@@ -26,14 +27,23 @@ _OPTIONAL = {
     "outside_tools": r"\btools[.\[]\d|input_schema|schema for function|function_declarations",
     "tools": r"\btools?\b|tool_choice|function.call",
 }
+_LOSSES = {
+    "effort": "rejects {section}.effort, so it is asked without it",
+    "reasoning": "rejects tools while it reasons, so its reasoning is turned off",
+    "web": "rejects web search, so it answers without the web: check that your account allows it",
+    "outside_tools": "rejected an outside tool's description, so it answered without outside tools",
+    "tools": "rejects tools, so it cannot save, forget or search memory while it replies",
+}
 _TOO_LONG = re.compile(r"context.(size|length|window)|prompt is too long|too many tokens")
 _NO_CREDIT = re.compile(r"credit balance|insufficient.(quota|credits)|usage limits")
+_WORKSPACE = re.compile(r"workspace.id|workspace\b.{0,60}not found")
 _NO_MODEL = re.compile(r"valid model|invalid model|model.not.found|unknown model")
 
 
-def feature_to_drop(error: RejectedError, request: ModelRequest) -> str | None:
+def feature_to_drop(error: RejectedError, request: ModelRequest, choice: Choice) -> str | None:
     """Return one feature to try without. An error may name several when only one is at fault."""
     in_use = {
+        "effort": choice.effort,
         "temperature": request.shape,
         "schema": request.shape,
         "media": request.prompt.media,
@@ -43,6 +53,12 @@ def feature_to_drop(error: RejectedError, request: ModelRequest) -> str | None:
     }
     blamed = features_blamed(error) - request.without
     return next((name for name in _OPTIONAL if name in blamed and in_use.get(name, True)), None)
+
+
+def loss_notices(features: frozenset[str], choice: Choice) -> list[str]:
+    """Describe, for the host, those dropped features that somebody would miss."""
+    losses = (loss for name, loss in _LOSSES.items() if name in features)
+    return [f"{choice.traits.name} {loss.format(section=choice.section)}." for loss in losses]
 
 
 def is_too_long(error: RejectedError) -> bool:
@@ -82,6 +98,11 @@ def _setup_error(error: RejectedError, who: str, choice: Choice) -> ModelError |
         problem = "says that the account is out of credit: top it up or raise its limit"
     elif status == 403 and re.search("moderation|flagged", error.words):
         return ModelRefusedError(f"{who} declined the request.")
+    elif choice.server.is_anthropic and _WORKSPACE.search(error.words):
+        problem = (
+            "needs to know which workspace this key is used in: set anthropic.workspace_id, or "
+            "ANTHROPIC_WORKSPACE_ID, to the id of one that the key can reach"
+        )
     elif status in (401, 403):
         problem = f"rejected the key: check {key}, and that it may use {choice.name}"
     elif status == 404 or _NO_MODEL.search(error.words):

@@ -12,7 +12,7 @@ from bot.llm.client import ServedModel
 from bot.llm.local.backend import LocalBackend
 from bot.llm.local.engine import Engine
 from bot.llm.model import Models, ModelSetupError
-from bot.llm.prices import price_of
+from bot.llm.prices import unpriced
 from bot.llm.selection import Choice, choose
 
 
@@ -28,21 +28,21 @@ async def open_models(
         for label, settings in models.choices.items()
     }
     all_choices = [reply, background, *others.values()]
-    for name in sorted({choice.name for choice in all_choices if choice.server.is_anthropic}):
-        if not price_of(name, models):
-            tell(f"{name} counts as free in spending limits until it is in models.prices.")
     engines = _engines(all_choices, tell)
     async with AsyncExitStack() as stack:
         for engine in engines.values():
             stack.push_async_callback(engine.close)
 
         def serve(choice: Choice) -> ServedModel:
-            model = ServedModel(choice, partial(_connect, choice, engines))
+            model = ServedModel(choice, partial(_connect, choice, engines), tell)
             stack.push_async_callback(model.close)
             return model
 
         choices = {label: serve(choice) for label, choice in others.items()}
-        yield Models(serve(reply), serve(background), choices)
+        served = Models(serve(reply), serve(background), choices)
+        for name in unpriced(served, models):
+            tell(f"{name} has no price set, so no spending cap applies. Add it to models.prices.")
+        yield served
 
 
 def _engines(choices: Sequence[Choice], tell: Callable[[str], None]) -> dict[str, Engine]:

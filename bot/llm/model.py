@@ -88,6 +88,8 @@ class Traits:
     """How long a prompt may safely be."""
     web: bool = False
     """The provider has its own web search and fetch. Other models ignore a `WebAccess`."""
+    paid: bool = False
+    """Its server is given a key, so its requests are taken to cost money."""
 
 
 class Model(Protocol):

@@ -14,6 +14,7 @@ from bot.llm.model import (
     Tool,
     Traits,
 )
+from bot.llm.web import WebAccess
 
 
 class MonitoredModel:
@@ -34,10 +35,10 @@ class MonitoredModel:
         return self._errors.get("check") or self._errors.get("request", self._errors.get("check"))
 
     async def stream(
-        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = ()
+        self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = (), web: WebAccess | None = None
     ) -> AsyncGenerator[str]:
         with self._noting("request"):
-            async with aclosing(self._model.stream(prompt, meter, tools)) as pieces:
+            async with aclosing(self._model.stream(prompt, meter, tools, web)) as pieces:
                 async for piece in pieces:
                     yield piece
 

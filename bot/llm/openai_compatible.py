@@ -1,7 +1,9 @@
 """Any OpenAI-compatible server, through the openai SDK."""
 
+import asyncio
+import json
 from collections.abc import AsyncGenerator, Iterator
-from contextlib import contextmanager
+from contextlib import aclosing, contextmanager, suppress
 
 import httpx2
 import openai
@@ -12,8 +14,12 @@ from bot.llm.chat_answer import read_chunks, rejection_in
 from bot.llm.chat_request import chat_request
 from bot.llm.model import ModelSetupError
 from bot.llm.selection import OPENAI_URL, Choice
+from bot.llm.thoughts import ThoughtHider
 
 _MODELS_TO_SUGGEST = 5
+_END_OF_STREAM_SECONDS = 0.5
+_FINISHED = {"choices": [{"finish_reason": "stop"}]}
+"""Stands for the end of a whole answer, since some servers give no reason of their own."""
 
 
 class CompatibleServer:
@@ -21,6 +27,7 @@ class CompatibleServer:
 
     def __init__(self, choice: Choice) -> None:
         self.choice = choice
+        self._thoughts = ThoughtHider(choice.name)
         self._client = openai.AsyncOpenAI(
             api_key=choice.server.secret,
             base_url=choice.server.url,
@@ -35,7 +42,7 @@ class CompatibleServer:
 
     def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
         body = chat_request(request, self.choice)
-        return read_chunks(self._chunks(body), body, answer)
+        return self._thoughts.filtered(read_chunks(self._chunks(body), body, answer), answer)
 
     async def check(self) -> None:
         """Check that the server accepts the key and lists the model."""
@@ -62,9 +69,26 @@ class CompatibleServer:
                 if "application/json" in chunks.response.headers.get("content-type", ""):
                     await chunks.response.aread()
                     yield _as_one_chunk(chunks.response.json())
+                    yield _FINISHED
                     return
-                async for chunk in chunks:
-                    yield chunk.to_dict(warnings=False)
+                async with aclosing(_streamed(chunks.response)) as streamed:
+                    async for chunk in streamed:
+                        yield chunk
+
+
+async def _streamed(response: httpx2.Response) -> AsyncGenerator[Json]:
+    """Read a stream's chunks. The SDK's own reader hides whether it ended with [DONE]."""
+    response.headers["content-type"] = "text/event-stream"  # Some servers say text/plain.
+    events = aiter(httpx2.EventSource(response))
+    async for event in events:
+        if event.data.startswith("[DONE]"):
+            yield _FINISHED
+            # A connection can be used again only once it has been read to the end.
+            with suppress(TimeoutError, httpx2.HTTPError):
+                await asyncio.wait_for(anext(events, None), _END_OF_STREAM_SECONDS)
+            return
+        if event.data:
+            yield json.loads(event.data)
 
 
 def _as_one_chunk(whole: Json) -> Json:

@@ -1,4 +1,4 @@
-"""Extracts the answer from a model's output, ignoring reasoning, prose and code fences."""
+"""Extracts the JSON from a model's output, ignoring prose and code fences."""
 
 import re
 from collections.abc import Iterator
@@ -8,72 +8,52 @@ from pydantic import ValidationError
 
 from bot.llm.model import ModelCutOffError, ModelMalformedError, Shape
 
-_OPEN, _CLOSE = "<think>", "</think>"
-_BRACE_OR_STRING = re.compile(r'[{}]|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
-_OBJECT_START = re.compile(r'\{\s*(?:"|\Z)')
-
-
-class ThoughtFilter:
-    """Drops `<think>` blocks from a stream, even if a tag spans chunks."""
-
-    def __init__(self) -> None:
-        self._buffer = ""
-        self._has_text = False
-
-    def feed(self, chunk: str) -> str:
-        """Return the text that is now known to be outside a `<think>` block."""
-        self._buffer += chunk
-        text = ""
-        while _OPEN in self._buffer:
-            before, _, thought = self._buffer.partition(_OPEN)
-            text += before
-            _, closed, after = thought.partition(_CLOSE)
-            self._buffer = after if closed else _OPEN + thought
-            if not closed:
-                break
-        else:
-            start = self._buffer.rfind("<")
-            cut = (
-                start
-                if start >= 0 and _OPEN.startswith(self._buffer[start:])
-                else len(self._buffer)
-            )
-            text, self._buffer = text + self._buffer[:cut], self._buffer[cut:]
-        self._has_text = self._has_text or bool(text.strip())
-        return text
-
-    def finish(self) -> str:
-        """Return the rest. A tag left open in mid-answer is treated as ordinary text."""
-        return self._buffer if self._has_text or not self._buffer.startswith(_OPEN) else ""
+_TOKEN = re.compile(r'[{}\[\]]|"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_START = re.compile(r"\{|\[(?=\s*[{\]])")
+_SURE_START = re.compile(r'(?:\[\s*)?\{\s*(?:"|\Z)')
 
 
 def read_json(text: str, shape: type[Shape]) -> Shape:
-    """Return the longest top-level JSON object in `text` that matches `shape`."""
-    for candidate in sorted(_outermost_objects(text), key=len, reverse=True):
-        with suppress(ValidationError):
-            return shape.model_validate_json(candidate)
+    """Return the longest top-level JSON value in `text` that matches `shape`."""
+    for value in sorted(_outermost_values(text), key=len, reverse=True):
+        for candidate in _readings(value, shape):
+            with suppress(ValidationError):
+                answer = shape.model_validate_json(candidate)
+                # If every field has a default, any other object would pass for an empty answer.
+                if answer.model_fields_set or '"' not in candidate:
+                    return answer
     raise ModelMalformedError(
         "The model answered in the wrong format: if this keeps happening, try a stronger model."
     )
 
 
-def _outermost_objects(text: str) -> Iterator[str]:
-    start = text.find("{")
-    while start >= 0:
-        if end := _end_of_object(text, start):
-            yield text[start:end]
-            start = text.find("{", end)
-        elif _OBJECT_START.match(text, start):
+def _readings(value: str, shape: type[Shape]) -> Iterator[str]:
+    """Allow for a model that leaves out the object around a list, or puts a list around it."""
+    is_list = value.startswith("[")
+    if not is_list:
+        yield value
+    if len(shape.model_fields) == 1:
+        yield f'{{"{next(iter(shape.model_fields))}": {value if is_list else f"[{value}]"}}}'
+    if is_list:
+        yield value[1:-1]
+
+
+def _outermost_values(text: str) -> Iterator[str]:
+    found = _START.search(text)
+    while found:
+        if end := _end_of_value(text, found.start()):
+            yield text[found.start() : end]
+            found = _START.search(text, end)
+        elif _SURE_START.match(text, found.start()):
             raise ModelCutOffError("The model's JSON was cut off: try again.")
         else:
-            following = _OBJECT_START.search(text, start)
-            start = following.start() if following else -1
+            found = _SURE_START.search(text, found.end())
 
 
-def _end_of_object(text: str, start: int) -> int | None:
-    depth = 0
-    for token in _BRACE_OR_STRING.finditer(text, start):
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
+def _end_of_value(text: str, start: int) -> int | None:
+    depth, steps = 0, {"{": 1, "}": -1} if text[start] == "{" else {"[": 1, "]": -1}
+    for token in _TOKEN.finditer(text, start):
+        depth += steps.get(token[0], 0)
         if depth == 0:
             return token.end()
     return None

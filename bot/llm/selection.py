@@ -48,6 +48,7 @@ class Server:
     key_setting: str = ""
     """The name of the setting for the key."""
     is_anthropic: bool = False
+    workspace_id: str | None = None
 
     @property
     def host(self) -> str:
@@ -164,11 +165,17 @@ def _claude_server(
     default_url = anthropic.base_url or ANTHROPIC_URL
     if settings.base_url not in (None, default_url):
         return Server("claude", settings.base_url or "", settings.api_key, key_setting)
-    if settings.api_key:
-        return Server("claude", default_url, settings.api_key, key_setting, is_anthropic=True)
-    if not anthropic.api_key:
+    if not (key := settings.api_key or anthropic.api_key):
         raise ModelSetupError("Claude needs a key: set ANTHROPIC_API_KEY.")
-    return Server("claude", default_url, anthropic.api_key, "ANTHROPIC_API_KEY", is_anthropic=True)
+    key_setting = key_setting if settings.api_key else "ANTHROPIC_API_KEY"
+    return Server(
+        "claude",
+        default_url,
+        key,
+        key_setting,
+        is_anthropic=True,
+        workspace_id=anthropic.workspace_id,
+    )
 
 
 def _default_name(section: str, server: Server, reply: Choice | None) -> str:
@@ -203,6 +210,7 @@ def _traits(server: Server, name: str, settings: ModelSettings, prompt_tokens: i
         pdfs=claude if settings.pdfs is None else settings.pdfs and not local,
         prompt_characters=min(prompt_tokens * _CHARACTERS_PER_TOKEN, _MAX_PROMPT_CHARACTERS),
         web=tools and server.is_anthropic,
+        paid=server.key is not None,
     )
 
 

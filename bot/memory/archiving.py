@@ -5,18 +5,20 @@ the job's claim, so nothing based on deleted text is stored.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 
 from bot.audience import Audience, reach_of
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.context import audience_of, zone_of
 from bot.llm.model import Model
+from bot.memory.archive_results import Results, around_refusals
 from bot.memory.decision_extraction import ExtractedDecision
 from bot.memory.decision_storage import DecisionStorage, related_to
 from bot.memory.decisions import DecisionHistory, terms_of
-from bot.memory.extraction import Extracted, extract
+from bot.memory.extraction import extract
 from bot.memory.fact_storage import FactStorage
 from bot.memory.facts import Fact, current_facts, within_budget
 from bot.memory.summaries import summarise, summarise_with_decisions
@@ -53,13 +55,6 @@ class _Inputs:
 
 
 @dataclass(frozen=True, slots=True)
-class _Results:
-    summary: str
-    decisions: Sequence[ExtractedDecision]
-    facts: Sequence[Extracted]
-
-
-@dataclass(frozen=True, slots=True)
 class Archiver:
     """Runs the archive job."""
 
@@ -80,7 +75,7 @@ class Archiver:
             return cap.resets_at
         bill = Bill(inputs.space_id, inputs.transcript.names)
         try:
-            results = await self._ask(inputs, bill)
+            results = await self._results(inputs, bill)
         finally:
             await self.spending.record(bill)
         return await self._commit(job, inputs, results)
@@ -122,8 +117,16 @@ class Archiver:
             conversation, space.id, transcript, known, edited, log_position, audience, related
         )
 
-    async def _ask(self, inputs: _Inputs, bill: Bill) -> _Results:
-        conversation, transcript = inputs.conversation, inputs.transcript
+    async def _results(self, inputs: _Inputs, bill: Bill) -> Results:
+        results = await around_refusals(inputs.transcript, partial(self._ask, inputs, bill))
+        if results is None and (inputs.known or inputs.related):
+            # Every part was refused, so the cause may be the memories shown with each.
+            bare = replace(inputs, known=[], related=())
+            results = await around_refusals(inputs.transcript, partial(self._ask, bare, bill))
+        return results or Results("", (), ())
+
+    async def _ask(self, inputs: _Inputs, bill: Bill, transcript: Transcript) -> Results:
+        conversation = inputs.conversation
         decided: list[ExtractedDecision] = []
         if inputs.decisions_audience:
             summary, decided = await summarise_with_decisions(
@@ -132,7 +135,7 @@ class Archiver:
         else:
             summary = await summarise(self.model, transcript, bill.meter, story=conversation.story)
         if conversation.story or not conversation.draws_facts:
-            return _Results(summary, decided, [])
+            return Results(summary, decided, [])
         # An edited message's facts may also rest on the messages before it.
         after = 0 if inputs.edited else conversation.mined_to
         findings = await extract(self.model, transcript, inputs.known, bill.meter, after=after)
@@ -141,9 +144,9 @@ class Archiver:
             for finding in findings
             if any(m.id > conversation.mined_to or m.id in inputs.edited for m in finding.sources)
         ]
-        return _Results(summary, decided, unread)
+        return Results(summary, decided, unread)
 
-    async def _commit(self, job: Job, inputs: _Inputs, results: _Results) -> datetime | None:
+    async def _commit(self, job: Job, inputs: _Inputs, results: Results) -> datetime | None:
         said, now = inputs.transcript.messages, self.clock()
         last_id = max(inputs.conversation.mined_to, *(message.id for message in said))
         shown = {item.ref for fact in inputs.known for item in fact.current}

@@ -121,6 +121,23 @@ class Forgetting:
             for message in await removal.existing(deletion.session, [m.ref for m in request]):
                 deletion.cascade.delete_source(message, frozenset())
 
+    async def set_aside_refused(
+        self, channel_id: int, said: Sequence[Message], unstored: Collection[str]
+    ) -> list[Message]:
+        """Take messages that a model refuses out of use. Return the stored ones, oldest first."""
+        posts = {*unstored, *(message.post_id for message in said if not message.id)}
+        self._ephemeral.drop_posts({(channel_id, post_id) for post_id in posts})
+        async with self.deletion() as deletion:
+            gone = await removal.missing(deletion.session, [message.ref for message in said])
+            held: list[Message] = []
+            for message in sorted(said, key=lambda message: message.id):
+                owner = message.person_id or await history.asker_of(deletion.session, message)
+                if owner and message.ref not in gone:
+                    held.append(message)
+                    hold = Hold(message.id, owner, held[0].id, "")
+                    deletion.cascade.set_aside(message, {hold}, frozenset())
+        return held
+
     async def release(self, roots: Sequence[Message]) -> None:
         """Put set-aside messages back in use, with all that was set aside because of them."""
         async with self._database.write() as session:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from bot.llm.model import Line, Meter, Model, Prompt
+from bot.llm.model import Line, Meter, Model, ModelRefusedError, Prompt
 from bot.records import Keyword
 from bot.text.cleaning import one_line, shortened
 from bot.text.lexicon import ABOUT_ASKING, PLEASANTRIES
@@ -78,7 +78,12 @@ async def model_label(model: Model, text: str, meter: Meter) -> Label:
     if model.traits.small:
         return counted_label(text)
     note = quoted("note", shortened(text, model.traits.prompt_characters // 2))
-    answer = await model.fill(Prompt((INSTRUCTIONS,), (Line("user", note),)), ProposedLabel, meter)
+    try:
+        answer = await model.fill(
+            Prompt((INSTRUCTIONS,), (Line("user", note),)), ProposedLabel, meter
+        )
+    except ModelRefusedError:
+        return counted_label(text)
     label = tidy(
         answer.title, (Keyword(keyword.word, keyword.weight) for keyword in answer.keywords)
     )

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from bot.context import ChannelContext
 from bot.errors import NotFoundError
 from bot.memory.cascade import Item
 from bot.memory.deletion import Forgotten
@@ -74,6 +75,12 @@ class Forget:
             if actor.scope:
                 return await messages.shown(session, actor.scope, set(found))
         return list(found.values())
+
+    async def set_aside_refused(
+        self, scene: ChannelContext, said: Sequence[Message], unstored: Collection[str]
+    ) -> list[Message]:
+        """Set aside messages that a model refuses, and evict these unstored posts."""
+        return await self.core.forgetting.set_aside_refused(scene.channel.id, said, unstored)
 
     async def release(self, actor: Actor, what: str) -> list[Message]:
         """Let set-aside messages be used again."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
+from bot.text.code_spans import CodeSpans
+
 _ID = r"[a-z]\d{1,15}"
 _TOKEN = re.compile(rf"(?P<ticks>`+)|\n|(?P<space> ?)\[(?P<ids>{_ID}(?: ?[,;] ?{_ID}){{0,9}})\]")
 _UNFINISHED = re.compile(r"(?: ?\[[a-z0-9,; ]{0,180}| |`+)\Z")
@@ -13,7 +15,6 @@ _LINK = re.compile(r" ?\[\[[\w.-]+\]\]\(<[^<>\s]*>\)")
 _SAFE_URL = re.compile(r"https?://[^\s<>]+")
 _WEB_URL = re.compile(r"https?://(?:www\.)?([a-z\d.-]{1,253})(?::\d+)?(?:[/?#].*)?", re.A | re.I)
 _MAX_URL_CHARACTERS = 500
-_FENCE = 3
 
 
 class Citation(NamedTuple):
@@ -35,7 +36,7 @@ class CitationWriter:
     _just_written: set[str] = field(default_factory=set)
     _waiting: str = ""
     _last: str = ""
-    _open_ticks: int = 0
+    _code: CodeSpans = field(default_factory=CodeSpans)
 
     def feed(self, piece: str) -> str:
         """Return what can be shown now. Text that may be the start of an id waits."""
@@ -64,25 +65,18 @@ class CitationWriter:
 
     def _replacement(self, token: re.Match[str]) -> str:
         if not token["ids"]:
-            self._follow_code(len(token["ticks"] or ""))
+            self._code.follow(len(token["ticks"] or ""))
             return token[0]
         found = [self.find(item_id) for item_id in re.findall(_ID, token["ids"])]
         before = token.string[token.start() - 1] if token.start() else self._last
         is_index = not token["space"] and before.isascii() and before.isalnum() and not any(found)
-        if self._open_ticks or is_index:
+        if self._code.inside or is_index:
             return token[0]
         # Two items can have one link, as a decision and its message do.
         written = dict.fromkeys(self.write(citation) for citation in found if citation)
         repeats = self._just_written if before == "]" else set()
         self._just_written = repeats | written.keys()
         return "".join(f" {text}" for text in written if text not in repeats)
-
-    def _follow_code(self, ticks: int) -> None:
-        """Track whether the text is inside code. No ticks means a new line, which ends a span."""
-        if not self._open_ticks:
-            self._open_ticks = ticks
-        elif ticks >= self._open_ticks or (not ticks and self._open_ticks < _FENCE):
-            self._open_ticks = 0
 
 
 def web_link(url: str) -> str:

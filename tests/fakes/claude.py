@@ -33,6 +33,8 @@ class FakeClaude(ModelServer):
         """The input side of the usage reported for each answer."""
         self.web_enabled = True
         """An organisation's admin can turn the web tools off."""
+        self.workspaces = set()
+        """If there are any, the key reaches them all, so each request must name one."""
         self._cached = set()
 
     @property
@@ -49,11 +51,18 @@ class FakeClaude(ModelServer):
 
     async def _describe(self, http):
         name = http.match_info["id"]
+        self._check_workspace(http.headers)
         require(name in self.models, f"model: {name}", 404)
         about = {"id": name, "display_name": name, "created_at": "2026-01-01T00:00:00Z"}
         return web.json_response({"type": "model", "lifecycle": "active", **about})
 
+    def _check_workspace(self, headers):
+        named = headers.get("anthropic-workspace-id")
+        require(named or not self.workspaces, "anthropic-workspace-id is required for this key")
+        require(not named or named in self.workspaces, f"Workspace {named} not found", 404)
+
     def read(self, body, headers):
+        self._check_workspace(headers)
         require("anthropic-version" in headers, "anthropic-version: header is required")
         require(body.get("model") in self.models, f"model: {body.get('model')}", 404)
         check_request(body)

@@ -11,7 +11,7 @@ import re
 from collections import deque
 
 from bot.errors import InputError
-from bot.llm.model import Traits, Usage
+from bot.llm.model import ModelRefusedError, Traits, Usage
 
 
 def text_of(prompt):
@@ -36,6 +36,8 @@ class ScriptedModel:
         """Decides once the script has run out. It may be async."""
         self.before_fill = lambda shape: None
         """May be async, raise, or return the whole answer."""
+        self.refuses = ()
+        """A prompt that holds all of these words is refused."""
         self._script = deque()
         self._facts = []
         self._labels = []
@@ -60,6 +62,7 @@ class ScriptedModel:
     async def stream(self, prompt, meter, tools=(), web=None):
         self.prompts.append(prompt)
         meter(Usage(self.traits.name, input_tokens=1000, output_tokens=100))
+        self._refuse(prompt)
         while self._script and isinstance(self._script[0], Calls):
             self.tool_results.append(await _run(self._script.popleft(), tools))
         step = self._script.popleft() if self._script else await _awaited(self.answer(prompt))
@@ -71,6 +74,7 @@ class ScriptedModel:
     async def fill(self, prompt, shape, meter):
         self.background_prompts.append(prompt)
         meter(Usage(self.traits.name, input_tokens=1000, output_tokens=100))
+        self._refuse(prompt)
         answer = await _awaited(self.before_fill(shape))
         return shape.model_validate(answer or self._filled(prompt.lines[-1].text, shape))
 
@@ -79,6 +83,10 @@ class ScriptedModel:
 
     async def close(self):
         pass
+
+    def _refuse(self, prompt):
+        if self.refuses and all(word in text_of(prompt) for word in self.refuses):
+            raise ModelRefusedError("Refused.")
 
     def _decided(self, shown):
         numbered = re.findall(r"^\[(\d+)\] (.*)$", shown, re.MULTILINE)

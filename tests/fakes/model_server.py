@@ -172,6 +172,8 @@ class ModelServer:
         self.requests = []
         self.rejected = []
         """The reason for each request that broke a rule."""
+        self.refuses = None
+        """Every request that holds these words is refused, as the real classifiers do."""
         self._script = deque()
 
     def script(self, *answers):
@@ -253,6 +255,8 @@ class ModelServer:
                 await response.write("".join(closing).encode())
 
     async def _decide(self, request):
+        if self.refuses and self.refuses in request.text:
+            return Answer(ending="refusal")
         answer = self._script.popleft() if self._script else self.answer and self.answer(request)
         if inspect.isawaitable(answer):
             answer = await answer

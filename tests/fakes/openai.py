@@ -16,6 +16,17 @@ COMPLAINTS = {
     "temperature": "Unsupported value: 'temperature' does not support 0 with this model.",
     "reasoning_effort": "Unrecognized request argument supplied: reasoning_effort",
 }
+QUIRKS = {
+    "parts": "Content is a list of parts, as Mistral's reasoning models send it.",
+    "no_reason": "No chunk has a finish_reason.",
+    "parsed_arguments": "A call's arguments are an object, and not its JSON.",
+    "tools_or_effort": "Tools are rejected together with reasoning_effort.",
+    "tools_or_reasoning": "Tools are rejected unless reasoning_effort is none.",
+}
+NO_TOOLS_WITH_EFFORT = (
+    "Function tools with reasoning_effort are not supported for this model in "
+    "/v1/chat/completions. Use /v1/responses or set reasoning_effort to 'none'."
+)
 THOUGHTS = ("A tool ", "would help.")
 SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
 _SIGNED = {"type": "reasoning.text", "format": "anthropic-claude-v1", "index": 0}
@@ -38,6 +49,8 @@ class FakeOpenAI(ModelServer):
         self.context_tokens = context_tokens
         self.thinks = False
         """Sends thoughts as DeepSeek, Gemini and OpenRouter do, and wants them back."""
+        self.quirks = set()
+        """Any of `QUIRKS`."""
 
     @property
     def url(self):
@@ -66,6 +79,13 @@ class FakeOpenAI(ModelServer):
         require(body.get("model") in self.models, f"model '{body.get('model')}' not found", 404)
         for field in sorted(self.lacks & body.keys()):
             require(False, COMPLAINTS[field])
+        assert self.quirks <= QUIRKS.keys()
+        effort = body.get("reasoning_effort")
+        if "tools" in body and effort != "none":
+            clash = "tools_or_reasoning" in self.quirks or (
+                effort and "tools_or_effort" in self.quirks
+            )
+            require(not clash, NO_TOOLS_WITH_EFFORT)
         messages = [(message["role"], text_of(message)) for message in body["messages"]]
         system = messages.pop(0)[1] if messages[0][0] == "system" else ""
         require(not (system and "system" in self.lacks), "System role not supported", 500)
@@ -92,7 +112,11 @@ class FakeOpenAI(ModelServer):
         return event(self.error_body(Fault(502, "Provider returned error")))
 
     def events(self, request, answer):
-        deltas = [{"role": "assistant", "content": None}, *({"content": c} for c in answer.chunks)]
+        texts = answer.chunks
+        if "parts" in self.quirks:
+            thought = {"type": "thinking", "thinking": [{"type": "text", "text": THOUGHTS[0]}]}
+            texts = [[thought], *([{"type": "text", "text": text}] for text in texts)]
+        deltas = [{"role": "assistant", "content": None}, *({"content": text} for text in texts)]
         deltas += [{"reasoning_content": thought} for thought in THOUGHTS if self.thinks]
         deltas += [{"reasoning_details": [piece]} for piece in DETAIL_PIECES if self.thinks]
         for index, call in enumerate(answer.calls):
@@ -100,10 +124,15 @@ class FakeOpenAI(ModelServer):
             opening["function"] = {"name": call.name, "arguments": call.json[:5]}
             opening |= {"extra_content": SIGNATURE} if self.thinks else {}
             rest = {"function": {"arguments": call.json[5:]}}
+            if "parsed_arguments" in self.quirks:
+                opening["function"]["arguments"], rest = (
+                    "",
+                    {"function": {"arguments": call.arguments}},
+                )
             deltas += [{"tool_calls": [{"index": index, **part}]} for part in (opening, rest)]
         finished = "tool_calls" if answer.calls else "stop"
         reason = {"length": "length", "refusal": "content_filter"}.get(answer.ending, finished)
-        closing = [chunk(request, {}, reason)]
+        closing = [] if "no_reason" in self.quirks else [chunk(request, {}, reason)]
         if request.body.get("stream_options", {}).get("include_usage"):
             usage = {"prompt_tokens": count_tokens(request.text) + 7}
             usage["completion_tokens"] = count_tokens("".join(answer.chunks)) + 1

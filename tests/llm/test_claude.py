@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import pytest
 
-from bot.llm.model import Line, Media, Prompt
+from bot.llm.model import Line, Media, ModelSetupError, Prompt
 from tests.fakes.claude import FakeClaude
 from tests.fakes.model_server import Fault
-from tests.llm.asked import HELLO, PNG, Facts, say, served_by, unmetered
+from tests.llm.asked import HELLO, PNG, Facts, opened, say, served_by, unmetered
 
 RULES = "Be kind. " * 300
 
@@ -79,3 +79,16 @@ async def test_a_model_without_effort_is_asked_for_it_only_once(claude):
     async with served_by(claude, name="claude-haiku-4-5") as models:
         assert [await say(models.reply), await say(models.reply)] == ["Noted.", "Noted."]
     assert len(claude.rejected) == 1
+
+
+@pytest.mark.parametrize("workspace", [None, "wrkspc_other"])
+async def test_a_key_for_several_workspaces_needs_the_setting(claude, workspace):
+    claude.workspaces = {"wrkspc_1", "wrkspc_2"}
+    account = {"api_key": claude.key, "base_url": claude.url}
+    async with opened(account | {"workspace_id": workspace}) as models:
+        for attempt in (say, type(models.reply).check):
+            with pytest.raises(ModelSetupError, match=r"set anthropic\.workspace_id"):
+                await attempt(models.reply)
+    async with opened(account | {"workspace_id": "wrkspc_2"}) as models:
+        await models.background.check()
+        assert await say(models.reply) == "Noted."

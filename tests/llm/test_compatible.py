@@ -1,4 +1,5 @@
-from contextlib import asynccontextmanager
+import asyncio
+from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 
 import pytest
@@ -6,10 +7,11 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from pydantic import BaseModel
 
-from bot.llm.model import Line, Media, ModelError, ModelSetupError, Prompt, Tool
+from bot.llm.model import Line, Media, ModelCutOffError, ModelError, ModelSetupError, Prompt, Tool
+from bot.llm.thoughts import HOLD_SECONDS
 from tests.fakes.model_server import Answer, Call, Fault
 from tests.fakes.openai import FakeOpenAI, event
-from tests.llm.asked import HELLO, PNG, Facts, opened, say, served_by, unmetered
+from tests.llm.asked import HELLO, PNG, Fact, Facts, opened, say, served_by, unmetered
 
 
 class Nothing(BaseModel):
@@ -182,3 +184,60 @@ async def test_nonsense_from_a_server_is_a_model_error(provider, text, kind):
         for attempt in (say, type(model).check):
             with pytest.raises(ModelError):
                 await attempt(model)
+
+
+SLOW_PLAN = Answer(["plan", "\n</think>\n\nHello"], chunk_delay=HOLD_SECONDS * 1.2)
+
+
+async def test_a_model_that_once_began_in_thought_is_waited_for():
+    async with FakeOpenAI() as server, served_by(server) as models:
+        server.script("my plan is this\n</think>\n\nHello", SLOW_PLAN)
+        await say(models.reply)
+        assert await say(models.reply) == "Hello"
+        server.script(Answer("a long plan", ending="length"))
+        with pytest.raises(ModelCutOffError):
+            await anext(models.reply.stream(HELLO, unmetered))
+
+
+async def test_a_reasoning_model_is_waited_for_from_the_start():
+    async with FakeOpenAI() as server, served_by(server, name="qwq-32b") as models:
+        server.models = {"qwq-32b"}
+        server.script(SLOW_PLAN)
+        assert await say(models.reply) == "Hello"
+
+
+async def test_any_other_model_is_heard_before_it_has_finished():
+    async with FakeOpenAI() as server, served_by(server) as models:
+        server.script(Answer("Hello", ending="hang"))
+        async with aclosing(models.reply.stream(HELLO, unmetered)) as pieces:
+            assert await asyncio.wait_for(anext(pieces), 30) == "Hello"
+
+
+@pytest.mark.parametrize("quirk", ["parts", "no_reason", "parsed_arguments"])
+async def test_a_server_with_a_quirk_replies_and_calls_tools(quirk):
+    async def keep(fact):
+        return f"Kept {fact.value}."
+
+    async with FakeOpenAI() as server, served_by(server) as models:
+        server.quirks = {quirk}
+        server.script(Call("keep", {"key": "hobby", "value": "bees"}), "I have kept that for you.")
+        reply = await say(models.reply, tools=[Tool("keep", "Keep.", Fact, keep)])
+    assert (reply, server.requests[-1].last) == ("I have kept that for you.", "Kept bees.")
+
+
+@pytest.mark.parametrize(
+    ("quirk", "effort", "notice"),
+    [
+        ("tools_or_effort", "low", "rejects models.reply.effort"),
+        ("tools_or_reasoning", None, "reasoning is turned off"),
+    ],
+)
+async def test_effort_is_given_up_before_tools_and_the_host_is_told_once(quirk, effort, notice):
+    told = []
+    async with FakeOpenAI() as server:
+        server.quirks = {quirk}
+        async with opened(tell=told.append, reply=server.settings | {"effort": effort}) as models:
+            for _ in range(2):
+                await say(models.reply, tools=CLOCK)
+    assert [request.tools for request in server.requests] == [["clock"], ["clock"]]
+    assert [notice in text for text in told] == [True]

@@ -47,13 +47,13 @@ async def test_each_role_goes_where_the_host_meant(anthropic, reply, background,
 
 
 async def test_a_choice_uses_the_reply_server_unless_it_names_another():
-    choices = {"deep": {"name": "claude-opus-5-6"}, "home": OLLAMA}
+    choices = {"deep": {"name": "claude-opus-5-6"}, "home": OLLAMA, "paid": ROUTER}
     told = []
     async with opened(KEY, told.append, choices=choices) as models:
         assert described(models.choices["deep"]) == "claude-opus-5-6 by Anthropic"
         assert described(models.choices["home"]) == GEMMA
     assert told == [
-        "claude-opus-5-6 counts as free in spending limits until it is in models.prices."
+        f"{ROUTER['name']} has no price set, so no spending cap applies. Add it to models.prices."
     ]
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 import pytest
 
 from bot.events import Incoming, Speaker, SpeakerKind
-from bot.llm.model import ModelCutOffError, ModelRefusedError, ModelUnavailableError
+from bot.llm.model import ModelCutOffError, ModelUnavailableError
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL, Exchange, channel, dm
 
 THREAD = channel("general", thread="t")
@@ -124,7 +124,6 @@ async def test_new_starts_afresh(world):
     ("step", "told"),
     [
         (ModelUnavailableError("Overloaded at 10.0.0.1."), "cannot get an answer"),
-        (ModelRefusedError("Refused."), "declined"),
         (["Half an ans", ModelCutOffError("Cut.")], "cut off"),
         (KeyError("my secret words"), "went wrong"),
     ],

@@ -35,7 +35,8 @@ async def aside(request: Request) -> Answer:
         return Answer("None of your messages is set aside.")
     lister = await Lister.of(request, held)
     return request.paged(
-        f"{counted(len(held), 'message')} may say something that you told me to forget. "
+        f"{counted(len(held), 'message')} may say something that you told me to forget, "
+        "or that the model declined to answer. "
         "I don't use a message while it is set aside.",
         held,
         lambda message: replace(

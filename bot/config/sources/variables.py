@@ -18,6 +18,7 @@ PLAIN_NAMES: Mapping[str, KeyPath] = {
     "ANTHROPIC_APIKEY": ("anthropic", "api_key"),
     "ANTHROPIC_API_KEY": ("anthropic", "api_key"),
     "ANTHROPIC_BASE_URL": ("anthropic", "base_url"),
+    "ANTHROPIC_WORKSPACE_ID": ("anthropic", "workspace_id"),
     "DISCORD_TOKEN": ("discord", "token"),
     "SLACK_BOT_TOKEN": ("slack", "bot_token"),
     "SLACK_APP_TOKEN": ("slack", "app_token"),

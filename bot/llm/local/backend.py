@@ -8,6 +8,7 @@ from bot.llm.chat_answer import read_chunks
 from bot.llm.chat_request import chat_request
 from bot.llm.local.engine import Engine
 from bot.llm.selection import Choice
+from bot.llm.thoughts import ThoughtHider
 
 # Small models ramble at a high temperature, and repeat themselves at a low one.
 _SMALL_REPLY_SAMPLING = {"temperature": 0.2, "repeat_penalty": 1.1}
@@ -23,6 +24,7 @@ class LocalBackend:
     def __init__(self, choice: Choice, engine: Engine) -> None:
         self.choice = choice
         self._engine = engine
+        self._thoughts = ThoughtHider(choice.name)
 
     def ask(self, request: ModelRequest, answer: ModelAnswer) -> AsyncGenerator[str]:
         body = chat_request(request, self.choice)
@@ -30,7 +32,7 @@ class LocalBackend:
             _add_limits(body["response_format"])
         if self.choice.traits.small and not request.shape:
             body |= _SMALL_COPYING_SAMPLING if request.prompt.copying else _SMALL_REPLY_SAMPLING
-        return read_chunks(self._engine.chunks(body), body, answer)
+        return self._thoughts.filtered(read_chunks(self._engine.chunks(body), body, answer), answer)
 
     async def check(self) -> None:
         """Do nothing: loading the model was the check."""
