@@ -102,6 +102,7 @@ class Post:
     sent_at: datetime
     link: str = ""
     replies_to: str = ""
+    files: tuple["Attachment", ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +113,8 @@ class Attachment:
     size: int
     fetch: Callable[[], Awaitable[bytes]]
     """Raises `WellkeptError` if the download fails."""
+    carried_by: Post | None = None
+    """Set if it came with the message that this one replies to."""
 
 
 @dataclass(frozen=True, slots=True)

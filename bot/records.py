@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
+from zlib import crc32
 
 from bot.audience import Reach
 from bot.events import Platform, Visibility
+from bot.text.cleaning import folded
 
 DEFAULT_ORDER = 100
 CONVERSATION = "conversation"
@@ -22,6 +24,7 @@ class Kind(StrEnum):
     NOTE = "note"
     SUMMARY = "summary"
     DECISION = "decision"
+    PASSAGE = "passage"
 
 
 class Ref(NamedTuple):
@@ -194,7 +197,7 @@ class Change(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Memory:
-    """A fact, a summary, a note or a decision."""
+    """A fact, a summary, a note, a decision, or a passage of a document."""
 
     kind: Kind
     channel_id: int
@@ -203,9 +206,9 @@ class Memory:
     stated_at: datetime
     """When its source was written, not when it was stored."""
     title: str = field(default="", repr=False)
-    """A fact's key, a note's title, or a decision's topic."""
+    """A fact's key, a note's title, a decision's topic, or a document's name."""
     person_id: int | None = None
-    """A fact's subject, or a note's owner."""
+    """A fact's subject, a note's owner, or who kept a document."""
     conversation_id: int | None = None
     """The conversation that a summary covers."""
     change: Change = Change.SET
@@ -223,6 +226,11 @@ class Memory:
     def written_at(self) -> datetime:
         return self.stated_at
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether somebody saved it for everyone, so that it shows their name."""
+        return self.kind in (Kind.NOTE, Kind.PASSAGE) and self.for_everyone
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
@@ -238,6 +246,34 @@ class Decision:
     """A date as YYYY-MM-DD, or empty."""
     reverses: bool
     """It undoes the decision before it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """The text of a kept file. Its first passage stands for it, and gives it its id."""
+
+    first: Memory
+    passages: int = 0
+    characters: int = 0
+    post_id: str = ""
+    """The message that carried it, if one did. That message need not be stored."""
+    thread: str = ""
+    poster: str = ""
+    """The identity of that message's author."""
+
+    @property
+    def ref(self) -> Ref:
+        return self.first.ref
+
+    @property
+    def name(self) -> str:
+        return self.first.title
+
+    @property
+    def source_key(self) -> str:
+        """Stands in a `Source` for every version of this document, without holding its name."""
+        owner = 0 if self.first.for_everyone else self.first.person_id
+        return f"document:{owner}:{crc32(folded(self.name).encode()):x}"
 
 
 class Source(NamedTuple):

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from bot.access import admits
@@ -101,4 +102,5 @@ class Wellkept:
             await tombstones.add(session, channel.id, [post.id])
         file = incoming.attachments[0] if incoming.attachments else None
         call = Call(incoming.place, post.author, post.text, {}, file, notifier.responder.reader)
+        call = replace(call, files=incoming.attachments, post=post)
         await notifier.whisper(await self.commands.run(call))

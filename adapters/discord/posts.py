@@ -1,5 +1,7 @@
 """Converts Discord messages, authors and files to the core's types."""
 
+from dataclasses import replace
+
 import discord
 
 from adapters.discord.errors import as_delivery_error
@@ -47,6 +49,7 @@ def post_of(message: discord.Message, client: discord.Client) -> Post:
         message.created_at,
         link=message.jump_url,
         replies_to=str(replied_id(message) or ""),
+        files=tuple(attachment_at(f.url, f.filename, f.size, client) for f in _files(message)),
     )
 
 
@@ -58,13 +61,17 @@ def incoming_of(message: discord.Message, place: Place, client: discord.Client) 
     tags = {person.mention for person in people} | {role.mention for role in message.role_mentions}
     ours = set(own_tags(message, own_id(client)))
     # "What is this?" in reply to a picture is about that picture.
-    files = _files(message) or (_files(replied) if replied and tags & ours else [])
+    post = post_of(message, client)
+    files = post.files
+    if replied and tags & ours and not files:
+        carrier = post_of(replied, client)
+        files = tuple(replace(file, carried_by=carrier) for file in carrier.files)
     return Incoming(
         place,
-        post_of(message, client),
+        post,
         addressed=isinstance(message.channel, discord.DMChannel) or bool(tags & ours),
         addresses_others=message.mention_everyone or bool(tags - ours),
-        attachments=tuple(attachment_at(f.url, f.filename, f.size, client) for f in files),
+        attachments=files,
         unanswerable=why_cannot_write(message.channel),
     )
 

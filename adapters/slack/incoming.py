@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from adapters.slack.api import Json
-from adapters.slack.files import attachment
 from adapters.slack.plain_text import mentions_group, users_mentioned
 from adapters.slack.workspace import Workspace
 from bot.events import Incoming, Place, Visibility
@@ -19,11 +18,12 @@ async def incoming_of(
     direct = message.get("channel_type") == "im" or place.visibility is Visibility.DM
     # The only replier in a thread under the bot's message is replying to the bot.
     answers_bot = repliers is not None and set(repliers) <= {me, message.get("user")}
+    post = await workspace.post(place.channel, message)
     return Incoming(
         place,
-        await workspace.post(place.channel, message),
+        post,
         addressed=direct or me in mentioned or (answers_bot and not others),
         addresses_others=others,
         new_thread="" if direct or place.thread else message["ts"],
-        attachments=tuple(attachment(workspace.api, file) for file in message.get("files") or ()),
+        attachments=post.files,
     )

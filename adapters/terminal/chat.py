@@ -69,7 +69,9 @@ class Chat:
                 self._screen.note("Name the file: /attach PATH")
             case ["/attach", path]:
                 self._attached.append(attachment_at(path))
-                self._screen.note(f"{self._attached[-1].name} will go with your next message.")
+                self._screen.note(
+                    f"{self._attached[-1].name} will go with your next message, or /remember."
+                )
             case _ if self._wellkept.commands.is_command(line):
                 await self._command(line)
             case [first, *_] if first.startswith("/") and (meant := self._nearest_command(first)):
@@ -92,6 +94,8 @@ class Chat:
         commands = self._wellkept.commands
         path = commands.file_named(line)
         call = Call(self._place, self._speaker, line, file=attachment_at(path) if path else None)
+        if not path and line.split()[0].lower() == f"/{commands.root_name('remember')}":
+            call, self._attached = replace(call, files=tuple(self._attached)), []
         answer = await commands.run(call)
         while answer.form and isinstance(self._keyboard, Editor):
             answer = await self._submit(answer.form, self._keyboard)

@@ -54,6 +54,10 @@ class PromptInputs:
     """People whom the message asks about, and who are not in the conversation."""
     facts_of_others: Sequence[Fact] = ()
     decisions: Sequence[DecisionHistory] = ()
+    passages: Sequence[Attached] = ()
+    """Of kept documents. `documents` has the files that were only attached."""
+    file_posts: Sequence[str] = ()
+    """The posts whose files are in `documents` and `media`."""
     period: PeriodSample | None = None
     replying_to: Message | EphemeralPost | None = None
     thread_is_cut: bool = False
@@ -73,7 +77,7 @@ class PromptInputs:
 
     def post_ids(self) -> dict[str, str]:
         """Give each unstored post an id that the model can cite, by its id on the platform."""
-        return {held.post.id: f"p{number}" for number, held in enumerate(self.nearby, 1)}
+        return {held.post.id: f"u{number}" for number, held in enumerate(self.nearby, 1)}
 
     def citation(self, item_id: str) -> Citation | None:
         """Return where something in the prompt was said, or None if nothing has that id."""
@@ -100,12 +104,12 @@ class PromptInputs:
             *(memory for history in self.decisions for memory in history.memories),
             *(self.period.messages if self.period else ()),
             *([self.replying_to] if isinstance(self.replying_to, Message) else ()),
-            *(entry.item for entry in (*self.notes, *self.recalled) if entry.text),
+            *(entry.item for entry in (*self.notes, *self.recalled, *self.passages) if entry.text),
         ]
 
     def uses(self) -> list[Use]:
         """Return what to record with the reply, for forgetting and for `/memory why`."""
-        attached, dropped = (*self.notes, *self.recalled), self.chips.left_out
+        attached, dropped = (*self.notes, *self.recalled, *self.passages), self.chips.left_out
         return [
             *(
                 Use(*entry.item.ref, score=entry.score, left_out=not entry.text)

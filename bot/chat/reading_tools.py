@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pydantic import AliasChoices, BaseModel, Field
 
 from bot.chat.decision_lines import DECISION_CHARACTERS, decisions_block, fitting
+from bot.chat.document_lines import documents_block
+from bot.chat.prompt_inputs import Attached
 from bot.llm.model import Tool
 from bot.memory.attribution import Attribution
 from bot.memory.cascade import Item
 from bot.operations.actor import Actor
 from bot.operations.reading import Excerpt, Reading, Where
-from bot.records import Chip, Ref
+from bot.records import Chip, Kind, Ref
 from bot.text.citations import Citation
 from bot.text.cleaning import shortened
 from bot.text.passages import passage
@@ -61,7 +63,7 @@ class ReadingTools:
     citations: dict[str, Citation] = field(default_factory=dict)
 
     def tools(self) -> list[Tool]:
-        search = "Search past messages, summaries, notes, decisions and the admins' chips."
+        search = "Search past messages, summaries, notes, decisions, documents and admins' chips."
         read = "Read stored messages in order: a channel over a period, a thread, or around one."
         return [
             Tool("search_memory", search, Search, self._search),
@@ -73,9 +75,9 @@ class ReadingTools:
             search.channel or "", search.author or "", search.since or "", search.until or ""
         )
         found = await self.reading.search(self.actor, search.words, where)
-        found = sorted(
-            (item for item in found if item.ref not in self.skip), key=lambda item: item.written_at
-        )
+        passages = [item for item in found if item.ref.kind is Kind.PASSAGE]
+        found = [item for item in found if item.ref not in self.skip and item not in passages]
+        found.sort(key=lambda item: item.written_at)
         chips = await self.reading.chips(self.actor, search.words) if where == Where() else []
         self.chips += chips
         parts = [
@@ -85,6 +87,9 @@ class ReadingTools:
         if decided := fitting(decided, DECISION_CHARACTERS * 2):
             memories = [memory for history in decided for memory in history.memories]
             parts.append(decisions_block(decided, await self._show(memories)))
+        if passages:
+            whole = [Attached(item, 0, item.text) for item in passages]
+            parts.append(documents_block(whole, await self._show(passages)))
         if found:
             texts = [passage(item.text, search.words, RESULT_ROOM) for item in found]
             lines = await self._lines(found, texts)

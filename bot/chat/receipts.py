@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
-from bot.memory.deletion import Forgotten, counts_of
+from bot.memory.deletion import Forgotten, counts_of, kind_name
 from bot.operations.forget import confirmation_count
+from bot.operations.transcripts import FILE_NAMES
 from bot.records import Memory, Message
 from bot.text.cleaning import counted, excerpt
 
@@ -54,7 +55,9 @@ def confirmation(
 ) -> Answer:
     """Ask once before forgetting. The button holds the ids or the count, so it fits only these."""
     line = forget_line(" ".join(str(item.ref) for item in found))
-    if len(line) > COMMAND_LINE_LIMIT:
+    # Naming a message by its id would also delete its documents, which words never do.
+    has_files = any(isinstance(item, Message) and FILE_NAMES.search(item.text) for item in found)
+    if len(line) > COMMAND_LINE_LIMIT or has_files:
         line = (
             f"{forget_line(what)} all=yes{' here=yes' * here} confirm={confirmation_count(found)}"
         )
@@ -71,7 +74,9 @@ def confirmation(
 
 def _found_item(item: Message | Memory) -> Item:
     title = f" ({excerpt(item.title)})" if isinstance(item, Memory) and item.title else ""
-    return Item(str(item.ref), f"`{item.ref}` {item.ref.kind.title()}{title}: {excerpt(item.text)}")
+    return Item(
+        str(item.ref), f"`{item.ref}` {kind_name(item).title()}{title}: {excerpt(item.text)}"
+    )
 
 
 def forget_line(what: str) -> str:

@@ -10,6 +10,7 @@ from bot.clock import Clock
 from bot.context import SpeakerContext
 from bot.events import Delivered, Post, Speaker, SpeakerKind
 from bot.memory.cascade import Item, distinctive_words
+from bot.memory.document_sources import passages_repeated
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
 from bot.memory.past_prompts import prompt_words
 from bot.records import Chip, Conversation, Message, Ref, Source, Use
@@ -53,6 +54,9 @@ class Replies:
     async def keep(self, reply: Reply, conversation: Conversation, bill: Bill) -> None:
         """Store a reply, without anything that was forgotten while it was generated."""
         scene, post, now = reply.visit.scene, self._post(reply), self.clock()
+        if files := reply.inputs.file_posts:
+            repeated = await passages_repeated(self.database, scene.channel.id, files, post.text)
+            reply = replace(reply, looked_up=[*reply.looked_up, *repeated])
         by_replies = scene.settings.chips.fired_by_replies
         matches = await self.activation.match(scene, post.text) if by_replies else []
         async with self.database.write(brief=True) as session:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 
 from bot.chat.decision_lines import DECISION_CHARACTERS, fitting
+from bot.chat.document_lines import DOCUMENT_CHARACTERS, MOST_PASSAGES, fitting_passages
 from bot.chat.named_channels import in_named_channels
 from bot.chat.note_selection import attach_notes, attach_recalled, follow_ups_to, notes_behind
 from bot.chat.period import PeriodSample, asks_to_catch_up, sample_period
@@ -106,7 +107,9 @@ class Retriever:
         skip = {*request.hidden, *(message.ref for message in (*history, *earlier))}
         skip |= {summary.ref for day in days.values() for summary in day}
         period = await self._period(request, text, now, skip)
-        hits = [] if period else await self._recalled(request, text, whole, skip)
+        query = self._query(request, text, whole)
+        hits = [] if period else await self._recalled(visit, query, skip)
+        passages = await self.recall.relevant_passages(visit.audience, query, MOST_PASSAGES)
         notes, recalled = await self._attached(request, text, scored, hits, skip)
         files = _recent_files(held_posts, whole)
         inputs = PromptInputs(
@@ -127,7 +130,9 @@ class Retriever:
             recalled=recalled,
             documents=[document for held in files for document in held.documents],
             media=[medium for held in files for medium in held.media],
+            file_posts=[post_id for held in files for post_id in held.file_posts],
             decisions=await self._decisions(request, text, recalled),
+            passages=fitting_passages(passages, text, min(DOCUMENT_CHARACTERS, room // 8)),
             period=period,
             thread_is_cut=around.is_cut,
             log_position=log_position,
@@ -179,18 +184,16 @@ class Retriever:
             )
         return replace(inputs, attribution=attribution, coverage=coverage)
 
-    async def _recalled(
-        self,
-        request: RetrievalRequest,
-        text: str,
-        history: Sequence[Message],
-        skip: Collection[Ref],
-    ) -> list[Hit]:
+    def _query(self, request: RetrievalRequest, text: str, history: Sequence[Message]) -> Query:
         visit = request.visit
         recent = [message.text for message in history[-4:] if message.person_id]
         before = [line for line in recent if line not in request.text]
         previous = before[-1][:QUERY_CHARACTERS] if before else ""
-        query = Query(text, self.clock(), visit.zone, visit.person.id, previous)
+        return Query(text, self.clock(), visit.zone, visit.person.id, previous)
+
+    async def _recalled(
+        self, visit: SpeakerContext, query: Query, skip: Collection[Ref]
+    ) -> list[Hit]:
         named = await in_named_channels(self.database, visit.scene.space.id, query)
         there = await self.recall.relevant_to(visit.audience, named, skip) if named else []
         return there or await self.recall.relevant_to(visit.audience, query, skip)

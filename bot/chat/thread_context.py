@@ -48,9 +48,13 @@ class ThreadContext:
     ) -> list[str]:
         """Cache a post's files, and return a notice for each one that cannot be used."""
         files = await read_files(attachments, traits)
+        # The files stay in reach, for somebody who asks a moment later to keep them.
+        post = replace(post, files=tuple(attachments))
         held_post = EphemeralPost(
             EphemeralKind.FILES, post, visit.identity, files.documents, files.media
         )
+        if not visit.scene.space.platform.has_dms:
+            held_post = replace(held_post, upload_bytes=sum(file.size for file in post.files))
         self.ephemeral.add(visit.scene, held_post)
         return files.remarks
 

@@ -14,6 +14,7 @@ from functools import cached_property
 from pydantic import BaseModel, Field
 
 from bot.answers import Action, Answer
+from bot.chat.document_tool import DocumentTool
 from bot.chat.reading_tools import ReadingTools
 from bot.chat.receipts import confirmation, receipt, what_happened
 from bot.context import SpeakerContext
@@ -27,6 +28,7 @@ from bot.memory.undo import UNDO_MINUTES
 from bot.operations.actor import Actor
 from bot.operations.forget import FORGET_LIMIT
 from bot.operations.registry import Operations
+from bot.operations.uploads import Upload
 from bot.records import Change, Memory, Message, Ref, Source
 from bot.text.cleaning import excerpt, shortened
 from bot.text.quoting import as_json, quoted
@@ -56,7 +58,7 @@ class NoteToKeep(BaseModel):
 
 
 class ToForget(BaseModel):
-    what: str = Field(description="A fact's key, an id, or a distinctive word or two of theirs.")
+    what: str = Field(description="A fact's key, an id, a file name, or a distinctive word or two.")
 
 
 class Nothing(BaseModel):
@@ -83,6 +85,8 @@ class Toolbox:
     """What a search leaves out."""
     history: Sequence[Message] = ()
     """The conversation so far, in which something to save may have been proposed."""
+    uploads: Sequence[Upload] = ()
+    """The files that the speaker may ask to keep."""
     has_outside_result: bool = False
     """The model has read text from an outside tool, which may have given it orders."""
 
@@ -90,6 +94,11 @@ class Toolbox:
     def reading(self) -> ReadingTools:
         skip = self.hidden | {message.ref for message in self.asked}
         return ReadingTools(self.operations.reading, self._actor, skip, self.shown)
+
+    @cached_property
+    def keeping(self) -> DocumentTool:
+        documents = self.operations.documents
+        return DocumentTool(documents, self._actor, self.uploads, self.receipts, self._check_record)
 
     @property
     def _actor(self) -> Actor:
@@ -112,8 +121,11 @@ class Toolbox:
             Tool("remember_fact", "Save a fact about the speaker.", FactToKeep, self._keep_fact),
             Tool("keep_note", keep_note, NoteToKeep, self._keep_note),
             Tool("forget", "Erase something of the speaker's, when asked.", ToForget, self._forget),
-            Tool("list_memory", "List the speaker's facts and notes.", Nothing, self._list),
+            Tool(
+                "list_memory", "List the speaker's facts, notes and documents.", Nothing, self._list
+            ),
             *self.reading.tools(),
+            *self.keeping.tools(),
         ]
 
     async def _keep_fact(self, fact: FactToKeep) -> str:
@@ -160,12 +172,17 @@ class Toolbox:
             {"id": str(item.ref), item.kind: item.title, "text": shortened(item.text, 200)}
             for item in (*current, *notes)
         ]
+        files = await self.operations.forget.own_documents(self._actor)
+        listing += ({"id": str(file.ref), "document": file.title} for file in files[:50])
         return f"{quoted('facts', as_json(listing))}\nOnly what may be used here is listed."
 
-    async def _check_write(self, text: str, *, quoted_too: bool = False) -> None:
+    async def _check_record(self) -> None:
         await self.committed.wait()
         if not all(message.id for message in self.asked):
             raise InputError("This message is off the record, so nothing of it can be saved.")
+
+    async def _check_write(self, text: str, *, quoted_too: bool = False) -> None:
+        await self._check_record()
         # A note may keep what somebody quoted or forwarded, but a fact is in their own words.
         texts = (m.text if quoted_too else own_text(m.text) for m in self._to_save_from())
         said = all_terms(" ".join(texts))

@@ -11,6 +11,7 @@ from datetime import timedelta
 
 from bot.answers import Answer
 from bot.chat.forget_intent import asks_to_forget, claims_to_forget
+from bot.chat.keepable_files import keepable_files, not_kept
 from bot.chat.notices import Notifier, failure_notice, not_forgotten
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
@@ -134,6 +135,8 @@ class Turns:
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.operations, visit, turn.asked, turn.wants_forgetting)
         toolbox.hidden, toolbox.history = turn.replaces, inputs.history
+        cached, reader = self.retriever.ephemeral.at(scene), turn.notifier.responder.reader
+        toolbox.uploads = await keepable_files(visit, turn.asked, inputs.history, cached, reader)
         tools = toolbox.tools() if model.traits.tools else ()
         stream = model.stream(prompt, bill.meter, tools)
         try:
@@ -255,6 +258,8 @@ def _remarks(
     misleading = toolbox.asked_to_forget or not can_forget or claims_to_forget("".join(turn.spoken))
     if turn.wants_forgetting and misleading and not (toolbox.forgot or toolbox.awaits_confirmation):
         remarks.append(not_forgotten(turn.visit.scene))
+    if not (toolbox.receipts or turn.unkept) and (line := not_kept(toolbox.uploads, turn.text)):
+        remarks.append(line)
     return remarks
 
 

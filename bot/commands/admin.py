@@ -79,7 +79,7 @@ def _duration(seconds: int) -> str:
     "Set the time zone, who can share notes, and on Discord the role of full members.",
     Parameter("timezone", "For people who have not set their own.", suggest=zone_names),
     Parameter("member_role", 'Channels that this role can read count as public; or "none".'),
-    Parameter("sharing", 'Who can share notes with everyone: "everyone", "admins" or a role.'),
+    Parameter("sharing", 'Who can share with everyone: "everyone", "admins" or a role.'),
     permission=ADMIN,
 )
 async def space(request: Request) -> Answer:
@@ -92,20 +92,20 @@ async def space(request: Request) -> Answer:
         text += f" A channel counts as public if {who} can read it."
     if changed.sharing:
         role = "" if changed.sharing == "admins" else f" and the role `{changed.sharing}`"
-        text += f" Only admins{role} can share notes with everyone."
+        text += f" Only admins{role} can share notes and documents with everyone."
     return Answer(text)
 
 
 @command(
     "/wellkept shared",
-    "List the notes that members have shared with everyone, and decisions.",
+    "List the notes and documents that members have shared with everyone, and decisions.",
     PAGE,
     permission=ADMIN,
 )
 async def shared(request: Request) -> Answer:
     notes = await request.operations.moderation.shared(request.actor)
     if not notes:
-        return Answer("Nobody has shared a note that can be used in this channel.")
+        return Answer("Nobody has shared a note or document that can be used in this channel.")
     lister = await Lister.of(request, notes)
     text = f"{shared_counts(notes)}. To remove one: `/memory forget ID`"
     return request.paged(text, notes, lister.item, "/wellkept shared")

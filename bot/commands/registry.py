@@ -4,11 +4,11 @@ from bot.answers import Answer
 from bot.commands import admin, catch_up, decisions, general, learn, persona, remember
 from bot.commands.chips import books, editing, inspecting
 from bot.commands.declaration import Command, Permission, command
-from bot.commands.memory import edit, forget, preferences, show
+from bot.commands.memory import documents, edit, forget, preferences, show
 from bot.commands.request import Request
 
 ROOTS = {
-    "remember": "Save text, a message or part of a conversation.",
+    "remember": "Save text, a message, a file or part of a conversation.",
     "memory": "See, correct and erase what I know about you.",
     "chips": "Manage chips: text that I read when someone says a keyword.",
     "wellkept": "Help, privacy and settings.",
@@ -31,6 +31,7 @@ async def show_help(request: Request) -> Answer:
 COMMANDS: tuple[Command, ...] = (
     remember.remember,
     *show.COMMANDS,
+    documents.documents,
     *edit.COMMANDS,
     *forget.COMMANDS,
     *preferences.COMMANDS,

@@ -10,7 +10,7 @@ from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
 from bot.audience import Audience
 from bot.context import ChannelContext, SpeakerContext
 from bot.core import Core
-from bot.events import Attachment, Place, Reader, Speaker
+from bot.events import Attachment, Place, Post, Reader, Speaker
 from bot.memory.write_rules import refuse_if_paused
 from bot.operations.actor import Actor
 from bot.operations.registry import Operations
@@ -35,6 +35,10 @@ class Call:
     arguments: Mapping[str, str] = field(default_factory=dict, repr=False)
     file: Attachment | None = None
     reader: Reader | None = None
+    files: tuple[Attachment, ...] = ()
+    """All of the files, where there can be several. `file` is the first."""
+    post: Post | None = None
+    """The message in which it was typed, if it was."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from datetime import UTC, tzinfo
 from bot.audience import Audience
 from bot.events import Post, Visibility
 from bot.records import Channel, Kind, Memory, Message
-from bot.store import members, people, places
+from bot.store import documents, members, people, places
 from bot.store.database import Session
 from bot.text.citations import Citation, without_citations
 from bot.text.cleaning import excerpt, shortened
@@ -27,8 +27,10 @@ class Attribution:
     channels: Mapping[int, Channel] = field(default_factory=dict)
     """Only those that the audience can read. A shared memory does not reveal its origin."""
     authors: Mapping[int, str] = field(default_factory=dict)
-    """The names of those who shared notes with everyone."""
+    """The names of those who shared notes or documents with everyone."""
     admins: frozenset[int] = frozenset()
+    labels: Mapping[int, str] = field(default_factory=dict)
+    """The page or heading of each passage, by its id."""
 
     @classmethod
     async def of(
@@ -49,6 +51,7 @@ class Attribution:
             {channel.id: channel for channel in channels.values() if _can_read(audience, channel)},
             await people.authors_of(session, items),
             await members.admins_of(session, space_id or 0),
+            await documents.labels_of(session, (item.ref for item in items)),
         )
 
     def line(self, item: Message | Memory, text: str) -> str:
@@ -68,20 +71,22 @@ class Attribution:
         if isinstance(item, Message):
             who = "you" if item.person_id is None else as_json(item.author)
         elif author := self.shared_by(item):
-            who = f"note shared by {as_json(author)}"
+            who = f"{item.kind} shared by {as_json(author)}"
         else:
             return item.kind
         return who + self.mark(item.person_id)
 
     def shared_by(self, memory: Memory) -> str:
-        is_shared = memory.kind is Kind.NOTE and memory.for_everyone
-        return self.authors.get(memory.person_id or 0, "") if is_shared else ""
+        return self.authors.get(memory.person_id or 0, "") if memory.is_shared else ""
 
     def mark(self, person_id: int | None) -> str:
         """Return the mark of an admin. It stands outside quotes, so no name can imitate it."""
         return ADMIN_MARK if person_id in self.admins else ""
 
     def citation(self, item: Message | Memory) -> Citation:
+        if isinstance(item, Memory) and item.kind is Kind.PASSAGE:
+            place = passage_place(item, self.labels.get(item.id, ""))
+            return Citation(str(item.ref), item.link, place, names_place=True)
         day = f"{item.written_at.astimezone(self.zone):%Y-%m-%d}"
         if channel := self.channels.get(item.channel_id):
             return Citation(str(item.ref), item.link, f"{excerpt(channel_label(channel))}, {day}")
@@ -90,6 +95,11 @@ class Attribution:
     def post_citation(self, post_id: str, post: Post) -> Citation:
         """Cite a post that is not stored, under an id made for this reply."""
         return Citation(post_id, post.link, f"here, {post.sent_at.astimezone(self.zone):%Y-%m-%d}")
+
+
+def passage_place(passage: Memory, label: str) -> str:
+    """Name a passage's document and its page or heading, in Markdown."""
+    return ", ".join(excerpt(part, 100) for part in (passage.title, label) if part)
 
 
 def channel_label(channel: Channel) -> str:

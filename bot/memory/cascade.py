@@ -4,16 +4,19 @@ A shared word does not prove that two texts say the same thing, so only recorded
 deletion: a message's direct reply, and the facts and notes that have no other source. A reply that
 merely had the item in its prompt loses the sentences that repeat words which nothing else in that
 prompt supplied. If only a set-aside message supplied them, the reply is set aside with it.
+
+A document is never cut. It goes whole, once any of its passages does.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import UTC, datetime
 from heapq import heappop, heappush
 
 from bot.memory.past_prompts import PastPrompts
-from bot.records import Kind, Memory, Message, Ref, Source
-from bot.store import provenance, removal
+from bot.records import Document, Kind, Memory, Message, Ref, Source
+from bot.store import documents, provenance, removal
 from bot.store.database import Session
 from bot.store.set_aside import Hold
 from bot.text.tracing import (
@@ -30,6 +33,8 @@ from bot.text.tracing import (
 
 Item = Message | Memory
 
+_ANY_TIME = datetime.max.replace(tzinfo=UTC)
+
 
 class DeletionCascade:
     """A plan of what to delete, rewrite and set aside. Call `follow` to complete it."""
@@ -39,6 +44,8 @@ class DeletionCascade:
         self._prompts = PastPrompts(session)
         self.doomed: dict[Ref, Item] = {}
         self.rewritten: dict[Ref, Item] = {}
+        self.documents: dict[Ref, Document] = {}
+        """Those whose passages are in `doomed`."""
         self.held: dict[Ref, tuple[Item, set[Hold]]] = {}
         self.dropped_sources: dict[Ref, set[Source]] = defaultdict(set)
         self._forgotten: dict[Ref, Words] = defaultdict(frozenset)
@@ -77,7 +84,13 @@ class DeletionCascade:
         """Delete items, and the facts and notes that have no other source."""
         for item in items:
             self._with_dependants.add(item.ref)
-            self.delete_source(item, distinctive_words(item) if words is None else words)
+            if item.ref.kind is Kind.PASSAGE:  # Its words are read only if a reply used it.
+                self.delete_source(item, frozenset())
+            else:
+                self.delete_source(item, distinctive_words(item) if words is None else words)
+
+    def delete_documents(self, found: Iterable[Document]) -> None:
+        self.delete(document.first for document in found)
 
     def delete_source(self, item: Item, words: Words) -> None:
         """Delete a message, but keep the facts from it. Notes of it lose only these words."""
@@ -151,6 +164,7 @@ class DeletionCascade:
         while self._fresh or self._reader_ids:
             if self._fresh:
                 wave, self._fresh = self._fresh, {}
+                await self._follow_documents(wave)
                 await self._follow_links(wave)
                 await self._find_readers(wave)
             else:
@@ -160,7 +174,7 @@ class DeletionCascade:
         self._forgotten[item.ref] |= words
         self._suspect_words |= words
         self._fresh[item.ref] = item
-        if isinstance(item, Memory):
+        if isinstance(item, Memory) and item.kind is not Kind.PASSAGE:
             self._values |= words
 
     def _current(self, item: Item) -> Item:
@@ -190,6 +204,22 @@ class DeletionCascade:
             return True
         sources = await provenance.sources_of(self._session, [fact.id])
         return any(source.restates and source not in dropped for source in sources)
+
+    async def _follow_documents(self, wave: dict[Ref, Item]) -> None:
+        session = self._session
+        found = [
+            d for d in await documents.containing(session, wave) if d.ref not in self.documents
+        ]
+        if not found:
+            return
+        self.documents |= {document.ref: document for document in found}
+        self.doomed |= {item.ref: item for item in await documents.passages_of(session, found)}
+        for used in await documents.passages_of(session, found, only_used=True):
+            self.delete_source(used, distinctive_words(used))
+        for document in found:
+            versions = document.first.channel_id, [document.source_key], _ANY_TIME
+            for _, reply, source in await provenance.citations_of_posts(session, *versions):
+                await self.drop_source(reply, source)
 
     async def _follow_links(self, wave: dict[Ref, Item]) -> None:
         said = {ref.id: item for ref, item in wave.items() if isinstance(item, Message)}
@@ -313,6 +343,8 @@ class DeletionCascade:
 
 def distinctive_words(item: Item) -> Words:
     """Return the words by which a repeat of an item is recognised."""
+    if isinstance(item, Memory) and item.kind is Kind.PASSAGE:
+        return notable_words(f"{item.title}\n{item.text}")
     if not isinstance(item, Memory) or item.kind is not Kind.FACT:
         return notable_words(item.text)
     is_yes_or_no = item.text.casefold() in ("yes", "no", "true", "false")

@@ -8,8 +8,8 @@ from datetime import datetime
 from bot.memory.cascade import DeletionCascade, Item
 from bot.memory.note_keywords import Label, counted_label
 from bot.memory.notes import store_label
-from bot.records import Kind, Memory, Message
-from bot.store import jobs, memories, places, provenance, removal, set_aside
+from bot.records import Document, Kind, Memory, Message
+from bot.store import documents, jobs, memories, places, provenance, removal, set_aside
 from bot.store.database import Session
 from bot.text.cleaning import counted, listed
 from bot.text.tracing import Words, word_forms
@@ -27,6 +27,8 @@ class Forgotten:
     """The messages that the person can release. Their replies are set aside with them."""
     group_id: int = 0
     """Names all of `set_aside` at once."""
+    documents: list[Document] = field(default_factory=list)
+    """In `items`, the first passage stands for each of these."""
 
     def __bool__(self) -> bool:
         return bool(self.items or self.cut or self.set_aside)
@@ -35,7 +37,12 @@ class Forgotten:
         return counts_of(self.items)
 
     def add(self, plan: DeletionCascade) -> None:
-        self.items += plan.doomed.values()
+        self.items += (
+            item
+            for ref, item in plan.doomed.items()
+            if ref.kind is not Kind.PASSAGE or ref in plan.documents
+        )
+        self.documents += plan.documents.values()
         self.cut += (item for ref, item in plan.rewritten.items() if ref not in plan.doomed)
         for item, hold in plan.holds():
             if isinstance(item, Message) and item.id == hold.root_id:
@@ -84,21 +91,31 @@ class Deletion:
         await self.delete()
         await places.delete_channels(self.session, ids)
 
+    async def delete_files_of(self, channel_id: int, posts: Collection[str]) -> None:
+        """Delete the documents that came with these posts, whether or not those are stored."""
+        self.cascade.delete_documents(await documents.carried_by(self.session, channel_id, posts))
+
     async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
         """Remove what was taken from these unstored posts, as they were at time `at`."""
         for citation in await provenance.citations_of_posts(self.session, channel_id, posts, at):
             await self.cascade.drop_source(citation.item, citation.source)
 
 
+def kind_name(item: Item) -> str:
+    """Name what forgetting an item deletes, which for a passage is its whole document."""
+    return "document" if item.ref.kind is Kind.PASSAGE else item.ref.kind
+
+
 def counts_of(items: Collection[Item]) -> str:
     """Count items by kind, as in "1 fact and 2 replies"."""
     counts = Counter(
-        "reply" if isinstance(item, Message) and item.person_id is None else item.ref.kind
+        "reply" if isinstance(item, Message) and item.person_id is None else kind_name(item)
         for item in items
     )
     names = {
         Kind.FACT: "",
         Kind.NOTE: "",
+        "document": "",
         Kind.DECISION: "",
         Kind.MESSAGE: "",
         "reply": "replies",

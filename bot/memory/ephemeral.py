@@ -12,7 +12,7 @@ from bot.clock import Clock
 from bot.context import ChannelContext
 from bot.events import Post
 from bot.llm.model import Media
-from bot.records import Ref
+from bot.records import Document, Ref
 from bot.store import people, removal
 from bot.store.database import Database
 from bot.text.tracing import word_forms
@@ -56,6 +56,13 @@ class EphemeralPost:
     """How far the log of changes had come when those items were read."""
     before_a_gap: bool = False
     """It opens a thread whose next replies were not fetched."""
+    upload_bytes: int = 0
+    """The size of the post's files, where no platform holds them and so this process does."""
+
+    @property
+    def file_posts(self) -> set[str]:
+        """The ids of the posts that carried its files."""
+        return {(file.carried_by or self.post).id for file in self.post.files}
 
 
 class _Entry(NamedTuple):
@@ -86,7 +93,7 @@ class EphemeralStore:
         self._places[place] = [*others, _Entry(now, until, held_post)]
         if len(self._places) > PLACES_LIMIT:
             self._places.popitem(last=False)
-        if held_post.media:
+        if held_post.media or held_post.upload_bytes:
             self._evict_media()
 
     def at(self, scene: ChannelContext) -> list[EphemeralPost]:
@@ -126,6 +133,17 @@ class EphemeralStore:
             )
         )
 
+    def drop_files(self, documents: Collection[Document]) -> None:
+        """Evict the attachments from which these documents were made."""
+        posts = {(document.first.channel_id, document.post_id) for document in documents}
+
+        def holds_one(channel: int, held: EphemeralPost) -> bool:
+            carriers = {(channel, post_id) for post_id in held.file_posts}
+            return held.kind is EphemeralKind.FILES and not carriers.isdisjoint(posts)
+
+        if posts:
+            self._drop(holds_one)
+
     def drop_place(self, channel_id: int, thread: str | None = None) -> None:
         """Evict one thread, or a whole channel."""
         for key in list(self._places):
@@ -158,8 +176,9 @@ class EphemeralStore:
         room = MEDIA_BYTES_LIMIT
         for entries in reversed(self._places.values()):
             for entry in entries[::-1]:
-                room -= sum(len(medium.data) for medium in entry.held.media)
-                if room < 0 and entry.held.media:
+                size = entry.held.upload_bytes + sum(len(item.data) for item in entry.held.media)
+                room -= size
+                if room < 0 and size:
                     entries.remove(entry)
 
 

@@ -13,11 +13,12 @@ from bot.memory.deletion import Deletion, Forgotten
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
-from bot.records import Change, Kind, Memory, Message, Ref
+from bot.records import Change, Document, Kind, Memory, Message, Ref
 from bot.store import (
     chatmemory,
     conversations,
     decisions,
+    documents,
     history,
     memories,
     messages,
@@ -65,6 +66,7 @@ class Forgetting:
             self._ephemeral.drop_echoes(deletion.words)
             self._undo_buffer.drop_holding(deletion.words)
             self._ephemeral.drop_posts({(message.channel_id, message.post_id) for message in gone})
+            self._ephemeral.drop_files(forgotten.documents)
             await self._recall.catch_up()
         if forgotten or thorough:
             await self._database.scrub(thorough=thorough)
@@ -81,7 +83,8 @@ class Forgetting:
         """Forget a person's items, and set aside their other messages that hold a fact's value.
 
         `within` limits the search for those to one audience, and it skips `spare`. A summary that
-        only `matched` some words is written again; one that was named stays deleted.
+        only `matched` some words is written again; one that was named stays deleted. A
+        message takes its documents with it only if it was named.
         """
         items, repeats = await self._targets(person_id, items, within, spare)
         async with self.deletion() as deletion:
@@ -89,6 +92,8 @@ class Forgetting:
             await _plan(deletion.session, deletion.cascade, person_id, items, repeats)
             if matched:
                 deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
+            else:
+                deletion.cascade.delete_documents(await _carried_by(deletion.session, items))
             identities = await people.identities(deletion.session, person_id)
             await people.mark_forgetting(deletion.session, person_id, self._clock())
         self._ephemeral.drop_author(identities)
@@ -101,6 +106,7 @@ class Forgetting:
         items, repeats = await self._targets(person_id, items, within, ())
         async with self._database.read() as session:
             await _plan(session, cascade := DeletionCascade(session), person_id, items, repeats)
+            cascade.delete_documents(await _carried_by(session, items))
             await cascade.follow()
         (forgotten := Forgotten()).add(cascade)
         return forgotten
@@ -157,6 +163,7 @@ class Forgetting:
                 cascade.delete([message], names[message.author] | notable_words(message.text))
             theirs = await memories.belonging_to(session, person_id)
             cascade.delete(memory for memory in theirs if memory.person_id == person_id)
+            cascade.delete_documents(await documents.belonging_to(session, person_id, identities))
             cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))
             await cascade.follow()
             await _drop_copies(deletion, identities)
@@ -173,6 +180,8 @@ class Forgetting:
         if person:
             return await self.erase(person.id)
         async with self.deletion(thorough=True) as deletion:
+            posted = await documents.belonging_to(deletion.session, None, [identity])
+            deletion.cascade.delete_documents(posted)
             await _drop_copies(deletion, [identity])
         if not deletion.forgotten:
             raise NotFoundError(
@@ -187,7 +196,9 @@ class Forgetting:
             async with self.deletion() as deletion:
                 await chatmemory.expire_sealed(deletion.session, cutoff)
                 for item in await removal.older_than(deletion.session, cutoff, EXPIRY_BATCH):
-                    deletion.cascade.delete_source(item, distinctive_words(item))
+                    is_passage = item.ref.kind is Kind.PASSAGE
+                    words = frozenset() if is_passage else distinctive_words(item)
+                    deletion.cascade.delete_source(item, words)
             if not deletion.forgotten:
                 return
 
@@ -257,6 +268,15 @@ async def _plan(
             hold = Hold(message.id, person_id, group_id, fingerprint(words))
             # Somebody else's note of a message is not this person's note to forget.
             cascade.set_aside(message, {hold}, words, dependants=message in repeats)
+
+
+async def _carried_by(session: Session, items: Sequence[Item]) -> list[Document]:
+    return [
+        document
+        for item in items
+        if isinstance(item, Message)
+        for document in await documents.carried_by(session, item.channel_id, [item.post_id])
+    ]
 
 
 async def _delete_sources(session: Session, cascade: DeletionCascade, fact: Memory) -> None:

@@ -39,7 +39,7 @@ class NoteSourceReader:
         found = await self.reader.find(reference)
         if found is None:
             raise NotFoundError(NOT_FOUND)
-        return await self._of_posts(await self.directory.scene(found[0]), [found[1]])
+        return await self.posts(await self.directory.scene(found[0]), [found[1]])
 
     async def last(self, count: int) -> NoteDraft:
         scene = self.visit.scene
@@ -48,7 +48,7 @@ class NoteSourceReader:
                 stored = await messages.latest(session, self.visit.audience, scene.thread, count)
             return await self._of_messages(stored, "There are no messages here yet.")
         # Fetch one extra, because a typed command is itself the last message.
-        return await self._of_posts(scene, await self.reader.recent(count + 1), count)
+        return await self.posts(scene, await self.reader.recent(count + 1), count)
 
     async def last_reply(self) -> NoteDraft:
         reply = await last_reply_to(self.database, self.visit)
@@ -75,9 +75,10 @@ class NoteSourceReader:
         ]
         return NoteDraft(self.visit.scene, text, sources, stored[-1].sent_at, stored[0].link)
 
-    async def _of_posts(
+    async def posts(
         self, scene: ChannelContext, posts: Sequence[Post], count: int = 1
     ) -> NoteDraft:
+        """Draft a note from the last `count` of these posts that may be saved."""
         writers = {
             post.id: ""
             if post.author.kind is SpeakerKind.SELF

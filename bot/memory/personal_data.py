@@ -7,9 +7,18 @@ from dataclasses import dataclass
 from bot.audience import Audience
 from bot.memory.cascade import Item
 from bot.memory.facts import key_from
-from bot.records import Channel, Kind, Memory, Message, Ref
-from bot.store import decisions, memories, messages, people, places, provenance, set_aside
-from bot.store.database import Database
+from bot.records import Channel, Document, Kind, Memory, Message, Ref
+from bot.store import (
+    decisions,
+    documents,
+    memories,
+    messages,
+    people,
+    places,
+    provenance,
+    set_aside,
+)
+from bot.store.database import Database, Session
 from bot.text.terms import contains_terms
 
 
@@ -86,6 +95,8 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
         decided = await decisions.details(session, kept)
         said = await messages.written_by(session, person_id)
         replies = await messages.answers_to(session, person_id)
+        files = await documents.belonging_to(session, person_id, identities)
+        exported = [await _document_entry(session, document) for document in files]
         items: list[Message | Memory] = [*kept, *said]
         channels = await places.channels(session, {item.channel_id for item in items})
         held = await set_aside.holds_on(session, [item.ref for item in (*items, *replies)])
@@ -116,9 +127,19 @@ async def everything_about(database: Database, person_id: int) -> dict[str, obje
             | {"topic": decision.memory.title, "owner": decision.owner, "due": decision.due}
             for decision in decided
         ],
+        "documents": exported,
         "messages": [entry(message) for message in said],
         "replies": [entry(reply) for reply in replies],
     }
+
+
+async def _document_entry(session: Session, document: Document) -> dict[str, object]:
+    passages = await documents.passages_of(session, [document])
+    labels = await documents.labels_of(session, [passage.ref for passage in passages])
+    entry = _entry(document.first, await places.channels(session, {document.first.channel_id}))
+    del entry["text"]
+    parts = [{"label": labels.get(item.id, ""), "text": item.text} for item in passages]
+    return entry | {"name": document.name, "passages": parts}
 
 
 def _entry(item: Message | Memory, channels: Mapping[int, Channel]) -> dict[str, object]:

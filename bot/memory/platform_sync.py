@@ -19,7 +19,17 @@ from bot.memory.retry_queue import RetryQueue
 from bot.memory.undo import UndoBuffer
 from bot.records import Channel, Message, Space
 from bot.sanitize import sanitize_post
-from bot.store import conversations, edit_times, jobs, messages, people, places, removal, tombstones
+from bot.store import (
+    conversations,
+    documents,
+    edit_times,
+    jobs,
+    messages,
+    people,
+    places,
+    removal,
+    tombstones,
+)
 from bot.store.database import Database
 from bot.store.jobs import Job
 
@@ -154,6 +164,7 @@ class PlatformSync:
         async with self._forgetting.deletion() as deletion:
             stored = await messages.posted_as(deletion.session, found.id, set(post_ids))
             deletion.cascade.delete(stored.values())
+            await deletion.delete_files_of(found.id, post_ids)
             await deletion.withdraw_posts(found.id, set(post_ids) - set(stored), self._clock())
             await tombstones.add(deletion.session, found.id, post_ids)
 
@@ -163,6 +174,8 @@ class PlatformSync:
             async with self._forgetting.deletion() as deletion:
                 said = await removal.contents_of_thread(deletion.session, found.id, thread)
                 deletion.cascade.delete(said)
+                kept = await documents.in_thread(deletion.session, found.id, thread)
+                deletion.cascade.delete_documents(kept)
 
     async def _delete_channel(self, space: SpaceKey, channel: str) -> None:
         if found := await self._channel(space, channel):

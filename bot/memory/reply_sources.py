@@ -7,7 +7,7 @@ from bot.records import Kind, Memory, Message, Use
 from bot.store import chips, memories, messages, provenance
 from bot.store.database import Database
 
-_ORDER = (Kind.FACT, "chip", Kind.DECISION, Kind.NOTE, Kind.SUMMARY, Kind.MESSAGE)
+_ORDER = (Kind.FACT, "chip", Kind.DECISION, Kind.NOTE, Kind.PASSAGE, Kind.SUMMARY, Kind.MESSAGE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,9 +44,8 @@ async def memories_used_by(
         uses = [use for use in await provenance.uses_of(session, reply.id) if use.kind in _ORDER]
         ids = {kind: [use.item_id for use in uses if use.kind == kind] for kind in _ORDER}
         named = await chips.get(session, ids["chip"])
-        kept = await memories.get(
-            session, audience, ids["fact"] + ids["note"] + ids["summary"] + ids["decision"]
-        )
+        memory_ids = [use.item_id for use in uses if use.kind not in ("chip", Kind.MESSAGE)]
+        kept = await memories.get(session, audience, memory_ids)
         said = await messages.get(session, audience, ids["message"])
     # Other people's facts may be used in a reply, but not browsed.
     own = [item for item in kept if item.kind is not Kind.FACT or item.person_id == visit.person.id]

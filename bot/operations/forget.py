@@ -12,7 +12,8 @@ from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace, own_channel
 from bot.records import Kind, Memory, Message, Ref
 from bot.services import Services
-from bot.store import lists, messages, people, set_aside
+from bot.store import documents, lists, memories, messages, people, set_aside
+from bot.text.cleaning import folded
 
 FORGET_LIMIT = 20
 """More matches than this are forgotten only after a confirmation."""
@@ -27,8 +28,26 @@ class Forget:
     async def find(self, actor: Actor, what: str) -> tuple[list[Item], bool]:
         """Return what a key, ids or words refer to, and whether they name it exactly."""
         owned = await self.core.personal_data.of(actor.id, actor.scope)
-        named = owned.named(what)
+        named = [*owned.named(what), *await self.own_documents(actor, what)]
         return named or await owned.matching(what), bool(named)
+
+    async def own_documents(self, actor: Actor, what: str = "") -> list[Memory]:
+        """Return the first passage of each document that the actor kept or posted.
+
+        `what` picks some by ids or by a whole file name. Words in a document never name it.
+        """
+        async with self.core.database.read() as session:
+            identities = await people.identities(session, actor.id)
+            own = await documents.belonging_to(session, actor.id, identities)
+            if what and own:
+                by_id = await documents.containing(session, Ref.parse_all(what))
+                by_name = [document for document in own if folded(document.name) == folded(what)]
+                # Several places may have a file of that name.
+                here = [d for d in by_name if d.first.channel_id == actor.visit.scene.channel.id]
+                own = [document for document in by_id if document in own] or here or by_name
+            if actor.scope and own:
+                return await memories.shown(session, actor.scope, [d.ref.id for d in own])
+        return [document.first for document in own]
 
     async def items(
         self,
@@ -57,6 +76,7 @@ class Forget:
         """Forget these, and return whether `undo` can restore any. `add` extends the last undo."""
         buffer = self.core.undo_buffer
         own = [item for item in items if isinstance(item, Memory) and item.person_id == actor.id]
+        own = [memory for memory in own if memory.kind is not Kind.PASSAGE]
         copies = [*(buffer.take(actor.id) if add else ()), *await buffer.copy(own)]
         forgotten = await self.items(actor, items, matched=matched, spare=spare)
         buffer.hold(actor.id, copies)
@@ -122,8 +142,8 @@ async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
     async with core.database.read() as session:
         memory = ref and await lists.memory_in(session, tenant.space.id, ref)
     if not memory:
-        raise NotFoundError("No fact, summary, note or decision has that id.")
-    if memory.kind is Kind.SUMMARY or memory.person_id is None:
+        raise NotFoundError("No fact, summary, note, decision or document has that id.")
+    if memory.kind in (Kind.SUMMARY, Kind.PASSAGE) or memory.person_id is None:
         return await core.forgetting.discard(memory)
     return await core.forgetting.forget(memory.person_id, [memory])
 
@@ -134,7 +154,8 @@ async def forget_message(tenant: ApiSpace, channel: str, post_id: str) -> Forgot
     async with tenant.core.forgetting.deletion() as deletion:
         found = await messages.posted_as(deletion.session, channel_id, {post_id})
         deletion.cascade.delete(found.values())
-    if not found:
+        await deletion.delete_files_of(channel_id, {post_id})
+    if not deletion.forgotten:
         raise NotFoundError("No message in that channel has that id.")
     return deletion.forgotten
 

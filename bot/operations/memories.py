@@ -21,6 +21,7 @@ from bot.records import Change, Channel, Kind, Memory, Message, Source, Space
 from bot.services import Services
 from bot.store import memories, places
 
+PASSAGE_RESULTS = 3
 NOTHING_MATCHED = "Nothing matched. `/memory show` lists your memories and their ids."
 
 
@@ -102,11 +103,12 @@ class Memories:
         return own
 
     async def search(self, actor: Actor, words: str, limit: int, facts: int = 0) -> list[Item]:
-        """Return up to `facts` matching facts, then the best notes, summaries and messages."""
+        """Return up to `facts` matching facts, then passages, then the best of the rest."""
         query = Query(words, self.core.clock(), actor.visit.zone, actor.id)
         hits = await self.core.recall.matching(actor.audience, query, limit)
         stated = await self.matching_facts(actor, words) if facts else []
-        return [*stated[:facts], *(hit.item for hit in hits)]
+        passages = await self.core.recall.matching_passages(actor.audience, query, PASSAGE_RESULTS)
+        return [*stated[:facts], *(hit.item for hit in (*passages, *hits))]
 
     async def matching_facts(self, actor: Actor, words: str) -> list[Memory]:
         return await self.core.facts.matching(actor.audience, actor.id, words)

@@ -8,19 +8,19 @@ from bot.memory.deletion import Forgotten
 from bot.operations.actor import Actor
 from bot.records import Memory, Ref
 from bot.services import Services
-from bot.store import decisions, memories, people
+from bot.store import decisions, documents, memories, people
 
 SHARED_LIMIT = 10_000
 
 
 @dataclass(frozen=True, slots=True)
 class Moderation:
-    """Operations on other members' shared notes, and on decisions."""
+    """Operations on other members' shared notes and documents, and on decisions."""
 
     core: Services
 
     async def shared(self, actor: Actor) -> list[Memory]:
-        """Return the shared notes and decisions used here, newest first. Empty for a non-admin."""
+        """Return the shared notes, documents and decisions used here. Empty for a non-admin."""
         if not is_admin(self.core.settings.access, actor.visit.speaker):
             return []
         # Denied members' notes are unused, but still there to be removed.
@@ -30,14 +30,17 @@ class Moderation:
         async with self.core.database.read() as session:
             found = await memories.notes(session, audience, SHARED_LIMIT)
             found += (d.memory for d in await decisions.latest(session, audience, SHARED_LIMIT))
+            found += (document.first for document in await documents.visible(session, audience))
         return sorted(found, key=lambda memory: memory.id, reverse=True)
 
     async def named(self, actor: Actor, what: str) -> list[Memory]:
-        refs = Ref.parse_all(what)
+        if refs := Ref.parse_all(what):
+            async with self.core.database.read() as session:
+                refs |= {document.ref for document in await documents.containing(session, refs)}
         return [note for note in await self.shared(actor) if note.ref in refs] if refs else []
 
     async def remove(self, actor: Actor, notes: Sequence[Memory]) -> Forgotten:
-        """Delete notes and decisions. A note shared from a private place is only unshared."""
+        """Delete what `shared` lists. A note shared from a private place is only unshared."""
         audience = replace(actor.visit.audience, confidant_id=None, denied=frozenset())
         async with self.core.forgetting.deletion() as deletion:
             await decisions.dismiss(deletion.session, notes)

@@ -100,8 +100,7 @@ class ProjectMemory:
         async with self.core.database.read() as session:
             names = await people.authors_of(session, items)
             held = await set_aside.holds_on(session, [item.ref for item in items])
-        notes = [item for item in items if isinstance(item, Memory) and item.kind is Kind.NOTE]
-        shared = [note for note in notes if note.for_everyone]
+        shared = [item for item in items if isinstance(item, Memory) and item.is_shared]
         authors = {note.ref: name for note in shared if (name := names.get(note.person_id or 0))}
         return Labels(authors, held.keys())
 

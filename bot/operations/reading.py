@@ -26,6 +26,7 @@ from bot.text.cleaning import listed
 from bot.text.words import fold, keywords, split
 
 SEARCH_RESULTS = 12
+PASSAGE_RESULTS = 5
 CHIP_RESULTS = 3
 PAGE_MESSAGES = 200
 AROUND_MESSAGES = 10
@@ -63,7 +64,7 @@ class Reading:
     core: Services
 
     async def search(self, actor: Actor, words: str, where: Where) -> list[Item]:
-        """Return the best messages, summaries and notes."""
+        """Return the best messages, summaries and notes, and then the best passages."""
         channel_ids = author_ids = None
         async with self.core.database.read() as session:
             if where.channel:
@@ -84,6 +85,7 @@ class Reading:
             until=until,
         )
         hits = await self.core.recall.matching(actor.audience, query, SEARCH_RESULTS)
+        hits += await self.core.recall.matching_passages(actor.audience, query, PASSAGE_RESULTS)
         uses_notes = actor.visit.person.assist
         return [hit.item for hit in hits if uses_notes or hit.item.ref.kind is not Kind.NOTE]
 

@@ -8,6 +8,7 @@ from bot.operations.api_space import open_api_space
 from bot.operations.catch_up import CatchingUp
 from bot.operations.chips import ChipOperations
 from bot.operations.decisions import Decisions
+from bot.operations.documents import Documents
 from bot.operations.forget import Forget
 from bot.operations.host import Host
 from bot.operations.learning import Learning
@@ -35,6 +36,7 @@ class Operations:
         self.memories = Memories(core)
         self.reading = Reading(core)
         self.decisions = Decisions(core)
+        self.documents = Documents(core)
         self.rate_limiter = RateLimiter(core.settings, core.clock)
         self.catch_up = CatchingUp(core, self.reading, self.rate_limiter)
         self.forget = Forget(core)

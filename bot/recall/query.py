@@ -77,11 +77,12 @@ class ParsedQuery:
 
 
 def read_query(
-    query: Query, speakers: Sequence[Speakers], word_vectors: WordVectors
+    query: Query, speakers: Sequence[Speakers], word_vectors: WordVectors, *, dates: bool = True
 ) -> ParsedQuery:
-    """Parse a query, matching names against these speakers."""
+    """Parse a query, matching names against these speakers. Without `dates`, a date is words."""
     text = _truncate(query.text)
-    spans, folded = read_dates(fold(text), query.now.astimezone(query.zone))
+    now = query.now.astimezone(query.zone)
+    spans, folded = read_dates(fold(text), now) if dates else ([], fold(text))
     if spans:
         folded = phrases.CATCHING_UP.sub("what happened?", folded)
     words = split(folded)

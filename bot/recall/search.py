@@ -15,6 +15,7 @@ from bot.recall.index.cache import SegmentCache
 from bot.recall.index.loader import IndexResources, IndexThread
 from bot.recall.index.segment import Segment
 from bot.recall.index.writer import BlockWriter
+from bot.recall.passages import MIN_FOR_SEARCH, RankedPassage, least_share, rank_passages
 from bot.recall.query import Query, read_query
 from bot.recall.ranking import Comparison, Ranked, Weights
 from bot.recall.relevance import relevant
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 MOST_HITS = 1000
 _EMBED_BATCH = 32
+_MIN_OF_BEST_PASSAGE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class Hit:
 
 
 class Recall:
-    """Searches past messages, summaries and notes."""
+    """Searches past messages, summaries and notes, and apart from those, documents."""
 
     def __init__(
         self, database: Database, settings: RecallSettings, weights: Weights | None = None
@@ -79,6 +81,24 @@ class Recall:
                 "Recall failed (%s), so the reply was made without it.", type(error).__name__
             )
             return []
+
+    async def matching_passages(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
+        """Return the passages of documents that have something in common with the query."""
+        return await self._passages(audience, query, limit, for_reply=False)
+
+    async def relevant_passages(self, audience: Audience, query: Query, limit: int) -> list[Hit]:
+        """Return the few passages that are clearly relevant to a message. Never raises."""
+        if not self._settings.enabled:
+            return []
+        try:
+            return await self._passages(audience, query, limit, for_reply=True)
+        except Exception as error:
+            log.warning("Searching documents failed (%s).", type(error).__name__)
+            return []
+
+    async def index_passages(self, audience: Audience) -> None:
+        """Index an audience's new documents now, so that its next reply need not wait."""
+        await self._cache.passage_segments(audience, None)
 
     async def index_pending(self) -> None:
         """Update the stored index. Call it at the end of an import, not after each batch."""
@@ -152,6 +172,29 @@ class Recall:
             for found in ranked
             if found.ref in items
         ]
+
+    async def _passages(
+        self, audience: Audience, query: Query, limit: int, *, for_reply: bool
+    ) -> list[Hit]:
+        def rank(segments: list[Segment]) -> list[RankedPassage]:
+            parsed = read_query(query, (), self._thread.word_vectors, dates=False)
+            if not parsed.terms or (for_reply and parsed.small_talk):
+                return []
+            least = least_share(parsed) if for_reply else MIN_FOR_SEARCH
+            return rank_passages(segments, parsed, least)
+
+        timeout = self._settings.wait_seconds if for_reply else None
+        segments = await self._cache.passage_segments(audience, timeout)
+        ranked = await self._thread.run(rank, segments) if segments else []
+        if not ranked:
+            return []
+        async with self._database.read(brief=True) as session:
+            items = await recall.heard(session, audience, [found.ref for found in ranked[:limit]])
+            if len(items) < len(ranked[:limit]):
+                items = await recall.heard(session, audience, [found.ref for found in ranked])
+        heard = [found for found in ranked if found.ref in items][:limit]
+        least = _MIN_OF_BEST_PASSAGE * max((found.share for found in heard), default=0)
+        return [Hit(items[found.ref], found.score) for found in heard if found.share >= least]
 
     async def _embedding(self, query: Query) -> Floats | None:
         if self._embedder is None or not query.text.strip():

@@ -113,7 +113,7 @@ async def belonging_to(session: Session, person_id: int) -> list[Memory]:
     Show these only to them.
     """
     sql = """
-        SELECT * FROM memories WHERE person_id = :person
+        SELECT * FROM memories WHERE person_id = :person AND kind IN ('fact', 'note')
         UNION ALL SELECT * FROM memories
         WHERE conversation_id IN (SELECT conversation_id FROM speakers WHERE person_id = :person)
         UNION ALL SELECT * FROM memories WHERE id IN (

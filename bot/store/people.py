@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from datetime import datetime
 
-from bot.records import Kind, Memory, Person
+from bot.records import Memory, Person
 from bot.store import recall_blocks
 from bot.store.database import Row, Session, column, from_timestamp
 
@@ -26,9 +26,9 @@ async def get(session: Session, ids: Collection[int]) -> dict[int, Person]:
 
 
 async def authors_of(session: Session, items: Iterable[object]) -> dict[int, str]:
-    """Return the names of those who shared any of these notes with everyone, by person id."""
-    notes = (item for item in items if isinstance(item, Memory) and item.kind is Kind.NOTE)
-    ids = {note.person_id for note in notes if note.person_id and note.for_everyone}
+    """Return the names of those who shared any of these with everyone, by person id."""
+    shared = (item for item in items if isinstance(item, Memory) and item.is_shared)
+    ids = {memory.person_id for memory in shared if memory.person_id}
     return {person.id: person.name for person in (await get(session, ids)).values()} if ids else {}
 
 

@@ -4,11 +4,12 @@ Ids are in commit order, so the rows up to a given id are a fixed set, apart fro
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.audience import Audience, Reach
 from bot.records import Kind, Memory, Message, Ref
-from bot.store import memories, messages
+from bot.store import documents, memories, messages
 from bot.store.audience_filter import (
     IN_AUDIENCE,
     MEMORY_IN_AUDIENCE,
@@ -19,7 +20,19 @@ from bot.store.database import Session, column
 
 _WITHIN = "channel_id IN :channels AND reach IN :reaches AND id > :after AND id <= :until"
 _REACHES = ", ".join(f"('{reach}')" for reach in Reach)
-_TABLES = {Kind.MESSAGE: "messages", Kind.SUMMARY: "memories"}
+_HEARD_PLACES = f"""(
+    SELECT id AS channel_id, stamps.column1 AS reach
+    FROM channels, (VALUES {_REACHES}) stamps WHERE id = :here
+    UNION SELECT id, 'dm' FROM channels WHERE owner_id = :confidant
+    UNION SELECT id, 'public' FROM channels WHERE space_id = :open_space AND visibility = 'public'
+) r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}"""
+
+INDEXED = {
+    Kind.MESSAGE: "messages",
+    Kind.SUMMARY: "(SELECT id, channel_id, reach FROM memories WHERE kind = 'summary')",
+    Kind.PASSAGE: "(SELECT id, channel_id, reach FROM memories WHERE kind = 'passage')",
+}
+"""Where each kind that has a stored index is."""
 
 
 class Latest(NamedTuple):
@@ -30,10 +43,11 @@ class Latest(NamedTuple):
     message: int
     summary: int
     removal: int
+    passage: int = 0
 
 
 class Stretch(NamedTuple):
-    """The messages, or the summaries, of some channels between two ids."""
+    """The messages, the summaries or the passages of some channels between two ids."""
 
     kind: Kind
     channels: frozenset[int]
@@ -60,13 +74,7 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
             (SELECT MAX(id) FROM memories WHERE channel_id = r.channel_id AND kind = 'summary'
              AND reach = r.reach AND id NOT IN :summaries),
             (SELECT MAX(id) FROM removals)
-        FROM (
-            SELECT id AS channel_id, stamps.column1 AS reach
-            FROM channels, (VALUES {_REACHES}) stamps WHERE id = :here
-            UNION SELECT id, 'dm' FROM channels WHERE owner_id = :confidant
-            UNION SELECT id, 'public' FROM channels
-            WHERE space_id = :open_space AND visibility = 'public'
-        ) r JOIN channels c ON c.id = r.channel_id WHERE {IN_AUDIENCE}
+        FROM {_HEARD_PLACES}
         """,
         **filter_values(audience),
         messages=[ref.id for ref in skip if ref.kind is Kind.MESSAGE],
@@ -75,12 +83,26 @@ async def latest(session: Session, audience: Audience, skip: Collection[Ref]) ->
     return [Latest(row[0], Reach(row[1]), row[2] or 0, row[3] or 0, row[4] or 0) for row in rows]
 
 
+async def latest_passages(session: Session, audience: Audience) -> list[Latest]:
+    """Like `latest`, but for the passages of documents. Empty if nobody has kept a document."""
+    sql = f"""
+        SELECT r.channel_id, r.reach, (SELECT MAX(id) FROM removals), (
+            SELECT MAX(id) FROM memories
+            WHERE channel_id = r.channel_id AND kind = 'passage' AND reach = r.reach
+        ) FROM {_HEARD_PLACES}
+    """
+    if not await session.rows("SELECT 1 FROM documents LIMIT 1"):
+        return []
+    rows = await session.rows(sql, **filter_values(audience))
+    return [Latest(row[0], Reach(row[1]), 0, 0, row[2] or 0, row[3] or 0) for row in rows]
+
+
 async def in_batches(session: Session, stretch: Stretch, size: int) -> list[Stretch]:
     """Split an id range into consecutive ranges of at most `size` rows."""
     sql = f"""
         SELECT id FROM (
             SELECT id, ROW_NUMBER() OVER (ORDER BY id) AS place
-            FROM {_TABLES[stretch.kind]} WHERE {_WITHIN}
+            FROM {INDEXED[stretch.kind]} i WHERE {_WITHIN}
         ) numbered WHERE place % :size = 0 ORDER BY id
     """
     rows = await session.rows(sql, **stretch._asdict(), size=size)
@@ -95,7 +117,11 @@ async def items_in(session: Session, stretch: Stretch) -> Sequence[Message | Mem
         sql = f"SELECT * FROM messages r WHERE {_WITHIN} AND {MESSAGE_NOT_SET_ASIDE} ORDER BY id"
         return [messages.message_from(row) for row in await session.rows(sql, **stretch._asdict())]
     sql = f"SELECT * FROM memories WHERE {_WITHIN} AND kind = :kind ORDER BY id"
-    return [memories.memory_from(row) for row in await session.rows(sql, **stretch._asdict())]
+    found = [memories.memory_from(row) for row in await session.rows(sql, **stretch._asdict())]
+    if stretch.kind is Kind.PASSAGE:  # It can also be found by its document's name and its page.
+        labels = await documents.labels_of(session, [item.ref for item in found])
+        return [replace(p, text=f"{p.title}\n{labels.get(p.id, '')}\n{p.text}") for p in found]
+    return found
 
 
 async def last_messages(session: Session, stretch: Stretch, limit: int) -> list[Message]:

@@ -12,12 +12,7 @@ from bot.audience import Reach
 from bot.events import Visibility
 from bot.records import Kind, Memory, Message
 from bot.store.database import Session
-from bot.store.recall import Stretch
-
-_ITEMS = {
-    Kind.MESSAGE: "messages",
-    Kind.SUMMARY: "(SELECT id, channel_id, reach FROM memories WHERE kind = 'summary')",
-}
+from bot.store.recall import INDEXED, Stretch
 
 
 class Owner(NamedTuple):
@@ -57,7 +52,7 @@ async def tallies(session: Session, kind: Kind, least: int) -> list[Tally]:
         FROM (
             SELECT channel_id, reach, COUNT(*) AS items, MAX(id) AS last_id,
                 SUM(COUNT(*)) OVER (PARTITION BY channel_id) AS in_channel
-            FROM {_ITEMS[kind]} i GROUP BY channel_id, reach
+            FROM {INDEXED[kind]} i GROUP BY channel_id, reach
         ) t JOIN channels c ON c.id = t.channel_id
         WHERE c.visibility = 'public' OR t.in_channel >= :least
     """
@@ -71,7 +66,7 @@ async def first_ids(session: Session, stretch: Stretch) -> dict[int, int]:
     """Return the id of the first item in each of a stretch's channels that has any."""
     sql = f"""
         SELECT c.id, (
-            SELECT MIN(id) FROM {_ITEMS[stretch.kind]} i
+            SELECT MIN(id) FROM {INDEXED[stretch.kind]} i
             WHERE channel_id = c.id AND reach = :reach
         ) FROM channels c WHERE c.id IN :channels
     """
@@ -156,19 +151,26 @@ async def delete_holding(session: Session, items: Iterable[Message | Memory]) ->
     values = (
         {**item.ref._asdict(), "channel": item.channel_id, "public": item.reach is Reach.PUBLIC}
         for item in items
-        if item.ref.kind in _ITEMS
+        if item.ref.kind in INDEXED
     )
     await session.each(sql, values)
 
 
 async def delete_spoken_by(session: Session, person_id: int) -> None:
-    """Delete the blocks that may hold a person's messages."""
+    """Delete the blocks that may hold a person's messages or documents."""
     sql = """
         DELETE FROM index_blocks WHERE kind = 'message' AND EXISTS (
             SELECT 1 FROM messages m JOIN channels c ON c.id = m.channel_id
             WHERE m.person_id = :person AND m.id > after_id AND m.id <= until_id
                 AND c.space_id = index_blocks.space_id
                 AND COALESCE(index_blocks.channel_id = c.id, m.reach = 'public')
+        )
+    """
+    await session.rows(sql, person=person_id)
+    sql = """
+        DELETE FROM index_blocks WHERE kind = 'passage' AND EXISTS (
+            SELECT 1 FROM memories m WHERE m.person_id = :person AND m.kind = 'passage'
+                AND m.id > after_id AND m.id <= until_id
         )
     """
     await session.rows(sql, person=person_id)

@@ -24,6 +24,8 @@ class Citation(NamedTuple):
     link: str
     place: str
     """Markdown that names the place and date, for when there is no link."""
+    names_place: bool = False
+    """Show the place even beside a link, which cannot lead to a document's page."""
 
 
 @dataclass(slots=True)
@@ -56,7 +58,7 @@ class CitationWriter:
         if not _SAFE_URL.fullmatch(citation.link):
             return f"({citation.place})"
         number = self._numbers.setdefault(citation.link, len(self._numbers) + 1)
-        return f"[[{number}]](<{citation.link}>)"
+        return f"({citation.place}) " * citation.names_place + f"[[{number}]](<{citation.link}>)"
 
     def _rewritten(self, text: str) -> str:
         rewritten = _TOKEN.sub(self._replacement, text)

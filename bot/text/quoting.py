@@ -8,6 +8,7 @@ Tag = Literal[
     "chip",
     "context",
     "decisions",
+    "documents",
     "earlier",
     "facts",
     "file",

@@ -140,17 +140,18 @@ class World:
     def open_database(self, settings):
         return open_database(settings.database, settings.home)
 
-    def post(self, speaker, text, place=GENERAL, replies_to=""):
+    def post(self, speaker, text, place=GENERAL, replies_to="", files=()):
         """Put a message on the platform, without the bot hearing of it."""
         post_id = str(next(self._ids))
         link = f"https://chat.example/channels/1/1/{post_id}"
-        post = Post(post_id, speaker, text, self.clock(), link, replies_to)
+        post = Post(post_id, speaker, text, self.clock(), link, replies_to, files)
         self.posts[place.channel, place.thread].append(post)
         self.links[link] = self.links[post_id] = (place, post)
         return post
 
     async def say(self, speaker, text, place=GENERAL, *, addressed=True, replies_to="", **more):
-        exchange = Exchange(self, place, self.post(speaker, text, place, replies_to))
+        post = self.post(speaker, text, place, replies_to, more.get("attachments", ()))
+        exchange = Exchange(self, place, post)
         await self.bot.receive(Incoming(place, exchange.post, addressed, **more), exchange)
         return exchange
 

@@ -13,7 +13,7 @@ READING_TOOLS = {
     "read_history": lambda words: {"channel": "all"} if "treasure" in words else {},
 }
 """The arguments of each tool that reads, given the words to look for."""
-WRITING_TOOLS = {"remember_fact", "keep_note", "forget"}
+WRITING_TOOLS = {"remember_fact", "keep_note", "keep_document", "forget"}
 
 
 class Parrot:

@@ -151,7 +151,7 @@ async def test_a_reply_shows_what_it_replies_to(world):
     await world.say(ANA, "why?", replies_to=answered.reply_post.id)
     assert re.search(r"<replying_to.*\n.*Use Postgres", world.model.prompts[-1].context)
     claim = await world.chatter(BEN, "bats are blind")
-    world.model.script("No [p1].")
+    world.model.script("No [u1].")
     asked = await world.say(ANA, "is this true?", replies_to=claim.post.id)
     assert re.search(r"<replying_to.*\n.*bats are blind", world.model.prompts[-1].context)
     assert claim.post.link in asked.reply

@@ -134,5 +134,5 @@ async def _answer(
     files: Sequence[Attachment],
 ) -> Response:
     call = Call(visit.scene.place, visit.speaker, line, arguments, next(iter(files), None))
-    answer = await view.site.wellkept.commands.run(call)
+    answer = await view.site.wellkept.commands.run(replace(call, files=tuple(files)))
     return view.part("chat/answer.html", changed="memory", visit=visit, answer=answer)

@@ -61,7 +61,7 @@ def shown_to_small(scene: ChannelContext, memory: PromptInputs) -> PromptInputs:
         replying_to=None,
     )
     return (
-        replace(shown, notes=(), recalled=(), decisions=(), period=None)
+        replace(shown, notes=(), recalled=(), decisions=(), passages=(), period=None)
         if _example_answer(scene, memory, last)
         else shown
     )
@@ -126,6 +126,7 @@ def _attached(memory: PromptInputs) -> list[str]:
         ),
         *(_dated(hit.item, hit.text, zone, reader) for hit in memory.recalled_in_order()),
         *(_decided(history.current) for history in memory.decisions),
+        *(hit.text for hit in reversed(memory.passages)),
         *(note.text for note in memory.notes if note.text),
         *(f"The file {name}: {text}" for name, text in memory.documents),
     ]

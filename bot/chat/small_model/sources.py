@@ -11,7 +11,9 @@ def source_list(writer: CitationWriter, inputs: PromptInputs, answer: str) -> st
     """Return a line with the items that gave the answer most of its words, if any gave some."""
     asked = word_forms(inputs.history[-1].text) if inputs.history else frozenset()
     said = notable_words(answer) - asked
-    items = [entry.item for entry in (*inputs.recalled, *inputs.notes) if entry.text]
+    items = [
+        entry.item for entry in (*inputs.recalled, *inputs.notes, *inputs.passages) if entry.text
+    ]
     items += inputs.period.messages if inputs.period else ()
     shared = {item: len(said & word_forms(item.text)) for item in items}
     best = sorted(filter(shared.get, shared), key=lambda item: -shared[item])[:SOURCES_LIMIT]

@@ -17,7 +17,7 @@ from bot.text.cleaning import counted
 @command(
     "/memory forget",
     "Forget something by its key or id, or search for what to forget.",
-    replace(WHAT, description="A fact's key, ids, or words.", limit=1000),
+    replace(WHAT, description="A fact's key, ids, a file's name, or words.", limit=1000),
     Parameter("all", "Forget everything that the words match.", ValueType.SWITCH),
     PAGE,
     Parameter("here", "Look only at what can be used in this channel.", ValueType.SWITCH),
@@ -56,12 +56,17 @@ async def forget(request: Request) -> Answer:
 @command(
     "/memory undo",
     "Undo a save, or bring back what you just told me in chat to forget.",
-    Parameter("what", "The id of the fact or note to remove.", positional=True),
+    Parameter("what", "The id of the fact, note or document to remove.", positional=True),
     permission=Permission.ALWAYS,
 )
 async def undo(request: Request) -> Answer:
     if request.text("what"):
-        forgotten = await request.operations.forget.discard((await own_memories(request))[-1])
+        documents = await request.operations.forget.own_documents(
+            request.actor, request.text("what")
+        )
+        forgotten = await request.operations.forget.discard(
+            (documents or await own_memories(request))[-1]
+        )
         return Answer(f"Undone. I removed {forgotten}.")
     if restored := await request.operations.forget.undo(request.actor):
         return Answer(f"Brought back {counted(len(restored), 'memory', 'memories')}.")
@@ -78,8 +83,8 @@ async def erase(request: Request) -> Answer:
     if request.text("confirm"):
         return receipt(await request.operations.forget.everything(request.actor))
     return Answer(
-        "This erases all your messages, facts and notes, everywhere, and cannot be undone. "
-        "`/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
+        "This erases all your messages, facts, notes and documents, everywhere. It cannot be "
+        "undone. `/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
         actions=(Action("Erase everything", "/memory erase confirm", danger=True),),
     )
 

@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 
 from bot.answers import Action, Item
 from bot.commands.request import Request
+from bot.memory.attribution import passage_place
 from bot.memory.sharing import channel_words, usable_in
 from bot.records import Change, Channel, Decision, Kind, Memory, Message
 from bot.text.citations import without_citations
 from bot.text.cleaning import counted, excerpt, listed, one_line, shortened
+from bot.text.passages import passage
+
+PASSAGE_CHARACTERS = 240
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,13 +24,19 @@ class Lister:
     shared: Mapping[int, list[str]]
     authors: Mapping[int, str] = field(default_factory=dict)
     decisions: Mapping[int, Decision] = field(default_factory=dict)
+    labels: Mapping[int, str] = field(default_factory=dict)
+    words: str = ""
+    """If given, a passage shows its part that is most like these. If not, it shows its document."""
 
     @classmethod
-    async def of(cls, request: Request, items: Sequence[Message | Memory]) -> "Lister":
+    async def of(
+        cls, request: Request, items: Sequence[Message | Memory], words: str = ""
+    ) -> "Lister":
         channels, shared = await request.operations.memories.origins(items)
         authors = await request.operations.moderation.authors(items)
         decisions = await request.operations.decisions.details(items)
-        return cls(request, channels, shared, authors, decisions)
+        labels = await request.operations.documents.labels([item.ref for item in items])
+        return cls(request, channels, shared, authors, decisions, labels, words)
 
     def item(self, item: Message | Memory, remark: str = "", *, actions: bool = True) -> Item:
         """Return one line: its id, what it says, and when and where that was said."""
@@ -48,7 +58,7 @@ class Lister:
         return f"used in {usable_in(memory, channel, space, self.shared[memory.id])}"
 
     def _shared_by(self, item: Message | Memory) -> str:
-        is_shared = isinstance(item, Memory) and item.kind is Kind.NOTE and item.for_everyone
+        is_shared = isinstance(item, Memory) and item.is_shared
         author = self.authors.get(item.person_id or 0) if is_shared else ""
         return f"shared with everyone by {excerpt(author, 40)}" if author else ""
 
@@ -66,6 +76,12 @@ class Lister:
         if item.kind is Kind.DECISION:
             topic = f" **{excerpt(item.title)}**" if item.title else ""
             return f"Decision{topic}: {excerpt(item.text, 300)}"
+        if item.kind is Kind.PASSAGE:
+            if not self.words:
+                return f"Document **{excerpt(item.title, 100)}**"
+            part = passage(item.text, self.words[:1000], PASSAGE_CHARACTERS)
+            place = passage_place(item, self.labels.get(item.id, ""))
+            return f"**{place}**: {excerpt(part, PASSAGE_CHARACTERS)}"
         if item.kind is Kind.FACT:
             ended = "no longer " if item.change is Change.DROP else ""
             return f"**{item.title}**: {ended}{excerpt(item.text)}"
@@ -80,7 +96,11 @@ class Lister:
 
     def _actions(self, item: Message | Memory) -> tuple[Action, ...]:
         forget = Action("Forget", f"/memory forget {item.ref}", danger=True)
-        if isinstance(item, Message) or item.person_id != self.request.person_id:
+        if (
+            isinstance(item, Message)
+            or item.kind is Kind.PASSAGE
+            or item.person_id != self.request.person_id
+        ):
             return (forget,)
         edit = Action("Edit", f"/memory edit {item.ref}")
         if item.own_words and self.request.scene.space.platform.has_dms:
@@ -90,6 +110,6 @@ class Lister:
 
 def shared_counts(shared: Sequence[Memory]) -> str:
     """Count what admins moderate, as in "2 shared notes and 1 decision"."""
-    decided = sum(memory.kind is Kind.DECISION for memory in shared)
-    counts = {"shared note": len(shared) - decided, "decision": decided}
+    names = {Kind.NOTE: "shared note", Kind.PASSAGE: "document", Kind.DECISION: "decision"}
+    counts = {name: sum(memory.kind is kind for memory in shared) for kind, name in names.items()}
     return listed([counted(count, name) for name, count in counts.items() if count])

@@ -29,16 +29,18 @@ async def show(request: Request) -> Answer:
         [memory for memory in reversed(owned.memories) if memory.kind is kind]
         for kind in (Kind.NOTE, Kind.DECISION, Kind.SUMMARY)
     )
-    lister = await Lister.of(request, [*owned.memories, *owned.copies])
+    documents = await request.operations.forget.own_documents(request.actor)
+    lister = await Lister.of(request, [*owned.memories, *owned.copies, *documents])
     stated = [entry for fact in facts for entry in _fact_entries(request, lister, fact)]
     entries = [
         *stated,
         *((note, lister.reach_of(note)) for note in notes),
-        *((memory, "") for memory in (*owned.copies, *decisions, *summaries)),
+        *((memory, "") for memory in (*documents, *owned.copies, *decisions, *summaries)),
     ]
     counts = {
         ("fact", ""): len(stated),
         ("note", ""): len(notes),
+        ("document", ""): len(documents),
         ("decision", ""): len(decisions),
         ("summary", "summaries"): len(summaries),
         ("message", ""): len(owned.messages),
@@ -71,10 +73,11 @@ def _fact_entries(request: Request, lister: Lister, fact: Fact) -> Iterator[tupl
 )
 async def search(request: Request) -> Answer:
     memories, words = request.operations.memories, request.text("words")
-    found = (await memories.search(request.actor, words, SEARCH_RESULTS, facts=3))[:SEARCH_RESULTS]
+    found = await memories.search(request.actor, words, SEARCH_RESULTS, facts=3)
+    found = found[: SEARCH_RESULTS + sum(item.ref.kind is Kind.PASSAGE for item in found)]
     if not found:
         return Answer("Nothing matched. Try other words.")
-    lister = await Lister.of(request, found)
+    lister = await Lister.of(request, found, words)
     return Answer("The best matches:", tuple(lister.item(item, actions=False) for item in found))
 
 
@@ -85,7 +88,7 @@ async def why(request: Request) -> Answer:
         return Answer("I have no reply here to explain.")
     reply, used = explained
     seen = [use.item for use in used if use.item]
-    lister = await Lister.of(request, seen)
+    lister = await Lister.of(request, seen, reply.text)
     shown = [use for use in used if use.item or use.chip]
     text = f'My reply "{excerpt(without_citations(reply.text), 60)}" used the conversation'
     text += " and these memories." if shown else " alone." if not used else "."

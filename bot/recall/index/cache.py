@@ -33,6 +33,8 @@ class SegmentKey(NamedTuple):
     space_id: int | None
     channel_id: int | None
     reaches: frozenset[Reach]
+    of_passages: bool = False
+    """It has the passages of those channels' documents instead."""
 
 
 Label = SegmentKey | Audience
@@ -57,7 +59,18 @@ class SegmentCache:
 
         The newest rows are not indexed while all are in `skip`, as the current conversation's are.
         """
-        wanted = await self._visible_to(audience, skip)
+        return await self._filled(await self._visible_to(audience, skip), audience, patience)
+
+    async def passage_segments(self, audience: Audience, patience: float | None) -> list[Segment]:
+        """Like `segments`, but for the passages of documents."""
+        async with self._resources.database.read(brief=True) as session:
+            visible = await recall.latest_passages(session, audience)
+        await self._follow_removals(visible)
+        return await self._filled(_group_by_segment(audience, visible), audience, patience)
+
+    async def _filled(
+        self, wanted: dict[Label, Contents], audience: Audience, patience: float | None
+    ) -> list[Segment]:
         loaders = {label: await self._loader(label, wanted[label]) for label in wanted}
         awaited = []
         for label, loader in loaders.items():
@@ -114,16 +127,19 @@ class SegmentCache:
             shared = set[Ref]()
             if len(notes) >= MIN_SHARED_NOTES:
                 shared = await recall.usable_notes(session, _everyone(audience), _MAX_NOTES)
-        if visible and self._removals_read is None:
-            self._removals_read = visible[0].removal
-        if visible and visible[0].removal > (self._removals_read or 0):
-            await self.drop_removed()
+        await self._follow_removals(visible)
         wanted = _group_by_segment(audience, visible)
         if visible and shared:
             wanted[_everyone(audience)] = Contents(notes=frozenset(shared))
         if visible and (own := notes - shared):
             wanted[audience] = Contents(notes=frozenset(own))
         return wanted
+
+    async def _follow_removals(self, visible: Sequence[Latest]) -> None:
+        if visible and self._removals_read is None:
+            self._removals_read = visible[0].removal
+        if visible and visible[0].removal > (self._removals_read or 0):
+            await self.drop_removed()
 
     async def _loader(self, label: Label, wanted: Contents) -> SegmentLoader:
         if label not in self._loaders:
@@ -133,7 +149,10 @@ class SegmentCache:
         if loader is None or not loader.contents.channels <= wanted.channels:
             owner = None if isinstance(label, Audience) else Owner(label.space_id, label.channel_id)
             segment = Segment(self._resources.thread.word_vectors)
-            loader = SegmentLoader(segment, self._resources, owner)
+            resources = self._resources
+            if wanted.last_passage:  # The optional embedder does not read documents.
+                resources = replace(resources, model=None)
+            loader = SegmentLoader(segment, resources, owner)
         self._loaders[label], loader.searched_at = loader, time.monotonic()
         return loader
 
@@ -183,8 +202,9 @@ def _group_by_segment(audience: Audience, visible: Sequence[Latest]) -> dict[Lab
             groups[None, part.channel_id].append(part)
     contents: dict[Label, Contents] = {}
     for owner, parts in groups.items():
-        channels, reaches, messages, summaries, _ = zip(*parts, strict=True)
+        channels, reaches, messages, summaries, _, passages = zip(*parts, strict=True)
         wanted = Contents(frozenset(channels), frozenset(reaches), max(messages), max(summaries))
-        if wanted.last_message or wanted.last_summary:
-            contents[SegmentKey(*owner, wanted.reaches)] = wanted
+        wanted = wanted._replace(last_passage=max(passages))
+        if wanted.last_message or wanted.last_summary or wanted.last_passage:
+            contents[SegmentKey(*owner, wanted.reaches, bool(wanted.last_passage))] = wanted
     return contents

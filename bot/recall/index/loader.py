@@ -70,6 +70,7 @@ class Contents(NamedTuple):
     last_message: int = 0
     last_summary: int = 0
     notes: frozenset[Ref] = frozenset()
+    last_passage: int = 0
 
 
 class SegmentLoader:
@@ -129,6 +130,7 @@ class SegmentLoader:
                 channels=wanted.channels | self.contents.channels,
                 last_message=max(wanted.last_message, self.contents.last_message),
                 last_summary=max(wanted.last_summary, self.contents.last_summary),
+                last_passage=max(wanted.last_passage, self.contents.last_passage),
             )
             if self._resources.model:
                 await self._read_vectors(self._resources.model)
@@ -138,6 +140,7 @@ class SegmentLoader:
         for kind, read, last in (
             (Kind.MESSAGE, loaded.last_message, wanted.last_message),
             (Kind.SUMMARY, loaded.last_summary, wanted.last_summary),
+            (Kind.PASSAGE, loaded.last_passage, wanted.last_passage),
         ):
             if read and (joined := wanted.channels - loaded.channels):
                 yield Stretch(kind, joined, wanted.reaches, 0, read)

@@ -142,6 +142,10 @@ class Vocabulary:
         cosines = np.vstack([chunk @ directions.T for chunk in chunks]).T / VECTOR_SCALE
         return list(map(self._similar_to, terms, cosines))
 
+    def inflections(self, term: str) -> SimilarWords:
+        """Return only the term itself and its inflections, which is much faster than `alike`."""
+        return dict.fromkeys(_where(self._stems, self._hashes(term)[0]).tolist(), 1.0)
+
     def _similar_to(self, text: str, cosines: Floats) -> SimilarWords:
         slots = np.flatnonzero(cosines > _MIN_COSINE)
         if len(slots) > _MAX_SIMILAR:

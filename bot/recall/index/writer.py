@@ -38,7 +38,7 @@ class BlockWriter:
     async def write_pending(self) -> None:
         """Store all that is pending. Processes take turns."""
         async with self._database.exclusive("recall index"):
-            for kind in (Kind.MESSAGE, Kind.SUMMARY):
+            for kind in recall.INDEXED:
                 async with self._database.read() as session:
                     tallies = await recall_blocks.tallies(session, kind, self._min_pending)
                 for (owner, reaches), parts in _by_segment(tallies).items():

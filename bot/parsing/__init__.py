@@ -1,0 +1,1 @@
+"""Reads the text of PDFs, Word files, spreadsheets, web pages and text files."""
