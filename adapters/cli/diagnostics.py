@@ -23,12 +23,13 @@ from bot.text.cleaning import counted
 from bot.wellkept import Wellkept
 
 
-async def report(sources: Sources, settings: Settings) -> bool:
+async def report(sources: Sources, settings: Settings, *more: AsyncIterator[list[Finding]]) -> bool:
     """Print the findings as they arrive. Return True if there are no errors."""
     problems = 0
-    async for findings in _run_checks(sources, settings):
-        show_findings(findings)
-        problems += len(errors_in(findings))
+    for checks in (_run_checks(sources, settings), *more):
+        async for findings in checks:
+            show_findings(findings)
+            problems += len(errors_in(findings))
     print(f"\n{counted(problems, 'problem')} to fix." if problems else "\nAll is well.")  # noqa: T201
     return not problems
 

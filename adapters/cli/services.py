@@ -24,6 +24,8 @@ class Service:
     name: str
     serve: Callable[[Wellkept, asyncio.Event, Callable[[str], None]], Awaitable[None]]
     check: Callable[[Settings], Awaitable[list[Finding]]]
+    check_live: Callable[[Settings, str], Awaitable[list[Finding]]] | None = None
+    """Tries a real message in the channel that is named."""
 
 
 def all_services(settings: Settings) -> list[Service]:
@@ -39,16 +41,18 @@ def platforms(settings: Settings) -> list[Service]:
 
 def discord() -> Service:
     from adapters.discord.doctor import check
+    from adapters.discord.live_check import check_live
     from adapters.discord.serving import serve
 
-    return Service("Discord", serve, check)
+    return Service("Discord", serve, check, check_live)
 
 
 def slack() -> Service:
     from adapters.slack.doctor import check
+    from adapters.slack.live_check import check_live
     from adapters.slack.serving import serve
 
-    return Service("Slack", serve, check)
+    return Service("Slack", serve, check, check_live)
 
 
 def slack_manifest(settings: Settings) -> str:

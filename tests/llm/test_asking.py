@@ -17,6 +17,7 @@ from bot.llm.model import (
     Prompt,
     Tool,
 )
+from bot.llm.refusals import find_refused, refuses
 from bot.llm.tools import MOST_CALLS_A_ROUND, MOST_ROUNDS
 from tests.fakes.claude import FakeClaude
 from tests.fakes.model_server import Answer, Call, Fault
@@ -261,3 +262,14 @@ async def test_a_reply_sheds_old_lines_to_fit_but_a_summary_does_not(server, mod
     assert server.requests[-1].last == "newest"
     with pytest.raises(ModelSetupError, match="too long"):
         await model.fill(prompt, Facts, unmetered)
+
+
+async def test_the_refused_part_of_a_request_is_found(server, model):
+    async def is_refused(texts):
+        prompt = Prompt((), tuple(Line("user", text) for text in texts))
+        return await refuses(model, prompt, unmetered)
+
+    server.refuses = "poison"
+    texts = ["bees", "a poison", "hens", "ducks", "more poison"]
+    assert sorted(await find_refused(texts, is_refused, 16)) == ["a poison", "more poison"]
+    assert await find_refused(texts, is_refused, 2) == []

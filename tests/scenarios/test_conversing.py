@@ -240,3 +240,10 @@ async def test_twenty_turns_with_recall_and_two_chips_mostly_repeat_their_prefix
         for old, new in pairwise(prompts)
     ]
     assert sum(repeats) >= 16
+
+
+async def test_usage_does_not_call_a_model_with_no_price_free(world):
+    await world.say(ANA, "hello")
+    assert "$0.0000" in await world.command(ADMIN, "/wellkept usage")
+    world.model.traits = replace(world.model.traits, paid=True)
+    assert "scripted: no price set" in await world.command(ADMIN, "/wellkept usage")
