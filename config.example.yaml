@@ -229,7 +229,7 @@ access:
   #admins: []
   # Users and roles that may manage chips without being admins.
   #chip_editors: []
-  # Other bots that may talk to this one. All others are ignored.
+  # Other bots that may talk to this one. No others are answered.
   #bots: []
   # Whether webhook messages count as coming from people. Proxy bots need this.
   #webhooks: false

@@ -89,6 +89,8 @@ class Speaker:
     roles: frozenset[str] = frozenset()
     zone: str = ""
     """The time zone in the platform's profile."""
+    via_app: bool = False
+    """A person whose message an app posted for them, perhaps automatically."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,6 +105,7 @@ class Post:
     link: str = ""
     replies_to: str = ""
     files: tuple["Attachment", ...] = field(default=(), compare=False, repr=False)
+    """Its own, and those of the messages that it forwards."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +139,10 @@ class Incoming:
     """Found after downtime. A backlog comes all at once, so no rate limit applies."""
     retry_of: str = ""
     """Set to answer a stored post again: the id of its reply, or its own if it has none."""
+    addressed_by_edit: bool = False
+    """An edit added the mention, so the post may be stored already."""
+    text_withheld: bool = False
+    """The platform did not let the bot see what it says."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -351,7 +351,7 @@ class Chip:
 
 @dataclass(frozen=True, slots=True)
 class Firing:
-    """An active chip. An always-on chip has no keyword or time."""
+    """An active chip. An always-on chip has no keyword or time until one fires it."""
 
     chip: Chip
     keyword: str = ""

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-from bot.access import admits
+from bot.access import admits, is_app, listens_to_app
 from bot.answers import Answer
 from bot.chat.api_replies import chat
 from bot.chat.notices import Notifier
@@ -46,6 +46,8 @@ class Wellkept:
             except Exception as error:
                 self.core.traffic.failed(error)
                 notice = Answer(report_error(error, "handling a message"), failed=True)
+                if is_app(self.settings.access, incoming.post.author):
+                    return
                 if isinstance(error, DeliveryError):
                     await notifier.whisper(notice)
                 elif incoming.addressed:
@@ -89,6 +91,8 @@ class Wellkept:
             await retry(core.turns, visit, incoming.retry_of, notifier)
         elif admits(self.settings.access, incoming.place, post.author):
             await self.core.handler.handle(incoming, notifier)
+        elif listens_to_app(self.settings.access, incoming.place, post.author):
+            await self.core.handler.handle_app(incoming)
         else:
             await self.core.directory.note_denied(incoming.place, post.author)
 

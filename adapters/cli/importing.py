@@ -25,7 +25,9 @@ async def import_path(
     """Import a folder of notes, a chatmemory database or an export, and return the report."""
     if is_notebook(path):
         _refuse_export_options(options, "a folder of notes")
-        return await wellkept.operations.import_notebook(path, project=options.project)
+        return await wellkept.operations.import_notebook(
+            path, project=options.project, encoding=options.encoding
+        )
     if _is_database(path):
         _refuse_export_options(options, "a chatmemory database")
         space = await wellkept.operations.api_space(options.space or "default")
@@ -33,7 +35,10 @@ async def import_path(
     # The readers load both platforms' SDKs.
     from adapters.exports.detecting import open_export
 
-    with open_export(path, wellkept.settings, account) as export, _progress_bar() as show:
+    with (
+        open_export(path, wellkept.settings, account, options.encoding) as export,
+        _progress_bar() as show,
+    ):
         report = await import_export(wellkept.core, export, options, show)
     if options.summarise and not options.dry_run:
         doing = "Summarising… Ctrl+C leaves the rest for the next time that Wellkept runs."

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from bot.wellkept import Wellkept
 
 Result = TypeVar("Result")
+Encoding = Annotated[
+    str, typer.Option(metavar="NAME", help="The text's encoding, such as cp1250, if it is misread.")
+]
 Project = Annotated[
     str | None,
     typer.Option(metavar="NAME", help='Chats in a project share memory. By default, "default".'),

@@ -4,6 +4,8 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Iterable
 from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
+from datetime import datetime, timedelta
 from typing import Any, cast
 
 import discord
@@ -15,15 +17,18 @@ from adapters.discord.history_source import DiscordHistorySource
 from adapters.discord.interactions import Invocation
 from adapters.discord.parts import ClientParts
 from adapters.discord.places import DMS, Places, space_of
-from adapters.discord.posts import incoming_of, is_written, own_id, post_of
+from adapters.discord.posts import incoming_of, is_written, own_id
 from adapters.discord.reconciling import report_deleted_channels, report_left_servers
 from adapters.discord.responder import DiscordResponder
 from adapters.discord.tree import command_tree
 from bot.errors import report_error
+from bot.events import Incoming
 from bot.status import Finding
 from bot.wellkept import Wellkept
 
 log = logging.getLogger(__name__)
+
+RECENT_EDIT = timedelta(hours=1)
 
 
 class Client(discord.AutoShardedClient):
@@ -87,12 +92,20 @@ class Client(discord.AutoShardedClient):
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         message, before = event.message, event.cached_message
         # A link preview or a pin is also an update, but does not change `edited_at`.
-        edited = message.edited_at if not before or before.edited_at != message.edited_at else None
-        if message.author.id == own_id(self) or not edited:
+        same = before and (before.edited_at, before.content) == (message.edited_at, message.content)
+        edited = None if same else message.edited_at
+        # An app that was "thinking" fills in its empty message, which need not count as an edit.
+        is_filled_in = bool(before and before.flags.loading and not message.flags.loading)
+        if message.author.id == own_id(self) or not (edited or is_filled_in):
             return
         async with self._handling("an edit"):
             place = await self._places.of_message(message)
-            await self._sync.post_edited(place, post_of(message, self), edited)
+            incoming = incoming_of(message, place, self)
+            if edited:
+                await self._sync.post_edited(place, incoming.post, edited)
+            if is_filled_in or self._edit_addresses_bot(incoming, before, edited):
+                incoming = replace(incoming, addressed_by_edit=bool(before) and not is_filled_in)
+                await self._wellkept.receive(incoming, DiscordResponder(message, self._parts))
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
         await self._deleted(event.guild_id, event.channel_id, [event.message_id])
@@ -149,6 +162,16 @@ class Client(discord.AutoShardedClient):
                 await self._wellkept.resync(DMS)
         async with self._handling("the list of servers"):
             await report_left_servers(self, self._wellkept, shard)
+
+    def _edit_addresses_bot(
+        self, incoming: Incoming, before: discord.Message | None, edited_at: datetime | None
+    ) -> bool:
+        """With the old text unknown, any recent message may be new: the core skips a seen one."""
+        if not incoming.addressed or edited_at is None:
+            return False
+        if before is None:
+            return edited_at - incoming.post.sent_at < RECENT_EDIT
+        return not incoming_of(before, incoming.place, self).addressed
 
     async def _cancel_handlers(self) -> None:
         for handler in self._handler_tasks:

@@ -103,7 +103,8 @@ class DiscordReader:
         return found
 
     def _posts(self, found: list[discord.Message]) -> list[Post]:
-        return [post for message in found if (post := post_of(message, self.parts.client)).text]
+        posts = (post_of(message, self.parts.client) for message in found)
+        return [post for post in posts if post.text or post.files]
 
 
 def has_rights(person: discord.User | discord.Member, channel: object) -> bool:

@@ -7,6 +7,8 @@ from typing import Any
 
 import discord
 
+from adapters.discord.message_markup import Json, markup_of
+
 _TAG = re.compile(
     r"<(?P<kind>@[!&]?|#)(?P<id>[0-9]{1,20})>"
     r"|<a?(?P<emoji>:\w{1,32}:)[0-9]{1,20}>"
@@ -27,12 +29,17 @@ def text_of(message: discord.Message, me: int) -> str:
     for tag in own_tags(message, me):
         if content.startswith(tag):
             content = content.removeprefix(tag).lstrip(",:").lstrip()
-    forwarded = map(_forwarded, message.message_snapshots)
-    parts = [content, _poll(message.poll), *_extras(message), *forwarded]
+    forwards = [_parts(snapshot) for snapshot in message.message_snapshots]
+    parts = {**_parts(message), "content": content, "forwards": forwards}
+    if poll := message.poll:
+        parts["poll"] = {
+            "question": poll.question,
+            "answers": [answer.text for answer in poll.answers],
+        }
     # A command's argument may be a role or a channel, which only its id names exactly.
     keep_ids = content.startswith("/")
     names = {user.id: user.display_name for user in message.mentions}
-    text = "\n".join(filter(None, parts))
+    text = markup_of(parts, by_app=message.author.bot or bool(message.webhook_id))
     return _TAG.sub(lambda tag: _tag_text(tag, names, message.guild, keep_ids), text)
 
 
@@ -51,26 +58,14 @@ def option_text(value: str, resolved: Mapping[str, Any]) -> str:
     return _TAG.sub(lambda tag: _tag_text(tag, names, None, keep_ids=True), value)
 
 
-def _extras(message: discord.Message | discord.MessageSnapshot) -> list[str]:
-    # Other kinds of embed are link previews, which are not the author's words.
-    cards = [_card(embed) for embed in message.embeds if embed.type == "rich" and not embed.url]
-    return [*cards, *(f"[sticker: {sticker.name}]" for sticker in message.stickers)]
-
-
-def _poll(poll: discord.Poll | None) -> str:
-    if poll is None:
-        return ""
-    return "\n".join([f"[poll: {poll.question}]", *(f"- {answer.text}" for answer in poll.answers)])
-
-
-def _card(embed: discord.Embed) -> str:
-    fields = [f"{field.name}: {field.value}" for field in embed.fields]
-    return "\n".join(filter(None, [embed.title, embed.description, *fields]))
-
-
-def _forwarded(snapshot: discord.MessageSnapshot) -> str:
-    text = "\n".join(filter(None, [snapshot.content, *_extras(snapshot)]))
-    return "\n".join(["[forwarded message]", *(f"> {line}" for line in text.splitlines())])
+def _parts(message: discord.Message | discord.MessageSnapshot) -> Json:
+    return {
+        "content": message.content,
+        "embeds": [embed.to_dict() for embed in message.embeds],
+        # discord.py sets no attribute when Discord leaves this optional field out.
+        "components": [component.to_dict() for component in getattr(message, "components", ())],
+        "stickers": [{"name": sticker.name} for sticker in message.stickers],
+    }
 
 
 def _tag_text(

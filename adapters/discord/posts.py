@@ -49,7 +49,7 @@ def post_of(message: discord.Message, client: discord.Client) -> Post:
         message.created_at,
         link=message.jump_url,
         replies_to=str(replied_id(message) or ""),
-        files=tuple(attachment_at(f.url, f.filename, f.size, client) for f in _files(message)),
+        files=_files(message, client),
     )
 
 
@@ -73,6 +73,7 @@ def incoming_of(message: discord.Message, place: Place, client: discord.Client) 
         addresses_others=message.mention_everyone or bool(tags - ours),
         attachments=files,
         unanswerable=why_cannot_write(message.channel),
+        text_withheld=_is_withheld(message, client),
     )
 
 
@@ -97,6 +98,13 @@ def _author(message: discord.Message, me: int) -> Speaker:
     return speaker_of(message.author)
 
 
-def _files(message: discord.Message) -> list[discord.Attachment]:
+def _is_withheld(message: discord.Message, client: discord.Client) -> bool:
+    """Without Message Content, a server's message is blank unless it pings the bot's own user."""
+    is_shown = client.intents.message_content or client.user in message.mentions
+    return bool(message.guild) and not is_shown and not message.content
+
+
+def _files(message: discord.Message, client: discord.Client) -> tuple[Attachment, ...]:
     forwarded = (file for snapshot in message.message_snapshots for file in snapshot.attachments)
-    return [*message.attachments, *forwarded]
+    files = [*message.attachments, *forwarded]
+    return tuple(attachment_at(file.url, file.filename, file.size, client) for file in files)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,14 @@ from adapters.exports import json_files
 from adapters.exports.chatgpt import read_chatgpt
 from adapters.exports.claude import check_account, read_claude
 from adapters.exports.discord import read_discord
-from adapters.exports.files import ExportFile, damaged, files_at, files_in, refusing_damage
+from adapters.exports.files import (
+    Encodings,
+    ExportFile,
+    damaged,
+    files_at,
+    files_in,
+    refusing_damage,
+)
 from adapters.exports.sillytavern import read_sillytavern
 from adapters.exports.slack import slack_export
 from adapters.exports.wellkept import owners_of, read_wellkept
@@ -21,6 +29,7 @@ from bot.errors import InputError
 from bot.events import Platform
 from bot.importing.contents import Entry, Export, LeftOut
 from bot.text.cleaning import listed, one_line
+from bot.text.decoding import checked_encoding
 
 Reader = Callable[[ExportFile], Iterator[Entry | LeftOut]]
 
@@ -47,24 +56,30 @@ _TELLING_KEYS = (
 
 
 @contextmanager
-def open_export(path: Path, settings: Settings, account: str | None = None) -> Iterator[Export]:
+def open_export(
+    path: Path, settings: Settings, account: str | None = None, encoding: str = ""
+) -> Iterator[Export]:
     """Open the export at a path. `account` chooses one member of a Claude Team export."""
+    encodings = Encodings(checked_encoding(encoding))
     with ExitStack() as stack:
-        files = files_at(path, stack)
+        files = [replace(file, encodings=encodings) for file in files_at(path, stack)]
         export = _detect(files, settings, account)
         if export is None:
             # Claude and ChatGPT split a large export into several zips.
             zips = [file for file in files if file.path.suffix.lower() == ".zip"]
             inner = [file for zipped in zips for file in files_in(zipped, stack)]
-            export = _detect(inner, settings, account)
+            export = _detect(
+                [replace(file, encodings=encodings) for file in inner], settings, account
+            )
         if export is None:
             raise InputError(
                 f"{path} is damaged, or is not something that I can import. Nothing was imported. "
                 "I read exports from Slack, DiscordChatExporter (as JSON), ChatGPT, Claude, "
                 "SillyTavern and `/memory export`, a folder from `wellkept export`, and a "
                 "chatmemory database."
+                + (f" Check too that its encoding is {encoding}." if encoding else "")
             )
-        yield export
+        yield replace(export, guessed_encodings=encodings.guessed)
 
 
 def _detect(files: Sequence[ExportFile], settings: Settings, account: str | None) -> Export | None:

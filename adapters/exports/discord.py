@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import StringConstraints
 from pydantic.alias_generators import to_camel
 
+from adapters.discord.message_markup import markup_of
 from adapters.discord.plain_text import with_names
 from adapters.exports import json_files
 from adapters.exports.fields import Record, Text, Time
@@ -25,6 +26,7 @@ _DMS = {"DirectTextChat", "DirectGroupTextChat", "1", "3"}
 _OPEN_THREADS = {"GuildNewsThread", "GuildPublicThread", "10", "11"}
 _PRIVATE_THREADS = {"GuildPrivateThread", "12"}
 _NO_SERVER = "0"
+_SAID = {"content", "embeds", "stickers"}
 
 
 class _Record(Record, alias_generator=to_camel):
@@ -52,7 +54,14 @@ class _Field(_Record):
     value: Text = ""
 
 
+class _Credit(_Record):
+    name: Text = ""
+    text: Text = ""
+
+
 class _Embed(_Record):
+    author: _Credit | None = None
+    footer: _Credit | None = None
     title: Text = ""
     url: Text = ""
     description: Text = ""
@@ -111,11 +120,11 @@ def _exported(server: _Named, source: _Channel) -> ExportedChannel:
 
 
 def _post(message: _Message, server_id: str, channel_id: str, erased: Collection[str]) -> Post:
-    text, files = _words(message), message.attachments
+    parts, files = message.model_dump(include=_SAID), message.attachments
     if forwarded := message.forwarded_message:
-        quoted = [f"> {line}" for line in _words(forwarded).splitlines()]
-        text = "\n".join([text, "[forwarded message]", *quoted]).lstrip()
+        parts["forwards"] = [forwarded.model_dump(include=_SAID)]
         files += forwarded.attachments
+    text = markup_of(parts, by_app=message.author.is_bot)
     names = {int(user.id): user.nickname or user.name for user in message.mentions}
     for key in [key for key in names if str(key) in erased]:
         text = re.sub(rf"@{re.escape(names.pop(key))}(?!\w)", f"@{ERASED_NAME}", text)
@@ -129,15 +138,6 @@ def _post(message: _Message, server_id: str, channel_id: str, erased: Collection
         (target and target.channel_id in (None, channel_id) and target.message_id) or "",
     )
     return with_file_names(post, [file.file_name for file in files])
-
-
-def _words(message: _Content) -> str:
-    parts = [message.content]
-    # An embed with an address is a link preview, which is not the author's words.
-    for card in (embed for embed in message.embeds if not embed.url):
-        parts += [card.title, card.description, *(f"{f.name}: {f.value}" for f in card.fields)]
-    parts += [f"[sticker: {sticker.name}]" for sticker in message.stickers]
-    return "\n".join(filter(None, parts))
 
 
 def _author(user: _User) -> Speaker:

@@ -1,9 +1,10 @@
 """Lists the files of an export, whether it is one file, a folder or a zip. Nothing is unpacked."""
 
+import codecs
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -14,6 +15,7 @@ from pydantic import ValidationError
 
 from bot.errors import InputError
 from bot.text.cleaning import one_line, shortened
+from bot.text.decoding import UNICODE, encoding_of
 
 UNPACKED_GIGABYTES = 20
 FILES_LIMIT = 500_000
@@ -24,6 +26,20 @@ _MISSHAPEN = (KeyError, TypeError, AttributeError, OverflowError)
 
 
 @dataclass(frozen=True, slots=True)
+class Encodings:
+    """Chooses the encoding of each file of one export, and records the guesses."""
+
+    named: str = ""
+    guessed: set[str] = field(default_factory=set)
+
+    def of(self, start: bytes) -> str:
+        found = self.named or encoding_of(start)
+        if not self.named and found not in UNICODE:
+            self.guessed.add(found)
+        return "utf-8-sig" if codecs.lookup(found).name == "utf-8" else found
+
+
+@dataclass(frozen=True, slots=True)
 class ExportFile:
     """A file on disk or in a zip."""
 
@@ -31,6 +47,7 @@ class ExportFile:
     """Its path within the export, with forward slashes."""
     size: int
     open: Callable[[], IO[bytes]]
+    encodings: Encodings = field(default_factory=Encodings, compare=False)
 
     @property
     def path(self) -> PurePosixPath:
@@ -47,10 +64,11 @@ def refusing_damage(file: ExportFile) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        field = ".".join(map(str, error.errors()[0]["loc"])) or "an entry"
-        raise damaged(file, f"{shortened(one_line(field), 100)} is missing or wrong") from None
+        where = ".".join(map(str, error.errors()[0]["loc"])) or "an entry"
+        raise damaged(file, f"{shortened(one_line(where), 100)} is missing or wrong") from None
     except UnicodeError:
-        raise damaged(file, "its text is not valid UTF-8") from None
+        encoding = file.encodings.named or "UTF-8"
+        raise damaged(file, f"its text is not valid {encoding}, so try --encoding NAME") from None
     except _UNREADABLE:
         raise damaged(file, "the zip is incomplete or cannot be unpacked") from None
     except _MALFORMED:

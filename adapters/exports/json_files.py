@@ -12,7 +12,6 @@ import ijson
 from adapters.exports.files import ExportFile
 from bot.errors import InputError
 from bot.text.cleaning import one_line
-from bot.text.decoding import encoding_of
 
 WHOLE_BYTES = 2**20
 """A file up to this size is parsed in one go, which is several times faster."""
@@ -27,7 +26,7 @@ def items(file: ExportFile, key: str = "") -> Iterator[Any]:
     if file.size <= WHOLE_BYTES:
         with file.open() as small:
             data = small.read()
-        whole = json.loads(data.decode(encoding_of(data)))
+        whole = json.loads(data.decode(file.encodings.of(data)))
         found = whole[key] if key else whole
         if not isinstance(found, list):
             raise TypeError(file.name)
@@ -85,7 +84,7 @@ def _text(file: ExportFile) -> Iterator[TextIO]:
     with file.open() as stream:
         start = stream.read(WHOLE_BYTES)
         stream.seek(0)
-        yield io.TextIOWrapper(stream, encoding_of(start))
+        yield io.TextIOWrapper(stream, file.encodings.of(start))
 
 
 class _Stream:

@@ -11,8 +11,8 @@ from adapters.exports import json_files
 from adapters.exports.fields import Id, Record, Text
 from adapters.exports.files import ExportFile, refusing_damage
 from adapters.slack.api import Json
-from adapters.slack.message_markup import markup_of
-from adapters.slack.people import app_author, parse_user
+from adapters.slack.message_markup import files_of, markup_of
+from adapters.slack.people import app_author, parse_user, person_behind
 from adapters.slack.plain_text import plain_text
 from adapters.slack.workspace import is_written, permalink, thread_of, time_of
 from bot.audience import Reach
@@ -123,13 +123,12 @@ class _Workspace:
         text = plain_text(markup_of(message), self._names).strip()
         link = permalink(_ANY_WORKSPACE, channel.key, ts, thread_of(message))
         post = Post(ts, self._author(message), text, time_of(ts), link)
-        if files := message.get("files") or ([message["file"]] if message.get("file") else None):
-            post = with_file_names(post, [name for file in files if (name := file.get("name"))])
-        return Entry(channel, post, thread)
+        names = [name for file in files_of(message) if (name := file.get("name"))]
+        return Entry(channel, with_file_names(post, names), thread)
 
     def _author(self, message: Json) -> Speaker:
         if app := app_author(message):
-            return _checked(app)
+            return person_behind(message, self._speakers.get(app.key)) or _checked(app)
         if known := self._speakers.get(message["user"]):
             return known
         outsider = {"id": message["user"], "profile": message.get("user_profile")}

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from adapters.slack.api import Json
+from adapters.slack.message_markup import own_markup
 from adapters.slack.plain_text import mentions_group, users_mentioned
 from adapters.slack.workspace import Workspace
 from bot.events import Incoming, Place, Visibility
@@ -12,7 +13,7 @@ async def incoming_of(
     workspace: Workspace, place: Place, message: Json, repliers: Collection[str] | None
 ) -> Incoming:
     """Convert a message. `repliers` are those in its thread, if the bot's message began that."""
-    me, markup = workspace.me.user, message.get("text") or ""
+    me, markup = workspace.me.user, own_markup(message)
     mentioned = set(users_mentioned(markup))
     others = bool(mentioned - {me}) or mentions_group(markup)
     direct = message.get("channel_type") == "im" or place.visibility is Visibility.DM

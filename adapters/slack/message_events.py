@@ -2,11 +2,13 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
 from adapters.slack.api import Json, SlackError
 from adapters.slack.incoming import incoming_of
-from adapters.slack.message_markup import markup_of
+from adapters.slack.message_markup import markup_of, own_markup
+from adapters.slack.plain_text import users_mentioned
 from adapters.slack.responder import SlackResponder
 from adapters.slack.workspace import Workspace, is_written, thread_of, time_of
 from bot.events import Incoming
@@ -41,10 +43,10 @@ class MessageEvents:
         """Return the lock that stops an event from overtaking one that is waiting on a lookup."""
         return self._locks.setdefault(channel, asyncio.Lock())
 
-    async def _posted(self, body: Json) -> None:
+    async def _posted(self, body: Json, *, by_edit: bool = False) -> None:
         event = body["event"]
         async with self._lock(event["channel"]):
-            incoming = await self._incoming(body)
+            incoming = replace(await self._incoming(body), addressed_by_edit=by_edit)
         team = event.get("user_team") or event.get("team") or self._workspace.me.team
         responder = SlackResponder(self._workspace, self._workspace.throttle, incoming, team)
         await self._wellkept.receive(incoming, responder)
@@ -56,6 +58,9 @@ class MessageEvents:
             post = await self._workspace.post(place.channel, message)
         edited_at = time_of(message.get("edited", event)["ts"])
         await self._wellkept.platform_sync.post_edited(place, post, edited_at)
+        if _adds_mention(event, self._workspace.me.user) and is_written(message):
+            where = {key: event[key] for key in ("channel", "channel_type") if key in event}
+            await self._posted({**body, "event": {**message, **where}}, by_edit=True)
 
     async def _deleted(self, channel: str, ts: str) -> None:
         space = self._workspace.me.space
@@ -82,3 +87,9 @@ def _is_edit(event: Json) -> bool:
     """A link preview or a new reply also changes a message, but not its words."""
     message, before = event["message"], event.get("previous_message")
     return markup_of(message) != markup_of(before) if before else "edited" in message
+
+
+def _adds_mention(event: Json, user: str) -> bool:
+    message, before = event["message"], event.get("previous_message")
+    was_mentioned = not before or user in users_mentioned(own_markup(before))
+    return not was_mentioned and user in users_mentioned(own_markup(message))

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from adapters.delivery.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
@@ -56,7 +56,13 @@ class People:
     async def author(self, message: Json) -> Speaker:
         if self._me.wrote(message):
             return Speaker(self._me.user, self._me.name, SpeakerKind.SELF)
-        return app_author(message) or (await self.member(message["user"])).speaker
+        app = app_author(message)
+        if app is None:
+            return (await self.member(message["user"])).speaker
+        if app.kind is SpeakerKind.BOT:
+            with suppress(SlackError):
+                return person_behind(message, (await self._cached(app.key)).speaker) or app
+        return app
 
     async def any_guest(self, users: Collection[str]) -> bool:
         """Return whether any user is a guest. Raises `SlackError` if a lookup fails."""
@@ -104,6 +110,13 @@ def app_author(message: Json) -> Speaker | None:
         return None
     name = message.get("username") or (message.get("bot_profile") or {}).get("name") or "app"
     return Speaker(user or bot or name, name, SpeakerKind.BOT if user else SpeakerKind.WEBHOOK)
+
+
+def person_behind(message: Json, user: Speaker | None) -> Speaker | None:
+    """Return the `user` of an app's message, if that is a person in whose name the app posted."""
+    if user and user.kind is SpeakerKind.HUMAN and message.get("subtype") != "bot_message":
+        return replace(user, via_app=True)
+    return None
 
 
 def parse_user(user: Json, team: str) -> SlackUser:

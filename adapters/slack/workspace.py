@@ -7,7 +7,7 @@ from adapters.delivery.pacing import Throttle
 from adapters.slack.api import Api, Json
 from adapters.slack.auth import Identity
 from adapters.slack.files import attachment
-from adapters.slack.message_markup import markup_of
+from adapters.slack.message_markup import files_of, markup_of
 from adapters.slack.people import People
 from adapters.slack.places import Places
 from adapters.slack.plain_text import (
@@ -62,7 +62,7 @@ class Workspace:
             text=await self.text(without_opening_mention(markup, self.me.user)),
             sent_at=time_of(message["ts"]),
             link=self.link(channel, message["ts"], thread_of(message)),
-            files=tuple(attachment(self.api, file) for file in message.get("files") or ()),
+            files=tuple(attachment(self.api, file) for file in files_of(message)),
         )
 
     async def text(self, markup: str) -> str:

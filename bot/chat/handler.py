@@ -11,7 +11,7 @@ from bot.chat.thread_context import ThreadContext
 from bot.chat.turn import Turns
 from bot.context import ChannelContext, SpeakerContext
 from bot.directory import Directory
-from bot.events import DeliveryError, Incoming
+from bot.events import DeliveryError, Incoming, Place
 from bot.memory.ephemeral import EphemeralKind
 from bot.operations.people import first_notice, notice_undelivered
 from bot.operations.rate_limits import RateLimiter
@@ -38,6 +38,11 @@ class MessageHandler:
         if received := await self._receive_in_order(incoming, notifier):
             await self._respond(received, incoming, notifier)
 
+    async def handle_app(self, incoming: Incoming) -> None:
+        """Take note of an app's post, such as an alert. It is never answered."""
+        async with self._arrivals.hold(_arrival_lock(incoming.place)):
+            await self.intake.receive_from_app(await self.directory.scene(incoming.place), incoming)
+
     async def handle_late(self, missed: Sequence[tuple[Incoming, Notifier]]) -> None:
         """Store one person's unanswered messages in one thread, then answer them together."""
         responses = []
@@ -53,9 +58,8 @@ class MessageHandler:
     async def _receive_in_order(
         self, incoming: Incoming, notifier: Notifier
     ) -> ReceivedMessage | None:
-        place = incoming.place
         # Store messages and fetch their files in arrival order.
-        async with self._arrivals.hold(f"{place.space}:{place.channel}:{place.thread}"):
+        async with self._arrivals.hold(_arrival_lock(incoming.place)):
             return await self._receive(incoming, notifier)
 
     async def _respond(
@@ -81,7 +85,7 @@ class MessageHandler:
         if scene.channel.unannounced:
             await self._announce(scene, notifier)
         received = await self.intake.receive(scene, incoming)
-        if received is None and incoming.late:
+        if received is None and (incoming.late or incoming.addressed_by_edit):
             received = await self.intake.find_stored(scene, incoming)
             if received and not await self.turns.requeue(received.visit.scene, incoming.post.id):
                 return None
@@ -107,13 +111,15 @@ class MessageHandler:
     ) -> None:
         visit, scene = received.visit, received.visit.scene
         await self.thread_context.ephemeral.catch_up(scene)
+        traits = self.turns.model_for(scene).traits
         if files := incoming.attachments:
-            traits = self.turns.model_for(scene).traits
-            if remarks := await self.thread_context.open_files(visit, received.post, files, traits):
+            remarks = await self.thread_context.open_files(visit, received.post, files, traits)
+            if remarks:
                 await notifier.say(scene.thread, Answer("\n".join(remarks)))
         await self.thread_context.load_earlier(
             scene, incoming, received.conversation, notifier.responder
         )
+        await self.thread_context.open_earlier_files(scene, incoming, traits)
 
     async def _answer(self, received: ReceivedMessage, notifier: Notifier) -> None:
         visit, post = received.visit, received.post
@@ -123,3 +129,7 @@ class MessageHandler:
         exchange = [*self.thread_context.off_record(visit), visit.unkept(post)]
         self.thread_context.cache_post(visit.scene, EphemeralKind.OFF_RECORD, post)
         await self.turns.answer_unkept(visit, exchange, notifier, received.wants_forgetting)
+
+
+def _arrival_lock(place: Place) -> str:
+    return f"{place.space}:{place.channel}:{place.thread}"

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from bot.access import quoted_if_app
 from bot.answers import Answer
 from bot.chat.forget_intent import asks_to_forget
-from bot.chat.notices import TOO_FAST, TOO_LONG
+from bot.chat.notices import TEXT_WITHHELD, TOO_FAST, TOO_LONG
 from bot.chat.thread_context import ThreadContext
 from bot.chips.activation import Activation
 from bot.clock import Clock
@@ -60,11 +61,23 @@ class Intake:
             if received and not (received.refusal or incoming.late):
                 self.rate_limiter.count(received.visit)
             return received
+        self.thread_context.follow_thread(scene, incoming.post)
         if scene.channel.mode in (Mode.LISTEN, Mode.STORY) and not scene.channel.unannounced:
             visit = await self.directory.visit(scene, post.author)
             return await self._store(ReceivedMessage(visit, post, addressed=False))
         await self._observe(scene, post)
         return None
+
+    async def receive_from_app(self, scene: ChannelContext, incoming: Incoming) -> None:
+        """Store an app's post, if this is a `listen` channel."""
+        if scene.channel.mode is Mode.OFF:
+            return
+        self.thread_context.follow_thread(scene, incoming.post)
+        post = with_file_names(incoming.post, [file.name for file in incoming.attachments])
+        if post.text and scene.channel.mode is Mode.LISTEN and scene.channel.stores_all:
+            post = quoted_if_app(scene.settings.access, sanitize_post(post))
+            visit = await self.directory.visit(scene, post.author)
+            await self._store(ReceivedMessage(visit, post, addressed=False))
 
     async def find_stored(
         self, scene: ChannelContext, incoming: Incoming
@@ -108,6 +121,8 @@ class Intake:
             return TOO_LONG
         if not incoming.late and self.rate_limiter.too_fast(visit):
             return TOO_FAST
+        if incoming.text_withheld:
+            return TEXT_WITHHELD
         cap = await self.spending.cap_reached(visit.scene.space.id, visit.person.id)
         return cap_notice(cap, visit.zone) if cap else None
 

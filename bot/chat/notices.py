@@ -20,6 +20,11 @@ TOO_LONG = Answer(
 )
 MASKED = Answer("Part of your message looked like a password or key. I did not save that part.")
 DECLINED = "The model declined to answer that."
+TEXT_WITHHELD = Answer(
+    "I can't see what that message says. Write it again, and pick my name from the @ list, not "
+    "my role. The host can fix this by turning on Message Content Intent.",
+    failed=True,
+)
 TOO_FAST = Answer(RATE_LIMITED, failed=True)
 
 

@@ -11,7 +11,8 @@ from bot.chat.named_channels import in_named_channels
 from bot.chat.note_selection import attach_notes, attach_recalled, follow_ups_to, notes_behind
 from bot.chat.period import PeriodSample, asks_to_catch_up, sample_period
 from bot.chat.prompt_inputs import Attached, PromptInputs, cut_message, tail, trimmed
-from bot.chat.thread_selection import surrounding_posts
+from bot.chat.thread_context import POSTS_WITH_FILES
+from bot.chat.thread_selection import Surrounding, surrounding_posts
 from bot.chips.activation import Activation, chips_budget
 from bot.clock import Clock
 from bot.context import SpeakerContext
@@ -111,7 +112,7 @@ class Retriever:
         hits = [] if period else await self._recalled(visit, query, skip)
         passages = await self.recall.relevant_passages(visit.audience, query, MOST_PASSAGES)
         notes, recalled = await self._attached(request, text, scored, hits, skip)
-        files = _recent_files(held_posts, whole)
+        files = _recent_files(held_posts, whole, around)
         inputs = PromptInputs(
             now=now.astimezone(visit.zone),
             names=names,
@@ -300,9 +301,11 @@ async def _reply_target(
 
 
 def _recent_files(
-    held_posts: Sequence[EphemeralPost], history: Sequence[Message]
+    held_posts: Sequence[EphemeralPost], history: Sequence[Message], around: Surrounding
 ) -> list[EphemeralPost]:
-    """Return the latest attachments, for follow-up questions."""
+    """Return the latest attachments of the posts that the prompt shows."""
     asked = {message.post_id for message in history[-2 * FILE_TURNS :] if message.person_id}
-    files = [held for held in held_posts if held.kind is EphemeralKind.FILES]
-    return [held for held in files if held.post.id in asked][-2:]
+    asked |= {message.post_id for message in around.stored}
+    asked |= {held.post.id for held in around.unstored}
+    files = [h for h in held_posts if h.kind is EphemeralKind.FILES and h.post.id in asked]
+    return sorted(files, key=lambda held: held.post.sent_at)[-POSTS_WITH_FILES:]

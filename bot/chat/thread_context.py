@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from bot.access import is_app
 from bot.chat.attachments import read_files
 from bot.context import ChannelContext, SpeakerContext, identity_of
 from bot.errors import report_error
@@ -10,13 +11,15 @@ from bot.events import Attachment, DeliveryError, Incoming, Platform, Post, Resp
 from bot.llm.model import Traits
 from bot.memory.ephemeral import THREAD_POSTS_LIMIT, EphemeralKind, EphemeralPost, EphemeralStore
 from bot.records import Conversation, Message
-from bot.sanitize import sanitize_post
-from bot.store import conversations, messages
+from bot.sanitize import sanitize_post, with_file_names
+from bot.store import conversations, messages, people
 from bot.store.database import Database
 from bot.text.cleaning import shortened
 
 EARLIER_POSTS = 40
 POST_CHARACTERS = 4000
+POSTS_WITH_FILES = 2
+"""How many posts' files a prompt holds."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,11 @@ class ThreadContext:
         brief = replace(post, text=shortened(post.text, POST_CHARACTERS))
         author = identity_of(scene.space.platform, post.author)
         self.ephemeral.add(scene, EphemeralPost(kind, brief, author, before_a_gap=before_a_gap))
+
+    def follow_thread(self, scene: ChannelContext, post: Post) -> None:
+        """Cache a file or an app's post in a thread, which is fetched only for its first reply."""
+        if scene.thread and (post.files or is_app(scene.settings.access, post.author)):
+            self._cache_earlier(scene, post)
 
     async def is_dialogue(self, scene: ChannelContext, post: Post) -> bool:
         """Return whether a thread has only the bot and this author. Anyone else ends that."""
@@ -58,6 +66,24 @@ class ThreadContext:
         self.ephemeral.add(visit.scene, held_post)
         return files.remarks
 
+    async def open_earlier_files(
+        self, scene: ChannelContext, incoming: Incoming, traits: Traits
+    ) -> None:
+        """Read the latest files in a thread. Nobody asked for these, so a failure is quiet."""
+        cached = self.ephemeral.at(scene) if scene.thread else []
+        earlier = [h for h in cached if h.kind is EphemeralKind.LEANED_ON and h.post.files]
+        opened = {held.post.id for held in cached if held.kind is EphemeralKind.FILES}
+        if incoming.attachments and not incoming.post.files:  # They are its reply target's.
+            opened.add(incoming.post.replies_to)
+        latest = sorted(earlier, key=lambda held: held.post.sent_at)[-POSTS_WITH_FILES:]
+        for held in (held for held in latest if held.post.id not in opened):
+            async with self.database.read(brief=True) as session:
+                if await people.paused_among(session, {held.identity}):
+                    continue
+            files = await read_files(held.post.files, traits)
+            read = replace(held, documents=files.documents, media=files.media)
+            self.ephemeral.add(scene, replace(read, kind=EphemeralKind.FILES))
+
     async def load_earlier(
         self,
         scene: ChannelContext,
@@ -67,6 +93,7 @@ class ThreadContext:
     ) -> None:
         """Fetch the message's thread or reply chain, if the history lacks it."""
         if not await self._needs_earlier(scene, incoming, conversation):
+            await self._reload_alert(scene, incoming, conversation, responder)
             return
         try:
             thread, reader = incoming.place.thread, responder.reader
@@ -78,9 +105,9 @@ class ThreadContext:
             return
         if first := opening[1] if opening else next(iter(earlier), None):
             gap = bool(lacks_opening) and len(earlier) >= THREAD_POSTS_LIMIT - 1
-            self.cache_post(scene, EphemeralKind.LEANED_ON, sanitize_post(first), before_a_gap=gap)
+            self._cache_earlier(scene, first, before_a_gap=gap)
         for post in earlier if opening else earlier[1:]:
-            self.cache_post(scene, EphemeralKind.LEANED_ON, sanitize_post(post))
+            self._cache_earlier(scene, post)
         humans = {post.author.key for post in earlier if post.author.kind is SpeakerKind.HUMAN}
         if scene.thread and humans - {incoming.post.author.key}:
             await self._end_dialogue(scene)
@@ -92,6 +119,40 @@ class ThreadContext:
             for held_post in self.ephemeral.at(visit.scene)
             if held_post.kind is EphemeralKind.OFF_RECORD and held_post.identity == visit.identity
         ]
+
+    def _cache_earlier(
+        self, scene: ChannelContext, post: Post, *, before_a_gap: bool = False
+    ) -> None:
+        named = with_file_names(post, [file.name for file in post.files])
+        self.cache_post(
+            scene, EphemeralKind.LEANED_ON, sanitize_post(named), before_a_gap=before_a_gap
+        )
+
+    async def _reload_alert(
+        self,
+        scene: ChannelContext,
+        incoming: Incoming,
+        conversation: Conversation | None,
+        responder: Responder,
+    ) -> None:
+        """Fetch an app's post that opened the thread again, once an edit or its age evicted it."""
+        thread, cached = incoming.place.thread, self.ephemeral.at(scene)
+        if not thread or any(held.post.id == thread for held in cached):
+            return
+        async with self.database.read(brief=True) as session:
+            stored = (await messages.posted_as(session, scene.channel.id, {thread})).get(thread)
+        if stored and conversation and stored.conversation_id == conversation.id:
+            return
+        try:
+            earlier = await responder.earlier(THREAD_POSTS_LIMIT)
+        except DeliveryError as error:
+            report_error(error, "reading earlier messages")
+            return
+        opening = next((post for post in earlier if post.id == thread), None)
+        if opening is None or not is_app(scene.settings.access, opening.author):
+            # An empty entry, so that the next reply does not fetch the thread again.
+            opening = replace(incoming.post, id=thread, text="", files=())
+        self._cache_earlier(scene, opening)
 
     async def _needs_earlier(
         self, scene: ChannelContext, incoming: Incoming, conversation: Conversation | None

@@ -88,7 +88,10 @@ class Activation:
         for chip, word in sorted(matches, key=lambda pair: pair[0].order):
             latest[chip.id] = Firing(chip, word, now)
         firings = [
-            *map(Firing, sorted(always, key=lambda chip: (chip.order, chip.id))),
+            *(
+                latest.get(chip.id, Firing(chip))
+                for chip in sorted(always, key=lambda chip: (chip.order, chip.id))
+            ),
             *(firing for firing in latest.values() if not firing.chip.always_on),
         ]
         usable = (firing for firing in firings if works_in(firing.chip, scene))
@@ -121,7 +124,7 @@ def with_names(chip: Chip, scene: ChannelContext, names: Collection[str]) -> Chi
 
 
 def within_budget(firings: list[Firing], budget: int) -> ActiveChips:
-    """Fill the budget: always-on chips first, then by recency, priority, order and position."""
+    """Fill the budget: by recency, priority, order and position. Chips that never fired go last."""
     kept = set()
     for firing in sorted(firings, key=_rank, reverse=True):
         if len(firing.chip.content) <= budget:
@@ -136,7 +139,7 @@ def within_budget(firings: list[Firing], budget: int) -> ActiveChips:
 def _rank(firing: Firing) -> tuple[float, int, int]:
     chip = firing.chip
     priority = chip.order if chip.priority is None else chip.priority
-    return firing.at.timestamp() if firing.at else inf, priority, chip.order
+    return firing.at.timestamp() if firing.at else -inf, priority, chip.order
 
 
 def filled(text: str, *, char: str = "{{char}}", user: str = "{{user}}") -> str:

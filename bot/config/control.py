@@ -50,7 +50,7 @@ class AccessSettings(Section):
     chip_editors: Ids = ()
     """Users and roles that may manage chips without being admins."""
     bots: Ids = ()
-    """Other bots that may talk to this one. All others are ignored."""
+    """Other bots that may talk to this one. No others are answered."""
     webhooks: bool = False
     """Whether webhook messages count as coming from people. Proxy bots need this."""
     bot_replies: int = Field(3, ge=1, le=20)

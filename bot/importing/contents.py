@@ -66,6 +66,8 @@ class Export:
     """Role-play says nothing true about its writer."""
     owners: Sequence[str] = ()
     """The identities that the person who exported their own data had."""
+    guessed_encodings: Collection[str] = ()
+    """Complete once the export has been read."""
 
     @property
     def is_personal(self) -> bool:

@@ -25,6 +25,7 @@ from bot.services import Services
 from bot.store import conversations, history, imports, people
 from bot.store.channel_history import BEGINNING
 from bot.text.cleaning import folded, listed, shortened
+from bot.text.decoding import guess_warning
 
 ShowProgress = Callable[[str, int, int | None], None]
 """Takes the current step, how many entries it has done, and how many there are, if known."""
@@ -39,6 +40,7 @@ class ImportOptions:
     public: Sequence[str] = ()
     summarise: bool = False
     dry_run: bool = False
+    encoding: str = ""
 
 
 @dataclass(slots=True)
@@ -57,6 +59,8 @@ async def import_export(
     _check_channels(survey, destinations)
     await _check_owners(core, export, survey)
     report = ImportReport(export.name, destinations.project, options.dry_run)
+    if warning := guess_warning(*export.guessed_encodings):
+        report.notes.append(warning)
     importer, done = BatchImporter(core, destinations, report), 0
     async with core.database.read() as session:
         erased = await imports.erased_keys(session, export.platform)

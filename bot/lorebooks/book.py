@@ -58,6 +58,7 @@ class Book:
     character: Character | None = None
     is_ours: bool = False
     """True for Wellkept's own export, whose entries have their own channels and books."""
+    guessed_encoding: str = ""
 
 
 def check_count(entries: int) -> None:

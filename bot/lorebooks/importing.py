@@ -30,7 +30,7 @@ async def import_lorebook(
 ) -> ImportReport:
     """Import a file's entries as chips. Raise `InputError` if the file cannot be used."""
     options = options or ImportOptions()
-    book = await asyncio.to_thread(read_book, data, core.settings.chat.name)
+    book = await asyncio.to_thread(read_book, data, core.settings.chat.name, options.encoding)
     _check_importable(book, options)
     name = _book_name(options.book or book.name, file_name)
     known = {folded(title): title for title in await core.chips.books(space_id)}

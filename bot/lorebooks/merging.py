@@ -15,8 +15,10 @@ from bot.errors import InputError
 from bot.lorebooks.book import ENTRIES_LIMIT, Book, Entry
 from bot.lorebooks.report import ImportReport
 from bot.records import Chip
-from bot.text.cleaning import folded
+from bot.text.cleaning import counted, folded
+from bot.text.decoding import guess_warning
 
+_ENCODING = "the encoding option"
 _MATCH_KEYS: tuple[Callable[[Chip], Hashable], ...] = (
     lambda chip: (chip.entry, chip.name),
     lambda chip: folded(chip.entry or chip.name),
@@ -39,6 +41,8 @@ class ImportOptions:
     by_host: bool = False
     """Only the host may import global chips, or change one and leave it global."""
     make_global: bool = False
+    encoding: str = ""
+    """In place of the detected one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +107,25 @@ class Merge:
         growth = self._report.added - self._report.removed
         if growth > 0 and len(self._into.chips) + growth > ENTRIES_LIMIT:
             raise InputError(f"That would make over {ENTRIES_LIMIT:,} chips. Remove a book first.")
+        warnings = guess_warning(self._book.guessed_encoding, option=_ENCODING), self._crowding()
+        self._report.warnings += filter(None, warnings)
         return self._plan
+
+    def _crowding(self) -> str:
+        """Return a warning if the always-on chips will not all fit beside one that fires."""
+        replaced = {*self._plan.deletes, *(chip.id for chip in self._plan.saves)}
+        after = [*self._plan.saves, *(c for c in paced(self._into.chips) if c.id not in replaced)]
+        budget = self._into.budget
+        usable = [c for c in paced(after) if not c.disabled and len(c.content) <= budget]
+        always = [len(chip.content) for chip in usable if chip.always_on]
+        largest = max((len(chip.content) for chip in usable if not chip.always_on), default=0)
+        if sum(always) + largest <= budget:
+            return ""
+        return (
+            f"Always on here: {counted(len(always), 'chip')} with {sum(always):,} characters. All "
+            f"chips share {budget:,}, and those fired by a keyword go first, so some always-on "
+            "ones will be left out. Turn some off, or have the host raise chips.active_characters."
+        )
 
     def _usable_entries(self) -> Iterator[Entry]:
         """Yield the usable entries with their space, book and entry name set."""

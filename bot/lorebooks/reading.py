@@ -23,20 +23,20 @@ from bot.lorebooks.normalize import tidy
 from bot.lorebooks.tables import read_table
 from bot.lorebooks.unpacking import unpacked
 from bot.text.cleaning import one_line
-from bot.text.decoding import decode
+from bot.text.decoding import read_text
 
 Dialect = Callable[[Fields], foreign_formats.Reading]
 
 _JSON = re.compile(r'\s*+(\{|\[\s*+([\[\]{"\d]|\Z))')
 
 
-def read_book(data: bytes, bot_name: str) -> Book:
+def read_book(data: bytes, bot_name: str, encoding: str = "") -> Book:
     """Parse a file, or raise an `InputError` that says what it is instead."""
     if len(data) > BYTES_LIMIT:
         raise too_large()
-    text = decode(unpacked(data))
-    if text is None or not text.strip():
-        raise no_lorebook("it is not text" if text is None else "it is empty")
+    decoded = read_text(unpacked(data), encoding)
+    if decoded is None or not (text := decoded.text).strip():
+        raise no_lorebook("it is not text" if decoded is None else "it is empty")
     book = _read_json(parsed(text)) if _JSON.match(text) else read_table(text)
     keys = sum(len(entry.chip.keywords) + len(entry.chip.secondary) for entry in book.entries)
     if keys > KEYWORDS_LIMIT:
@@ -46,7 +46,7 @@ def read_book(data: bytes, bot_name: str) -> Book:
             native_format.validate_entry(entry)
         else:
             tidy(entry, book.character.name if book.character else "", bot_name)
-    return book
+    return replace(book, guessed_encoding=decoded.guessed)
 
 
 def _read_json(document: object) -> Book:

@@ -22,6 +22,8 @@ class ImportReport:
     examples: int = 0
     notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The names of the entries to which each remark applies."""
+    warnings: list[str] = field(default_factory=list)
+    """Sentences about the import as a whole."""
 
     def __str__(self) -> str:
         counts = {
@@ -49,9 +51,10 @@ class ImportReport:
         self.note(f"Skipped, as {reason}", name)
 
     def details(self) -> list[str]:
-        """Return a line for each remark, with every entry that it applies to. Skips come first."""
+        """Return the warnings, then each remark with its entries. Skips come first."""
         remarks = sorted(self.notes, key=lambda remark: not remark.startswith("Skipped"))
-        return [f"{text[0].upper()}{text[1:]}: {', '.join(self.notes[text])}" for text in remarks]
+        lines = (f"{text[0].upper()}{text[1:]}: {', '.join(self.notes[text])}" for text in remarks)
+        return [*self.warnings, *lines]
 
     def in_full(self) -> str:
         return "\n".join([str(self), *(f"- {line}" for line in self.details())])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from bot.access import quoted_if_app
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.context import identity_of
@@ -64,7 +65,8 @@ class PlatformSync:
 
     async def post_edited(self, place: Place, post: Post, edited_at: datetime) -> None:
         """Store a post's new text, and forget the words that the edit took out."""
-        await self._changes.run(partial(self._edit, place, sanitize_post(post), edited_at))
+        post = quoted_if_app(self._directory.settings.access, sanitize_post(post))
+        await self._changes.run(partial(self._edit, place, post, edited_at))
 
     async def posts_deleted(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
         await self._changes.run(partial(self._delete_posts, space, channel, post_ids))

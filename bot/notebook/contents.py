@@ -34,3 +34,4 @@ class Notebook:
     entries: Sequence[NoteFile]
     skipped: Sequence[str] = ()
     """A sentence for each file that could not be read."""
+    guessed_encodings: Sequence[str] = ()

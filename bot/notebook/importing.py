@@ -18,6 +18,7 @@ from bot.records import Kind, Memory
 from bot.services import Services
 from bot.store import jobs, memories, places
 from bot.text.cleaning import counted
+from bot.text.decoding import guess_warning
 
 BATCH = 200
 """Notes per transaction, so that a running bot is never blocked for long."""
@@ -30,10 +31,12 @@ _MATCH_KEYS: tuple[Callable[[NoteFile], Hashable], ...] = (
 )
 
 
-async def import_notebook(core: Services, directory: Path, project: str | None = None) -> str:
+async def import_notebook(
+    core: Services, directory: Path, project: str | None = None, encoding: str = ""
+) -> str:
     """Import each project's folder in a directory, under its own name or `project`, and report."""
     folders = project_folders(directory)
-    notebooks = [await asyncio.to_thread(read_notebook, folder) for folder in folders]
+    notebooks = [await asyncio.to_thread(read_notebook, folder, encoding) for folder in folders]
     report: list[str] = []
     for notebook in notebooks:
         name = project or notebook.project
@@ -42,8 +45,9 @@ async def import_notebook(core: Services, directory: Path, project: str | None =
             f'Read {counted(len(notebook.entries), "note")} into the project "{name}": '
             f"{done['new']:,} new, {done['changed']:,} changed, {done['same']:,} already there.",
             *notebook.skipped,
+            guess_warning(*notebook.guessed_encodings),
         ]
-    return "\n".join(report)
+    return "\n".join(filter(None, report))
 
 
 async def _import(core: Services, notebook: Notebook, project: str) -> Counter[str]:

@@ -10,7 +10,7 @@ from bot.notebook.contents import Notebook, NoteFile
 from bot.notebook.index import INDEX, read_index
 from bot.notebook.names import comparable, inside
 from bot.projects import DEFAULT_CHAT
-from bot.text.decoding import decode
+from bot.text.decoding import Decoded, checked_encoding, read_text
 
 INDEX_BYTES = 32 * 2**20
 NOTE_BYTES = 4 * NOTE_LIMIT + 4
@@ -33,9 +33,14 @@ def project_folders(directory: Path) -> list[Path]:
     )
 
 
-def read_notebook(folder: Path) -> Notebook:
-    """Return the notes that the index lists, and any text files that it does not."""
-    index = read_index(_text_of(inside(folder, INDEX), INDEX_BYTES))
+def read_notebook(folder: Path, encoding: str = "") -> Notebook:
+    """Return the notes that the index lists, and any text files that it does not.
+
+    `encoding` is for the files that are not Unicode, since the export wrote the rest as UTF-8.
+    """
+    checked_encoding(encoding)
+    listing = _text_of(inside(folder, INDEX), INDEX_BYTES, encoding)
+    index, guessed = read_index(listing.text), {listing.guessed}
     on_disk = _text_files(folder)
     listed = {comparable(entry.path): entry for entry in index.entries}
     wanted = {key: NoteFile("", path) for key, path in on_disk.items()} | listed
@@ -46,12 +51,15 @@ def read_notebook(folder: Path) -> Notebook:
         path = on_disk.get(key, entry.path)
         file, chat = inside(folder, path), entry.chat or _chat_of(path, index)
         try:
-            text = note_text(_text_of(file, NOTE_BYTES))
+            decoded = _text_of(file, NOTE_BYTES, encoding)
+            text = note_text(decoded.text)
         except InputError as error:
             skipped.append(f"Skipped {path}. {error}")
         else:
             entries.append(replace(entry, chat=chat, path=path, text=text))
-    return Notebook(index.project or folder.resolve().name, index.chats, entries, skipped)
+            guessed.add(decoded.guessed)
+    project = index.project or folder.resolve().name
+    return Notebook(project, index.chats, entries, skipped, sorted(guessed - {""}))
 
 
 def _text_files(folder: Path) -> dict[str, str]:
@@ -65,15 +73,16 @@ def _chat_of(path: str, index: Notebook) -> str:
     return index.chats.get(folder, folder or DEFAULT_CHAT)
 
 
-def _text_of(file: Path, limit: int) -> str:
+def _text_of(file: Path, limit: int, encoding: str) -> Decoded:
     try:
         if not file.is_file():
             raise InputError(f"There is no file {file}.")
         if file.stat().st_size > limit:
             raise InputError(f"{file.name} is larger than {limit:,} bytes. Shorten it.")
-        text = decode(file.read_bytes())
+        data = file.read_bytes()
     except OSError as error:
         raise InputError(f"{file.name} cannot be read: {error.strerror}.") from None
-    if text is None:
+    decoded = read_text(data)
+    if decoded is None:
         raise InputError(f"{file.name} is not text. Save it as plain text.")
-    return text
+    return (encoding and decoded.guessed and read_text(data, encoding)) or decoded

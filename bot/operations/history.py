@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
 
+from bot.access import quoted_if_app
 from bot.audience import Reach
 from bot.context import ChannelContext, identity_of
 from bot.events import Platform, Post, SpeakerKind
@@ -72,7 +73,7 @@ async def store_history(
     if not fresh:
         return Stored([], skipped)
     if origin is not Origin.API:
-        fresh = await asyncio.to_thread(_sanitized, fresh)
+        fresh = await asyncio.to_thread(_sanitized, scene, fresh)
     added = [post for post, _ in fresh]
     live = origin is not Origin.PAST
     person_ids = await _record_authors(session, platform, added, rename=live)
@@ -142,8 +143,11 @@ async def _by_reach(
     return [(reach, part) for reach, part in parts if part]
 
 
-def _sanitized(posts: Sequence[HistoryPost]) -> list[HistoryPost]:
-    return [HistoryPost(sanitize_post(post), thread) for post, thread in posts]
+def _sanitized(scene: ChannelContext, posts: Sequence[HistoryPost]) -> list[HistoryPost]:
+    access = scene.settings.access
+    return [
+        HistoryPost(quoted_if_app(access, sanitize_post(post)), thread) for post, thread in posts
+    ]
 
 
 def _narrower(first: Reach, second: Reach) -> Reach:

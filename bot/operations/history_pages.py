@@ -3,27 +3,30 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from bot.access import admits
+from bot.access import admits, listens_to_app
 from bot.command_names import is_command
 from bot.context import ChannelContext
 from bot.events import HistoryPage, Incoming
 from bot.operations.history import Archiving, HistoryPost, Origin, store_history
+from bot.records import Mode
 from bot.sanitize import with_file_names
 from bot.store import edit_times
 from bot.store.database import Session
 
 
 def admitted(scene: ChannelContext, page: HistoryPage) -> list[Incoming]:
-    """Leave out commands, people and bots without access, and the bot's own messages.
+    """Leave out commands, people without access, and the bot's own messages.
 
     Its own may repeat what was since forgotten, with no link left by which to forget them.
+    Other apps' messages are kept only in a `listen` channel.
     """
-    settings = scene.settings
+    settings, listens = scene.settings, scene.channel.mode is Mode.LISTEN
     return [
         message
         for message in page.messages
         if admits(settings.access, message.place, message.post.author)
-        and not is_command(message.post.text, settings.commands)
+        or (listens and listens_to_app(settings.access, message.place, message.post.author))
+        if not is_command(message.post.text, settings.commands)
     ]
 
 

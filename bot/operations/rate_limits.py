@@ -10,6 +10,9 @@ from bot.events import Post, SpeakerKind
 
 WINDOW = timedelta(minutes=1)
 REPOST_WINDOW = timedelta(seconds=10)
+VIA_APP_REPLIES = 20
+VIA_APP_PAUSE = timedelta(minutes=2)
+"""An app that answers for a person could loop with the bot, so a long run needs this pause."""
 RATE_LIMITED = "I'm getting messages too fast. Try again in a minute."
 
 
@@ -22,6 +25,7 @@ class RateLimiter:
         self._times: dict[str, deque[datetime]] = defaultdict(deque)
         self._bot_replies: Counter[int] = Counter()
         self._answered: dict[int, tuple[datetime, str]] = {}
+        self._via_app_runs: dict[int, tuple[datetime, int]] = {}
 
     def too_fast(self, visit: SpeakerContext) -> bool:
         return any(len(self._recent(key)) >= limit for key, limit in self._limits(visit))
@@ -31,6 +35,9 @@ class RateLimiter:
             self._times[key].append(self._clock())
         if visit.speaker.kind is not SpeakerKind.HUMAN:
             self._bot_replies[visit.scene.channel.id] += 1
+        elif visit.speaker.via_app:
+            channel_id = visit.scene.channel.id
+            self._via_app_runs[channel_id] = self._clock(), self._via_app_run(channel_id) + 1
 
     def should_warn(self, visit: SpeakerContext) -> bool:
         """Allow one warning a minute, so that warnings do not flood the channel."""
@@ -43,6 +50,8 @@ class RateLimiter:
     def may_answer(self, scene: ChannelContext, post: Post) -> bool:
         """Return whether the author may get a reply. A human resets the cap on replies to bots."""
         channel_id = scene.channel.id
+        if post.author.via_app:
+            return self._via_app_run(channel_id) < VIA_APP_REPLIES
         if post.author.kind is SpeakerKind.HUMAN:
             self._bot_replies.pop(channel_id, None)
             return True
@@ -60,6 +69,11 @@ class RateLimiter:
             del self._times[key]
         since = self._clock() - REPOST_WINDOW
         self._answered = {key: last for key, last in self._answered.items() if last[0] > since}
+
+    def _via_app_run(self, channel_id: int) -> int:
+        """Return how many posts through apps were answered here since the last pause."""
+        at, replies = self._via_app_runs.get(channel_id, (None, 0))
+        return replies if at and self._clock() - at < VIA_APP_PAUSE else 0
 
     def _limits(self, visit: SpeakerContext) -> list[tuple[str, int]]:
         if not visit.scene.space.platform.has_dms:

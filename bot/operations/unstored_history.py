@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from bot.access import admits
+from bot.access import admits, listens_to_app
 from bot.context import ChannelContext, identity_of
 from bot.errors import report_error
 from bot.events import (
@@ -151,12 +151,14 @@ class UnstoredHistory:
 
     async def _usable(self, scene: ChannelContext, posts: Sequence[HistoryPost]) -> list[Message]:
         channel_id, platform, audience = scene.channel.id, scene.space.platform, self.actor.audience
+        access = scene.settings.access
         # The bot's own posts may repeat what has since been forgotten.
         allowed = [
             HistoryPost(post, thread)
             for post, thread in posts
             if post.author.kind is not SpeakerKind.SELF
-            if admits(scene.settings.access, replace(scene.place, thread=thread), post.author)
+            if admits(access, place := replace(scene.place, thread=thread), post.author)
+            or listens_to_app(access, place, post.author)
         ]
         async with self.core.database.read() as session:
             if not await reading.would_be_readable(session, audience, channel_id, scene.reach):

@@ -37,3 +37,9 @@ def quoted(tag: Tag, text: str, **attributes: str) -> str:
 
 def as_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def block_quote(text: str, mark: str = ">") -> str:
+    """Mark every line as somebody else's words, from which no personal fact is drawn."""
+    lines = text.splitlines()
+    return "\n".join(line if line.startswith(mark) else f"{mark} {line}" for line in lines)

@@ -259,3 +259,34 @@ async def test_a_card_leaves_a_hand_made_persona_and_updates_its_own(world):
     mine, imported = await world.rows("SELECT name, instructions FROM personas ORDER BY name")
     assert mine == ("Mira", "Mine.")
     assert imported[1].endswith("A captain.")
+
+
+def always_on(count):
+    return [
+        entry(f"Rule {at}", [f"r{at}"], f"Law {at}.".ljust(1000, "x"), constant=True)
+        for at in range(count)
+    ]
+
+
+async def test_a_fired_chip_gets_room_before_those_always_on(world):
+    answer = await bring(world, world_info(*always_on(12), entry("Mill", ["mill"], "By the weir.")))
+    assert "12 chips with 12,000 characters" in answer.text
+    request = await world.seen_by_model(ANA, "where is the Mill?")
+    assert ("By the weir." in request, request.count("Law "), "Law 11." in request) == (
+        True,
+        11,
+        False,
+    )
+    assert "Law 11." in await world.seen_by_model(ANA, "what is r11?")
+
+
+async def test_always_on_chips_that_fit_get_no_warning(world):
+    assert "Always on" not in (await bring(world, world_info(*always_on(11), PIER))).text
+
+
+@pytest.mark.parametrize(("encoding", "option"), [("cp1250", ""), ("cp852", "encoding=cp852")])
+async def test_an_encoding_is_named_in_the_report_only_if_guessed(world, encoding, option):
+    data = "name;keywords;content\nŁódź;Łódź;Duże miasto w środkowej Polsce.\n".encode(encoding)
+    answer = await bring(world, data, option, "Polska.csv")
+    assert await stored(world) == [("Łódź", "Duże miasto w środkowej Polsce.")]
+    assert ("I guessed cp1250" in answer.text) is (not option)

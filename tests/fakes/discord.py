@@ -134,6 +134,16 @@ class FakeDiscord:
         self.threads[key] = world.thread(key, parent, archived, private)
         return key
 
+    async def update(self, key, **fields):
+        self.messages[key] |= fields
+        await self.gateway.dispatch("MESSAGE_UPDATE", self.messages[key])
+
+    async def edit(self, key, text):
+        """Change a message's text. Discord works out its mentions again."""
+        fresh = world.message(key, GENERAL, ANA, text)
+        changed = {name: fresh[name] for name in ("content", "mentions", "mention_roles")}
+        await self.update(key, **changed, edited_timestamp=world.now())
+
     async def delete(self, key):
         gone = self.messages.pop(key)
         ids = {name: gone[name] for name in ("id", "channel_id", "guild_id") if name in gone}

@@ -120,6 +120,30 @@ def message(key, channel_id, author, content):
     return payload | in_guild if channel_id in CHANNELS else payload
 
 
+def _by_app():
+    author = {"id": "77", "username": "Pager", "discriminator": "0", "avatar": None, "bot": True}
+    return {"author": author, "webhook_id": "77"}
+
+
+def alert(title, text):
+    """An app's message whose words are all in an embed, with a link on its title."""
+    card = {"type": "rich", "title": title, "description": text, "url": "https://example.com/7"}
+    return _by_app() | {"embeds": [card]}
+
+
+def components(heading, text):
+    """A Components V2 message, which can have no content and no embeds."""
+    button = {"type": 2, "style": 1, "label": "Mute", "custom_id": "mute"}
+    section = {"type": 9, "components": [{"type": 10, "content": text}], "accessory": button}
+    container = {"type": 17, "components": [{"type": 10, "content": heading}, section]}
+    return _by_app() | {"flags": 1 << 15, "components": [container]}
+
+
+def preview(text):
+    """Some link previews have an app's type of embed, and another address than the link's."""
+    return {"embeds": [{"type": "rich", "description": text, "url": "https://twitter.com/a"}]}
+
+
 def resolved(options):
     """Discord describes the people who are mentioned in a text option."""
     named = {str(user.id): user.json for user in (ME, ANA, BEN) if f"<@{user.id}>" in str(options)}

@@ -40,7 +40,7 @@ async def test_a_slack_export_gets_the_ids_text_and_links_of_live_messages(world
         WHERE person_id IS NOT NULL ORDER BY sent_at
     """) == [
         ("C1", ts(1), ts(1), "Ben", "@Ana who takes payments? See #channel", "public"),
-        ("C1", ts(2), "", "CI", "Build 7 failed", "public"),
+        ("C1", ts(2), "", "CI", "> Build 7 failed", "public"),
         ("C2", ts(3), "", "Ben", "Lunch\n[attached: menu.pdf]", "public"),
         ("G1", ts(4), "", "Ben", "The salary budget is frozen", "private"),
         ("C1", ts(90_000), ts(1), "Ana", "We chose Paddle for billing", "public"),
@@ -101,7 +101,7 @@ async def test_erased_people_and_deleted_posts_do_not_come_back(world, run_impor
     await world.run(ANA, "/memory erase confirm", slack("C2"))
     await world.bot.platform_sync.posts_deleted(WORKSPACE, "C2", [ts(3)])
     report = await run_import("export.zip", slack_files(), **options)
-    assert (await texts())[:2] == ["@someone who takes payments? See #channel", "Build 7 failed"]
+    assert (await texts())[:2] == ["@someone who takes payments? See #channel", "> Build 7 failed"]
     assert not [word for word in ("Ana", "Paddle", "Lunch") if word in await world.stored_text()]
     assert "erased their data: 1" in report
 
@@ -194,7 +194,7 @@ async def test_discord_threads_replies_and_dms(world, run_import):
         ORDER BY post_id
     """) == [
         ("10", "public", "", "Hi @ben", "", f"{link}/10/1"),
-        ("10", "public", "", "Deployed", "1", f"{link}/10/2"),
+        ("10", "public", "", "> Deployed", "1", f"{link}/10/2"),
         ("10", "public", "11", "A", "", f"{link}/11/4"),
         ("12", "private", "12", "B", "", f"{link}/12/5"),
     ]

@@ -124,3 +124,12 @@ async def test_the_commands_carry_notes_to_another_host(folder, tmp_path):
         done = await host.run("export", "--project", "baking", "--to", "again")
         assert "Wrote 1 note" in done.out
         assert (host.folder / "again/Baking" / NOTE).read_text() == (folder / NOTE).read_text()
+
+
+@pytest.mark.parametrize(("encoding", "named"), [("cp1250", ""), ("cp852", "cp852")])
+async def test_one_file_in_a_code_page_is_guessed_or_named(world, folder, encoding, named):
+    said = "Łódź to duże miasto w środkowej Polsce."
+    (folder / NOTE).write_bytes(said.encode(encoding))
+    report = await import_notebook(world.core, folder, encoding=named)
+    assert ("I guessed cp1250" in report) is (not named)
+    assert said in await world.stored_text()

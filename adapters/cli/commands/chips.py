@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from adapters.cli.invocation import Project, Result, with_wellkept
+from adapters.cli.invocation import Encoding, Project, Result, with_wellkept
 from bot.errors import InputError, NotFoundError
 from bot.text.cleaning import counted
 
@@ -43,12 +43,15 @@ def import_file(
     make_global: Annotated[
         bool, typer.Option("--global", help="Let the chips work in Discord DMs too.")
     ] = False,
+    encoding: Encoding = "",
 ) -> None:
     """Import a lorebook as chips, even while the bot runs. Importing again updates them."""
     from bot.lorebooks.merging import ImportOptions
 
     data = _read(file)
-    options = ImportOptions(book, dry_run, persona, prune, by_host=True, make_global=make_global)
+    options = ImportOptions(
+        book, dry_run, persona, prune, by_host=True, make_global=make_global, encoding=encoding
+    )
 
     async def work(bot: "Wellkept") -> str:
         into = await bot.operations.chips.find_space(project, space, create=not dry_run)

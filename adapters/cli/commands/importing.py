@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from adapters.cli.invocation import with_wellkept
+from adapters.cli.invocation import Encoding, with_wellkept
 
 
 def import_data(
@@ -47,6 +47,7 @@ def import_data(
         str | None,
         typer.Option(metavar="ID", help="Whose chats to take from a Claude Team export."),
     ] = None,
+    encoding: Encoding = "",
 ) -> None:
     """Import chat history or notes. Importing again adds no duplicates.
 
@@ -58,7 +59,7 @@ def import_data(
     from bot.importing.running import ImportOptions
 
     names = [name for given in public or () for name in given.split(",") if name.strip()]
-    options = ImportOptions(project, space, names, summarise, dry_run)
+    options = ImportOptions(project, space, names, summarise, dry_run, encoding=encoding)
     report = with_wellkept(
         context, lambda wellkept: import_path(wellkept, path, options, keys or [], account)
     )

@@ -41,6 +41,7 @@ IMPORT_FORM = Form(
     Parameter("dry_run", "Only show what would happen.", ValueType.SWITCH),
     Parameter("persona", "Also turn a character card into a persona.", ValueType.SWITCH),
     Parameter("prune", "Remove the book's chips that are not in the file.", ValueType.SWITCH),
+    Parameter("encoding", "The file's encoding, such as cp1250, if I guess it wrong.", limit=40),
     permission=EDITOR,
 )
 async def import_book(request: Request) -> Answer:
@@ -53,6 +54,7 @@ async def import_book(request: Request) -> Answer:
         persona=request.switch("persona"),
         prune=request.switch("prune"),
         by_host=space.platform is Platform.LOCAL,
+        encoding=request.text("encoding"),
     )
     if options.persona and not is_admin(request.scene.settings.access, request.visit.speaker):
         raise NotAllowedError("Only admins can make a persona. Import without that option.")
