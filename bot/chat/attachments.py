@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from bot.chat.images import read_image
 from bot.errors import InputError, WellkeptError
 from bot.events import Attachment
 from bot.llm.model import Media, Traits
@@ -18,12 +19,8 @@ TEXT_LIMIT = 60_000
 PDF_PAGES_LIMIT = 100
 PDF_BYTES_LIMIT = 4 * 1024 * 1024
 """A larger PDF is sent as text: a request may have several files, and is limited to 32 MB."""
-PIXELS_LIMIT = 64_000_000
-IMAGE_SIDE = 2000
-IMAGE_BYTES = 3_500_000
-
-_NATIVE_FORMATS = ("JPEG", "PNG", "GIF", "WEBP")
-_IMAGE_FORMATS = (*_NATIVE_FORMATS, "BMP", "TIFF", "AVIF")
+_TEXT_BYTES = 256 * 1024
+"""Enough for `TEXT_LIMIT` characters in any encoding. The rest of a file is not decoded."""
 
 
 @dataclass(slots=True)
@@ -45,7 +42,7 @@ async def read_files(attachments: Sequence[Attachment], traits: Traits) -> Files
             if number >= FILES_LIMIT:
                 raise InputError(f"I can read up to {FILES_LIMIT} files per message.")
             data = await fetch(attachment, FILE_BYTES_LIMIT)
-            content = await asyncio.to_thread(_content, name, data, traits)
+            content = await _content(name, data, traits)
         except WellkeptError as error:
             files.remarks.append(f"I could not use {excerpt(name)}. {error}")
             continue
@@ -66,42 +63,17 @@ async def fetch(attachment: Attachment, limit: int) -> bytes:
     raise InputError(f"It is larger than {limit // 1024**2} MB.")
 
 
-def _content(name: str, data: bytes, traits: Traits) -> Media | str:
+async def _content(name: str, data: bytes, traits: Traits) -> Media | str:
     if data.startswith(b"%PDF-"):
-        return _pdf(name, data, traits)
-    if image := _image(name, data):
+        return await asyncio.to_thread(_pdf, name, data, traits)
+    if image := await read_image(name, data):
         if not traits.images:
             raise InputError("My model cannot see images.")
         return image
-    text = decode(data)
+    text = await asyncio.to_thread(decode, data[:_TEXT_BYTES])
     if not text or not text.strip():
         raise InputError("It is empty, or is not an image, a PDF or a text file.")
     return text
-
-
-def _image(name: str, data: bytes) -> Media | None:
-    from PIL import Image, ImageOps
-
-    try:
-        image = Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS)
-    except (OSError, ValueError):
-        return None
-    except Image.DecompressionBombError:
-        image = None
-    if image is None or image.width * image.height > PIXELS_LIMIT:
-        raise InputError(f"It has more than {PIXELS_LIMIT // 10**6} megapixels.")
-    try:
-        image.load()
-        fits = max(image.size) <= IMAGE_SIDE and len(data) <= IMAGE_BYTES
-        if fits and image.format in _NATIVE_FORMATS:
-            return Media(name, f"image/{str(image.format).lower()}", data)
-        upright = ImageOps.exif_transpose(image).convert("RGBA")
-        upright.thumbnail((IMAGE_SIDE, IMAGE_SIDE))
-        flat = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-        flat.convert("RGB").save(output := io.BytesIO(), "JPEG", quality=85)
-    except (OSError, ValueError, SyntaxError) as error:
-        raise InputError("The image is damaged or incomplete.") from error
-    return Media(name, "image/jpeg", output.getvalue())
 
 
 def _pdf(name: str, data: bytes, traits: Traits) -> Media | str:

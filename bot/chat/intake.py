@@ -1,6 +1,7 @@
 """Decides whether a message is for the bot and whether to store it."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bot.access import quoted_if_app
 from bot.answers import Answer
@@ -20,6 +21,7 @@ from bot.sanitize import MESSAGE_LIMIT, sanitize_post, with_file_names
 from bot.spending import Spending, cap_notice
 from bot.store import conversations, messages, tombstones
 from bot.store.database import Database, Session
+from bot.text.long_texts import on_thread_if_long
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +56,9 @@ class Intake:
     async def receive(self, scene: ChannelContext, incoming: Incoming) -> ReceivedMessage | None:
         """Store a message. Return None for a bystander's message or a redelivery."""
         file_names = [file.name for file in incoming.attachments]
-        post = with_file_names(sanitize_post(incoming.post), file_names)
+        sanitize = partial(sanitize_post, incoming.post)
+        post = await on_thread_if_long(len(incoming.post.text), sanitize)
+        post = with_file_names(post, file_names)
         may_answer = self.rate_limiter.may_answer(scene, post)
         if await self.is_addressed(scene, incoming) and may_answer:
             received = await self._store(await self._addressed(scene, incoming, post))
@@ -111,7 +115,9 @@ class Intake:
             scene = scene.in_thread(incoming.new_thread)
         visit = await self.directory.visit(scene, post.author)
         # In a story, "Forget the dragon, run!" is a line of dialogue.
-        wants_forgetting = not scene.story and asks_to_forget(post.text)
+        wants_forgetting = not scene.story and await on_thread_if_long(
+            len(post.text), partial(asks_to_forget, post.text)
+        )
         return ReceivedMessage(
             visit, post, True, await self._refusal(visit, incoming), wants_forgetting
         )

@@ -20,7 +20,7 @@ from bot.events import Platform, Visibility
 from bot.memory.attribution import Attribution
 from bot.memory.decisions import DecisionHistory, relevant_to
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
-from bot.memory.facts import current_facts, within_budget
+from bot.memory.facts import select_facts
 from bot.memory.named import facts_of_named
 from bot.memory.notes import Scored, best_for
 from bot.memory.summaries import by_day
@@ -97,8 +97,8 @@ class Retriever:
             )
             ended = await _unfinished(session, request)
             scored = await _notes(session, visit, text, held_posts)
-        facts, facts_left_out = within_budget(
-            current_facts(statements), text, min(settings.memory.fact_characters, room // 8)
+        facts, facts_left_out = await select_facts(
+            statements, text, min(settings.memory.fact_characters, room // 8)
         )
         carried = tail(
             sorted(ended, key=lambda message: message.id), min(EARLIER_CHARACTERS * 2, room // 10)

@@ -1,7 +1,7 @@
 """Loads a message's context: its thread, reply chain, files and nearby posts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.access import is_app
 from bot.chat.attachments import read_files
@@ -14,6 +14,7 @@ from bot.records import Conversation, Message
 from bot.sanitize import sanitize_post, with_file_names
 from bot.store import conversations, messages, people
 from bot.store.database import Database
+from bot.store.locks import NamedLocks
 from bot.text.cleaning import shortened
 
 EARLIER_POSTS = 40
@@ -28,6 +29,7 @@ class ThreadContext:
 
     database: Database
     ephemeral: EphemeralStore
+    _opening: NamedLocks = field(default_factory=NamedLocks)
 
     def cache_post(
         self, scene: ChannelContext, kind: EphemeralKind, post: Post, *, before_a_gap: bool = False
@@ -55,7 +57,9 @@ class ThreadContext:
         self, visit: SpeakerContext, post: Post, attachments: Sequence[Attachment], traits: Traits
     ) -> list[str]:
         """Cache a post's files, and return a notice for each one that cannot be used."""
-        files = await read_files(attachments, traits)
+        # One file at a time for each person, so that nobody can fill the threads or the memory.
+        async with self._opening.hold(visit.identity):
+            files = await read_files(attachments, traits)
         # The files stay in reach, for somebody who asks a moment later to keep them.
         post = replace(post, files=tuple(attachments))
         held_post = EphemeralPost(

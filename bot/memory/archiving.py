@@ -20,7 +20,7 @@ from bot.memory.decision_storage import DecisionStorage, related_to
 from bot.memory.decisions import DecisionHistory, terms_of
 from bot.memory.extraction import extract
 from bot.memory.fact_storage import FactStorage
-from bot.memory.facts import Fact, current_facts, within_budget
+from bot.memory.facts import Fact, select_facts
 from bot.memory.summaries import summarise, summarise_with_decisions
 from bot.memory.transcript import Transcript, distinct_names
 from bot.records import Conversation, Kind, Memory
@@ -102,8 +102,8 @@ class Archiver:
             statements = [statement for statement in statements if statement.ref not in stale]
         # If the channel's visibility has changed, its current audience does not apply.
         unchanged = conversation.reach is reach_of(channel.visibility)
-        known, _ = within_budget(
-            current_facts(statements if unchanged else ()),
+        known, _ = await select_facts(
+            statements if unchanged else (),
             " ".join(message.text[:1000] for message in said if message.person_id),
             self.model.traits.prompt_characters // 8,
         )

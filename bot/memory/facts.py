@@ -5,7 +5,9 @@ statements visible to it, in the order they were made. So the later message wins
 last, and a change mentioned in a DM has no effect in public.
 """
 
+import asyncio
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta, tzinfo
@@ -29,6 +31,7 @@ KEY_LIMIT = 60
 VALUE_LIMIT = 500
 STATEMENTS_LIMIT = 5000
 
+_FEW_STATEMENTS = 100
 _DAYS_AWAY = {"yesterday": -1, "today": 0, "tonight": 0, "tomorrow": 1, "day after tomorrow": 2}
 _RELATIVE_DAY = re.compile(rf"\b(?:the )?({'|'.join(_DAYS_AWAY)})\b")
 
@@ -54,20 +57,28 @@ class Fact:
 
 def current_facts(statements: Iterable[Memory]) -> list[Fact]:
     """Fold statements, oldest first, into facts, in the order of their keys."""
-    facts: dict[tuple[int, str], Fact] = {}
+    by_subject: dict[tuple[int, str], list[Memory]] = defaultdict(list)
     for statement in statements:
-        subject = (statement.person_id or 0, statement.title)
-        fact = facts.setdefault(subject, Fact(*subject))
-        others = [item for item in fact.current if not same_value(item, statement)]
+        by_subject[statement.person_id or 0, statement.title].append(statement)
+    return [
+        Fact(*subject, *_current_and_past(by_subject[subject])) for subject in sorted(by_subject)
+    ]
+
+
+def _current_and_past(statements: Sequence[Memory]) -> tuple[list[Memory], list[Memory]]:
+    current: dict[str, Memory] = {}
+    past: list[Memory] = []
+    for statement in statements:
+        value = fold(statement.text) if len(statements) > 1 else ""
+        same = current.pop(value, None)
         if statement.change is Change.SET:
-            fact.past += others
-            fact.current = [statement]
+            past += current.values()
+            current = {value: statement}
         elif statement.change is Change.ADD:
-            fact.current = [*others, statement]
-        else:
-            fact.past += [item for item in fact.current if item not in others]
-            fact.current = others
-    return [facts[subject] for subject in sorted(facts)]
+            current[value] = statement
+        elif same:
+            past.append(same)
+    return list(current.values()), past
 
 
 def same_value(one: Memory, other: Memory) -> bool:
@@ -91,7 +102,8 @@ def within_budget(
     asked = {*terms(message), "name", "nicknam", "pronoun"}
 
     def priority(fact: Fact) -> tuple[int, datetime]:
-        return len(asked & all_terms(f"{fact.key} {fact.value}")), fact.current[-1].stated_at
+        text = f"{fact.key} {fact.value}" if fact.size <= budget else fact.key
+        return len(asked & all_terms(text)), fact.current[-1].stated_at
 
     left_out = []
     for fact in sorted(facts, key=priority, reverse=True):
@@ -99,7 +111,19 @@ def within_budget(
             budget -= fact.size
         else:
             left_out.append(fact)
-    return [fact for fact in facts if fact not in left_out], left_out
+    omitted = {(fact.person_id, fact.key) for fact in left_out}
+    return [fact for fact in facts if (fact.person_id, fact.key) not in omitted], left_out
+
+
+async def select_facts(
+    statements: Sequence[Memory], message: str, budget: int
+) -> tuple[list[Fact], list[Fact]]:
+    """Return `within_budget` of the current facts. Many statements are handled on a thread."""
+
+    def select() -> tuple[list[Fact], list[Fact]]:
+        return within_budget(current_facts(statements), message, budget)
+
+    return select() if len(statements) <= _FEW_STATEMENTS else await asyncio.to_thread(select)
 
 
 def key_from(text: str) -> str:
@@ -124,14 +148,17 @@ class Facts:
 
     async def about(self, audience: Audience, person_id: int) -> list[Fact]:
         async with self.database.read() as session:
-            return current_facts(await memories.facts_about(session, audience, {person_id}))
+            statements = await memories.facts_about(session, audience, {person_id})
+        return await asyncio.to_thread(current_facts, statements)
 
     async def matching(self, audience: Audience, person_id: int, words: str) -> list[Memory]:
         """Return the person's current facts that share a word with these."""
         wanted = set(terms(words[:1000]))
         facts = await self.about(audience, person_id)
         current = (statement for fact in facts for statement in fact.current)
-        return [item for item in current if wanted & all_terms(f"{item.title} {item.text}")]
+        return await asyncio.to_thread(
+            list, (item for item in current if wanted & all_terms(f"{item.title} {item.text}"))
+        )
 
     async def state(
         self,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from bot.audience import Audience
-from bot.memory.facts import Fact, current_facts, within_budget
+from bot.memory.facts import Fact, select_facts
 from bot.records import Channel
 from bot.store import memories, places, reading
 from bot.store.database import Session
@@ -55,5 +55,5 @@ async def facts_of_named(
     if not (ids := people_mentioned(names, text)[:PEOPLE_LIMIT]):
         return {}, []
     statements = await memories.facts_about(session, audience, set(ids))
-    facts, _ = within_budget(current_facts(statements), text, budget)
+    facts, _ = await select_facts(statements, text, budget)
     return {person_id: names[person_id] for person_id in ids}, facts

@@ -2,7 +2,7 @@ import io
 from dataclasses import replace
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 from pypdf import PdfWriter
 
 from bot.chat.attachments import read_files
@@ -56,6 +56,39 @@ async def test_files_are_typed_by_their_bytes_and_last_for_a_follow_up(world):
 async def test_a_large_picture_is_shrunk():
     (media,) = (await read_files([attached("a", picture("PNG", (9000, 90)))], TRAITS)).media
     assert Image.open(io.BytesIO(media.data)).size == (2000, 20)
+
+
+async def test_a_large_photo_is_turned_upright():
+    photo, exif = Image.new("RGB", (4100, 1000), "blue"), Image.Exif()
+    photo.paste("red", (0, 0, 2050, 1000))
+    exif[ExifTags.Base.Orientation] = 6  # The left side belongs at the top.
+    photo.save(file := io.BytesIO(), "JPEG", exif=exif)
+    (media,) = (await read_files([attached("a", file.getvalue())], TRAITS)).media
+    sent = Image.open(io.BytesIO(media.data))
+    assert (sent.size, dict(sent.getexif())) == ((488, 2000), {})
+    assert sent.getpixel((9, 9)) == pytest.approx((255, 0, 0), abs=4)
+    assert sent.getpixel((9, 1990)) == pytest.approx((0, 0, 255), abs=4)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+async def test_a_large_picture_is_put_on_white_with_no_seams(mode):
+    drawing = Image.new("RGBA", (900, 2501))
+    drawing.paste("black", (0, 0, 450, 2501))
+    drawing.convert(mode).save(file := io.BytesIO(), "PNG")
+    (media,) = (await read_files([attached("a", file.getvalue())], TRAITS)).media
+    sent = Image.open(io.BytesIO(media.data)).convert("L")
+    assert sent.crop((0, 0, 300, 2000)).getextrema() == (0, 0)
+    assert sent.crop((400, 0, 720, 2000)).getextrema() == (255, 255)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32", "cp932"])
+async def test_a_long_file_is_read_from_its_start(encoding):
+    text = "a" + "明日は東京で会議があります。" * 20_000
+    files = await read_files([attached("a.txt", text.encode(encoding))], TRAITS)
+    ((_, read),) = files.documents
+    assert len(read) > 1000
+    assert text.startswith(read)
+    assert "only the first" in files.remarks[0]
 
 
 async def test_text_that_starts_like_a_bitmap_is_text():
