@@ -45,10 +45,14 @@ class Cache(Generic[Value]):
     ) -> Value:
         if (value := self.peek(key)) is not None:
             return value
-        if key not in self._pending:
+        self.prefetch(key, look_up)
+        return await asyncio.shield(self._pending[key])
+
+    def prefetch(self, key: Hashable, look_up: Callable[[], Coroutine[None, None, Value]]) -> None:
+        """Start a lookup without waiting for it, unless the value is cached or on its way."""
+        if key not in self._pending and self.peek(key) is None:
             self._pending[key] = task = asyncio.create_task(look_up())
             task.add_done_callback(lambda done: self._store(key, done))
-        return await asyncio.shield(self._pending[key])
 
     def _store(self, key: Hashable, task: asyncio.Task[Value]) -> None:
         failed = task.cancelled() or task.exception() is not None

@@ -13,6 +13,8 @@ from bot.events import Speaker, SpeakerKind
 _TTL_SECONDS = 15 * 60
 _SINGLE_LOOK_UPS = 20
 """For more unknown people than this, the workspace's user list is cheaper."""
+_LISTED_SECONDS = 60 * 60
+"""A large workspace's list takes minutes to read, so the last one serves in the meantime."""
 _SLACKBOT = "USLACKBOT"
 
 
@@ -33,6 +35,7 @@ class People:
         self._me = me
         self._members = Cache[SlackUser](_TTL_SECONDS)
         self._roster = Cache[bool](_TTL_SECONDS)
+        self._listed_as_guest = Cache[bool](_LISTED_SECONDS)
 
     async def member(self, user: str) -> SlackUser:
         """Return a user. If the lookup fails, treat them as a guest and not an admin."""
@@ -67,9 +70,15 @@ class People:
     async def any_guest(self, users: Collection[str]) -> bool:
         """Return whether any user is a guest. Raises `SlackError` if a lookup fails."""
         others = [user for user in users if user != self._me.user]
-        if sum(self._members.peek(user) is None for user in others) > _SINGLE_LOOK_UPS:
+        if sum(not self.is_cached(user) for user in others) > _SINGLE_LOOK_UPS:
+            self._roster.prefetch("", self._read_roster)
+        if sum(self._is_guest(user) is None for user in others) > _SINGLE_LOOK_UPS:
             with suppress(SlackError):
                 await self._roster.get("", self._read_roster)
+        known = {user: self._is_guest(user) for user in others}
+        if any(known.values()):
+            return True
+        others = [user for user in others if known[user] is None]
         for start in range(0, len(others), _SINGLE_LOOK_UPS):
             batch = others[start : start + _SINGLE_LOOK_UPS]
             if any(member.guest for member in await asyncio.gather(*map(self._cached, batch))):
@@ -78,13 +87,19 @@ class People:
 
     def changed(self, profile: Json) -> bool:
         """Cache a new profile, and return whether its guest status may have changed."""
-        before, after = self._members.peek(profile["id"]), self._parse(profile)
+        was_guest, after = self._is_guest(profile["id"]), self._parse(profile)
         self._members.put(profile["id"], after)
-        return after.guest != (before is not None and before.guest)
+        self._listed_as_guest.put(profile["id"], after.guest)
+        return after.guest != bool(was_guest)
 
     def forget_all(self) -> None:
         self._members.clear()
         self._roster.clear()
+        self._listed_as_guest.clear()
+
+    def _is_guest(self, user: str) -> bool | None:
+        cached = self._members.peek(user)
+        return cached.guest if cached else self._listed_as_guest.peek(user)
 
     async def _cached(self, user: str) -> SlackUser:
         async def look_up() -> SlackUser:
@@ -95,8 +110,9 @@ class People:
 
     async def _read_roster(self) -> bool:
         async for profile in self._api.listing("users.list", "members", limit=1000):
-            if self._members.peek(profile["id"]) is None:
-                self._members.put(profile["id"], self._parse(profile))
+            if (member := self._members.peek(profile["id"])) is None:
+                self._members.put(profile["id"], member := self._parse(profile))
+            self._listed_as_guest.put(profile["id"], member.guest)
         return True
 
     def _parse(self, user: Json) -> SlackUser:

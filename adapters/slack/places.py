@@ -1,10 +1,13 @@
 """Works out who can read a Slack channel.
 
 It errs on the safe side: a channel that Slack will not describe is external, and one whose members
-it will not list has guests. Results are cached until an event or a message shows they are stale.
+it will not list, or is still listing, has guests. Results are cached until an event or a message
+shows they are stale.
 """
 
+import asyncio
 from dataclasses import replace
+from functools import partial
 
 from adapters.delivery.cache import Cache
 from adapters.slack.api import Api, Json, SlackError
@@ -12,6 +15,8 @@ from adapters.slack.auth import Identity
 from adapters.slack.people import People
 from bot.events import Place, Visibility
 
+GUEST_CHECK_SECONDS = 1.5
+"""How long a reply waits to learn that a channel has no guests. The check then goes on alone."""
 _TTL_SECONDS = 30 * 60
 _BY_CHANNEL_TYPE = {
     "channel": Visibility.PUBLIC,
@@ -30,6 +35,7 @@ class Places:
         self._people = people
         self._places = Cache[Place](_TTL_SECONDS)
         self._dms = Cache[str](_TTL_SECONDS)
+        self._slow_checks: set[asyncio.Task[Place]] = set()
 
     async def at(self, channel: str, thread: str = "") -> Place:
         try:
@@ -115,12 +121,28 @@ class Places:
         place = self._place(channel, visibility, name=info.get("name", ""))
         if info.get("is_org_shared") or info.get("is_shared"):  # Other workspaces can read it.
             return place
+        check = asyncio.create_task(self._checked_for_guests(place))
+        await asyncio.wait([check], timeout=GUEST_CHECK_SECONDS)
+        if check.done():
+            return check.result()
+        self._slow_checks.add(check)
+        check.add_done_callback(partial(self._finish_slow_check, place))
+        return place
+
+    def _finish_slow_check(self, assumed: Place, check: asyncio.Task[Place]) -> None:
+        self._slow_checks.discard(check)
+        failed = check.cancelled() or check.exception() is not None
+        # If the channel has changed since, the check may have read its old members.
+        if not failed and self._places.peek(assumed.channel) is assumed:
+            self._places.put(assumed.channel, check.result())
+
+    async def _checked_for_guests(self, place: Place) -> Place:
         try:
-            members = await self._members(channel)
+            members = await self._members(place.channel)
             return replace(place, guests=not members or await self._people.any_guest(members))
         except SlackError as error:
             if error.transient:
-                self.forget(channel)
+                self.forget(place.channel)
             return place
 
     async def _members(self, channel: str) -> set[str]:

@@ -51,6 +51,59 @@ async def test_one_guest_among_hundreds_is_found_in_few_calls(slack, workspace):
     assert len(slack.calls) < 16
 
 
+@pytest.fixture
+def roster_is_ready(slack, workspace, monkeypatch):
+    """Keeps back Slack's answers to users.list while it is not set."""
+    ready, call = asyncio.Event(), workspace.api.client.api_call
+
+    async def slow_call(method, **arguments):
+        if method == "users.list":
+            await ready.wait()
+        return await call(method, **arguments)
+
+    monkeypatch.setattr(workspace.api.client, "api_call", slow_call)
+    monkeypatch.setattr("adapters.slack.places.GUEST_CHECK_SECONDS", 0.01)
+    return ready
+
+
+async def _slow_checks_end(workspace):
+    await asyncio.gather(*workspace.places._slow_checks)
+
+
+async def test_a_reply_does_not_wait_for_a_long_roster(slack, workspace, roster_is_ready):
+    crowd = [slack.add_user(f"U{n}", "Someone", is_restricted=n == 0) for n in range(30)]
+    mixed, staff = slack.add_channel("CALL", *crowd), slack.add_channel("CSTAFF", *crowd[1:])
+    assert (await workspace.places.at(mixed)).guests
+    assert (await workspace.places.at(staff)).guests
+    roster_is_ready.set()
+    await _slow_checks_end(workspace)
+    assert (await workspace.places.at(mixed)).guests
+    assert not (await workspace.places.at(staff)).guests
+
+
+async def test_a_slow_check_does_not_outlive_a_change(slack, workspace, roster_is_ready):
+    crowd = [slack.add_user(f"U{n}", "Someone") for n in range(30)]
+    staff = slack.add_channel("CSTAFF", *crowd)
+    await workspace.places.at(staff)
+    slack.add_channel("CSTAFF", *crowd, slack.add_user("UGUS", "Gus", is_restricted=True))
+    workspace.places.forget(staff)
+    roster_is_ready.set()
+    await _slow_checks_end(workspace)
+    assert (await workspace.places.at(staff)).guests
+
+
+async def test_the_last_roster_serves_while_the_next_is_read(slack, workspace, roster_is_ready):
+    people, crowd = workspace.people, [slack.add_user(f"U{n}", "Someone") for n in range(30)]
+    roster_is_ready.set()
+    assert not await people.any_guest(crowd)
+    roster_is_ready.clear()
+    people._members.clear()  # As they are after a quarter of an hour.
+    people._roster.clear()
+    assert not await people.any_guest(crowd)
+    assert people.changed(slack.users[crowd[0]] | {"is_restricted": True})
+    assert await people.any_guest(crowd)
+
+
 async def test_doubt_narrows_and_is_not_kept(slack, workspace):
     slack.fail("conversations.info", "outage")
     assert (await workspace.places.at(GENERAL)).visibility is Visibility.EXTERNAL
