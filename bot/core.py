@@ -1,5 +1,6 @@
 """Builds the services, operations, chat pipeline and worker."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
@@ -25,6 +26,11 @@ from bot.services import Services
 from bot.store import jobs
 from bot.store.database import Database
 from bot.store.history_reads import Purpose
+from bot.store.pruning import prune
+
+GIL_SWITCH_SECONDS = 0.0003
+"""How long a busy thread keeps the GIL from the event loop, which needs it back after each
+database call. With Python's default of 5 ms, one busy thread adds a second to every reply."""
 
 
 class Core(Services):
@@ -73,6 +79,7 @@ class Core(Services):
         )
         handlers = {
             jobs.ARCHIVE: archiver.archive,
+            jobs.DELETE: self.forgetting.steps.resume,
             jobs.LABEL: self.notes.label,
             jobs.LEAVE: self.platform_sync.leave,
             jobs.READ_HISTORY: self._read_history,
@@ -84,6 +91,7 @@ class Core(Services):
             PeriodicTask(
                 "storing the recall index", 60, self.recall.index_pending, delay_seconds=20
             ),
+            PeriodicTask("pruning tables", 3600, self._prune, delay_seconds=60),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
         return Worker(self.database, self.clock, handlers, tasks)
@@ -97,6 +105,9 @@ class Core(Services):
         self._rate_limiter.expire()
         await self.recall.catch_up()
 
+    async def _prune(self) -> None:
+        await prune(self.database, self.clock())
+
     async def _embed(self) -> None:
         while await self.recall.embed_more():
             pass
@@ -106,6 +117,7 @@ class Core(Services):
 async def open_core(
     settings: Settings, database: Database, models: Models, clock: Clock = system_clock
 ) -> AsyncIterator[Core]:
+    sys.setswitchinterval(GIL_SWITCH_SECONDS)
     core = Core(settings, database, models, clock)
     try:
         yield core

@@ -9,7 +9,7 @@ A document is never cut. It goes whole, once any of its passages does.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
 from heapq import heappop, heappush
@@ -57,6 +57,7 @@ class DeletionCascade:
         self._values: set[str] = set()
         """The words of the facts and notes that are being forgotten."""
         self._with_dependants: set[Ref] = set()
+        self._linked: set[Ref] = set()
         self._fresh: dict[Ref, Item] = {}
         self._readers: dict[int, Message] = {}
         self._reader_ids: list[int] = []
@@ -170,6 +171,24 @@ class DeletionCascade:
             else:
                 await self._cut_echoes(self._readers.pop(heappop(self._reader_ids)))
 
+    def move_to(self, session: Session) -> None:
+        """Go on with the plan in another session."""
+        self._session = self._prompts.session = session
+
+    def affects(self, refs: Iterable[Ref]) -> bool:
+        """Return whether the plan deletes, rewrites or sets aside any of these."""
+        return any(ref in self.doomed or ref in self.rewritten or ref in self.held for ref in refs)
+
+    def has_read(self, refs: Collection[Ref]) -> bool:
+        """Return whether the plan rests on what any of these said."""
+        read = (ref in self._linked or self._prompts.has_read(ref) for ref in refs)
+        return self.affects(refs) or any(read)
+
+    def add_messages(self, new: Collection[Message]) -> None:
+        """Take in messages that were stored since the plan began. A reply may repeat its items."""
+        self._prompts.reread({message.conversation_id for message in new})
+        self._queue(message for message in new if message.person_id is None)
+
     def _changed(self, item: Item, words: Words) -> None:
         self._forgotten[item.ref] |= words
         self._suspect_words |= words
@@ -256,6 +275,7 @@ class DeletionCascade:
     async def _follow_citation(self, post: Message, item: Item, source: Source) -> None:
         words, with_dependants = self._forgotten[post.ref], post.ref in self._with_dependants
         repeats = words & word_forms(item.text)
+        self._linked.add(item.ref)
         if item.ref.kind is Kind.DECISION:
             self.delete_source(item, frozenset())  # Archiving may find it again in what remains.
             return
@@ -287,9 +307,13 @@ class DeletionCascade:
                 if r.id > first[r.conversation_id]
             ),
         ]
+        self._queue(readers)
+
+    def _queue(self, readers: Iterable[Item]) -> None:
         for reply in readers:
             if isinstance(reply, Message) and reply.id not in self._readers:
                 self._readers[reply.id] = reply
+                self._linked.add(reply.ref)
                 heappush(self._reader_ids, reply.id)
 
     async def _cut_echoes(self, reply: Message) -> None:

@@ -1,15 +1,16 @@
-"""Carries out a `DeletionCascade` in one transaction, and counts what it did."""
+"""Carries out a `DeletionCascade` and counts what it did."""
 
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+from math import inf
 
 from bot.memory.cascade import DeletionCascade, Item
 from bot.memory.note_keywords import Label, counted_label
 from bot.memory.notes import store_label
 from bot.records import Document, Kind, Memory, Message
-from bot.store import documents, jobs, memories, places, provenance, removal, set_aside
+from bot.store import documents, jobs, memories, pending_deletions, places, provenance, removal, set_aside
 from bot.store.database import Session
 from bot.text.cleaning import counted, listed
 from bot.text.tracing import Words, word_forms
@@ -61,12 +62,17 @@ class Deletion:
     """Those whose summaries must be written again."""
     words: Words = frozenset()
     """All the words that were forgotten."""
+    authors: list[str] = field(default_factory=list)
+    """The identities whose cached posts must go."""
+    has_steps: bool = False
+    """Its items were only hidden, and `DeletionSteps` must delete them."""
 
-    async def delete(self) -> None:
-        """Carry out the plan now, before the transaction ends, and start a new one."""
+    async def delete(self, *, at_most: float = inf) -> None:
+        """Carry out the plan, and start a new one. More items than `at_most` are only hidden."""
         plan, session = self.cascade, self.session
         await plan.follow()
-        self.cascade, self.words = DeletionCascade(session), self.words | plan.words
+        words, holds = plan.words, plan.holds()
+        self.cascade, self.words = DeletionCascade(session), self.words | words
         self.forgotten.add(plan)
         doomed = list(plan.doomed.values())
         rewritten = [item for ref, item in plan.rewritten.items() if ref not in plan.doomed]
@@ -76,13 +82,16 @@ class Deletion:
         for ref, sources in plan.dropped_sources.items():
             if ref not in plan.doomed:
                 await provenance.drop_sources(session, ref, sources)
+        if len(doomed) > at_most:
+            await pending_deletions.add(session, plan.doomed)
+            self.has_steps, doomed = True, []
         await removal.delete(session, doomed)
         await removal.rewrite(session, rewritten)
-        await set_aside.add(session, plan.holds())
+        await set_aside.add(session, holds)
         for note in rewritten:
             if isinstance(note, Memory):
-                await _clean_label(session, note, plan.words - word_forms(note.text))
-        unusable = [*doomed, *released, *(item for item, _ in plan.holds())]
+                await _clean_label(session, note, words - word_forms(note.text))
+        unusable = [*doomed, *released, *(item for item, _ in holds)]
         self.conversation_ids |= {m.conversation_id for m in unusable if isinstance(m, Message)}
         self.conversation_ids |= plan.changed_conversations
 

@@ -1,16 +1,21 @@
 """Decides what to delete and what to set aside when somebody asks to forget."""
 
-import asyncio
+import secrets
+from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import cache, partial
+from math import inf
 
 from bot.audience import Audience
 from bot.clock import Clock
 from bot.errors import NotFoundError
 from bot.memory.cascade import DeletionCascade, Item, distinctive_words
 from bot.memory.deletion import Deletion, Forgotten
+from bot.memory.deletion_steps import STEP, DeletionSteps
 from bot.memory.ephemeral import EphemeralStore
+from bot.memory.planning import Planner, drafted, planned
 from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
 from bot.records import Change, Document, Kind, Memory, Message, Ref
@@ -20,6 +25,7 @@ from bot.store import (
     decisions,
     documents,
     history,
+    jobs,
     memories,
     messages,
     people,
@@ -29,9 +35,13 @@ from bot.store import (
 )
 from bot.store.database import Database, Session
 from bot.store.set_aside import Hold
+from bot.store.threaded_reads import read_on_thread
 from bot.text.tracing import Words, fingerprint, notable_words, value_words, word_forms
 
 EXPIRY_BATCH = 500
+DRAFTS = 3
+"""After this many stale plans, a deletion is planned while it holds the write lock."""
+_MESSAGE_PAGE = 2000
 
 
 class Forgetting:
@@ -50,17 +60,28 @@ class Forgetting:
         self._ephemeral = ephemeral
         self._undo_buffer = undo_buffer
         self._clock = clock
+        self.steps = DeletionSteps(database, recall, clock)
 
     @asynccontextmanager
-    async def deletion(self, *, thorough: bool = False) -> AsyncIterator[Deletion]:
-        """Open a deletion's transaction, and afterwards clear caches and scrub files."""
-        async with self._database.write() as session:
-            deletion = Deletion(session, DeletionCascade(session), Forgotten())
+    async def deletion(
+        self, planner: Planner | None = None, *, thorough: bool = False
+    ) -> AsyncIterator[Deletion]:
+        """Open a deletion's transaction, and afterwards clear caches and scrub files.
+
+        Give a `planner` for anything that may be large. The cascade then starts with its plan.
+        """
+        async with self._transaction(planner) as deletion:
             yield deletion
-            await deletion.delete()
+            session = deletion.session
+            await deletion.delete(at_most=STEP if planner else inf)
             if touched := deletion.conversation_ids:
                 await conversations.drop_emptied(session, touched)
                 await conversations.archive_anew(session, touched, self._clock())
+            if deletion.has_steps:
+                subject = secrets.randbits(62)  # Any number that no other deletion has.
+                await jobs.enqueue(session, jobs.DELETE, [subject], self._clock())
+        if deletion.authors:
+            self._ephemeral.drop_author(deletion.authors)
         if forgotten := deletion.forgotten:
             gone = [item for item in forgotten.items if isinstance(item, Message)]
             self._ephemeral.drop_echoes(deletion.words)
@@ -68,8 +89,27 @@ class Forgetting:
             self._ephemeral.drop_posts({(message.channel_id, message.post_id) for message in gone})
             self._ephemeral.drop_files(forgotten.documents)
             await self._recall.catch_up()
-        if forgotten or thorough:
+        if deletion.has_steps:
+            await self.steps.run(subject, thorough=thorough)
+        elif forgotten or thorough:
             await self._database.scrub(thorough=thorough)
+
+    @asynccontextmanager
+    async def _transaction(self, planner: Planner | None) -> AsyncIterator[Deletion]:
+        """A plan must not see rows that only wait to be deleted, so those go first."""
+        for _ in range(DRAFTS if planner else 0):
+            await self.steps.finish()
+            if planner and (draft := await drafted(self._database, planner)):
+                async with self._database.write() as session:
+                    await self.steps.finish_in(session)
+                    if await draft.catch_up(session):
+                        yield Deletion(session, draft.cascade, Forgotten())
+                        return
+        await self.steps.finish()
+        async with self._database.write() as session:
+            await self.steps.finish_in(session)
+            cascade = await planned(session, planner) if planner else DeletionCascade(session)
+            yield Deletion(session, cascade, Forgotten())
 
     async def forget(
         self,
@@ -86,28 +126,23 @@ class Forgetting:
         only `matched` some words is written again; one that was named stays deleted. A
         message takes its documents with it only if it was named.
         """
-        items, repeats = await self._targets(person_id, items, within, spare)
-        async with self.deletion() as deletion:
+        planner = await self._planner(person_id, items, within, spare, matched=matched)
+        async with self.deletion(planner) as deletion:
             await decisions.dismiss(deletion.session, items)
-            await _plan(deletion.session, deletion.cascade, person_id, items, repeats)
             if matched:
                 deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
             else:
                 deletion.cascade.delete_documents(await _carried_by(deletion.session, items))
-            identities = await people.identities(deletion.session, person_id)
+            deletion.authors = await people.identities(deletion.session, person_id)
             await people.mark_forgetting(deletion.session, person_id, self._clock())
-        self._ephemeral.drop_author(identities)
         return deletion.forgotten
 
     async def preview(
         self, person_id: int, items: Sequence[Item], within: Audience | None
     ) -> Forgotten:
         """Return what `forget` would do, and change nothing."""
-        items, repeats = await self._targets(person_id, items, within, ())
-        async with self._database.read() as session:
-            await _plan(session, cascade := DeletionCascade(session), person_id, items, repeats)
-            cascade.delete_documents(await _carried_by(session, items))
-            await cascade.follow()
+        planner = await self._planner(person_id, items, within, (), matched=False)
+        cascade = await read_on_thread(self._database, partial(planned, planner=planner))
         (forgotten := Forgotten()).add(cascade)
         return forgotten
 
@@ -146,30 +181,23 @@ class Forgetting:
 
     async def release(self, roots: Sequence[Message]) -> None:
         """Put set-aside messages back in use, with all that was set aside because of them."""
-        async with self._database.write() as session:
-            released = await set_aside.release(session, [root.id for root in roots])
-            ids = {item.conversation_id for item in released if isinstance(item, Message)}
-            await conversations.archive_anew(session, ids, self._clock())
-        await self._recall.catch_up()
+        for start in range(0, len(roots), STEP):
+            async with self._database.write() as session:
+                root_ids = [root.id for root in roots[start : start + STEP]]
+                released = await set_aside.release(session, root_ids)
+                ids = {item.conversation_id for item in released if isinstance(item, Message)}
+                await conversations.archive_anew(session, ids, self._clock())
+            await self._recall.catch_up()
 
     async def erase(self, person_id: int) -> Forgotten:
         """Delete a person's messages and memories, and what others copied of their words."""
-        async with self.deletion(thorough=True) as deletion:
-            session, cascade = deletion.session, deletion.cascade
-            identities = await people.identities(session, person_id)
-            said = await messages.written_by(session, person_id)
-            names = {author: value_words(author) for author in {message.author for message in said}}
-            for message in said:
-                cascade.delete([message], names[message.author] | notable_words(message.text))
-            theirs = await memories.belonging_to(session, person_id)
-            cascade.delete(memory for memory in theirs if memory.person_id == person_id)
-            cascade.delete_documents(await documents.belonging_to(session, person_id, identities))
-            cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))
-            await cascade.follow()
-            await _drop_copies(deletion, identities)
+        planner = partial(_plan_erasure, person_id=person_id)
+        async with self.deletion(planner, thorough=True) as deletion:
+            session = deletion.session
+            await planner(session, deletion.cascade)  # For what they have added since.
+            deletion.authors = await people.identities(session, person_id)
             await people.blank(session, person_id)
             await people.mark_erased(session, person_id, self._clock())
-        self._ephemeral.drop_author(identities)
         self._undo_buffer.take(person_id)
         return deletion.forgotten
 
@@ -182,13 +210,22 @@ class Forgetting:
         async with self.deletion(thorough=True) as deletion:
             posted = await documents.belonging_to(deletion.session, None, [identity])
             deletion.cascade.delete_documents(posted)
-            await _drop_copies(deletion, [identity])
+            await _drop_copies(deletion.session, deletion.cascade, [identity])
         if not deletion.forgotten:
             raise NotFoundError(
                 f'Nothing is kept about "{identity}". Name a person by platform and id, '
                 "such as discord:123, slack:U123 or local:ana."
             )
         return deletion.forgotten
+
+    async def empty_channels(self, ids: set[int]) -> None:
+        """Forget what channels hold, in steps, so that deleting them then takes no time."""
+
+        async def plan(session: Session, cascade: DeletionCascade) -> None:
+            cascade.delete(await removal.contents_of_channels(session, ids))
+
+        async with self.deletion(plan):
+            pass
 
     async def expire(self, cutoff: datetime) -> None:
         """Forget everything older than `cutoff`, in batches."""
@@ -202,30 +239,56 @@ class Forgetting:
             if not deletion.forgotten:
                 return
 
-    async def _targets(
-        self, person_id: int, items: Sequence[Item], within: Audience | None, spare: Collection[Ref]
-    ) -> tuple[list[Item], dict[Message, Words]]:
-        """Add each fact's earlier values, and find the person's messages that hold any of them."""
-        facts = [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]
-        if not facts:
-            return list(items), {}
-        async with self._database.read() as session:
-            statements = await memories.belonging_to(session, person_id)
-            said = await messages.written_by(session, person_id)
-            if within:
-                statements = await memories.shown(session, within, [old.id for old in statements])
-                said = await messages.shown(session, within, [message.id for message in said])
-            # An earlier value would otherwise become current again.
-            facts = [old for old in statements if any(_shares_fate(old, fact) for fact in facts)]
-            values = [await _stated_words(session, fact) for fact in facts]
-        said = [message for message in said if message.ref not in spare]
-        return [*items, *facts], await asyncio.to_thread(_holding, said, values)
+    async def _planner(
+        self, person_id: int, items: Sequence[Item], within: Audience | None, spare: Collection[Ref], *, matched: bool
+    ) -> Planner:
+        repeats: dict[Message, Words] = {}
+        if facts := [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]:
+            search = partial(_targets, person_id=person_id, facts=facts, within=within)
+            earlier, holding = await read_on_thread(self._database, search)
+            items = [*items, *earlier]
+            repeats = {
+                message: held for message, held in holding.items() if message.ref not in spare
+            }
+
+        async def plan(session: Session, cascade: DeletionCascade) -> None:
+            await _plan(session, cascade, person_id, items, repeats)
+            if not matched:
+                cascade.delete_documents(await _carried_by(session, items))
+
+        return plan
 
 
-def _shares_fate(statement: Memory, fact: Memory) -> bool:
-    whole_key = fact.change is Change.SET
-    same = statement.text.casefold() == fact.text.casefold()
-    return (statement.kind, statement.title) == (Kind.FACT, fact.title) and (whole_key or same)
+async def _targets(
+    session: Session, person_id: int, facts: Sequence[Memory], within: Audience | None
+) -> tuple[list[Memory], dict[Message, Words]]:
+    """Return the facts with their earlier values, and the person's messages that hold them."""
+    statements = await memories.belonging_to(session, person_id)
+    if within:
+        statements = await memories.shown(session, within, [old.id for old in statements])
+    # An earlier value would otherwise become current again.
+    facts = _sharing_fate(statements, facts)
+    values = {await _stated_words(session, fact) for fact in facts}
+    holding: dict[Message, Words] = {}
+    after = 0
+    while said := await messages.page_written_by(session, person_id, after, _MESSAGE_PAGE):
+        holding |= _holding(said, values)
+        after = said[-1].id
+    if within and holding:
+        shown = await messages.shown(session, within, [message.id for message in holding])
+        holding = {message: holding[message] for message in shown if message in holding}
+    return facts, holding
+
+
+def _sharing_fate(statements: Sequence[Memory], facts: Sequence[Memory]) -> list[Memory]:
+    whole_keys = {fact.title for fact in facts if fact.change is Change.SET}
+    values = {(fact.title, fact.text.casefold()) for fact in facts}
+    return [
+        old
+        for old in statements
+        if old.kind is Kind.FACT
+        and (old.title in whole_keys or (old.title, old.text.casefold()) in values)
+    ]
 
 
 async def _stated_words(session: Session, fact: Memory) -> Words:
@@ -235,7 +298,7 @@ async def _stated_words(session: Session, fact: Memory) -> Words:
     return min(filter(None, (words & word_forms(m.text) for m in sources)), key=len, default=words)
 
 
-def _holding(said: Sequence[Message], values: Sequence[Words]) -> dict[Message, Words]:
+def _holding(said: Sequence[Message], values: Collection[Words]) -> dict[Message, Words]:
     found = {}
     for message in said:
         forms = word_forms(message.text)
@@ -271,11 +334,14 @@ async def _plan(
 
 
 async def _carried_by(session: Session, items: Sequence[Item]) -> list[Document]:
+    posts = defaultdict(list)
+    for item in items:
+        if isinstance(item, Message):
+            posts[item.channel_id].append(item.post_id)
     return [
         document
-        for item in items
-        if isinstance(item, Message)
-        for document in await documents.carried_by(session, item.channel_id, [item.post_id])
+        for channel_id, post_ids in posts.items()
+        for document in await documents.carried_by(session, channel_id, post_ids)
     ]
 
 
@@ -291,8 +357,26 @@ async def _delete_sources(session: Session, cascade: DeletionCascade, fact: Memo
             cascade.delete([other])
 
 
-async def _drop_copies(deletion: Deletion, identities: Sequence[str]) -> None:
+async def _plan_erasure(session: Session, cascade: DeletionCascade, person_id: int) -> None:
+    """Add whatever of a person's is not in the plan yet."""
+    refs = [ref for ref in await removal.owned_by(session, person_id) if ref not in cascade.doomed]
+    name_words = cache(value_words)
+    for item in await removal.existing(session, refs):
+        if isinstance(item, Message):
+            cascade.delete([item], name_words(item.author) | notable_words(item.text))
+        else:
+            cascade.delete([item])
+    identities = await people.identities(session, person_id)
+    cascade.delete_documents(await documents.belonging_to(session, person_id, identities))
+    cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))
+    await cascade.follow()
+    await _drop_copies(session, cascade, identities)
+
+
+async def _drop_copies(
+    session: Session, cascade: DeletionCascade, identities: Sequence[str]
+) -> None:
     """Remove what notes and replies took from these people's posts, stored or not."""
-    for _, item, source in await provenance.citations_of_authors(deletion.session, identities):
-        if source not in deletion.cascade.dropped_sources.get(item.ref, ()):
-            await deletion.cascade.drop_source(item, source)
+    for _, item, source in await provenance.citations_of_authors(session, identities):
+        if source not in cascade.dropped_sources.get(item.ref, ()):
+            await cascade.drop_source(item, source)

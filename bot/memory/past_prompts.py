@@ -22,7 +22,7 @@ class _Used(NamedTuple):
 
 @dataclass(slots=True)
 class PastPrompts:
-    """Reads each conversation and each reply's uses once, within one transaction."""
+    """Reads each conversation and each reply's uses once."""
 
     session: Session
     holds: dict[Ref, set[Hold]] = field(default_factory=dict)
@@ -50,6 +50,14 @@ class PastPrompts:
         return {
             post for post in (await self._uses(reply)).posts if matching(post.fingerprint, [word])
         }
+
+    def has_read(self, ref: Ref) -> bool:
+        return ref in self._words
+
+    def reread(self, conversation_ids: Iterable[int]) -> None:
+        """Drop what is known of conversations that have grown."""
+        for conversation_id in conversation_ids:
+            self._conversations.pop(conversation_id, None)
 
     def _could_read(self, reply: Message, message: Message) -> bool:
         return message.id < reply.id <= self._last_readers.get(message.id, reply.id)

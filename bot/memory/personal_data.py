@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot.audience import Audience
 from bot.memory.cascade import Item
@@ -19,7 +20,8 @@ from bot.store import (
     set_aside,
 )
 from bot.store.database import Database, Session
-from bot.text.terms import contains_terms
+from bot.store.threaded_reads import read_on_thread
+from bot.text.terms import all_terms, terms
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +47,9 @@ class PersonalItems:
         """Return the items with all these words: memories, then the newest messages."""
 
         def search() -> list[Item]:
-            return [item for item in self._all() if contains_terms(_searchable(item), words)]
+            sought = set(terms(words))
+            items = self._all() if sought else ()
+            return [item for item in items if sought <= all_terms(_searchable(item))]
 
         return await asyncio.to_thread(search)
 
@@ -61,9 +65,17 @@ class PersonalData:
 
     async def of(self, person_id: int, within: Audience | None) -> PersonalItems:
         """Return a person's data, optionally only the part visible to one audience."""
-        async with self._database.read() as session:
+        return await self._read(person_id, within, with_messages=True)
+
+    async def without_messages(self, person_id: int, within: Audience | None) -> PersonalItems:
+        return await self._read(person_id, within, with_messages=False)
+
+    async def _read(
+        self, person_id: int, within: Audience | None, *, with_messages: bool
+    ) -> PersonalItems:
+        async def read(session: Session) -> PersonalItems:
             own = await memories.belonging_to(session, person_id)
-            said = await messages.written_by(session, person_id)
+            said = await messages.written_by(session, person_id) if with_messages else []
             identities = await people.identities(session, person_id)
             citing = await provenance.drawn_from_authors(session, identities)
             copies = [
@@ -75,7 +87,9 @@ class PersonalData:
                 own = [memory for memory in own if memory in visible]
                 copies = [memory for memory in copies if memory in visible]
                 said = await messages.shown(session, within, [message.id for message in said])
-        return PersonalItems(own, copies, said)
+            return PersonalItems(own, copies, said)
+
+        return await read_on_thread(self._database, read)
 
 
 def _searchable(item: Item) -> str:
@@ -86,20 +100,23 @@ def _searchable(item: Item) -> str:
 
 async def everything_about(database: Database, person_id: int) -> dict[str, object]:
     """Return a person's data for export as JSON."""
-    async with database.read() as session:
-        person = (await people.get(session, [person_id]))[person_id]
-        identities = await people.identities(session, person_id)
-        kept = await memories.belonging_to(session, person_id)
-        keywords = await memories.keywords_of(session, [item.id for item in kept])
-        shared = await memories.shared_with(session, [item.id for item in kept])
-        decided = await decisions.details(session, kept)
-        said = await messages.written_by(session, person_id)
-        replies = await messages.answers_to(session, person_id)
-        files = await documents.belonging_to(session, person_id, identities)
-        exported = [await _document_entry(session, document) for document in files]
-        items: list[Message | Memory] = [*kept, *said]
-        channels = await places.channels(session, {item.channel_id for item in items})
-        held = await set_aside.holds_on(session, [item.ref for item in (*items, *replies)])
+    return await read_on_thread(database, partial(_everything_about, person_id=person_id))
+
+
+async def _everything_about(session: Session, person_id: int) -> dict[str, object]:
+    person = (await people.get(session, [person_id]))[person_id]
+    identities = await people.identities(session, person_id)
+    kept = await memories.belonging_to(session, person_id)
+    keywords = await memories.keywords_of(session, [item.id for item in kept])
+    shared = await memories.shared_with(session, [item.id for item in kept])
+    decided = await decisions.details(session, kept)
+    said = await messages.written_by(session, person_id)
+    replies = await messages.answers_to(session, person_id)
+    files = await documents.belonging_to(session, person_id, identities)
+    exported = [await _document_entry(session, document) for document in files]
+    items: list[Message | Memory] = [*kept, *said]
+    channels = await places.channels(session, {item.channel_id for item in items})
+    held = await set_aside.holds_on(session, [item.ref for item in (*items, *replies)])
 
     def entry(item: Message | Memory) -> dict[str, object]:
         return _entry(item, channels) | ({"set_aside": True} if item.ref in held else {})

@@ -12,6 +12,7 @@ from bot.config.settings import Settings
 from bot.context import identity_of
 from bot.directory import Directory
 from bot.events import Place, Platform, Post, SpaceKey
+from bot.memory.cascade import DeletionCascade
 from bot.memory.deletion import Deletion
 from bot.memory.edits import edit_stored, edit_unstored
 from bot.memory.ephemeral import EphemeralStore
@@ -31,7 +32,7 @@ from bot.store import (
     removal,
     tombstones,
 )
-from bot.store.database import Database
+from bot.store.database import Database, Session
 from bot.store.jobs import Job
 
 _FILE_NAMES = re.compile(r"\n?\[attached: .*\]\Z")
@@ -163,29 +164,41 @@ class PlatformSync:
         if found is None:
             return
         self._evict(found.id, post_ids)
-        async with self._forgetting.deletion() as deletion:
-            stored = await messages.posted_as(deletion.session, found.id, set(post_ids))
-            deletion.cascade.delete(stored.values())
-            await deletion.delete_files_of(found.id, post_ids)
-            await deletion.withdraw_posts(found.id, set(post_ids) - set(stored), self._clock())
+
+        async def plan(session: Session, cascade: DeletionCascade) -> set[str]:
+            stored = await messages.posted_as(session, found.id, set(post_ids))
+            cascade.delete(stored.values())
+            cascade.delete_documents(await documents.carried_by(session, found.id, post_ids))
+            return set(post_ids) - set(stored)
+
+        async with self._forgetting.deletion(plan) as deletion:
+            unstored = await plan(deletion.session, deletion.cascade)
+            await deletion.withdraw_posts(found.id, unstored, self._clock())
             await tombstones.add(deletion.session, found.id, post_ids)
 
     async def _delete_thread(self, space: SpaceKey, channel: str, thread: str) -> None:
         if found := await self._channel(space, channel):
             self._ephemeral.drop_place(found.id, thread)
-            async with self._forgetting.deletion() as deletion:
-                said = await removal.contents_of_thread(deletion.session, found.id, thread)
-                deletion.cascade.delete(said)
-                kept = await documents.in_thread(deletion.session, found.id, thread)
-                deletion.cascade.delete_documents(kept)
+
+            async def plan(session: Session, cascade: DeletionCascade) -> None:
+                said = await removal.contents_of_thread(session, found.id, thread)
+                cascade.delete(message for message in said if message.ref not in cascade.doomed)
+                cascade.delete_documents(await documents.in_thread(session, found.id, thread))
+
+            async with self._forgetting.deletion(plan) as deletion:
+                await plan(deletion.session, deletion.cascade)
 
     async def _delete_channel(self, space: SpaceKey, channel: str) -> None:
         if found := await self._channel(space, channel):
             self._ephemeral.drop_place(found.id)
+            await self._forgetting.empty_channels(await self._with_threads(found))
             async with self._forgetting.deletion() as deletion:
-                everything = await places.channels_of(deletion.session, found.space_id)
-                threads = {other.id for other in everything if other.parent_id == found.id}
-                await deletion.delete_channels({found.id, *threads})
+                await deletion.delete_channels(await self._with_threads(found))
+
+    async def _with_threads(self, channel: Channel) -> set[int]:
+        async with self._database.read() as session:
+            everything = await places.channels_of(session, channel.space_id)
+        return {channel.id, *(other.id for other in everything if other.parent_id == channel.id)}
 
     async def _update_channel(self, place: Place) -> None:
         if await self._channel(place.space, place.channel):

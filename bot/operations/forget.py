@@ -27,8 +27,13 @@ class Forget:
 
     async def find(self, actor: Actor, what: str) -> tuple[list[Item], bool]:
         """Return what a key, ids or words refer to, and whether they name it exactly."""
-        owned = await self.core.personal_data.of(actor.id, actor.scope)
-        named = [*owned.named(what), *await self.own_documents(actor, what)]
+        data, files = self.core.personal_data, await self.own_documents(actor, what)
+        if not Ref.parse_all(what):
+            facts = (await data.without_messages(actor.id, actor.scope)).named(what)
+            if facts or files:
+                return [*facts, *files], True
+        owned = await data.of(actor.id, actor.scope)
+        named = [*owned.named(what), *files]
         return named or await owned.matching(what), bool(named)
 
     async def own_documents(self, actor: Actor, what: str = "") -> list[Memory]:

@@ -94,7 +94,7 @@ class Memories:
 
     async def named(self, actor: Actor, what: str) -> list[Memory]:
         """Return the actor's notes and facts with these ids, or a key's current values."""
-        found = (await self.owned(actor)).named(what)
+        found = (await self.core.personal_data.without_messages(actor.id, actor.scope)).named(what)
         own = [item for item in found if isinstance(item, Memory) and item.person_id == actor.id]
         if not all(str(memory.ref) in what.lower() for memory in own):
             own = [statement for fact in current_facts(own) for statement in fact.current]

@@ -13,8 +13,19 @@ IN_AUDIENCE = """(
     OR (r.reach = 'dm' AND c.owner_id = :confidant)
 )"""
 
-MESSAGE_NOT_SET_ASIDE = "NOT EXISTS (SELECT 1 FROM set_aside a WHERE a.message_id = r.id)"
-MEMORY_NOT_SET_ASIDE = "NOT EXISTS (SELECT 1 FROM set_aside a WHERE a.memory_id = r.id)"
+_NOT_PENDING = """NOT EXISTS (
+    SELECT 1 FROM pending_deletions gone WHERE gone.table_name = '{}' AND gone.item_id = r.id
+)"""
+MESSAGE_NOT_DELETED = _NOT_PENDING.format("messages")
+MEMORY_NOT_DELETED = _NOT_PENDING.format("memories")
+"""A large deletion hides all of its rows first, and then deletes them in steps."""
+
+MESSAGE_NOT_SET_ASIDE = f"""(
+    NOT EXISTS (SELECT 1 FROM set_aside a WHERE a.message_id = r.id) AND {MESSAGE_NOT_DELETED}
+)"""
+MEMORY_NOT_SET_ASIDE = f"""(
+    NOT EXISTS (SELECT 1 FROM set_aside a WHERE a.memory_id = r.id) AND {MEMORY_NOT_DELETED}
+)"""
 
 MESSAGE_IN_AUDIENCE = f"({IN_AUDIENCE} AND {MESSAGE_NOT_SET_ASIDE})"
 

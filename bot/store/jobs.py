@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bot.store.database import Row, Session, from_timestamp
 
 ARCHIVE = "archive"
+DELETE = "delete"
 LABEL = "label"
 LEAVE = "leave"
 READ_HISTORY = "history"

@@ -8,10 +8,16 @@ from datetime import datetime
 from bot.audience import Audience, Reach
 from bot.errors import InputError
 from bot.records import Change, Keyword, Kind, Memory
-from bot.store.audience_filter import MEMORY_IN_AUDIENCE, MEMORY_SHOWN, filter_values
+from bot.store.audience_filter import (
+    MEMORY_IN_AUDIENCE,
+    MEMORY_NOT_DELETED,
+    MEMORY_SHOWN,
+    filter_values,
+)
 from bot.store.database import Row, Session, from_timestamp
 
 _LATEST_CONVERSATIONS = 1000
+_MATCHING_NOTES = 200
 _WITH_CHANNEL = "SELECT r.* FROM memories r JOIN channels c ON c.id = r.channel_id"
 _HEARD = f"{_WITH_CHANNEL} WHERE {MEMORY_IN_AUDIENCE}"
 
@@ -49,9 +55,9 @@ async def shown(session: Session, audience: Audience, ids: Collection[int]) -> l
 
 async def statements_of(session: Session, person_id: int, key: str) -> list[Memory]:
     """Return one key's statements for every audience, oldest first. Do not show them."""
-    sql = """
-        SELECT * FROM memories WHERE person_id = :person AND kind = 'fact' AND title = :key
-        ORDER BY stated_at, id
+    sql = f"""
+        SELECT * FROM memories r WHERE person_id = :person AND kind = 'fact' AND title = :key
+        AND {MEMORY_NOT_DELETED} ORDER BY stated_at, id
     """
     return [memory_from(row) for row in await session.rows(sql, person=person_id, key=key)]
 
@@ -89,9 +95,18 @@ async def channel_summaries(session: Session, audience: Audience, limit: int) ->
 
 
 async def notes_with(session: Session, audience: Audience, terms: set[str]) -> list[Memory]:
-    """Return the notes that have a keyword starting with one of these terms."""
-    clause = "r.id IN (SELECT memory_id FROM keywords WHERE head IN :terms)"
-    return await _visible(session, audience, clause, terms=terms)
+    """Return the notes with the most weight in keywords that start with one of these terms."""
+    sql = f"""
+        SELECT * FROM memories WHERE id IN (
+            SELECT r.id FROM (
+                SELECT memory_id, SUM(weight) AS weight FROM keywords WHERE head IN :terms
+                GROUP BY memory_id
+            ) k JOIN memories r ON r.id = k.memory_id JOIN channels c ON c.id = r.channel_id
+            WHERE {MEMORY_IN_AUDIENCE} ORDER BY k.weight DESC, r.id DESC LIMIT {_MATCHING_NOTES}
+        )
+    """
+    rows = await session.rows(sql, **filter_values(audience), terms=terms)
+    return [memory_from(row) for row in rows]
 
 
 async def notes(session: Session, audience: Audience, limit: int) -> list[Memory]:
@@ -131,7 +146,8 @@ async def belonging_to(session: Session, person_id: int) -> list[Memory]:
 
 async def unfiltered(session: Session, memory_id: int) -> Memory | None:
     """Skip the audience filter. The caller must not show the result, or must check its owner."""
-    rows = await session.rows("SELECT * FROM memories WHERE id = :id", id=memory_id)
+    sql = f"SELECT * FROM memories r WHERE id = :id AND {MEMORY_NOT_DELETED}"
+    rows = await session.rows(sql, id=memory_id)
     return memory_from(rows[0]) if rows else None
 
 

@@ -191,6 +191,17 @@ async def written_by(session: Session, person_id: int) -> list[Message]:
     return [message_from(row) for row in rows]
 
 
+async def page_written_by(
+    session: Session, person_id: int, after: int, limit: int
+) -> list[Message]:
+    """Return the next messages that a person wrote, for any audience."""
+    sql = (
+        "SELECT * FROM messages WHERE person_id = :person AND id > :after ORDER BY id LIMIT :limit"
+    )
+    rows = await session.rows(sql, person=person_id, after=after, limit=limit)
+    return [message_from(row) for row in rows]
+
+
 async def answers_to(session: Session, person_id: int) -> list[Message]:
     sql = """
         SELECT * FROM messages

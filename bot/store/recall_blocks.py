@@ -12,6 +12,7 @@ from bot.audience import Reach
 from bot.events import Visibility
 from bot.records import Kind, Memory, Message
 from bot.store.database import Session
+from bot.store.pruning import PRUNED_SINCE
 from bot.store.recall import INDEXED, Stretch
 
 
@@ -105,8 +106,8 @@ async def data_of(session: Session, block_id: int) -> bytes | None:
 
 async def is_outdated(session: Session, stretch: Stretch, since: int, people: set[int]) -> bool:
     """Return whether an item has changed after the log entry `since`, or a speaker was merged."""
-    sql = """
-        SELECT EXISTS (
+    sql = f"""
+        SELECT {PRUNED_SINCE.format(":since")} OR EXISTS (
             SELECT 1 FROM removals WHERE id > :since AND kind = :kind
                 AND channel_id IN :channels AND item_id > :after AND item_id <= :until
         ), (SELECT COUNT(*) FROM people WHERE id IN :people)

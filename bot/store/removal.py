@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from bot.records import CONVERSATION, Kind, Memory, Message, Ref
 from bot.store import decisions, provenance, recall_blocks
+from bot.store.audience_filter import MEMORY_NOT_DELETED, MESSAGE_NOT_DELETED
 from bot.store.database import Session, column
 from bot.store.memories import memory_from
 from bot.store.messages import message_from
+from bot.store.pruning import PRUNED_SINCE
 
-_EXISTING = """
-    SELECT 'message' AS kind, id FROM messages WHERE id IN :messages
-    UNION ALL SELECT kind, id FROM memories WHERE id IN :memories
+_EXISTING = f"""
+    SELECT 'message' AS kind, id FROM messages r WHERE id IN :messages AND {MESSAGE_NOT_DELETED}
+    UNION ALL SELECT kind, id FROM memories r WHERE id IN :memories AND {MEMORY_NOT_DELETED}
 """
 
 
@@ -87,6 +89,16 @@ async def contents_of_thread(session: Session, channel_id: int, thread: str) -> 
     return [message_from(row) for row in rows]
 
 
+async def owned_by(session: Session, person_id: int) -> list[Ref]:
+    """Return a person's messages, facts and notes."""
+    sql = """
+        SELECT 'message' AS kind, id FROM messages WHERE person_id = :person
+        UNION ALL SELECT kind, id FROM memories
+        WHERE person_id = :person AND kind IN ('fact', 'note')
+    """
+    return [Ref(Kind(row[0]), row[1]) for row in await session.rows(sql, person=person_id)]
+
+
 async def older_than(session: Session, cutoff: datetime, limit: int) -> list[Message | Memory]:
     sql = "SELECT * FROM {} WHERE {} < :cutoff LIMIT :limit"
     messages = await session.rows(sql.format("messages", "sent_at"), cutoff=cutoff, limit=limit)
@@ -103,9 +115,11 @@ def ids_by_table(refs: Collection[Ref]) -> dict[str, set[int]]:
 
 async def existing(session: Session, refs: Collection[Ref]) -> list[Message | Memory]:
     """Return the items that are still stored, for any audience. Do not show them."""
-    ids, sql = ids_by_table(refs), "SELECT * FROM {} WHERE id IN :ids ORDER BY id"
-    messages = await session.rows(sql.format("messages"), ids=ids["messages"]) if refs else ()
-    memories = await session.rows(sql.format("memories"), ids=ids["memories"]) if refs else ()
+    if not refs:
+        return []
+    ids, sql = ids_by_table(refs), "SELECT * FROM {} r WHERE id IN :ids AND {} ORDER BY id"
+    messages = await session.rows(sql.format("messages", MESSAGE_NOT_DELETED), ids=ids["messages"])
+    memories = await session.rows(sql.format("memories", MEMORY_NOT_DELETED), ids=ids["memories"])
     return [*map(message_from, messages), *map(memory_from, memories)]
 
 
@@ -116,8 +130,17 @@ async def log_position(session: Session) -> int:
 
 async def changed_since(session: Session, position: int, refs: Collection[Ref]) -> set[Ref]:
     """Return the refs that were deleted, changed or set aside after a position in the log."""
-    sql = "SELECT kind, item_id FROM removals WHERE id > :position AND item_id IN :ids"
+    sql = f"""
+        SELECT kind, item_id FROM removals WHERE id > :position AND item_id IN :ids
+        UNION ALL SELECT 'message', item_id FROM pending_deletions
+        WHERE table_name = 'messages' AND item_id IN :ids
+        UNION ALL SELECT m.kind, m.id FROM pending_deletions JOIN memories m ON m.id = item_id
+        WHERE table_name = 'memories' AND item_id IN :ids
+        UNION ALL SELECT NULL, NULL WHERE {PRUNED_SINCE.format(":position")}
+    """
     rows = await session.rows(sql, position=position, ids={ref.id for ref in refs})
+    if any(row[0] is None for row in rows):
+        return set(refs)
     return {Ref(Kind(row[0]), row[1]) for row in rows} & set(refs)
 
 

@@ -6,7 +6,15 @@ from bot.store.database import Session, column
 
 
 async def among(session: Session, channel_id: int, posts: set[str]) -> set[str]:
-    sql = "SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts"
+    """Return the posts that have a tombstone, or will have once a large deletion reaches them."""
+    sql = """
+        SELECT post_id FROM unkept_posts WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL SELECT post_id FROM (
+            SELECT post_id, id FROM messages WHERE channel_id = :channel AND post_id IN :posts
+            UNION ALL SELECT post_id, message_id FROM reply_parts
+            WHERE channel_id = :channel AND post_id IN :posts
+        ) stored JOIN pending_deletions ON table_name = 'messages' AND item_id = stored.id
+    """
     return set(column(await session.rows(sql, channel=channel_id, posts=posts)))
 
 

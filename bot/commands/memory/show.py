@@ -1,9 +1,10 @@
 """`/memory show`, `search`, `why` and `export`."""
 
+import asyncio
 import io
 import json
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bot.answers import Answer, File, Item
 from bot.commands.declaration import PAGE, Parameter, Permission, command
@@ -24,7 +25,8 @@ LARGEST_PLAIN_EXPORT = 4 * 1024 * 1024
 )
 async def show(request: Request) -> Answer:
     owned = await request.operations.memories.owned(request.actor)
-    facts = current_facts(memory for memory in owned.memories if memory.kind is Kind.FACT)
+    statements = [memory for memory in owned.memories if memory.kind is Kind.FACT]
+    facts = await asyncio.to_thread(current_facts, statements)
     notes, decisions, summaries = (
         [memory for memory in reversed(owned.memories) if memory.kind is kind]
         for kind in (Kind.NOTE, Kind.DECISION, Kind.SUMMARY)
@@ -111,13 +113,19 @@ def _used_memory(lister: Lister, use: UsedMemory) -> Item:
 )
 async def export(request: Request) -> Answer:
     everything = await request.operations.memories.export(request.actor)
-    text = json.dumps(everything, ensure_ascii=False, indent=2)
-    file = File("wellkept-memory.json", text.encode())
-    if len(file.data) > LARGEST_PLAIN_EXPORT:
-        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr(file.name, file.data)
-        file = File("wellkept-memory.zip", packed.getvalue())
+    file = await asyncio.to_thread(_export_file, everything)
     return Answer("Here is everything I have saved about you.", file=file)
+
+
+def _export_file(everything: Mapping[str, object]) -> File:
+    file = File(
+        "wellkept-memory.json", json.dumps(everything, ensure_ascii=False, indent=2).encode()
+    )
+    if len(file.data) <= LARGEST_PLAIN_EXPORT:
+        return file
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(file.name, file.data)
+    return File("wellkept-memory.zip", packed.getvalue())
 
 
 async def fact_keys(request: Request, _typed: str) -> Sequence[str]:

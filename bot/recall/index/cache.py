@@ -13,7 +13,7 @@ from bot.events import Visibility
 from bot.recall.index.loader import BATCH, Contents, IndexResources, SegmentLoader
 from bot.recall.index.segment import Segment
 from bot.records import Ref
-from bot.store import recall, removal, set_aside
+from bot.store import pruning, recall, removal, set_aside
 from bot.store.recall import Latest
 from bot.store.recall_blocks import Owner
 
@@ -96,6 +96,8 @@ class SegmentCache:
             while self._removals_read is not None:
                 async with self._resources.database.read() as session:
                     removals = await recall.removals_after(session, self._removals_read, BATCH)
+                    if removals and await pruning.is_pruned_since(session, self._removals_read):
+                        self._loaders.clear()  # This process was paused for longer than the log.
                     refs = {change.ref for change in removals}
                     in_use = refs - set(await set_aside.holds_on(session, refs) if refs else ())
                     changed = await removal.existing(session, in_use)

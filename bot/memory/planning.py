@@ -1,0 +1,66 @@
+"""Plans a deletion with no lock held, since a long history takes seconds to trace.
+
+Others keep writing meanwhile. Their new replies are checked and added to the plan. If anything else
+touches what the plan has read, the plan is thrown away.
+"""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from bot.memory.cascade import DeletionCascade
+from bot.store import watermarks
+from bot.store.database import Database, Session
+from bot.store.threaded_reads import read_on_thread
+from bot.store.watermarks import Watermark
+
+Planner = Callable[[Session, DeletionCascade], Awaitable[object]]
+"""Adds the first items to a cascade. It only reads, and may be run more than once."""
+
+_CATCH_UPS = 2
+"""Each has fewer new replies to check, which leaves next to none for the transaction."""
+
+
+@dataclass(slots=True)
+class Draft:
+    """A plan that was complete at a watermark."""
+
+    cascade: DeletionCascade
+    mark: Watermark
+
+    async def catch_up(self, session: Session) -> bool:
+        """Bring the plan up to date, and move it to this session. Return False if it is stale."""
+        old, self.mark = self.mark, await watermarks.current(session)
+        self.cascade.move_to(session)
+        if self.mark == old:
+            return True
+        if (
+            self.mark.restatements != old.restatements
+            or self.cascade.has_read(await watermarks.changed_after(session, old))
+            or self.cascade.affects(await watermarks.built_on_after(session, old))
+        ):
+            return False
+        self.cascade.add_messages(await watermarks.messages_after(session, old))
+        await self.cascade.follow()
+        return True
+
+
+async def planned(session: Session, planner: Planner) -> DeletionCascade:
+    """Return the complete plan."""
+    await planner(session, cascade := DeletionCascade(session))
+    await cascade.follow()
+    return cascade
+
+
+async def drafted(database: Database, planner: Planner) -> Draft | None:
+    """Plan on a thread. Return None if the plan is already stale."""
+    return await read_on_thread(database, partial(_draft, planner))
+
+
+async def _draft(planner: Planner, session: Session) -> Draft | None:
+    mark = await watermarks.current(session)
+    draft = Draft(await planned(session, planner), mark)
+    for _ in range(_CATCH_UPS):
+        if not await draft.catch_up(session):
+            return None
+    return draft

@@ -1,0 +1,55 @@
+"""Tells what was stored or changed after a point in time, for work that is planned with no lock."""
+
+from typing import NamedTuple
+
+from bot.records import Kind, Message, Ref
+from bot.store.database import Session
+from bot.store.messages import message_from
+
+
+class Watermark(NamedTuple):
+    """The last id of each table. Ids are in commit order."""
+
+    message: int
+    memory: int
+    removal: int
+    restatements: tuple[int, float | None]
+    """Their number and last time. They are the only sources that an older item can gain."""
+
+
+async def current(session: Session) -> Watermark:
+    sql = """
+        SELECT (SELECT MAX(id) FROM messages), (SELECT MAX(id) FROM memories),
+            (SELECT MAX(id) FROM removals), COUNT(*), MAX(read_at)
+        FROM sources WHERE restates
+    """
+    (row,) = await session.rows(sql)
+    return Watermark(row[0] or 0, row[1] or 0, row[2] or 0, (row[3], row[4]))
+
+
+async def changed_after(session: Session, mark: Watermark) -> set[Ref]:
+    sql = "SELECT kind, item_id FROM removals WHERE id > :after"
+    return {Ref(Kind(row[0]), row[1]) for row in await session.rows(sql, after=mark.removal)}
+
+
+async def built_on_after(session: Session, mark: Watermark) -> set[Ref]:
+    """Return the messages that a newer item answers, summarises or cites."""
+    cited = (
+        "FROM sources s JOIN messages m ON m.channel_id = s.channel_id AND m.post_id = s.post_id"
+    )
+    sql = f"""
+        SELECT m.id FROM messages r
+        JOIN messages m ON m.conversation_id = r.conversation_id AND m.answered_by = r.id
+        WHERE r.id > :message
+        UNION ALL SELECT m.id FROM memories r JOIN messages m USING (conversation_id)
+        WHERE r.id > :memory
+        UNION ALL SELECT m.id {cited} WHERE s.memory_id > :memory
+        UNION ALL SELECT m.id {cited} WHERE s.reply_id > :message
+    """
+    rows = await session.rows(sql, message=mark.message, memory=mark.memory)
+    return {Ref(Kind.MESSAGE, row[0]) for row in rows}
+
+
+async def messages_after(session: Session, mark: Watermark) -> list[Message]:
+    rows = await session.rows("SELECT * FROM messages WHERE id > :after", after=mark.message)
+    return [message_from(row) for row in rows]
