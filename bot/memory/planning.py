@@ -35,7 +35,7 @@ class Draft:
         if self.mark == old:
             return True
         if (
-            self.mark.restatements != old.restatements
+            await watermarks.restatements_changed(session, old)
             or self.cascade.has_read(await watermarks.changed_after(session, old))
             or self.cascade.affects(await watermarks.built_on_after(session, old))
         ):

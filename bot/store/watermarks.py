@@ -14,7 +14,7 @@ class Watermark(NamedTuple):
     memory: int
     removal: int
     restatements: tuple[int, float | None]
-    """Their number and last time. They are the only sources that an older item can gain."""
+    """The number and last time of the sources that can come and go while their item stays."""
 
 
 async def current(session: Session) -> Watermark:
@@ -25,6 +25,16 @@ async def current(session: Session) -> Watermark:
     """
     (row,) = await session.rows(sql)
     return Watermark(row[0] or 0, row[1] or 0, row[2] or 0, (row[3], row[4]))
+
+
+async def restatements_changed(session: Session, mark: Watermark) -> bool:
+    """Return whether any has come or gone, apart from those of newer replies."""
+    sql = """
+        SELECT COUNT(*), MAX(read_at) FROM sources
+        WHERE restates AND COALESCE(reply_id, 0) <= :message
+    """
+    (row,) = await session.rows(sql, message=mark.message)
+    return (row[0], row[1]) != mark.restatements
 
 
 async def changed_after(session: Session, mark: Watermark) -> set[Ref]:

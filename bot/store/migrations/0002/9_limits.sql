@@ -5,7 +5,7 @@ CREATE TABLE pending_deletions (
     PRIMARY KEY (table_name, item_id)
 );
 
-CREATE INDEX restating_sources ON sources (read_at) WHERE restates;
+CREATE INDEX restating_sources ON sources (reply_id, read_at) WHERE restates;
 
 -- How far `removals` had come at some times, which tells the age of its entries.
 CREATE TABLE removal_marks (
