@@ -10,7 +10,16 @@ from bot.memory.cascade import DeletionCascade, Item
 from bot.memory.note_keywords import Label, counted_label
 from bot.memory.notes import store_label
 from bot.records import Document, Kind, Memory, Message
-from bot.store import documents, jobs, memories, pending_deletions, places, provenance, removal, set_aside
+from bot.store import (
+    documents,
+    jobs,
+    memories,
+    pending_deletions,
+    places,
+    provenance,
+    removal,
+    set_aside,
+)
 from bot.store.database import Session
 from bot.text.cleaning import counted, listed
 from bot.text.tracing import Words, word_forms

@@ -240,7 +240,13 @@ class Forgetting:
                 return
 
     async def _planner(
-        self, person_id: int, items: Sequence[Item], within: Audience | None, spare: Collection[Ref], *, matched: bool
+        self,
+        person_id: int,
+        items: Sequence[Item],
+        within: Audience | None,
+        spare: Collection[Ref],
+        *,
+        matched: bool,
     ) -> Planner:
         repeats: dict[Message, Words] = {}
         if facts := [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]:

@@ -43,7 +43,7 @@ async def changed_after(session: Session, mark: Watermark) -> set[Ref]:
 
 
 async def built_on_after(session: Session, mark: Watermark) -> set[Ref]:
-    """Return the messages that a newer item answers, summarises or cites."""
+    """Return the messages that a newer item answers, summarises or cites, and passages it used."""
     cited = (
         "FROM sources s JOIN messages m ON m.channel_id = s.channel_id AND m.post_id = s.post_id"
     )
@@ -57,7 +57,10 @@ async def built_on_after(session: Session, mark: Watermark) -> set[Ref]:
         UNION ALL SELECT m.id {cited} WHERE s.reply_id > :message
     """
     rows = await session.rows(sql, message=mark.message, memory=mark.memory)
-    return {Ref(Kind.MESSAGE, row[0]) for row in rows}
+    # A plan reads a passage's words only if a reply had used it.
+    sql = "SELECT item_id, kind FROM uses WHERE reply_id > :message"
+    used = [row for row in await session.rows(sql, message=mark.message) if row[1] == Kind.PASSAGE]
+    return {Ref(Kind.MESSAGE, row[0]) for row in rows} | {Ref(Kind.PASSAGE, row[0]) for row in used}
 
 
 async def messages_after(session: Session, mark: Watermark) -> list[Message]:
