@@ -186,6 +186,42 @@ chips:
   # Whether the bot's own replies trigger chips.
   #fired_by_replies: false
 
+# Outside tools. Each stays off until an admin turns it on with `/wellkept tools`.
+tools:
+  # Let admins turn on Claude's web search.
+  #web_search: false
+  # Let admins turn on Claude's reading of web pages. Anthropic fetches them.
+  #web_fetch: false
+  # If there are any, Claude searches and reads only these.
+  #allowed_domains: []
+  # Domains that Claude may not search or read. Not together with `allowed_domains`.
+  #blocked_domains: []
+  # MCP servers, by a short name of your choosing.
+  servers:
+    # One MCP server. Give it either a `command` or a `url`.
+    #NAME:
+      # The program to start, which speaks MCP on standard input and output. No shell is used.
+      #command:
+      # The program's arguments.
+      #args: []
+      # Environment variables for the program. Their names are put in capitals. It inherits only a
+      # few, such as PATH and HOME, and none of Wellkept's keys.
+      #env:
+      # The address of a server that speaks streamable HTTP.
+      #url:
+      # Sent to `url` as a bearer token.
+      #token:
+      # The tools that admins may turn on. `wellkept doctor` lists the server's others.
+      #tools: []
+      # Those of `tools` that change nothing. Every call to another one waits for a press.
+      #read_only: []
+      # How long connecting, or one call, may take.
+      #timeout_seconds: 20
+  # Let any member turn tools on in their own DM. Otherwise only admins can, in theirs.
+  #members_in_dms: false
+  # The most of one MCP result that the model is shown. A small context window lowers it.
+  #result_characters: 8000
+
 # The names of the root commands, in case another app has taken one.
 commands:
   # The name of /remember.

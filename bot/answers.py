@@ -80,6 +80,8 @@ class Answer:
     failed: bool = False
     public: bool = False
     """Holds nothing private, so it may be posted in the channel if it cannot be whispered."""
+    works_anywhere: bool = field(default=False, kw_only=True)
+    """Its buttons do the same wherever they are pressed, so they can be sent in a DM."""
     on_undelivered: Callable[[], Awaitable[None]] | None = field(default=None, compare=False)
     """Set if it holds the privacy notice, which must then be given again."""
 

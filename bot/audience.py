@@ -57,3 +57,9 @@ class Audience:
     def alone(self) -> "Audience":
         """Return the audience of an answer that only the speaker sees."""
         return replace(self, confidant_id=self.speaker_id)
+
+    def public(self) -> "Audience":
+        """Return the part of this audience that is the same for each full member of its space."""
+        return replace(
+            self, channel_id=0, home_reaches=frozenset(), confidant_id=None, speaker_id=None
+        )

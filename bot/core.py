@@ -1,5 +1,6 @@
 """Builds the services, operations, chat pipeline and worker."""
 
+import asyncio
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -124,3 +125,4 @@ async def open_core(
     finally:
         await core.worker.stop()
         await core.recall.close()
+        await asyncio.gather(*(server.close() for server in core.tool_servers.values()))

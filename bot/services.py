@@ -19,6 +19,7 @@ from bot.memory.personas import Personas
 from bot.memory.platform_sync import PlatformSync
 from bot.memory.sharing import Sharing
 from bot.memory.undo import UndoBuffer
+from bot.outside.servers import ToolServer
 from bot.recall.search import Recall
 from bot.spending import Spending
 from bot.status import Connections, Traffic
@@ -38,6 +39,9 @@ class Services:
         self.clock = clock
         self.connections = Connections()
         self.history_sources = HistorySources()
+        self.tool_servers = {
+            name: ToolServer(name, server, clock) for name, server in settings.tools.servers.items()
+        }
         self.traffic = Traffic()
         self.directory = Directory(database, settings, clock)
         self.spending = Spending(database, settings, clock)

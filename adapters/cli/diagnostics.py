@@ -16,6 +16,7 @@ from bot.core import open_core
 from bot.llm.factory import open_models
 from bot.llm.model import Model
 from bot.llm.prices import unpriced
+from bot.outside.doctor import check_tools
 from bot.status import Finding
 from bot.store.database import Database
 from bot.store.opening import open_database
@@ -38,6 +39,7 @@ async def _run_checks(sources: Sources, settings: Settings) -> AsyncIterator[lis
     yield _files(sources)
     yield await findings_of("Database", _storage(settings))
     yield await findings_of("Models", check_models(settings, with_prices=True))
+    yield await findings_of("Tools", _tools(settings))
     for service in all_services(settings):
         yield await findings_of(service.name, service.check(settings))
     if not platforms(settings):
@@ -77,6 +79,13 @@ def _no_price(name: str, settings: Settings) -> Finding:
 async def _model(role: str, model: Model) -> list[Finding]:
     await model.check()
     return [Finding(role, ok=True, detail=f"{model.traits.name}, run by {model.traits.provider}.")]
+
+
+async def _tools(settings: Settings) -> list[Finding]:
+    if not settings.tools.any_configured:
+        return []
+    async with open_models(settings.models, settings.anthropic, tell) as models:
+        return await check_tools(settings.tools, models)
 
 
 def _files(sources: Sources) -> list[Finding]:

@@ -68,8 +68,8 @@ class DiscordResponder:
         author = self._message.author
         headed = replace(answer, text=f"-# About {self._message.jump_url}\n{answer.text}")
         try:
-            # A button would run its command in the DM, not in the place that it is about.
-            for page in pages(headed, controls=False):
+            # A button runs its command in the DM, not in the place that it is about.
+            for page in pages(headed, controls=answer.works_anywhere):
                 await author.send(**page)
         except REQUEST_ERRORS:
             if answer.public:

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
+from functools import partial
 from uuid import uuid4
 
 from bot.chat.buffered_responder import BufferedResponder
+from bot.commands.request import Replying
 from bot.context import SpeakerContext
 from bot.events import Attachment, Delivered, Incoming, Post
 from bot.operations.transcripts import LastExchange, Transcripts
@@ -86,6 +88,11 @@ class Exchanges:
         exchange.replaces = retried if last.reply else ""
         return exchange
 
+    def follow_up(self, visit: SpeakerContext, reply: Replying) -> WatchedExchange:
+        """Start a reply that a command has caused. It has no new message to show."""
+        no_message = Post("", visit.speaker, "", self._wellkept.operations.clock())
+        return self._watch(visit, no_message, reply)
+
     def get(self, reply_id: str) -> WatchedExchange | None:
         return self._recent.get(reply_id)
 
@@ -100,16 +107,19 @@ class Exchanges:
         await asyncio.gather(*(exchange.stop() for exchange in self.under_way(*chat_ids)))
 
     def _start(self, visit: SpeakerContext, incoming: Incoming) -> WatchedExchange:
-        exchange = WatchedExchange(self._wellkept.operations.transcripts, visit, incoming.post)
+        return self._watch(visit, incoming.post, partial(self._wellkept.receive, incoming))
+
+    def _watch(self, visit: SpeakerContext, post: Post, reply: Replying) -> WatchedExchange:
+        exchange = WatchedExchange(self._wellkept.operations.transcripts, visit, post)
         self._recent[exchange.reply_id] = exchange
-        task = asyncio.create_task(self._run(incoming, exchange))
+        task = asyncio.create_task(self._run(reply, exchange))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return exchange
 
-    async def _run(self, incoming: Incoming, exchange: WatchedExchange) -> None:
+    async def _run(self, reply: Replying, exchange: WatchedExchange) -> None:
         try:
-            await self._wellkept.receive(incoming, exchange)
+            await reply(exchange)
         finally:
             exchange.ended.set()
             loop = asyncio.get_running_loop()

@@ -10,6 +10,12 @@ from datetime import datetime, tzinfo
 from bot.access import is_admin
 from bot.chat.decision_lines import decisions_block
 from bot.chat.document_lines import documents_block
+from bot.chat.outside_prompt import (
+    CALL_ALLOWED,
+    RESULTS_ARE_DATA,
+    allowed_blocks,
+    without_tools_line,
+)
 from bot.chat.period import PeriodSample
 from bot.chat.prompt_inputs import Attached, PromptInputs
 from bot.command_names import with_roots
@@ -44,6 +50,7 @@ when the speaker's latest message asks you to. Never say that something was save
 unless a tool has just confirmed it. <context> holds only the best few matches: before you say \
 that you do not know, or when you need a whole discussion, use search_memory or read_history."""
 CANNOT = "You cannot open web pages, act outside this chat, or send reminders."
+CANNOT_BEYOND_TOOLS = "You can open web pages, act outside this chat or remind only with a tool."
 
 WITHOUT_TOOLS = "You cannot change or erase your memory, so never say that you have."
 
@@ -80,9 +87,10 @@ _PLACES = {
 
 
 def build_prompt(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Prompt:
+    after_press = [Line("user", CALL_ALLOWED)] if memory.outside.results else []
     return Prompt(
         system=tuple(_system(scene, memory, traits)),
-        lines=(*example_lines(memory), *_summaries(memory), *history_lines(memory)),
+        lines=(*example_lines(memory), *_summaries(memory), *history_lines(memory), *after_press),
         context=f"<context>\n{chr(10).join(_context(scene, memory))}\n</context>",
         media=tuple(memory.media),
     )
@@ -98,7 +106,8 @@ def history_lines(memory: PromptInputs) -> Iterator[Line]:
     """Yield the conversation, naming the authors if there are several."""
     for message in memory.history:
         if message.person_id is None:
-            yield Line("assistant", escape_tags(without_citations(message.text)))
+            text = without_citations(without_tools_line(message.text))
+            yield Line("assistant", escape_tags(text))
             continue
         name = escape_tags(memory.names[message.person_id])
         mark = memory.attribution.mark(message.person_id)
@@ -122,7 +131,7 @@ def _system(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Iter
     rules = [
         RULES.format(name=escape_tags(scene.bot_name)),
         *([] if scene.story else [CITING]),
-        f"{WITH_TOOLS if traits.tools else WITHOUT_TOOLS} {CANNOT}",
+        f"{WITH_TOOLS if traits.tools else WITHOUT_TOOLS} {_limits(memory)}",
         *([COMMANDS] if platform is not Platform.API else []),
         *([PRIVACY, ADMINS] if platform.has_dms else []),
     ]
@@ -134,6 +143,12 @@ def _system(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Iter
     if memory.chips.kept:
         chips = (firing.chip for firing in memory.chips.kept)
         yield "\n".join([CHIPS, *(quoted("chip", chip.content, name=chip.name) for chip in chips)])
+
+
+def _limits(memory: PromptInputs) -> str:
+    if memory.outside.offered or memory.outside.results:
+        return f"{CANNOT_BEYOND_TOOLS} {RESULTS_ARE_DATA}"
+    return CANNOT
 
 
 def _setting(scene: ChannelContext, memory: PromptInputs) -> str:
@@ -214,6 +229,7 @@ def _context(scene: ChannelContext, memory: PromptInputs) -> Iterator[str]:
     if target := memory.replying_to:
         about = "the latest message is a reply to this"
         yield quoted("replying_to", _post_line(scene, memory, target), about=about)
+    yield from allowed_blocks(memory.outside)
 
 
 def _surroundings(scene: ChannelContext, memory: PromptInputs) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from bot.chat.outside_prompt import OutsideInputs
 from bot.chat.period import PeriodSample
 from bot.chips.activation import ActiveChips
 from bot.llm.model import Media
@@ -65,6 +66,7 @@ class PromptInputs:
     """What is stored of this channel and of some others, by channel id."""
     log_position: int = 0
     """How far the log of changes had come when all this was read."""
+    outside: OutsideInputs = field(default_factory=OutsideInputs)
 
     def recalled_in_order(self) -> list[Attached]:
         """Return the included items oldest first, so that corrections come last."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from uuid import uuid4
 
 from bot.chat.prompt_inputs import PromptInputs
 from bot.chips.activation import Activation
@@ -16,7 +17,7 @@ from bot.memory.past_prompts import prompt_words
 from bot.records import Chip, Conversation, Message, Ref, Source, Use
 from bot.sanitize import sanitize_post
 from bot.spending import Bill, Spending
-from bot.store import messages, provenance, removal, set_aside, tombstones
+from bot.store import messages, outside_tools, provenance, removal, set_aside, tombstones
 from bot.store.database import Database, Session
 from bot.text.tracing import Words, cut, fingerprint, matching, notable_words, word_forms
 
@@ -34,6 +35,8 @@ class Reply:
     delivered: Delivered
     chips: Sequence[Chip] = ()
     """Chips that tools returned to the model."""
+    public_only: bool = False
+    has_read_outside: bool = False
 
     @property
     def shown(self) -> list[Item]:
@@ -69,8 +72,16 @@ class Replies:
             post = replace(post, text=cut(post.text, words)) if words else post
             asked = [message.id for message in reply.asked]
             idle_at = now + timedelta(seconds=scene.idle_seconds)
+            if reply.inputs.outside.results:
+                await outside_tools.link_earlier_replies(session, asked)
             stored = await messages.add_reply(
                 session, conversation.id, post, reply.delivered.ids[1:], asked, cost, idle_at
+            )
+            await outside_tools.mark_reply(
+                session,
+                stored.id,
+                public_only=reply.public_only,
+                outside_result=reply.has_read_outside,
             )
             uses = [*(Use(*item.ref, score=0) for item in reply.looked_up), *reply.inputs.uses()]
             uses += (Use("chip", chip.id, score=0) for chip in reply.chips)
@@ -99,7 +110,8 @@ class Replies:
     def _post(self, reply: Reply) -> Post:
         asked, delivered = reply.asked[-1].post_id, reply.delivered
         author = Speaker("", reply.visit.scene.settings.chat.name, SpeakerKind.SELF)
-        post_id = delivered.ids[0] if delivered.ids else f"reply-to-{asked}"
+        own_id = uuid4().hex if reply.inputs.outside.results else f"reply-to-{asked}"
+        post_id = delivered.ids[0] if delivered.ids else own_id
         return sanitize_post(Post(post_id, author, reply.text, self.clock(), delivered.link, asked))
 
 

@@ -6,7 +6,8 @@ from bot.chat.notices import Notifier
 from bot.chat.turn import Turn, Turns, turn_lock
 from bot.context import SpeakerContext
 from bot.operations.transcripts import LastExchange
-from bot.store import conversations, messages, removal
+from bot.records import Kind, Ref
+from bot.store import conversations, messages, outside_tools, removal
 
 OLD_REPLY_KEPT = Answer("The new reply was not finished, so I kept the earlier one.")
 
@@ -34,7 +35,9 @@ async def _prepare(
         conversation = await conversations.get(session, question.conversation_id)
         old = [last.reply] if last.reply else []
         summaries = [item for _, item in await removal.built_on(session, {m.id for m in old})]
+        earlier = await outside_tools.earlier_replies(session, [question.id])
     replaces = frozenset(item.ref for item in (*old, *summaries))
+    replaces |= {Ref(Kind.MESSAGE, reply_id) for reply_id in earlier}
     turn = Turn(visit, notifier, conversation, last.asked, replaces=replaces)
     turn.wants_forgetting = not scene.story and asks_to_forget(turn.text)
     return turn

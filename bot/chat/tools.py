@@ -20,6 +20,7 @@ from bot.chat.receipts import confirmation, receipt, what_happened
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.llm.model import Tool
+from bot.llm.web import WebAccess
 from bot.memory.cascade import Item
 from bot.memory.notes import NoteDraft
 from bot.memory.sharing import usable_in
@@ -89,11 +90,13 @@ class Toolbox:
     """The files that the speaker may ask to keep."""
     has_outside_result: bool = False
     """The model has read text from an outside tool, which may have given it orders."""
+    web: WebAccess | None = None
+    """Claude's own web tools, whose calls cannot be checked. So only public memory is read."""
 
     @cached_property
     def reading(self) -> ReadingTools:
         skip = self.hidden | {message.ref for message in self.asked}
-        return ReadingTools(self.operations.reading, self._actor, skip, self.shown)
+        return ReadingTools(self.operations.reading, self._reader, skip, self.shown)
 
     @cached_property
     def keeping(self) -> DocumentTool:
@@ -104,12 +107,21 @@ class Toolbox:
     def _actor(self) -> Actor:
         return Actor(self.visit, private=False)
 
+    @property
+    def _reader(self) -> Actor:
+        """The actor for whatever tells the model of memory."""
+        return Actor(self.visit, private=False, public_only=self.web is not None)
+
+    @property
+    def has_read_outside(self) -> bool:
+        return self.has_outside_result or bool(self.web and self.web.has_results)
+
     def tools(self) -> list[Tool]:
         return [tool if tool.name in ONLY_READ else self._guarded(tool) for tool in self._tools()]
 
     def _guarded(self, tool: Tool) -> Tool:
         async def run(arguments: object) -> str:
-            if self.has_outside_result:
+            if self.has_read_outside:
                 raise InputError(NO_WRITES)
             return await tool.run(arguments)
 
@@ -144,7 +156,7 @@ class Toolbox:
 
     async def _forget(self, request: ToForget) -> str:
         await self.committed.wait()
-        self.asked_to_forget, actor = True, self._actor
+        self.asked_to_forget, actor = True, self._reader
         matches, named = await self.operations.forget.find(actor, request.what)
         asked = {message.ref for message in self.asked}
         if not (found := [item for item in matches if item.ref not in asked]):
@@ -164,16 +176,17 @@ class Toolbox:
         return f"{what_happened(forgotten)} Do not repeat what it was."
 
     async def _list(self, _: Nothing) -> str:
-        facts = await self.operations.memories.facts(self._actor)
-        notes = [note.memory for note in await self.operations.memories.notes(self._actor, 30)]
+        facts = await self.operations.memories.facts(self._reader)
+        notes = [note.memory for note in await self.operations.memories.notes(self._reader, 30)]
         current = [statement for fact in facts for statement in fact.current][-200:]
         self.shown += [*current, *notes]
         listing = [
             {"id": str(item.ref), item.kind: item.title, "text": shortened(item.text, 200)}
             for item in (*current, *notes)
         ]
-        files = await self.operations.forget.own_documents(self._actor)
-        listing += ({"id": str(file.ref), "document": file.title} for file in files[:50])
+        files = (await self.operations.forget.own_documents(self._reader))[:50]
+        self.shown += files
+        listing += ({"id": str(file.ref), "document": file.title} for file in files)
         return f"{quoted('facts', as_json(listing))}\nOnly what may be used here is listed."
 
     async def _check_record(self) -> None:

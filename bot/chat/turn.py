@@ -13,6 +13,8 @@ from bot.answers import Answer
 from bot.chat.forget_intent import asks_to_forget, claims_to_forget
 from bot.chat.keepable_files import keepable_files, not_kept
 from bot.chat.notices import Notifier, failure_notice, not_forgotten
+from bot.chat.outside_prompt import OutsideInputs
+from bot.chat.outside_turn import OutsideTurn
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
 from bot.chat.refusals import Refusal
@@ -31,7 +33,7 @@ from bot.llm.model import Model, ModelMalformedError, ModelRefusedError, Models,
 from bot.memory.personas import Personas
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.registry import Operations
-from bot.records import Conversation, Message, Ref
+from bot.records import Conversation, Memory, Message, Ref
 from bot.spending import Bill, Spending
 from bot.status import Traffic
 from bot.store import conversations, messages
@@ -59,6 +61,9 @@ class Turn:
     replaces: frozenset[Ref] = frozenset()
     """A retried reply and its summary, which the model must not see."""
     finished: bool = False
+    outside: OutsideInputs = field(default_factory=OutsideInputs)
+    remembered: Sequence[Message | Memory] = ()
+    """After a press, the memory that the allowed call's arguments may have come from."""
 
     @property
     def text(self) -> str:
@@ -131,17 +136,22 @@ class Turns:
         """Run a turn. The caller holds its `turn_lock`."""
         visit, scene = turn.visit, turn.visit.scene
         model = self.model_for(scene)
-        prompt, inputs = _prompt_for(scene, await self._gather(turn, model), model)
+        usable = await self.operations.outside_tools.usable(visit)
+        gathered = await self._gather(turn, model)
+        gathered = replace(gathered, outside=replace(turn.outside, offered=bool(usable)))
+        prompt, inputs = _prompt_for(scene, gathered, model)
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.operations, visit, turn.asked, turn.wants_forgetting)
         toolbox.hidden, toolbox.history = turn.replaces, inputs.history
         cached, reader = self.retriever.ephemeral.at(scene), turn.notifier.responder.reader
         toolbox.uploads = await keepable_files(visit, turn.asked, inputs.history, cached, reader)
-        tools = toolbox.tools() if model.traits.tools else ()
-        stream = model.stream(prompt, bill.meter, tools)
+        toolbox.shown += turn.remembered
+        outside = await OutsideTurn.start(self.database, toolbox, inputs, usable)
+        tools = outside.tools() if model.traits.tools else ()
+        stream = model.stream(prompt, bill.meter, tools, toolbox.web)
         try:
             async with StreamBuffer(stream) as draft:
-                pieces = self._pieces(turn, draft, toolbox, inputs)
+                pieces = self._pieces(turn, draft, outside)
                 delivered = await turn.notifier.responder.deliver(scene.thread, pieces)
         except BaseException:
             await self.spending.record(bill)
@@ -150,6 +160,8 @@ class Turns:
         reply = Reply(
             visit, turn.asked, inputs, toolbox.shown, text, delivered, toolbox.reading.chips
         )
+        public_only = await outside.is_public_only()
+        reply = replace(reply, public_only=public_only, has_read_outside=toolbox.has_read_outside)
         await self._record(turn, reply, toolbox, bill)
         # A receipt is answer enough, so the model may have nothing to add.
         has_answered = toolbox.receipts and isinstance(draft.error, ModelMalformedError)
@@ -159,6 +171,8 @@ class Turns:
             failure = await self._failure(turn, reply, error, toolbox) if error else None
             for remark in _remarks(turn, toolbox, failure, can_forget=bool(tools)):
                 await turn.notifier.say(scene.thread, remark)
+            if request := await outside.ask_to_allow(turn.notifier.responder, turn.unkept):
+                await turn.notifier.whisper(request)
 
     async def _failure(
         self, turn: Turn, reply: Reply, error: Exception, toolbox: Toolbox
@@ -192,8 +206,9 @@ class Turns:
         return await self.retriever.gather(replace(request, hidden=turn.replaces))
 
     async def _pieces(
-        self, turn: Turn, draft: StreamBuffer, toolbox: Toolbox, inputs: PromptInputs
+        self, turn: Turn, draft: StreamBuffer, outside: OutsideTurn
     ) -> AsyncIterator[str]:
+        toolbox, inputs = outside.toolbox, outside.inputs
         if await self._is_superseded(turn):
             return
         toolbox.committed.set()
@@ -208,6 +223,7 @@ class Turns:
         ending = writer.finish()
         if self.model_for(turn.visit.scene).traits.small and not (writer.cited or draft.error):
             ending += source_list(writer, inputs, "".join(turn.spoken))
+        ending += outside.last_line("".join(turn.spoken) + ending)
         if ending:
             turn.spoken.append(ending)
             yield ending

@@ -8,7 +8,8 @@ from bot.access import edits_chips, is_admin
 from bot.answers import Answer
 from bot.commands.request import Request
 from bot.config.control import AccessSettings
-from bot.events import Speaker
+from bot.config.settings import Settings
+from bot.events import Place, Speaker
 
 
 class Permission(Enum):
@@ -67,6 +68,8 @@ class Command:
     permission: Permission = Permission.MEMBER
     default: bool = False
     """Runs when its root is typed alone."""
+    open_to_members: Callable[[Settings, Place], bool] = lambda *_: False
+    """Says where any member may run it, whatever its `permission`."""
 
     @property
     def path(self) -> str:
@@ -88,10 +91,13 @@ def command(
     *parameters: Parameter,
     permission: Permission = Permission.MEMBER,
     default: bool = False,
+    open_to_members: Callable[[Settings, Place], bool] = lambda *_: False,
 ) -> Callable[[Callable[[Request], Awaitable[Answer]]], Command]:
     """Declare the decorated function as the command at a `path` such as "/memory set"."""
     root, _, name = path.removeprefix("/").partition(" ")
-    return lambda run: Command(root, name, description, run, parameters, permission, default)
+    return lambda run: Command(
+        root, name, description, run, parameters, permission, default, open_to_members
+    )
 
 
 PAGE = Parameter("page", "Which page of the list.", ValueType.INTEGER, limit=100_000)

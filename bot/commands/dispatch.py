@@ -125,7 +125,8 @@ class Commands:
         access, needed = self._core.settings.access, command.permission
         if needed is not Permission.ALWAYS and not admits(access, call.place, call.speaker):
             raise NotAllowedError("The host has not allowed you to use me here.")
-        if not needed.is_held_by(call.speaker, access):
+        is_open = command.open_to_members(self._core.settings, call.place)
+        if not (is_open or needed.is_held_by(call.speaker, access)):
             raise NotAllowedError(f"Only admins can use `{command.path}`.")
 
 

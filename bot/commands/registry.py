@@ -1,7 +1,7 @@
 """Every command in help order, and `/wellkept help` itself."""
 
 from bot.answers import Answer
-from bot.commands import admin, catch_up, decisions, general, learn, persona, remember
+from bot.commands import admin, catch_up, decisions, general, learn, persona, remember, tools
 from bot.commands.chips import books, editing, inspecting
 from bot.commands.declaration import Command, Permission, command
 from bot.commands.memory import documents, edit, forget, preferences, show
@@ -45,4 +45,5 @@ COMMANDS: tuple[Command, ...] = (
     persona.persona,
     *admin.COMMANDS,
     learn.learn,
+    *tools.COMMANDS,
 )

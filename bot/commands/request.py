@@ -1,7 +1,7 @@
 """The input to a command's handler."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
@@ -10,7 +10,7 @@ from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
 from bot.audience import Audience
 from bot.context import ChannelContext, SpeakerContext
 from bot.core import Core
-from bot.events import Attachment, Place, Post, Reader, Speaker
+from bot.events import Attachment, Place, Post, Reader, Responder, Speaker
 from bot.memory.write_rules import refuse_if_paused
 from bot.operations.actor import Actor
 from bot.operations.registry import Operations
@@ -22,6 +22,7 @@ SCREEN_PAGE_SIZE = 50
 
 _MENTION = re.compile(r"<(?:#|@&?|!subteam\^)(\w+)(?:\|[^>]*)?>")
 Value = str | int | bool
+Replying = Callable[[Responder], Awaitable[None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +40,8 @@ class Call:
     """All of the files, where there can be several. `file` is the first."""
     post: Post | None = None
     """The message in which it was typed, if it was."""
+    start_reply: Callable[[SpeakerContext, Replying], None] | None = None
+    """Runs a reply that the command causes, for a front end whose responders can be used once."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from bot.config.personas import PersonaSettings
 from bot.config.recall import RecallSettings
 from bot.config.section import Section
 from bot.config.slack import SlackSettings
+from bot.config.tools import ToolSettings
 from bot.config.web import WebSettings
 
 
@@ -38,6 +39,7 @@ class Settings(Section):
     memory: MemorySettings = MemorySettings()
     recall: RecallSettings = RecallSettings()
     chips: ChipSettings = ChipSettings()
+    tools: ToolSettings = ToolSettings()
     commands: CommandSettings = CommandSettings()
     access: AccessSettings = AccessSettings()
     limits: LimitSettings = LimitSettings()

@@ -23,7 +23,7 @@ from bot.memory.fact_storage import FactStorage
 from bot.memory.facts import Fact, select_facts
 from bot.memory.summaries import summarise, summarise_with_decisions
 from bot.memory.transcript import Transcript, distinct_names
-from bot.records import Conversation, Kind, Memory
+from bot.records import Conversation, Kind, Memory, Message
 from bot.spending import Bill, Spending
 from bot.store import (
     conversations,
@@ -31,6 +31,7 @@ from bot.store import (
     jobs,
     memories,
     messages,
+    outside_tools,
     people,
     places,
     provenance,
@@ -112,7 +113,7 @@ class Archiver:
             alone = Audience(channel.id, frozenset({conversation.reach}), None, None, None)
             audience = audience_of(channel, None) if unchanged else alone
             related = await related_to(session, audience, said)
-        transcript = Transcript(said, names, zones)
+        transcript = Transcript(await _without_outside_results(session, said), names, zones)
         return _Inputs(
             conversation, space.id, transcript, known, edited, log_position, audience, related
         )
@@ -168,6 +169,13 @@ class Archiver:
                 )
                 await conversations.mark_archived(session, job.subject, last_id)
         return None
+
+
+async def _without_outside_results(session: Session, said: Sequence[Message]) -> list[Message]:
+    """Blank the replies that read an outside tool's result, which is no source of memory."""
+    replies = [message.id for message in said if message.person_id is None]
+    blanked = await outside_tools.with_results_among(session, replies)
+    return [m._replace(text="(an answer)") if m.id in blanked else m for m in said]
 
 
 async def _missed_a_decision(

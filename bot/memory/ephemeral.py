@@ -12,6 +12,7 @@ from bot.clock import Clock
 from bot.context import ChannelContext
 from bot.events import Post
 from bot.llm.model import Media
+from bot.memory.waiting_calls import WaitingCalls
 from bot.records import Document, Ref
 from bot.store import people, removal
 from bot.store.database import Database
@@ -78,6 +79,7 @@ class EphemeralStore:
         self._database = database
         self._clock = clock
         self._places: OrderedDict[_Key, list[_Entry]] = OrderedDict()
+        self.waiting_calls = WaitingCalls(clock)
 
     def add(self, scene: ChannelContext, held_post: EphemeralPost) -> None:
         """Cache a post for one idle period, replacing any entry of the same kind and id."""
@@ -125,6 +127,7 @@ class EphemeralStore:
 
         An off-the-record reply may repeat a post that has expired, so word matching is not enough.
         """
+        self.waiting_calls.drop_citing(posts)
         channels = {channel for channel, _ in posts}
         self._drop(
             lambda channel, held: (
@@ -146,11 +149,13 @@ class EphemeralStore:
 
     def drop_place(self, channel_id: int, thread: str | None = None) -> None:
         """Evict one thread, or a whole channel."""
+        self.waiting_calls.drop_place(channel_id, thread)
         for key in list(self._places):
             if key[0] == channel_id and thread in (None, key[1]):
                 del self._places[key]
 
     def drop_author(self, identities: Collection[str]) -> None:
+        self.waiting_calls.clear()  # Anybody's call may have this author's words.
         self._drop(lambda _, held: held.identity in identities)
 
     def drop_echoes(self, words: frozenset[str]) -> None:
@@ -162,6 +167,7 @@ class EphemeralStore:
         )
 
     def expire(self) -> None:
+        self.waiting_calls.expire()
         self._drop(lambda _channel, _held: False)
 
     def _drop(self, condition: Callable[[int, EphemeralPost], bool]) -> None:

@@ -211,6 +211,7 @@ class Forgetting:
             posted = await documents.belonging_to(deletion.session, None, [identity])
             deletion.cascade.delete_documents(posted)
             await _drop_copies(deletion.session, deletion.cascade, [identity])
+        self._ephemeral.drop_author([identity])
         if not deletion.forgotten:
             raise NotFoundError(
                 f'Nothing is kept about "{identity}". Name a person by platform and id, '

@@ -13,6 +13,8 @@ class Actor:
     visit: SpeakerContext
     private: bool = True
     """True if only they see the result, as with a command. A tool's result is public."""
+    public_only: bool = False
+    """The result may leave the space, so it holds only what every full member can read."""
 
     @property
     def id(self) -> int:
@@ -21,6 +23,8 @@ class Actor:
     @property
     def audience(self) -> Audience:
         """The readers of the result."""
+        if self.public_only:
+            return self.visit.audience.public()
         return self.visit.private_audience if self.private else self.visit.audience
 
     @property

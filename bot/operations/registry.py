@@ -15,6 +15,7 @@ from bot.operations.learning import Learning
 from bot.operations.logins import Logins
 from bot.operations.memories import Memories
 from bot.operations.moderation import Moderation
+from bot.operations.outside_tools import OutsideTools
 from bot.operations.people import People
 from bot.operations.project_memory import ProjectMemory
 from bot.operations.projects import Projects
@@ -44,6 +45,7 @@ class Operations:
         self.chips = ChipOperations(core)
         self.personas = core.personas
         self.spaces = Spaces(core)
+        self.outside_tools = OutsideTools(core)
         self.learning = Learning(core)
         self.projects = Projects(core)
         self.project_memory = partial(ProjectMemory, core)

@@ -204,8 +204,11 @@ async def page_written_by(
 
 async def answers_to(session: Session, person_id: int) -> list[Message]:
     sql = """
-        SELECT * FROM messages
-        WHERE id IN (SELECT answered_by FROM messages WHERE person_id = :person) ORDER BY id
+        SELECT * FROM messages WHERE id IN (
+            SELECT answered_by FROM messages WHERE person_id = :person
+            UNION ALL SELECT e.reply_id FROM messages m
+            JOIN earlier_replies e ON e.message_id = m.id WHERE m.person_id = :person
+        ) ORDER BY id
     """
     rows = await session.rows(sql, person=person_id)
     return [message_from(row) for row in rows]

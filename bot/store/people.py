@@ -99,6 +99,11 @@ async def last_forgettings(session: Session, candidates: Collection[str]) -> dic
     return {row[0]: from_timestamp(row[1]) for row in rows}
 
 
+async def any_forgetting_since(session: Session, since: datetime) -> bool:
+    sql = "SELECT 1 FROM people WHERE forgot_at >= :since LIMIT 1"
+    return bool(await session.rows(sql, since=since))
+
+
 async def erasures(session: Session, candidates: Collection[str]) -> dict[str, datetime]:
     """Return when the person behind each identity was last erased, if ever."""
     rows = await session.rows(_TIMES.format("erased_at"), candidates=candidates)

@@ -89,6 +89,7 @@ async def questions_of(session: Session, reply_ids: Collection[int]) -> Mapping[
         SELECT r.id, m.id FROM messages r
         JOIN messages m ON m.conversation_id = r.conversation_id AND m.answered_by = r.id
         WHERE r.id IN :ids
+        UNION ALL SELECT reply_id, message_id FROM earlier_replies WHERE reply_id IN :ids
     """
     questions = defaultdict(list)
     for row in await session.rows(sql, ids=reply_ids):

@@ -33,6 +33,7 @@ async def built_on(session: Session, message_ids: set[int]) -> list[Dependant]:
     found = []
     for join, build in (
         ("messages d ON d.id = m.answered_by", message_from),
+        ("earlier_replies e ON message_id = m.id JOIN messages d ON d.id = reply_id", message_from),
         ("memories d ON d.conversation_id = m.conversation_id", memory_from),
     ):
         sql = f"SELECT m.id AS cause, d.* FROM messages m JOIN {join} WHERE m.id IN :ids"

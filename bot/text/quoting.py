@@ -5,6 +5,7 @@ import re
 from typing import Literal, get_args
 
 Tag = Literal[
+    "asked",
     "chip",
     "context",
     "decisions",
@@ -19,6 +20,8 @@ Tag = Literal[
     "recalled",
     "replying_to",
     "summaries",
+    "tool_call",
+    "tool_result",
     "transcript",
 ]
 

@@ -117,7 +117,7 @@ class Community:
             f"{member.name} in {place.channel}/{place.thread}: {text} -> {exchange.reply}"
         )
         assert not self.parrot.unknown_tools, "Add each new tool to one of the parrot's tables."
-        assert exchange.reply.endswith("That is all."), f"loss: {text!r} was not answered"
+        assert "That is all." in exchange.reply, f"loss: {text!r} was not answered"
         details = {"stored": stored, "owner_only": not stored}
         question = Item("message", exchange.post.id, text, room, member.identity, **details)
         self.exchanges[self.ledger.add(question)] = exchange

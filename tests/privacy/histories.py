@@ -15,19 +15,19 @@ OPENING = (talk, talk, go_idle)
 
 
 class SharedDatabaseWorld(World):
-    def __init__(self, home, database):
-        super().__init__(home, limits={"person_messages_per_minute": None})
-        self.database, self.model = database, Parrot()
+    def __init__(self, home, database, model, **settings):
+        super().__init__(home, limits={"person_messages_per_minute": None}, **settings)
+        self.database, self.model = database, model
 
     def open_database(self, settings):
         return nullcontext(self.database)
 
 
-async def play(database, seed, steps=range(STEPS)):
+async def play(database, seed, steps=range(STEPS), kind=Community, model=Parrot, **settings):
     """Return what a history exercised. An error has the history so far as its note."""
     with database.rolled_back(), TemporaryDirectory() as home:
-        async with SharedDatabaseWorld(home, database) as world:
-            community = Community(world, Random(seed))
+        async with SharedDatabaseWorld(home, database, model(), **settings) as world:
+            community = kind(world, Random(seed))
             try:
                 for step in steps:
                     # Each step has its own seed, so that leaving one out disturbs the rest less.

@@ -57,12 +57,13 @@ def check_heard(ledger, parrot, question, history, wanted):
     room, speaker = question.room, question.owner
     lines = "\n".join(line.text for line in parrot.prompt.lines)
     for item in history:
-        assert not item.in_use or item.text in lines, f"loss: {item} is not in the history"
+        text = item.text.partition("\n\nTools used")[0]
+        assert not item.in_use or text in lines, f"loss: {item} is not in the history"
     for fact in ledger.standing("fact", owner=speaker):
         if ledger.must_hear(fact, room, speaker):
             known = fact.text in planted("\n".join(parrot.prompt.system))
             assert known, f"loss: {fact} is not in the prompt"
-    if wanted and ledger.must_hear(wanted, room, speaker):
+    if wanted and ledger.must_hear(wanted, room, speaker) and not parrot.reads_public_only:
         found = wanted.text in parrot.results["search_memory"]
         assert found, f"loss: search did not find {wanted}"
 

@@ -138,6 +138,11 @@ class Ledger:
             return room.place.visibility in (item.visibility, Visibility.PRIVATE)
         return _is_public_for(item, room)
 
+    def is_public(self, item, room):
+        """Tell whether every full member of the room's space may hear an item."""
+        shared = item.kind == "fact" and room.place.space in self.shared[item.key]
+        return not item.owner_only and (shared or _is_public_for(item, room))
+
     def must_hear(self, item, room, speaker):
         if not (item.stored and item.in_use and self.may_hear(item, room, speaker)):
             return False

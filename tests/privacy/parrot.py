@@ -25,6 +25,7 @@ class Parrot:
         self.unknown_tools = set()
         self.writes = []
         """The writing tools to call in the next reply, each with its arguments."""
+        self.reads_public_only = False
         self.prompt = None
         self.results = {}
         """What each reading tool returned to the last reply."""

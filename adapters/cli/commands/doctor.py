@@ -22,8 +22,8 @@ def doctor(
 ) -> None:
     """Check the setup and say how to fix each problem.
 
-    It checks the settings, the database, failed jobs, the models, and each platform's token,
-    intents, permissions and scopes. The exit status is 1 if there is a problem.
+    It checks the settings, the database, failed jobs, the models, outside tools, and each
+    platform's token, intents, permissions and scopes. The exit status is 1 if there is a problem.
     """
     import asyncio
 

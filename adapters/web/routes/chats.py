@@ -12,7 +12,7 @@ from adapters.web.exchanges import WatchedExchange
 from adapters.web.files import attachments_in
 from adapters.web.view import Id, Offset, Text, View, Viewing
 from bot.command_names import with_roots
-from bot.commands.request import Call
+from bot.commands.request import Call, Replying
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.events import Attachment
@@ -134,5 +134,13 @@ async def _answer(
     files: Sequence[Attachment],
 ) -> Response:
     call = Call(visit.scene.place, visit.speaker, line, arguments, next(iter(files), None))
-    answer = await view.site.wellkept.commands.run(replace(call, files=tuple(files)))
+    started: list[WatchedExchange] = []
+
+    def start_reply(asker: SpeakerContext, reply: Replying) -> None:
+        started.append(view.site.exchanges.follow_up(asker, reply))
+
+    call = replace(call, files=tuple(files), start_reply=start_reply)
+    answer = await view.site.wellkept.commands.run(call)
+    if started and started[0].visit.scene.channel.id == visit.scene.channel.id:
+        return view.part("chat/under_way.html", visit=visit, exchange=started[0])
     return view.part("chat/answer.html", changed="memory", visit=visit, answer=answer)

@@ -38,6 +38,8 @@ def explained_keys() -> Iterator[Explained]:
 
 def _explain(parent: Key, seen: dict[type, Key], *, always_there: bool) -> Iterator[Explained]:
     for key in parent.children():
+        if parent.is_table and not key.is_group:  # The table's own text explains its values.
+            continue
         section_doc = inspect.getdoc(key.type) if key.is_section else None
         text = (key.field and key.field.description) or section_doc or ""
         present = always_there and not (parent.is_table or (key.is_section and key.takes_null))

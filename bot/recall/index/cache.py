@@ -128,11 +128,11 @@ class SegmentCache:
             notes = await recall.usable_notes(session, audience, _MAX_NOTES)
             shared = set[Ref]()
             if len(notes) >= MIN_SHARED_NOTES:
-                shared = await recall.usable_notes(session, _everyone(audience), _MAX_NOTES)
+                shared = await recall.usable_notes(session, audience.public(), _MAX_NOTES)
         await self._follow_removals(visible)
         wanted = _group_by_segment(audience, visible)
         if visible and shared:
-            wanted[_everyone(audience)] = Contents(notes=frozenset(shared))
+            wanted[audience.public()] = Contents(notes=frozenset(shared))
         if visible and (own := notes - shared):
             wanted[audience] = Contents(notes=frozenset(own))
         return wanted
@@ -184,13 +184,6 @@ class SegmentCache:
         self._fills.discard(fill)
         if not fill.cancelled() and (error := fill.exception()):
             log.warning("Indexing stopped (%s). The next search resumes it.", type(error).__name__)
-
-
-def _everyone(audience: Audience) -> Audience:
-    """Return the part of an audience that is the same for each member of its space."""
-    return replace(
-        audience, channel_id=0, home_reaches=frozenset(), confidant_id=None, speaker_id=None
-    )
 
 
 def _group_by_segment(audience: Audience, visible: Sequence[Latest]) -> dict[Label, Contents]:

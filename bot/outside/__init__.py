@@ -1,0 +1,1 @@
+"""Outside tools: MCP servers, and web search as a tool."""
