@@ -96,10 +96,10 @@ class ThreadContext:
         responder: Responder,
     ) -> None:
         """Fetch the message's thread or reply chain, if the history lacks it."""
-        if not await self._needs_earlier(scene, incoming, conversation):
-            await self._reload_alert(scene, incoming, conversation, responder)
-            return
         try:
+            if not await self._needs_earlier(scene, incoming, conversation):
+                await self._reload_alert(scene, incoming, conversation, responder)
+                return
             thread, reader = incoming.place.thread, responder.reader
             earlier = await responder.earlier(THREAD_POSTS_LIMIT if thread else EARLIER_POSTS)
             lacks_opening = thread and earlier and all(post.id != thread for post in earlier)
@@ -147,11 +147,7 @@ class ThreadContext:
             stored = (await messages.posted_as(session, scene.channel.id, {thread})).get(thread)
         if stored and conversation and stored.conversation_id == conversation.id:
             return
-        try:
-            earlier = await responder.earlier(THREAD_POSTS_LIMIT)
-        except DeliveryError as error:
-            report_error(error, "reading earlier messages")
-            return
+        earlier = await responder.earlier(THREAD_POSTS_LIMIT)
         opening = next((post for post in earlier if post.id == thread), None)
         if opening is None or not is_app(scene.settings.access, opening.author):
             # An empty entry, so that the next reply does not fetch the thread again.

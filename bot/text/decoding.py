@@ -50,6 +50,8 @@ def decode(data: bytes) -> str | None:
 
 def encoding_of(data: bytes) -> str:
     """Return the likeliest encoding. Bytes that suggest none count as UTF-8."""
+    if data.isascii() and b"\0" not in data:  # Loading chardet would slow every start by 0.1 s.
+        return "utf-8"
     import chardet
 
     found = chardet.detect(
