@@ -115,3 +115,14 @@ async def test_a_token_is_shown_once_and_can_be_revoked(world, owner):
     assert secret not in (await owner.get("/host")).text
     assert "done" in events_of(await owner.delete("/host/tokens/app"))
     assert await tokens.grant_of(secret, "other") is None
+
+
+async def test_a_guessed_encoding_is_shown_and_can_be_overridden(world, owner):
+    _, _, space = await urls_of(world, GENERAL)
+    book = {"files": ("Polska.csv", "name;content\nŁódź;Duże miasto w Polsce.".encode("cp1250"))}
+    guessed = (await owner.post(f"{space}/chips/import", files=book)).text
+    assert "<details open>" in guessed
+    assert "I guessed cp1250" in guessed
+    named = await owner.post(f"{space}/chips/import", files=book, data={"encoding": "cp1250"})
+    assert "1 unchanged" in named.text
+    assert "I guessed" not in named.text

@@ -73,6 +73,7 @@ async def import_book(
     dry_run: Switch = False,
     persona: Switch = False,
     prune: Switch = False,
+    encoding: Annotated[str, Form(max_length=40)] = "",
 ) -> Response:
     space = await view.spaces.get(space_id)
     async with view.request.form() as form:
@@ -80,7 +81,9 @@ async def import_book(
     if len(files) != 1:
         raise InputError("Import one file at a time: a lorebook, a character card or a CSV.")
     name, data = files[0].name, await files[0].fetch()
-    options = ImportOptions(one_line(book), dry_run, persona, prune, by_host=True)
+    options = ImportOptions(
+        one_line(book), dry_run, persona, prune, by_host=True, encoding=encoding.strip()
+    )
     report = await view.chips.import_book(space.id, name, data, options)
     return view.part("chips/report.html", changed="" if dry_run else "chips", report=report)
 
