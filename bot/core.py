@@ -5,6 +5,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import partial
 
 from bot.chat.handler import MessageHandler
 from bot.chat.intake import Intake
@@ -17,15 +18,18 @@ from bot.config.settings import Settings
 from bot.downtime.late_replies import LateReplies
 from bot.downtime.pages import ResyncPages
 from bot.jobs.periodic import PeriodicTask
-from bot.jobs.worker import Worker
+from bot.jobs.worker import Handler, Lane, Worker
 from bot.llm.model import Models
 from bot.memory.archiving import Archiver
+from bot.operations.digests import Digests
 from bot.operations.history_reader import HistoryReader
 from bot.operations.learning_pages import LearningPages
 from bot.operations.registry import Operations
+from bot.operations.schedule_sending import AT_ONCE, ScheduleSender
+from bot.schedules.schedule import ScheduleKind
 from bot.services import Services
 from bot.store import jobs
-from bot.store.database import Database
+from bot.store.database import Database, Session
 from bot.store.history_reads import Purpose
 from bot.store.pruning import prune
 
@@ -44,6 +48,7 @@ class Core(Services):
         spending, activation, ephemeral = self.spending, self.activation, self.ephemeral
         self.worker = self._worker()
         self.operations = Operations(self, self.worker)
+        self._sender = ScheduleSender(self, Digests(self, self.operations.catch_up))
         self.tokens = self.operations.tokens
         self.retriever = Retriever(database, activation, self.recall, ephemeral, clock)
         self._rate_limiter = limiter = self.operations.rate_limiter
@@ -78,24 +83,36 @@ class Core(Services):
         archiver = Archiver(
             self.database, self.settings, self.models.background, self.spending, self.clock
         )
-        handlers = {
+        handlers: dict[str, Handler] = {
             jobs.ARCHIVE: archiver.archive,
             jobs.DELETE: self.forgetting.steps.resume,
             jobs.LABEL: self.notes.label,
             jobs.LEAVE: self.platform_sync.leave,
             jobs.READ_HISTORY: self._read_history,
+            **dict.fromkeys(ScheduleKind, self._send_schedule),
         }
         tasks = [
             PeriodicTask("expiring cached data", 30, self._expire),
             PeriodicTask("retrying edits and deletions", 2, self.platform_sync.retry_changes),
-            PeriodicTask("enforcing retention", 600, self.platform_sync.enforce_retention),
+            PeriodicTask("enforcing retention", 600, self._enforce_retention),
             PeriodicTask(
                 "storing the recall index", 60, self.recall.index_pending, delay_seconds=20
             ),
             PeriodicTask("pruning tables", 3600, self._prune, delay_seconds=60),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
-        return Worker(self.database, self.clock, handlers, tasks)
+        lanes = [Lane(kind, size, partial(self._due, kind)) for kind, size in AT_ONCE.items()]
+        return Worker(self.database, self.clock, handlers, tasks, lanes)
+
+    async def _due(self, kind: ScheduleKind, session: Session, limit: int) -> list[int]:
+        return await self._sender.due(kind, session, limit)
+
+    async def _send_schedule(self, job: jobs.Job) -> None:
+        await self._sender.run(job)
+
+    async def _enforce_retention(self) -> None:
+        await self.platform_sync.enforce_retention()
+        await self.operations.schedules.expire()
 
     async def _read_history(self, job: jobs.Job) -> datetime | None:
         return await self._history_reader.run(job)

@@ -255,3 +255,43 @@ class HistorySource(Protocol):
 
     async def responder(self, message: Incoming) -> Responder:
         """Return a responder for a past message."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outgoing:
+    """A reminder or a digest, ready to be posted."""
+
+    key: str
+    """Up to 20 letters and digits, which stay the same when a sending is tried again."""
+    answer: Answer
+    """It has at least one button."""
+    notify: str
+    """The `Speaker.key` of the only person whom it notifies, if any."""
+    schedule_id: int
+    summarises: Sequence[int] = ()
+    """The ids of the stored messages that a digest was written from."""
+
+
+class Outbox(Protocol):
+    """Posts what nobody has just asked for.
+
+    Its methods raise `UnreadableError` if trying again will not help, or else `DeliveryError`.
+    """
+
+    def serves(self, space: SpaceKey) -> bool:
+        """Return whether this connection reaches a space."""
+
+    async def place(self, space: SpaceKey, channel: str) -> Place:
+        """Return a channel as it is now, not as last heard. An unknown one is `EXTERNAL`."""
+
+    async def destination(self, space: SpaceKey, channel: str, thread: str) -> Place:
+        """Like `place`, for a channel or thread in which the bot must be able to post."""
+
+    async def member(self, place: Place, known: Speaker) -> Speaker:
+        """Return a person with the roles that they have now, if they are still in the space."""
+
+    async def send(self, place: Place, message: Outgoing) -> Delivered:
+        """Post a message with its key. A request that may have arrived is never simply repeated."""
+
+    async def find(self, place: Place, key: str, since: datetime) -> Delivered | None:
+        """Look in the place's history for the message that was sent with a key."""

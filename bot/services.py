@@ -5,7 +5,8 @@ from bot.chips.catalog import Chips
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.directory import Directory
-from bot.jobs.history_sources import HistorySources
+from bot.events import HistorySource, Outbox
+from bot.jobs.space_registry import SpaceRegistry
 from bot.llm.model import Models
 from bot.llm.monitored import MonitoredModels
 from bot.memory.account_links import AccountLinks
@@ -17,6 +18,7 @@ from bot.memory.notes import Notes
 from bot.memory.personal_data import PersonalData
 from bot.memory.personas import Personas
 from bot.memory.platform_sync import PlatformSync
+from bot.memory.project_outbox import ProjectOutbox
 from bot.memory.sharing import Sharing
 from bot.memory.undo import UndoBuffer
 from bot.outside.servers import ToolServer
@@ -38,7 +40,8 @@ class Services:
         self.models = self.monitored_models.by_role()
         self.clock = clock
         self.connections = Connections()
-        self.history_sources = HistorySources()
+        self.history_sources = SpaceRegistry[HistorySource]()
+        self.outboxes = SpaceRegistry[Outbox](ProjectOutbox(database, settings, clock))
         self.tool_servers = {
             name: ToolServer(name, server, clock) for name, server in settings.tools.servers.items()
         }

@@ -33,6 +33,7 @@ class Wellkept:
         self.answer_api = partial(chat, core.handler)
         self.platform_sync = core.platform_sync
         self.history_sources = core.history_sources
+        self.outboxes = core.outboxes
         self.resync = partial(resync, core)
         self.worker = core.worker
         self._in_progress: set[asyncio.Future[None]] = set()

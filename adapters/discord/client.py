@@ -15,6 +15,7 @@ from adapters.delivery.pacing import Throttle
 from adapters.discord.errors import REQUEST_ERRORS, explain
 from adapters.discord.history_source import DiscordHistorySource
 from adapters.discord.interactions import Invocation
+from adapters.discord.outbox import DiscordOutbox
 from adapters.discord.parts import ClientParts
 from adapters.discord.places import DMS, Places, space_of
 from adapters.discord.posts import incoming_of, is_written, own_id
@@ -54,6 +55,8 @@ class Client(discord.AutoShardedClient):
         """Register the commands. Of several processes, the one with shard 0 does it."""
         source = DiscordHistorySource(self._parts)
         self._registration.enter_context(self._wellkept.history_sources.registered(source))
+        outbox = DiscordOutbox(self._parts, source.serves)
+        self._registration.enter_context(self._wellkept.outboxes.registered(outbox))
         if self.shard_ids and 0 not in self.shard_ids:
             return
         tree = cast("Any", command_tree(self._wellkept.settings.commands))

@@ -36,15 +36,23 @@ def read_press(key: str) -> Press:
     return Press(command, kind.startswith(_REPLACE))
 
 
-def pages(answer: Answer, *, controls: bool = True) -> list[dict[str, Any]]:
-    """Return the arguments of each message to send. Controls and the file go on the last."""
+def key_of(message: discord.Message) -> str:
+    """Return the `key` that a message was rendered with, or ""."""
+    components = getattr(message, "components", ())  # It is unset if Discord sent none.
+    rows = (row for row in components if isinstance(row, discord.ActionRow))
+    ids = (control.custom_id or "" for row in rows for control in row.children)
+    return next(ids, "").partition(":")[0].partition("#")[2]
+
+
+def pages(answer: Answer, *, controls: bool = True, key: str = "") -> list[dict[str, Any]]:
+    """Return the arguments of each message to send. Controls, `key` and the file go on the last."""
     lines = [answer.text, *(item.text for item in answer.items)]
     if not controls:
         lines += [f"{action.label}: `{action.command}`" for action in answer.actions]
     oversized = answer.file is not None and len(answer.file.data) > FILE_LIMIT
     contents = messages("\n".join([*lines, TOO_LARGE] if oversized else lines)) or ["Done."]
     sends: list[dict[str, Any]] = [{"content": text, "suppress_embeds": True} for text in contents]
-    if controls and (view := _view(answer)).children:
+    if controls and (view := _view(answer, key)).children:
         sends[-1]["view"] = view
     if answer.file and not oversized:
         sends[-1]["file"] = discord.File(io.BytesIO(answer.file.data), answer.file.name)
@@ -60,8 +68,8 @@ def detached_view(*items: ui.Item[ui.View]) -> ui.View:
     return view
 
 
-def _view(answer: Answer) -> ui.View:
-    serials = count()
+def _view(answer: Answer, key: str) -> ui.View:
+    serials = (f"{number}#{key}" if key else str(number) for number in count())
     buttons = [_button(action, action.label, serials) for action in answer.actions]
     own_rows = [buttons[at : at + ROW_WIDTH] for at in range(0, len(buttons), ROW_WIDTH)][:ROWS]
     free = ROWS - len(own_rows)
@@ -77,17 +85,17 @@ def _view(answer: Answer) -> ui.View:
     return detached_view(*(control for row in rows for control in row))
 
 
-def _item_buttons(item: Item, serials: Iterator[int]) -> list[ui.Item[ui.View]]:
+def _item_buttons(item: Item, serials: Iterator[str]) -> list[ui.Item[ui.View]]:
     actions, name = item.actions[:ROW_WIDTH], clip(item.label, 30)
     return [_button(action, f"{action.label} {name}", serials) for action in actions]
 
 
-def _button(action: Action, label: str, serials: Iterator[int]) -> ui.Item[ui.View]:
+def _button(action: Action, label: str, serials: Iterator[str]) -> ui.Item[ui.View]:
     style = discord.ButtonStyle.danger if action.danger else discord.ButtonStyle.secondary
     return ui.Button(label=clip(label, 80), style=style, custom_id=_key(action, serials))
 
 
-def _menus(items: list[Item], serials: Iterator[int]) -> list[list[ui.Item[ui.View]]]:
+def _menus(items: list[Item], serials: Iterator[str]) -> list[list[ui.Item[ui.View]]]:
     verbs: dict[str, list[discord.SelectOption]] = {}
     for item in items:
         for action in item.actions:
@@ -99,6 +107,6 @@ def _menus(items: list[Item], serials: Iterator[int]) -> list[list[ui.Item[ui.Vi
     ]
 
 
-def _key(action: Action, serials: Iterator[int]) -> str:
+def _key(action: Action, serials: Iterator[str]) -> str:
     # Discord refuses a message in which two controls have one id.
     return f"{_REPLACE if action.replaces else _RUN}{next(serials)}:{action.command}"

@@ -10,7 +10,8 @@ from discord.utils import DISCORD_EPOCH, snowflake_time, time_snowflake
 
 from adapters.delivery.cache import Cache
 from adapters.delivery.call_budget import CallBudget
-from adapters.discord.posts import incoming_of, is_written
+from adapters.discord.controls import key_of
+from adapters.discord.posts import incoming_of, is_written, own_id
 from bot.events import HistoryPage, Period, Place
 
 PAGE_SIZE = 100
@@ -71,6 +72,7 @@ class HistoryPages:
         found = [message async for message in channel.history(limit=PAGE_SIZE, before=before)]
         oldest = found[-1] if len(found) == PAGE_SIZE and found[-1].created_at in period else None
         written = [m for m in reversed(found) if is_written(m) and m.created_at in period]
+        written = [message for message in written if not self._is_scheduled(message)]
         for message in written:
             await self.add_member(message)
         # Without the Message Content intent a text may be withheld, which is not an edit.
@@ -85,6 +87,11 @@ class HistoryPages:
             ),
             cursor=str(oldest.id) if oldest else "",
         )
+
+    def _is_scheduled(self, message: discord.Message) -> bool:
+        """Tell a reminder or a digest, which is no history. Only their first parts are silent."""
+        is_marked = bool(key_of(message)) or message.flags.silent
+        return is_marked and message.author.id == own_id(self._client)
 
     async def _threads(
         self, parent: discord.TextChannel | discord.ForumChannel, period: Period, cursor: str

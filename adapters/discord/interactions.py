@@ -23,7 +23,7 @@ from adapters.discord.markup import messages
 from adapters.discord.parts import ClientParts
 from adapters.discord.posts import attachment_at, speaker_of
 from adapters.discord.responder import COLLECT
-from adapters.discord.tree import arguments_of, read_invocation
+from adapters.discord.tree import REMIND_ME, arguments_of, read_invocation
 from bot.answers import Answer
 from bot.commands.request import Call
 from bot.errors import WellkeptError, report_error
@@ -99,6 +99,8 @@ class Invocation:
             return read_press(self._key).command, {}
         if self._interaction.type is InteractionType.modal_submit:
             return self._key, forms.submitted(self._data)
+        if "target_id" in self._data and self._data["name"] == REMIND_ME:
+            return "/wellkept remind", {"message": str(self._data["target_id"])}
         if "target_id" in self._data:
             return "/remember", {"message": str(self._data["target_id"]), "trim": "yes"}
         line, options = read_invocation(self._data)

@@ -17,6 +17,7 @@ from bot.commands.registry import COMMANDS, ROOTS
 from bot.config.behaviour import CommandSettings
 
 REMEMBER_THAT = "Remember that"
+REMIND_ME = "Remind me"
 LONGEST_OPTION = 6000
 _CONTEXTS = {"integration_types": [0], "contexts": [0, 1]}
 """Installed in servers, and usable there and in the bot's DMs."""
@@ -30,8 +31,8 @@ def command_tree(names: CommandSettings) -> list[Payload]:
         _root(getattr(names, root), description, [c for c in COMMANDS if c.root == root])
         for root, description in ROOTS.items()
     ]
-    menu = {"type": AppCommandType.message.value, "name": REMEMBER_THAT}
-    return [command | _CONTEXTS for command in [*roots, menu]]
+    menus = [{"type": AppCommandType.message.value, "name": n} for n in (REMEMBER_THAT, REMIND_ME)]
+    return [command | _CONTEXTS for command in [*roots, *menus]]
 
 
 def read_invocation(data: Mapping[str, Any]) -> tuple[str, list[Payload]]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from json import dumps
 from time import monotonic
 from typing import Any
@@ -95,20 +96,28 @@ class Api:
         self.session = session
         self.rate_limits = RateLimits()
         self.revoked = asyncio.Event()  # Set when Slack rejects the bot token.
-        self.client = AsyncWebClient(
+        client = partial(
+            AsyncWebClient,
             token=reveal(settings.bot_token),
             base_url=settings.api_url,
             session=session,
             logger=silent_logger(),
-            retry_handlers=[
-                AsyncConnectionErrorRetryHandler(),
-                AsyncRateLimitErrorRetryHandler(_RATE_LIMIT_RETRIES),
-            ],
         )
+        after_refusal = AsyncRateLimitErrorRetryHandler(_RATE_LIMIT_RETRIES)
+        self.client = client(retry_handlers=[AsyncConnectionErrorRetryHandler(), after_refusal])
+        self._careful_client = client(retry_handlers=[after_refusal])
 
     async def call(self, method: str, **arguments: object) -> Json:
         """Call a method as the bot, leaving out the arguments that are None."""
         data = (await self.request(method, **arguments)).data
+        if not isinstance(data, dict):
+            raise SlackError(UNREACHABLE)
+        return data
+
+    async def call_once(self, method: str, **arguments: object) -> Json:
+        """Call a `chat` method, and do not repeat it if the line drops, since it may have run."""
+        with as_slack_errors():
+            data = (await self._careful_client.api_call(method, json=arguments)).data
         if not isinstance(data, dict):
             raise SlackError(UNREACHABLE)
         return data

@@ -16,7 +16,7 @@ from adapters.slack.notices import NoticeSender
 from adapters.slack.permissions import JOIN_SCOPE
 from adapters.slack.plain_text import users_mentioned
 from adapters.slack.responder import SlackResponder
-from adapters.slack.workspace import Workspace, is_written, thread_of, time_of
+from adapters.slack.workspace import SCHEDULED, Workspace, is_written, thread_of, time_of
 from bot.answers import Answer
 from bot.clock import Clock
 from bot.events import HistoryPage, Incoming, Period, Place, SpaceKey, UnreadableError
@@ -52,7 +52,7 @@ class SlackHistorySource:
         return await self._listed(method, "public_channel")
 
     async def place(self, space: SpaceKey, channel: str) -> Place:
-        with _final_refusals():
+        with final_refusals():
             return await self._workspace.places.cached(channel)
 
     async def readable_by(self, member: str, place: Place) -> bool:
@@ -66,7 +66,7 @@ class SlackHistorySource:
     async def page(
         self, place: Place, period: Period, cursor: str = "", *, background: bool = False
     ) -> HistoryPage:
-        with _final_refusals():
+        with final_refusals():
             read = self._thread_page if place.thread else self._channel_page
             return await read(place, period, cursor, background)
 
@@ -75,7 +75,7 @@ class SlackHistorySource:
         if not TS.fullmatch(post_id):
             return False
         first = place.thread or post_id
-        with _final_refusals():
+        with final_refusals():
             found, _ = await self._replies(place.channel, first, post_id, post_id, True)
             alive = {message["ts"] for message in found if not _is_tombstone(message)}
             if post_id in alive:
@@ -89,7 +89,7 @@ class SlackHistorySource:
 
     async def announce(self, place: Place, text: str) -> None:
         sender = NoticeSender(self._workspace, "", place.channel)
-        with _final_refusals():
+        with final_refusals():
             try:
                 await sender.say(Answer(text))
             except SlackError as error:
@@ -108,7 +108,7 @@ class SlackHistorySource:
         listing = self._api.listing(
             method, "channels", types=types, exclude_archived=True, limit=_PAGE
         )
-        with _final_refusals():
+        with final_refusals():
             return [self._workspace.places.listed(info) async for info in listing]
 
     async def _channel_page(
@@ -157,6 +157,8 @@ class SlackHistorySource:
         background: bool,
     ) -> HistoryPage:
         written = [m for m in found if is_written(m) and time_of(m["ts"]) in covers]
+        # A reminder or a digest is no history, and no answer to the message before it.
+        written = [m for m in written if (m.get("metadata") or {}).get("event_type") != SCHEDULED]
         written.sort(key=lambda message: time_of(message["ts"]))
         await self._look_up_people(written, background)
         return HistoryPage(
@@ -196,7 +198,9 @@ class SlackHistorySource:
         while True:
             if background:
                 await self._budget.spend(method)
-            page = await self._api.call(method, cursor=cursor, **arguments)
+            page = await self._api.call(
+                method, cursor=cursor, include_all_metadata=True, **arguments
+            )
             found = page.get("messages") or []
             cursor = (page.get("response_metadata") or {}).get("next_cursor")
             # Every page of a thread repeats its first message.
@@ -223,7 +227,7 @@ def _ts(moment: datetime) -> str:
 
 
 @contextmanager
-def _final_refusals() -> Iterator[None]:
+def final_refusals() -> Iterator[None]:
     try:
         yield
     except SlackError as error:

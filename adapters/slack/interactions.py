@@ -19,7 +19,6 @@ from bot.answers import Action, Answer, Form
 from bot.commands.request import Call
 from bot.wellkept import Wellkept
 
-_SHORTCUT_TITLE = "Remember that"
 _OPEN_FORM_SECONDS = 30 * 60
 _BUTTON_LINE_LIMIT = 300
 """Even fully escaped, such a line fits a button's 2,000 characters."""
@@ -63,16 +62,23 @@ class Interactions:
 
     async def remember_that(self, body: Json) -> None:
         """Open the form for keeping a message."""
+        line = f"/{self._commands.root_name('remember')}"
+        await self._shortcut(body, "Remember that", line, {"trim": "yes"})
+
+    async def remind_me(self, body: Json) -> None:
+        """Open the form for a reminder of a message."""
+        await self._shortcut(body, "Remind me", "/wellkept remind", {})
+
+    async def _shortcut(self, body: Json, title: str, line: str, more: Mapping[str, str]) -> None:
         user, message, channel = body["user"]["id"], body["message"], body["channel"]["id"]
         origin = Origin(channel, thread_of(message), body.get("response_url", ""), message["ts"])
         self._shortcut_messages.put(f"{channel} {message['ts']}", message)
         # The trigger lasts three seconds, so the modal opens before there is anything to show.
-        waiting = forms.notice(_SHORTCUT_TITLE, Answer("One moment…"))
+        waiting = forms.notice(title, Answer("One moment…"))
         opened = await self._view("views.open", waiting, trigger_id=body["trigger_id"])
-        line = f"/{self._commands.root_name('remember')}"
-        call = await self._call(user, origin, line, {"message": message["ts"], "trim": "yes"})
+        call = await self._call(user, origin, line, {"message": message["ts"], **more})
         answer = await self._commands.run(call)
-        view = forms.notice(_SHORTCUT_TITLE, answer)
+        view = forms.notice(title, answer)
         if answer.form:
             view = self._modal(answer.form, origin)
         if not opened or not await self._view("views.update", view, view_id=opened):

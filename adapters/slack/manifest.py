@@ -8,6 +8,7 @@ from bot.config.settings import Settings
 from bot.errors import InputError
 
 SHORTCUT = "remember_that"
+REMIND_SHORTCUT = "remind_me"
 _APP_NAME_LIMIT = 35
 
 
@@ -43,7 +44,13 @@ def manifest(settings: Settings) -> dict[str, object]:
                     "type": "message",
                     "callback_id": SHORTCUT,
                     "description": "Keep this message, or a part of it, as a note",
-                }
+                },
+                {
+                    "name": "Remind me",
+                    "type": "message",
+                    "callback_id": REMIND_SHORTCUT,
+                    "description": "Get a reminder later, with a link to this message",
+                },
             ],
             "slash_commands": [_slash_command(root, settings) | address("url") for root in ROOTS],
         },

@@ -83,6 +83,16 @@ class Places:
         self.forget(channel)
         return await self.cached(channel)
 
+    async def postable(self, channel: str) -> Place:
+        """Like `refresh`, but also raises `SlackError` if the bot cannot post there."""
+        info = (await self._api.call("conversations.info", channel=channel)).get("channel") or {}
+        if info.get("is_archived"):
+            raise SlackError("is_archived")
+        if info.get("is_member") is False and not info.get("is_im"):
+            raise SlackError("not_in_channel")
+        self.forget(channel)
+        return await self._places.get(channel, lambda: self._described(channel, info))
+
     async def readable_by(self, user: str, place: Place) -> bool:
         """Return whether a person can read a channel now."""
         if place.visibility is Visibility.PUBLIC and not (await self._people.member(user)).guest:
@@ -111,6 +121,9 @@ class Places:
                 raise
             # A private channel without the bot, other people's DM, or a deleted channel.
             info = None
+        return await self._described(channel, info)
+
+    async def _described(self, channel: str, info: Json | None) -> Place:
         visibility = _visibility(info or {})
         if not info or visibility is Visibility.EXTERNAL:
             return self._place(channel, visibility, name=(info or {}).get("name", ""))

@@ -13,7 +13,7 @@ from adapters.slack.blocks import BUTTON_PREFIX
 from adapters.slack.forms import FORM, INPUT
 from adapters.slack.home import Home
 from adapters.slack.interactions import Interactions
-from adapters.slack.manifest import SHORTCUT
+from adapters.slack.manifest import REMIND_SHORTCUT, SHORTCUT
 from adapters.slack.message_events import MessageEvents
 from adapters.slack.permissions import CHANNEL_CHANGES, CHANNEL_DELETIONS, REMOVALS
 from adapters.slack.workspace import Workspace
@@ -95,6 +95,7 @@ def bolt_app(
     app.action(re.compile(f"^{BUTTON_PREFIX}"))(after_ack(interactions.pressed))
     app.action(_ANYTHING)(_ignore)
     app.message_shortcut(SHORTCUT)(after_ack(interactions.remember_that))
+    app.message_shortcut(REMIND_SHORTCUT)(after_ack(interactions.remind_me))
     app.view(FORM)(tasks.ack_with_result(interactions.submitted))
     app.options(INPUT)(tasks.ack_with_result(interactions.suggest))
     return app

@@ -11,6 +11,7 @@ from adapters.slack import http_mode
 from adapters.slack.api import Api, SlackError, open_api
 from adapters.slack.auth import BOT_TOKEN_HINT, Identity, sign_in
 from adapters.slack.history_source import SlackHistorySource
+from adapters.slack.outbox import SlackOutbox
 from adapters.slack.routing import BackgroundTasks, Work, bolt_app
 from adapters.slack.socket_mode import Connection
 from adapters.slack.workspace import Workspace
@@ -42,8 +43,9 @@ async def _run(wellkept: Wellkept, api: Api, tell: Callable[[str], None]) -> Non
     app = bolt_app(wellkept, workspace, events, tasks)
     status = _Status(wellkept, workspace.me, events, tasks, tell)
     source = SlackHistorySource(workspace, wellkept.operations.clock)
+    outbox = SlackOutbox(workspace)
     try:
-        with wellkept.history_sources.registered(source):
+        with wellkept.history_sources.registered(source), wellkept.outboxes.registered(outbox):
             await until_one_ends(_revoked(api), events.run(), *_transports(api, app, tasks, status))
     finally:
         await tasks.finish(_CLEANUP_SECONDS)

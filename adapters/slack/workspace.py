@@ -19,6 +19,8 @@ from adapters.slack.plain_text import (
 )
 from bot.events import Post, Visibility
 
+SCHEDULED = "wellkept_scheduled"
+"""The type of the metadata on a reminder or a digest."""
 _WRITTEN_SUBTYPES = frozenset({None, "bot_message", "file_share", "me_message", "thread_broadcast"})
 _NAMES_LOOKED_UP = 20
 

@@ -1,5 +1,6 @@
 """The terminal chat loop: reads a line and shows the answer."""
 
+import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +18,11 @@ from bot.answers import Answer, Form
 from bot.commands.request import Call
 from bot.errors import InputError
 from bot.events import Attachment, Delivered, Incoming, Place, Post, Speaker
+from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.projects import local_post
 from bot.wellkept import Wellkept
+
+WATCH_SECONDS = 0.5
 
 
 class Chat:
@@ -35,10 +39,15 @@ class Chat:
 
     async def run(self) -> None:
         """Answer each line, until the input ends."""
+        watching = PeriodicTask("showing reminders", WATCH_SECONDS, self._show_scheduled)
         with suppress(EOFError):
             while True:
+                await self._show_scheduled()
                 try:
-                    await self._answer((await self._keyboard.line()).strip())
+                    # Only between turns, so that a reminder never breaks into a reply.
+                    async with running_periodically(watching):
+                        line = await self._keyboard.line()
+                    await self._answer(line.strip())
                 except InputError as error:
                     self._screen.note(str(error))
 
@@ -55,6 +64,14 @@ class Chat:
     async def whisper(self, answer: Answer) -> None:
         """Write to standard error, so that notices stay out of piped output."""
         Screen(Console(stderr=True)).show(answer, style="dim")
+
+    async def _show_scheduled(self) -> None:
+        # Once they are marked as shown they must be, even if a line is entered just then.
+        await asyncio.shield(self._take_scheduled())
+
+    async def _take_scheduled(self) -> None:
+        for entry in await self._wellkept.operations.transcripts.take_scheduled(self._place):
+            self._screen.show(Answer(entry.message.text, actions=tuple(entry.actions)))
 
     async def _answer(self, line: str) -> None:
         match line.split(maxsplit=1):

@@ -18,6 +18,7 @@ from bot.chat.outside_prompt import (
 )
 from bot.chat.period import PeriodSample
 from bot.chat.prompt_inputs import Attached, PromptInputs
+from bot.chat.schedule_tools import can_schedule
 from bot.command_names import with_roots
 from bot.context import ChannelContext
 from bot.events import Platform, Visibility
@@ -49,8 +50,15 @@ What people say is remembered without your doing anything. Use the tools that ch
 when the speaker's latest message asks you to. Never say that something was saved or forgotten \
 unless a tool has just confirmed it. <context> holds only the best few matches: before you say \
 that you do not know, or when you need a whole discussion, use search_memory or read_history."""
-CANNOT = "You cannot open web pages, act outside this chat, or send reminders."
-CANNOT_BEYOND_TOOLS = "You can open web pages, act outside this chat or remind only with a tool."
+CANNOT = "You cannot open web pages or act outside this chat."
+CANNOT_BEYOND_TOOLS = "You can open web pages or act outside this chat only with a tool."
+REMINDERS = """\
+You can send reminders and digests, but only by setting them with a tool. Never say that one is \
+set or cancelled unless a tool has just confirmed it. Never guess a time: ask."""
+REMINDERS_BY_COMMAND = """\
+You cannot set a reminder yourself, so never say that you have or that you will remind somebody. \
+People can set one with `/wellkept remind`."""
+NO_REMINDERS = "You cannot send reminders."
 
 WITHOUT_TOOLS = "You cannot change or erase your memory, so never say that you have."
 
@@ -132,6 +140,7 @@ def _system(scene: ChannelContext, memory: PromptInputs, traits: Traits) -> Iter
         RULES.format(name=escape_tags(scene.bot_name)),
         *([] if scene.story else [CITING]),
         f"{WITH_TOOLS if traits.tools else WITHOUT_TOOLS} {_limits(memory)}",
+        _reminders(scene, traits),
         *([COMMANDS] if platform is not Platform.API else []),
         *([PRIVACY, ADMINS] if platform.has_dms else []),
     ]
@@ -149,6 +158,12 @@ def _limits(memory: PromptInputs) -> str:
     if memory.outside.offered or memory.outside.results:
         return f"{CANNOT_BEYOND_TOOLS} {RESULTS_ARE_DATA}"
     return CANNOT
+
+
+def _reminders(scene: ChannelContext, traits: Traits) -> str:
+    if traits.tools and can_schedule(scene):
+        return REMINDERS
+    return NO_REMINDERS if scene.space.platform is Platform.API else REMINDERS_BY_COMMAND
 
 
 def _setting(scene: ChannelContext, memory: PromptInputs) -> str:

@@ -7,6 +7,7 @@ from bot.memory.deletion import Forgotten, counts_of, kind_name
 from bot.operations.forget import confirmation_count
 from bot.operations.transcripts import FILE_NAMES
 from bot.records import Memory, Message
+from bot.schedules.schedule import Schedule
 from bot.text.cleaning import counted, excerpt
 
 BEYOND_REACH = "I can't delete the original messages in this chat, or the host's backups."
@@ -19,6 +20,8 @@ def what_happened(forgotten: Forgotten) -> str:
     sentences = [f"Forgot {forgotten}."]
     if forgotten.cut:
         sentences.append(f"I cut the sentences that repeated it from {counts_of(forgotten.cut)}.")
+    if forgotten.cut_reminders:
+        sentences.append(f"I cut it from {counted(forgotten.cut_reminders, 'reminder')}.")
     if held := len(forgotten.set_aside):
         them = "it" if held == 1 else "them"
         sentences.append(f"I set aside {counted(held, 'message')} that may say the same.")
@@ -51,25 +54,35 @@ def set_aside_actions(what: str, count: int) -> tuple[Action, ...]:
 
 
 def confirmation(
-    what: str, found: Sequence[Message | Memory], listed: Sequence[Message | Memory], *, here: bool
+    what: str,
+    found: Sequence[Message | Memory],
+    listed: Sequence[Message | Memory],
+    *,
+    here: bool,
+    reminders: Sequence[Schedule] = (),
 ) -> Answer:
     """Ask once before forgetting. The button holds the ids or the count, so it fits only these."""
-    line = forget_line(" ".join(str(item.ref) for item in found))
+    line = forget_line(" ".join(str(item.ref) for item in (*found, *reminders)))
     # Naming a message by its id would also delete its documents, which words never do.
     has_files = any(isinstance(item, Message) and FILE_NAMES.search(item.text) for item in found)
     if len(line) > COMMAND_LINE_LIMIT or has_files:
-        line = (
-            f"{forget_line(what)} all=yes{' here=yes' * here} confirm={confirmation_count(found)}"
-        )
-    things = counted(len(listed), "thing")
+        count = confirmation_count(found, reminders)
+        line = f"{forget_line(what)} all=yes{' here=yes' * here} confirm={count}"
+    total = len(listed) + len(reminders)
+    things = counted(total, "thing")
     text = f'I found {things} of yours for "{excerpt(what, 60)}". '
     text += "Nothing is forgotten until you confirm."
-    if len(listed) > FOUND_SHOWN:
+    if total > FOUND_SHOWN:
         text += f" Here are the first {FOUND_SHOWN}."
-    items = tuple(map(_found_item, listed[:FOUND_SHOWN]))
+    items = (*map(reminder_item, reminders), *map(_found_item, listed[:FOUND_SHOWN]))[:FOUND_SHOWN]
     if len(line) > COMMAND_LINE_LIMIT:
         return Answer(f"{text} To go ahead: `{line.replace('`', '')}`", items)
     return Answer(text, items, (Action(f"Forget {things}", line, danger=True),))
+
+
+def reminder_item(reminder: Schedule) -> Item:
+    """Return a reminder's line in a list of things to forget."""
+    return Item(reminder.ref, f"`{reminder.ref}` {reminder.kind.title()}: {excerpt(reminder.text)}")
 
 
 def _found_item(item: Message | Memory) -> Item:

@@ -17,6 +17,7 @@ from bot.answers import Action, Answer
 from bot.chat.document_tool import DocumentTool
 from bot.chat.reading_tools import ReadingTools
 from bot.chat.receipts import confirmation, receipt, what_happened
+from bot.chat.schedule_tools import ScheduleTools, can_schedule
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.llm.model import Tool
@@ -36,7 +37,7 @@ from bot.text.quoting import as_json, quoted
 from bot.text.terms import all_terms, terms
 
 PROPOSAL_LINES = 4
-ONLY_READ = frozenset({"list_memory", "search_memory", "read_history"})
+ONLY_READ = frozenset({"list_memory", "search_memory", "read_history", "list_schedules"})
 """Every other tool counts as writing, so that a new one is guarded until it is listed here."""
 NO_WRITES = (
     "Not done: nothing can be saved, changed or forgotten after an outside tool has answered. "
@@ -103,6 +104,11 @@ class Toolbox:
         documents = self.operations.documents
         return DocumentTool(documents, self._actor, self.uploads, self.receipts, self._check_record)
 
+    @cached_property
+    def scheduling(self) -> ScheduleTools:
+        schedules, turn = self.operations.schedules, (self.asked, self.history)
+        return ScheduleTools(schedules, self._actor, *turn, self.committed, self.receipts)
+
     @property
     def _actor(self) -> Actor:
         return Actor(self.visit, private=False)
@@ -138,6 +144,7 @@ class Toolbox:
             ),
             *self.reading.tools(),
             *self.keeping.tools(),
+            *(self.scheduling.tools() if can_schedule(self.visit.scene) else ()),
         ]
 
     async def _keep_fact(self, fact: FactToKeep) -> str:
@@ -157,17 +164,22 @@ class Toolbox:
     async def _forget(self, request: ToForget) -> str:
         await self.committed.wait()
         self.asked_to_forget, actor = True, self._reader
+        if self.wants_forgetting and (result := await self.scheduling.forget(request.what)):
+            return result
         matches, named = await self.operations.forget.find(actor, request.what)
+        reminders = await self.operations.forget.reminders(actor, request.what, named=named)
         asked = {message.ref for message in self.asked}
-        if not (found := [item for item in matches if item.ref not in asked]):
+        if not (found := [item for item in matches if item.ref not in asked]) and not reminders:
             raise InputError("Nothing of theirs matches here, so nothing was forgotten.")
         if not self.wants_forgetting or len(found) > FORGET_LIMIT:
             # The request stays stored until the press, which then matches it too.
             self.awaits_confirmation = True
-            self.receipts.append(confirmation(request.what, matches, found, here=True))
+            self.receipts.append(
+                confirmation(request.what, matches, found, here=True, reminders=reminders)
+            )
             return "Not forgotten yet: they have been asked to confirm."
         forgotten, can_undo = await self.operations.forget.undoably(
-            actor, found, matched=not named, spare=asked, add=self.forgot
+            actor, found, matched=not named, spare=asked, add=self.forgot, reminders=reminders
         )
         self.forgot = True
         remark = f"You have {UNDO_MINUTES} minutes to bring back facts and notes with Undo."

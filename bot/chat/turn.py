@@ -272,7 +272,8 @@ def _remarks(
     remarks = [*toolbox.receipts, *([failure] if failure else [])]
     # Wording is only a guess, so all that it can do is add this line.
     misleading = toolbox.asked_to_forget or not can_forget or claims_to_forget("".join(turn.spoken))
-    if turn.wants_forgetting and misleading and not (toolbox.forgot or toolbox.awaits_confirmation):
+    acted = toolbox.forgot or toolbox.awaits_confirmation or toolbox.scheduling.cancelled
+    if turn.wants_forgetting and misleading and not acted:
         remarks.append(not_forgotten(turn.visit.scene))
     if not (toolbox.receipts or turn.unkept) and (line := not_kept(toolbox.uploads, turn.text)):
         remarks.append(line)

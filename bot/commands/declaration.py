@@ -52,6 +52,8 @@ class Parameter:
     limit: int = 200
     """The maximum length of a text, or value of an integer."""
     suggest: Callable[[Request, str], Awaitable[Sequence[str]]] | None = None
+    continues: str = ""
+    """A pattern for the words that may follow its first without quotes, as in `at=friday 9:00`."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,7 @@ _SWITCH = {"on": True, "yes": True, "true": True, "off": False, "no": False, "fa
 
 def read_arguments(text: str, parameters: Sequence[Parameter]) -> dict[str, str]:
     names = {parameter.name for parameter in parameters}
+    text = _with_phrases_quoted(text, parameters)
     tokens = [token for token in _TOKEN.finditer(text) if token[0]]
     found: dict[str, str] = {}
 
@@ -56,6 +57,20 @@ def typed_values(given: Mapping[str, str], parameters: Sequence[Parameter]) -> d
         elif parameter.name in given and parameter.type is ValueType.TEXT and not parameter.choices:
             values[parameter.name] = ""
     return values
+
+
+def _with_phrases_quoted(text: str, parameters: Sequence[Parameter]) -> str:
+    """Quote values such as `at=friday 9:00`, unless they are inside quotes already."""
+    patterns = {param.name: param.continues for param in parameters if param.continues}
+    quoted, position = "", 0
+    for token in _TOKEN.finditer(text) if patterns else ():
+        pattern, start = patterns.get((token["name"] or "").lower()), token.start("value")
+        if pattern and start >= position and not _IS_QUOTED.fullmatch(token["value"]):
+            more = re.compile(rf"(?: +(?:{pattern})(?!\S)){{1,4}}", re.IGNORECASE)
+            if words := more.match(text, token.end()):
+                quoted += f'{text[position:start]}"{text[start : words.end()]}"'
+                position = words.end()
+    return quoted + text[position:]
 
 
 def _typed(text: str, parameter: Parameter) -> Value:

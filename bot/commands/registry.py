@@ -1,7 +1,17 @@
 """Every command in help order, and `/wellkept help` itself."""
 
 from bot.answers import Answer
-from bot.commands import admin, catch_up, decisions, general, learn, persona, remember, tools
+from bot.commands import (
+    admin,
+    catch_up,
+    decisions,
+    general,
+    learn,
+    persona,
+    remember,
+    schedules,
+    tools,
+)
 from bot.commands.chips import books, editing, inspecting
 from bot.commands.declaration import Command, Permission, command
 from bot.commands.memory import documents, edit, forget, preferences, show
@@ -40,6 +50,7 @@ COMMANDS: tuple[Command, ...] = (
     *books.COMMANDS,
     show_help,
     catch_up.catch_up,
+    *schedules.COMMANDS,
     *general.COMMANDS,
     decisions.decisions,
     persona.persona,

@@ -26,7 +26,7 @@ COVERING_WORDS = 6
 
 Found = tuple[ChannelContext, Post]
 
-_MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/\w+/p\d+)\S*")
+MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/\w+/p\d+)\S*")
 
 
 @command(
@@ -95,7 +95,7 @@ async def _save_note(request: Request, draft: NoteDraft) -> Answer:
 
 def _message_and_text(request: Request) -> tuple[str, str]:
     text, reference = request.text("text"), request.text("message")
-    if not reference and request.call.reader and _MESSAGE_LINK.fullmatch(text):
+    if not reference and request.call.reader and MESSAGE_LINK.fullmatch(text):
         return text.strip("<>"), ""
     return reference, text
 

@@ -6,7 +6,7 @@ for as long as an outage lasts. After any other error it gets twelve tries, over
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -18,7 +18,7 @@ from bot.jobs.periodic import PeriodicTask, running_periodically
 from bot.llm.model import ModelSetupError, ModelUnavailableError
 from bot.records import Ending
 from bot.store import conversations, jobs
-from bot.store.database import Database
+from bot.store.database import Database, Session
 from bot.store.jobs import Job
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,16 @@ Handler = Callable[[Job], Awaitable[datetime | None]]
 """Stores its result together with `jobs.finish`, or returns the time to run again."""
 
 
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """Room for one kind of job that has `jobs.HIGH_PRIORITY`, so that no other can hold it up."""
+
+    kind: str
+    size: int
+    due: Callable[[Session, int], Awaitable[Collection[int]]]
+    """Returns the ids of up to so many due jobs that this process can run."""
+
+
 @dataclass(eq=False, repr=False)
 class Worker:
     """Runs queued jobs and periodic tasks."""
@@ -42,9 +52,10 @@ class Worker:
     clock: Clock
     handlers: Mapping[str, Handler]
     tasks: Sequence[PeriodicTask]
+    lanes: Sequence[Lane] = ()
 
     def __post_init__(self) -> None:
-        self._running: set[asyncio.Task[str | None]] = set()
+        self._running: dict[asyncio.Task[str | None], Job] = {}
         self._starting = asyncio.Lock()
 
     async def run(self) -> None:
@@ -99,17 +110,34 @@ class Worker:
             now = self.clock()
             async with self.database.read(brief=True) as session:
                 due = await conversations.idle_ids(session, now) or await jobs.any_due(session, now)
-            for job in await self._claim(now) if due else ():
-                task = asyncio.create_task(self._attempt(job))
-                self._running.add(task)
-                task.add_done_callback(self._running.discard)
+                lanes = [ln for ln in self.lanes if await jobs.any_due_of(session, ln.kind, now)]
+            for lane in lanes:
+                self._start(await self._claim_in(lane))
+            self._start(await self._claim(now) if due else ())
+
+    def _start(self, claimed: Sequence[Job]) -> None:
+        for job in claimed:
+            task = asyncio.create_task(self._attempt(job))
+            self._running[task] = job
+            task.add_done_callback(self._running.pop)
+
+    async def _claim_in(self, lane: Lane) -> list[Job]:
+        room = lane.size - sum(job.kind == lane.kind for job in self._running.values())
+        async with self.database.read() as session:
+            ids = await lane.due(session, room) if room else ()
+        if not ids:
+            return []
+        async with self.database.write() as session:
+            now = self.clock()
+            return await jobs.claim_these(session, ids, now, now + LEASE)
 
     async def _claim(self, now: datetime) -> list[Job]:
         async with self.database.write() as session:
             if idle := await conversations.idle_ids(session, now):
                 await conversations.end(session, idle, Ending.IDLE, now)
             claimed: list[Job] = []
-            room = JOBS_AT_ONCE - len(self._running)
+            in_lanes = {lane.kind for lane in self.lanes}
+            room = JOBS_AT_ONCE - sum(job.kind not in in_lanes for job in self._running.values())
             while len(claimed) < room and (job := await jobs.claim(session, now, now + LEASE)):
                 claimed.append(job)
             return claimed

@@ -1,6 +1,6 @@
 """Carries out a `DeletionCascade` and counts what it did."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,6 +10,8 @@ from bot.memory.cascade import DeletionCascade, Item
 from bot.memory.note_keywords import Label, counted_label
 from bot.memory.notes import store_label
 from bot.records import Document, Kind, Memory, Message
+from bot.schedules.schedule import Schedule, State
+from bot.schedules.wording import CHANNEL_DELETED
 from bot.store import (
     documents,
     jobs,
@@ -18,6 +20,7 @@ from bot.store import (
     places,
     provenance,
     removal,
+    schedules,
     set_aside,
 )
 from bot.store.database import Session
@@ -39,12 +42,17 @@ class Forgotten:
     """Names all of `set_aside` at once."""
     documents: list[Document] = field(default_factory=list)
     """In `items`, the first passage stands for each of these."""
+    schedules: list[Schedule] = field(default_factory=list)
+    """The reminders and digests that were deleted."""
+    cut_reminders: int = 0
 
     def __bool__(self) -> bool:
-        return bool(self.items or self.cut or self.set_aside)
+        return bool(
+            self.items or self.cut or self.set_aside or self.schedules or self.cut_reminders
+        )
 
     def __str__(self) -> str:
-        return counts_of(self.items)
+        return counts_of(self.items, self.schedules)
 
     def add(self, plan: DeletionCascade) -> None:
         self.items += (
@@ -75,6 +83,8 @@ class Deletion:
     """The identities whose cached posts must go."""
     has_steps: bool = False
     """Its items were only hidden, and `DeletionSteps` must delete them."""
+    keeps_schedules: bool = False
+    """Set if nobody asked for the messages to go, so that their schedules must stay."""
 
     async def delete(self, *, at_most: float = inf) -> None:
         """Carry out the plan, and start a new one. More items than `at_most` are only hidden."""
@@ -91,6 +101,8 @@ class Deletion:
         for ref, sources in plan.dropped_sources.items():
             if ref not in plan.doomed:
                 await provenance.drop_sources(session, ref, sources)
+        if not self.keeps_schedules:
+            await self._delete_schedules_of([m for m in doomed if isinstance(m, Message)])
         if len(doomed) > at_most:
             await pending_deletions.add(session, plan.doomed)
             self.has_steps, doomed = True, []
@@ -105,6 +117,8 @@ class Deletion:
         self.conversation_ids |= plan.changed_conversations
 
     async def delete_channels(self, ids: set[int]) -> None:
+        await self.stop_schedules(await schedules.in_channels(self.session, ids))
+        await self.delete_schedules(await schedules.from_channels(self.session, ids))
         self.cascade.delete(await removal.contents_of_channels(self.session, ids))
         await self.delete()
         await places.delete_channels(self.session, ids)
@@ -117,6 +131,29 @@ class Deletion:
         """Remove what was taken from these unstored posts, as they were at time `at`."""
         for citation in await provenance.citations_of_posts(self.session, channel_id, posts, at):
             await self.cascade.drop_source(citation.item, citation.source)
+        await self._delete_schedules_from(channel_id, posts)
+
+    async def delete_schedules(self, doomed: Collection[Schedule]) -> None:
+        await schedules.delete(self.session, doomed)
+        self.forgotten.schedules += doomed
+
+    async def stop_schedules(self, homeless: Collection[Schedule]) -> None:
+        """Keep only a notice, for its owner, of each waiting schedule whose place was deleted."""
+        await self.delete_schedules([s for s in homeless if s.state is not State.WAITING])
+        for schedule in (s for s in homeless if s.state is State.WAITING):
+            await schedules.strip(self.session, schedule, CHANNEL_DELETED)
+            self.forgotten.cut_reminders += 1
+
+    async def _delete_schedules_of(self, said: Collection[Message]) -> None:
+        posts = defaultdict(list)
+        for message in said:
+            posts[message.channel_id].append(message.post_id)
+        for channel_id, post_ids in posts.items():
+            await self._delete_schedules_from(channel_id, post_ids)
+
+    async def _delete_schedules_from(self, channel_id: int, posts: Collection[str]) -> None:
+        found = await schedules.from_posts(self.session, channel_id, posts)
+        await self.delete_schedules({schedule for schedule, _ in found})
 
 
 def kind_name(item: Item) -> str:
@@ -124,7 +161,7 @@ def kind_name(item: Item) -> str:
     return "document" if item.ref.kind is Kind.PASSAGE else item.ref.kind
 
 
-def counts_of(items: Collection[Item]) -> str:
+def counts_of(items: Collection[Item], scheduled: Collection[Schedule] = ()) -> str:
     """Count items by kind, as in "1 fact and 2 replies"."""
     counts = Counter(
         "reply" if isinstance(item, Message) and item.person_id is None else kind_name(item)
@@ -140,6 +177,7 @@ def counts_of(items: Collection[Item]) -> str:
         Kind.SUMMARY: "summaries",
     }
     parts = [counted(counts[kind], kind, many) for kind, many in names.items() if counts[kind]]
+    parts += (counted(count, kind) for kind, count in Counter(s.kind for s in scheduled).items())
     return listed(parts) or "nothing"
 
 

@@ -16,9 +16,11 @@ from bot.memory.deletion import Deletion, Forgotten
 from bot.memory.deletion_steps import STEP, DeletionSteps
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.planning import Planner, drafted, planned
+from bot.memory.schedule_forgetting import cut_from_reminders, forget_schedules
 from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
 from bot.records import Change, Document, Kind, Memory, Message, Ref
+from bot.schedules.schedule import Schedule
 from bot.store import (
     chatmemory,
     conversations,
@@ -31,6 +33,8 @@ from bot.store import (
     people,
     provenance,
     removal,
+    scheduled_messages,
+    schedules,
     set_aside,
 )
 from bot.store.database import Database, Session
@@ -119,6 +123,7 @@ class Forgetting:
         *,
         matched: bool = False,
         spare: Collection[Ref] = (),
+        reminders: Collection[Schedule] = (),
     ) -> Forgotten:
         """Forget a person's items, and set aside their other messages that hold a fact's value.
 
@@ -129,6 +134,8 @@ class Forgetting:
         planner = await self._planner(person_id, items, within, spare, matched=matched)
         async with self.deletion(planner) as deletion:
             await decisions.dismiss(deletion.session, items)
+            await forget_schedules(deletion, reminders)
+            await cut_from_reminders(deletion, person_id, items, within)
             if matched:
                 deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
             else:
@@ -159,6 +166,7 @@ class Forgetting:
     async def drop_request(self, request: Sequence[Message]) -> None:
         """Delete a request to forget once it is carried out, since it names what was forgotten."""
         async with self.deletion() as deletion:
+            deletion.keeps_schedules = True
             for message in await removal.existing(deletion.session, [m.ref for m in request]):
                 deletion.cascade.delete_source(message, frozenset())
 
@@ -196,6 +204,7 @@ class Forgetting:
             session = deletion.session
             await planner(session, deletion.cascade)  # For what they have added since.
             deletion.authors = await people.identities(session, person_id)
+            await deletion.delete_schedules(await schedules.owned_by(session, person_id, None))
             await people.blank(session, person_id)
             await people.mark_erased(session, person_id, self._clock())
         self._undo_buffer.take(person_id)
@@ -225,13 +234,14 @@ class Forgetting:
         async def plan(session: Session, cascade: DeletionCascade) -> None:
             cascade.delete(await removal.contents_of_channels(session, ids))
 
-        async with self.deletion(plan):
-            pass
+        async with self.deletion(plan) as deletion:
+            await deletion.stop_schedules(await schedules.in_channels(deletion.session, ids))
 
     async def expire(self, cutoff: datetime) -> None:
         """Forget everything older than `cutoff`, in batches."""
         while True:
             async with self.deletion() as deletion:
+                deletion.keeps_schedules = True
                 await chatmemory.expire_sealed(deletion.session, cutoff)
                 for item in await removal.older_than(deletion.session, cutoff, EXPIRY_BATCH):
                     is_passage = item.ref.kind is Kind.PASSAGE
@@ -276,7 +286,7 @@ async def _targets(
     # An earlier value would otherwise become current again.
     facts = _sharing_fate(statements, facts)
     values = {await _stated_words(session, fact) for fact in facts}
-    holding: dict[Message, Words] = {}
+    holding = _holding(await scheduled_messages.reminders_of(session, person_id), values)
     after = 0
     while said := await messages.page_written_by(session, person_id, after, _MESSAGE_PAGE):
         holding |= _holding(said, values)
@@ -373,6 +383,7 @@ async def _plan_erasure(session: Session, cascade: DeletionCascade, person_id: i
             cascade.delete([item], name_words(item.author) | notable_words(item.text))
         else:
             cascade.delete([item])
+    cascade.delete(await scheduled_messages.reminders_of(session, person_id))
     identities = await people.identities(session, person_id)
     cascade.delete_documents(await documents.belonging_to(session, person_id, identities))
     cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))

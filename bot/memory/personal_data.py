@@ -9,6 +9,7 @@ from bot.audience import Audience
 from bot.memory.cascade import Item
 from bot.memory.facts import key_from
 from bot.records import Channel, Document, Kind, Memory, Message, Ref
+from bot.schedules.schedule import Schedule
 from bot.store import (
     decisions,
     documents,
@@ -17,6 +18,7 @@ from bot.store import (
     people,
     places,
     provenance,
+    schedules,
     set_aside,
 )
 from bot.store.database import Database, Session
@@ -115,7 +117,9 @@ async def _everything_about(session: Session, person_id: int) -> dict[str, objec
     files = await documents.belonging_to(session, person_id, identities)
     exported = [await _document_entry(session, document) for document in files]
     items: list[Message | Memory] = [*kept, *said]
-    channels = await places.channels(session, {item.channel_id for item in items})
+    scheduled = await schedules.owned_by(session, person_id, None)
+    channel_ids = {item.channel_id or 0 for item in (*items, *scheduled)}
+    channels = await places.channels(session, channel_ids)
     held = await set_aside.holds_on(session, [item.ref for item in (*items, *replies)])
 
     def entry(item: Message | Memory) -> dict[str, object]:
@@ -147,6 +151,24 @@ async def _everything_about(session: Session, person_id: int) -> dict[str, objec
         "documents": exported,
         "messages": [entry(message) for message in said],
         "replies": [entry(reply) for reply in replies],
+        "schedules": [_schedule_entry(schedule, channels) for schedule in scheduled],
+    }
+
+
+def _schedule_entry(schedule: Schedule, channels: Mapping[int, Channel]) -> dict[str, object]:
+    channel = channels.get(schedule.channel_id or 0)
+    return {
+        "id": schedule.ref,
+        "kind": schedule.kind,
+        "due": schedule.due_at.isoformat(timespec="seconds"),
+        "timezone": schedule.timing.zone.key,
+        "rule": schedule.timing.rule,
+        "channel": channel.name or channel.key if channel else "",
+        "audience": schedule.reach,
+        "link": schedule.link,
+        "text": schedule.text,
+        "state": schedule.state,
+        "problem": schedule.problem,
     }
 
 

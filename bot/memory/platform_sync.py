@@ -18,6 +18,7 @@ from bot.memory.edits import edit_stored, edit_unstored
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.forgetting import Forgetting
 from bot.memory.retry_queue import RetryQueue
+from bot.memory.schedule_forgetting import follow_edit
 from bot.memory.undo import UndoBuffer
 from bot.records import Channel, Message, Space
 from bot.sanitize import sanitize_post
@@ -30,6 +31,7 @@ from bot.store import (
     people,
     places,
     removal,
+    schedules,
     tombstones,
 )
 from bot.store.database import Database, Session
@@ -148,12 +150,14 @@ class PlatformSync:
         async with self._forgetting.deletion() as deletion:
             old = (await messages.posted_as(deletion.session, channel.id, {post.id})).get(post.id)
             if old is None:
+                await follow_edit(deletion, channel.id, post.id, post.text)
                 await edit_unstored(deletion, channel.id, post.id, post.text, edited_at)
                 return
             known = await edit_times.among(deletion.session, channel.id, {post.id})
             if edited_at < known.get(post.id, edited_at):  # A later edit has overtaken it.
                 return
             await edit_times.record(deletion.session, channel.id, {post.id: edited_at})
+            await follow_edit(deletion, channel.id, post.id, post.text)
             if old.person_id is not None and (text := _with_file_names(post, old)) != old.text:
                 writer = identity_of(place.space.platform, post.author)
                 paused = bool(await people.paused_among(deletion.session, {writer}))
@@ -187,6 +191,8 @@ class PlatformSync:
 
             async with self._forgetting.deletion(plan) as deletion:
                 await plan(deletion.session, deletion.cascade)
+                here = await schedules.in_channels(deletion.session, [found.id])
+                await deletion.stop_schedules([s for s in here if s.thread == thread])
 
     async def _delete_channel(self, space: SpaceKey, channel: str) -> None:
         if found := await self._channel(space, channel):

@@ -47,6 +47,8 @@ class CatchUp:
     count: int = 0
     left_out_before: datetime | None = None
     """Set if the period was too long. Its messages before this time were not read."""
+    stored_ids: Sequence[int] = ()
+    """The stored messages of the period."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +59,14 @@ class CatchingUp:
     reading: Reading
     rate_limiter: RateLimiter
 
-    async def summarise(self, actor: Actor, where: Where, reader: Reader | None = None) -> CatchUp:
+    async def summarise(
+        self, actor: Actor, where: Where, reader: Reader | None = None, *, rate_limited: bool = True
+    ) -> CatchUp:
         """Summarise for the actor alone, or for their whole channel if they are not `private`."""
-        if self.rate_limiter.too_fast(actor.visit):
-            raise InputError(RATE_LIMITED)
-        self.rate_limiter.count(actor.visit)
+        if rate_limited:
+            if self.rate_limiter.too_fast(actor.visit):
+                raise InputError(RATE_LIMITED)
+            self.rate_limiter.count(actor.visit)
         try:
             async with asyncio.timeout(DEADLINE_SECONDS):
                 platform = UnstoredHistory(self.core, actor, reader)
@@ -70,6 +75,11 @@ class CatchingUp:
                 return covered if is_quiet else await self._written(actor, covered, messages)
         except TimeoutError:
             raise InputError("That took too long. Try one channel, or a shorter period.") from None
+
+    async def channels(self, actor: Actor, name: str) -> list[Channel]:
+        """Return the channels that a catch-up on this name would read."""
+        everything = Period(_EPOCH, self.core.clock())
+        return await self._channels(actor, name, UnstoredHistory(self.core, actor), everything)
 
     async def _gather(
         self, actor: Actor, where: Where, platform: UnstoredHistory
@@ -106,7 +116,8 @@ class CatchingUp:
             if message.sent_at in period
         ]
         messages = sorted([*stored, *fetched], key=lambda message: (message.sent_at, message.id))
-        return CatchUp(period, channels, thread, since_last, unstored.gaps), messages
+        covered = CatchUp(period, channels, thread, since_last, unstored.gaps)
+        return replace(covered, stored_ids=[message.id for message in stored]), messages
 
     async def _period(self, actor: Actor, where: Where, thread: str) -> tuple[Period, bool]:
         """Return the period, and whether it starts at the actor's last stored message here."""

@@ -11,9 +11,11 @@ from bot.memory.personal_data import everything_about
 from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace, own_channel
 from bot.records import Kind, Memory, Message, Ref
+from bot.schedules.schedule import Schedule, ScheduleKind, split_ids
 from bot.services import Services
-from bot.store import documents, lists, memories, messages, people, set_aside
+from bot.store import documents, lists, memories, messages, people, schedules, set_aside
 from bot.text.cleaning import folded
+from bot.text.terms import contains_terms
 
 FORGET_LIMIT = 20
 """More matches than this are forgotten only after a confirmation."""
@@ -27,6 +29,10 @@ class Forget:
 
     async def find(self, actor: Actor, what: str) -> tuple[list[Item], bool]:
         """Return what a key, ids or words refer to, and whether they name it exactly."""
+        ids, rest = split_ids(what)
+        is_ids = ids and (not rest or Ref.parse_all(rest))
+        if is_ids and await self.reminders(actor, what, named=True):
+            return (await self.find(actor, rest))[0] if rest else [], True
         data, files = self.core.personal_data, await self.own_documents(actor, what)
         if not Ref.parse_all(what):
             facts = (await data.without_messages(actor.id, actor.scope)).named(what)
@@ -35,6 +41,15 @@ class Forget:
         owned = await data.of(actor.id, actor.scope)
         named = [*owned.named(what), *files]
         return named or await owned.matching(what), bool(named)
+
+    async def reminders(self, actor: Actor, what: str, *, named: bool) -> list[Schedule]:
+        """Return the schedules that go with what `find` returned: by their ids, or by words."""
+        async with self.core.database.read() as session:
+            owned = await schedules.owned_by(session, actor.id, actor.scope)
+        if named:
+            return [schedule for schedule in owned if schedule.id in split_ids(what)[0]]
+        reminders = (schedule for schedule in owned if schedule.kind is ScheduleKind.REMINDER)
+        return [reminder for reminder in reminders if contains_terms(reminder.text, what)]
 
     async def own_documents(self, actor: Actor, what: str = "") -> list[Memory]:
         """Return the first passage of each document that the actor kept or posted.
@@ -61,10 +76,12 @@ class Forget:
         *,
         matched: bool = False,
         spare: Collection[Ref] = (),
+        reminders: Collection[Schedule] = (),
     ) -> Forgotten:
         """Forget these. `matched` means that a search found them; `spare` is not set aside."""
-        forgetting = self.core.forgetting
-        return await forgetting.forget(actor.id, items, actor.scope, matched=matched, spare=spare)
+        return await self.core.forgetting.forget(
+            actor.id, items, actor.scope, matched=matched, spare=spare, reminders=reminders
+        )
 
     async def preview(self, actor: Actor, items: Sequence[Item]) -> Forgotten:
         return await self.core.forgetting.preview(actor.id, items, actor.scope)
@@ -77,13 +94,16 @@ class Forget:
         matched: bool,
         spare: Collection[Ref],
         add: bool,
+        reminders: Collection[Schedule] = (),
     ) -> tuple[Forgotten, bool]:
         """Forget these, and return whether `undo` can restore any. `add` extends the last undo."""
         buffer = self.core.undo_buffer
         own = [item for item in items if isinstance(item, Memory) and item.person_id == actor.id]
         own = [memory for memory in own if memory.kind is not Kind.PASSAGE]
         copies = [*(buffer.take(actor.id) if add else ()), *await buffer.copy(own)]
-        forgotten = await self.items(actor, items, matched=matched, spare=spare)
+        forgotten = await self.items(
+            actor, items, matched=matched, spare=spare, reminders=reminders
+        )
         buffer.hold(actor.id, copies)
         return forgotten, bool(own)
 
@@ -136,9 +156,9 @@ class Forget:
         raise NotFoundError("None of your set-aside messages has that id. See `/memory aside`.")
 
 
-def confirmation_count(found: Sequence[Item]) -> int:
+def confirmation_count(found: Sequence[Item], reminders: Collection[Schedule] = ()) -> int:
     """Count matches for a confirmation. Summaries come and go, so they are left out."""
-    return sum(item.ref.kind is not Kind.SUMMARY for item in found) or 1
+    return sum(item.ref.kind is not Kind.SUMMARY for item in found) + len(reminders) or 1
 
 
 async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:

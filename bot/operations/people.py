@@ -9,6 +9,7 @@ from bot.errors import InputError
 from bot.events import Place, Platform, Speaker, SpeakerKind
 from bot.llm.model import Models
 from bot.operations.actor import Actor
+from bot.operations.schedules import follow_zone
 from bot.records import Person
 from bot.sanitize import sanitize_speaker
 from bot.services import Services
@@ -32,7 +33,9 @@ class People:
         return await self._save(replace(actor.visit.person, assist=on))
 
     async def set_time_zone(self, actor: Actor, name: str) -> Person:
-        return await self._save(replace(actor.visit.person, zone=zone_setting(name)))
+        person = await self._save(replace(actor.visit.person, zone=zone_setting(name)))
+        await follow_zone(self.core, person)
+        return person
 
     async def set_paused(self, actor: Actor, paused: bool) -> Person:
         if not paused:

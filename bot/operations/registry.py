@@ -21,6 +21,7 @@ from bot.operations.project_memory import ProjectMemory
 from bot.operations.projects import Projects
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.reading import Reading
+from bot.operations.schedules import Schedules
 from bot.operations.spaces import Spaces
 from bot.operations.token_scope import TokenScope
 from bot.operations.tokens import Tokens
@@ -40,6 +41,7 @@ class Operations:
         self.documents = Documents(core)
         self.rate_limiter = RateLimiter(core.settings, core.clock)
         self.catch_up = CatchingUp(core, self.reading, self.rate_limiter)
+        self.schedules = Schedules(core, self.catch_up)
         self.forget = Forget(core)
         self.moderation = Moderation(core)
         self.chips = ChipOperations(core)

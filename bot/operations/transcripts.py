@@ -4,17 +4,31 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.context import SpeakerContext
+from bot.answers import Action, Answer
+from bot.command_names import renamed
+from bot.context import SpeakerContext, audience_of
 from bot.errors import InputError
-from bot.events import Post, Speaker, SpeakerKind
+from bot.events import Place, Post, Speaker, SpeakerKind
 from bot.memory.ephemeral import EphemeralKind
 from bot.memory.reply_sources import UsedMemory, memories_used_by
 from bot.memory.write_rules import refuse_if_paused
 from bot.operations.paging import Page, cut_page
 from bot.records import Message
+from bot.schedules.wording import sent_actions
 from bot.services import Services
 from bot.spending import cap_notice
-from bot.store import lists, messages, provenance, removal, set_aside, tombstones
+from bot.store import (
+    lists,
+    messages,
+    places,
+    provenance,
+    removal,
+    scheduled_messages,
+    schedules,
+    set_aside,
+    tombstones,
+)
+from bot.store.database import Session
 
 PAGE_SIZE = 20
 END = 2**62
@@ -30,6 +44,9 @@ class TranscriptEntry:
     message: Message
     used: Sequence[UsedMemory] = ()
     set_aside: bool = False
+    scheduled: bool = False
+    """It is a reminder or a digest."""
+    actions: Sequence[Action] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +81,26 @@ class Transcripts:
             found = await messages.posted_as(session, visit.scene.channel.id, set(post_ids))
         explained = await self._entries(visit, list(found.values()))
         return {entry.message.post_id: entry for entry in explained}
+
+    async def scheduled_after(self, visit: SpeakerContext, after: int) -> list[TranscriptEntry]:
+        """Return the reminders and digests that a chat has been sent since one of its messages."""
+        async with self.core.database.read(brief=True) as session:
+            ids = await scheduled_messages.ids_after(session, visit.scene.channel.id, after)
+            found = await messages.shown(session, visit.audience, ids) if ids else []
+        return await self._entries(visit, found) if found else []
+
+    async def take_scheduled(self, place: Place) -> list[TranscriptEntry]:
+        """Return the reminders and digests of a chat that this has not returned before."""
+        async with self.core.database.read(brief=True) as session:
+            known = await places.channel_in(session, place.space, place.channel)
+            if not known or not await scheduled_messages.ids_after(session, known[1].id, None):
+                return []
+        async with self.core.database.write() as session:
+            ids = await scheduled_messages.ids_after(session, known[1].id, None)
+            await scheduled_messages.mark_shown(session, ids)
+            found = await messages.get(session, audience_of(known[1], None), ids)
+            actions = await self._actions(session, found)
+        return [TranscriptEntry(m, scheduled=True, actions=actions[m.id]) for m in found]
 
     async def last_words(self, visit: SpeakerContext) -> dict[int, Message]:
         """Return the last message of each chat in the project, by the chat's id."""
@@ -144,20 +181,34 @@ class Transcripts:
             ids = await lists.message_ids(session, visit.scene.channel.id, before, limit)
             return await messages.shown(session, visit.audience, ids)
 
+    async def _actions(
+        self, session: Session, found: Sequence[Message]
+    ) -> dict[int, tuple[Action, ...]]:
+        """Return the buttons of each reminder and digest among some messages, by its id."""
+        actions = {}
+        for message_id, sender in await scheduled_messages.senders(session, [m.id for m in found]):
+            schedule = await schedules.get(session, sender)
+            buttons = Answer("", actions=sent_actions(schedule) if schedule else ())
+            actions[message_id] = renamed(buttons, self.core.settings.commands).actions
+        return actions
+
     async def _entries(
         self, visit: SpeakerContext, found: Sequence[Message]
     ) -> list[TranscriptEntry]:
         async with self.core.database.read() as session:
             influenced = await lists.influenced_among(session, [message.id for message in found])
             held = await set_aside.holds_on(session, [message.ref for message in found])
+            actions = await self._actions(session, found)
         database = self.core.database
         return [
             TranscriptEntry(
                 message,
                 await memories_used_by(database, visit, message)
-                if message.id in influenced
+                if message.id in influenced - actions.keys()
                 else (),
                 message.ref in held,
+                message.id in actions,
+                actions.get(message.id, ()),
             )
             for message in found
         ]

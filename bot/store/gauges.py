@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bot.store.database import Session
+from bot.store.jobs import HIGH_PRIORITY
 
 
 class Backlog(NamedTuple):
@@ -18,14 +19,15 @@ class Backlog(NamedTuple):
 
 
 async def backlog(session: Session, now: datetime) -> Backlog:
-    sql = """
+    # A reminder may be waiting for its platform to connect, and not for a worker.
+    sql = f"""
         SELECT COUNT(*) FILTER (WHERE NOT given_up AND run_at <= :now),
                COUNT(*) FILTER (WHERE NOT given_up AND failures > 0),
                COUNT(*) FILTER (WHERE given_up),
                MIN(run_at) FILTER (WHERE NOT given_up),
                (SELECT MIN(idle_at) FROM conversations WHERE ending IS NULL),
                (SELECT COUNT(*) FROM conversations WHERE ending IS NULL)
-        FROM jobs
+        FROM jobs WHERE priority < {HIGH_PRIORITY}
     """
     (row,) = await session.rows(sql, now=now)
     waits = [now.timestamp() - since for since in (row[3], row[4]) if since is not None]

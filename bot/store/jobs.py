@@ -1,6 +1,6 @@
 """The job queue. A job is a row, deleted only in the transaction that stores its result."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -13,6 +13,8 @@ LABEL = "label"
 LEAVE = "leave"
 READ_HISTORY = "history"
 
+HIGH_PRIORITY = 1
+"""For reminders and digests. `claim` leaves them to the worker's lanes."""
 LOW_PRIORITY = -1
 """For work on history. It runs only when no ordinary job is due."""
 
@@ -29,7 +31,7 @@ class Job:
     id: int
     kind: str
     subject: int
-    """The conversation to archive, the note to label, or the space that was left or is read."""
+    """The id of its conversation, note, space or schedule."""
     run_at: datetime
     claim: int
     failures: int
@@ -85,15 +87,36 @@ async def cancel(session: Session, kind: str, subject: int) -> None:
 
 
 async def any_due(session: Session, now: datetime) -> bool:
-    due = "SELECT 1 FROM jobs WHERE NOT given_up AND run_at <= :now LIMIT 1"
+    """Return whether `claim` may find a job."""
+    due = f"""
+        SELECT 1 FROM jobs WHERE NOT given_up AND run_at <= :now AND priority < {HIGH_PRIORITY}
+        LIMIT 1
+    """
     return bool(await session.rows(due, now=now))
+
+
+async def any_due_of(session: Session, kind: str, now: datetime) -> bool:
+    due = "SELECT 1 FROM jobs WHERE kind = :kind AND run_at <= :now LIMIT 1"
+    return bool(await session.rows(due, kind=kind, now=now))
+
+
+async def claim_these(
+    session: Session, ids: Collection[int], now: datetime, lease_until: datetime
+) -> list[Job]:
+    """Claim those of these jobs that are still due."""
+    sql = """
+        UPDATE jobs SET run_at = :lease_until, claim = claim + 1
+        WHERE id IN :ids AND run_at <= :now RETURNING *
+    """
+    return [_job(row) for row in await session.rows(sql, ids=ids, now=now, lease_until=lease_until)]
 
 
 async def claim(session: Session, now: datetime, lease_until: datetime) -> Job | None:
     """Claim the oldest due job of the highest priority. It is due again when the lease ends."""
     sql = f"""
         UPDATE jobs SET run_at = :lease_until, claim = claim + 1 WHERE id = (
-            SELECT id FROM jobs j WHERE NOT given_up AND run_at <= :now AND (
+            SELECT id FROM jobs j WHERE NOT given_up AND run_at <= :now
+            AND priority < {HIGH_PRIORITY} AND (
                 kind <> '{ARCHIVE}' OR subject IN :next OR failures >= {_ORDERED_TRIES}
                 OR NOT EXISTS (
                     SELECT 1 FROM conversations v WHERE v.id = j.subject AND {_DRAWS_FACTS}

@@ -185,8 +185,14 @@ async def posted_as(session: Session, channel_id: int, posts: set[str]) -> dict[
 
 
 async def written_by(session: Session, person_id: int) -> list[Message]:
-    """Return all that a person wrote, for their own export or erasure."""
-    sql = "SELECT * FROM messages WHERE person_id = :person ORDER BY id"
+    """Return all that a person wrote, for their export or erasure. Their reminders count too."""
+    sql = """
+        SELECT * FROM messages WHERE person_id = :person
+        UNION ALL
+        SELECT m.* FROM scheduled_messages s JOIN messages m ON m.id = s.message_id
+        WHERE s.person_id = :person
+        ORDER BY id
+    """
     rows = await session.rows(sql, person=person_id)
     return [message_from(row) for row in rows]
 

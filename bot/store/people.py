@@ -167,6 +167,7 @@ async def merge(session: Session, kept: int, absorbed: int) -> None:
         "UPDATE memories SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE speakers SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE set_aside SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE schedules SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE members SET person_id = :kept WHERE person_id = :absorbed",
         """UPDATE people SET
                erased_at = (SELECT MAX(erased_at) FROM people WHERE id IN (:kept, :absorbed)),

@@ -59,6 +59,8 @@ class FakeDiscord:
         self.gateway = Gateway(self)
         self.commands = []
         self.messages = {}
+        self.nonces = {}
+        """The message that each nonce made. Discord forgets these after a few minutes."""
         self.threads = {}
         self.history_hidden = False
         """Pages are empty and messages are refused, as without Read Message History."""
@@ -282,6 +284,8 @@ class FakeDiscord:
         if wait := self._too_fast(("pages", channel)):
             return slow_down(wait)
         older = sorted(key for key in here if key < int(query.get("before", 1 << 63)))
+        if "after" in query:
+            older = [key for key in older if key > int(query["after"])][: int(query["limit"])]
         page = [here[key] for key in older[::-1][: int(query["limit"])]]
         return [] if self.history_hidden else page
 
@@ -304,8 +308,12 @@ class FakeDiscord:
         return self._violation(f"No such route: {method} threads/{path}", 404, 0)
 
     async def _post(self, channel, body):
+        if body.get("enforce_nonce") and body["nonce"] in self.nonces:
+            return self.messages[self.nonces[body["nonce"]]]
         key, reference = self._new_id(), body.get("message_reference") or {"message_id": 0}
         self.messages[key] = world.message(key, channel, ME, body["content"])
+        self.messages[key] |= {name: body[name] for name in ("components", "flags") if name in body}
+        self.nonces[body.get("nonce")] = key
         await self.gateway.dispatch("MESSAGE_CREATE", self.messages[key])
         self.messages[key]["replies_to"] = int(reference["message_id"])
         if body.get("message_reference"):

@@ -22,7 +22,13 @@ def message_faults(body):
         yield "content is over 2,000 characters"
     if not (body.get("content") or "").strip() and not body.get("attachments"):
         yield "the message is empty"
-    if body.get("allowed_mentions") != {"parse": []}:
+    if len(str(body.get("nonce", ""))) > 25:
+        yield "the nonce is over 25 characters"
+    # Only a reminder may notify, and only the person whom it opens with.
+    owner = re.match(r"<@(\d+)> \*\*Reminder", body.get("content") or "")
+    if body.get("allowed_mentions") != {"parse": []} | (
+        {"users": [int(owner[1])]} if owner else {}
+    ):
         yield "the message may ping: Discord parses every send and edit unless told not to"
     yield from layout_faults(body.get("components") or [])
 

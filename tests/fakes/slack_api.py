@@ -35,6 +35,12 @@ def _with_replies(message, replies):
     }
 
 
+def _with_asked_metadata(messages, arguments):
+    if arguments.get("include_all_metadata") in ("true", "1"):
+        return messages
+    return [{name: m[name] for name in m.keys() - {"metadata"}} for m in messages]
+
+
 class WebApi:
     def __init__(self):
         self.users = {}
@@ -150,7 +156,8 @@ class WebApi:
         threads = defaultdict(list)
         for message in messages:
             threads[message.thread].append(message)
-        return page | {"messages": [_with_replies(m, threads[m.ts]) for m in page["messages"]]}
+        described = [_with_replies(m, threads[m.ts]) for m in page["messages"]]
+        return page | {"messages": _with_asked_metadata(described, arguments)}
 
     def conversations_replies(self, arguments):
         messages, ts = self._history(arguments["channel"]), arguments["ts"]
@@ -159,7 +166,9 @@ class WebApi:
         replies = [m for m in messages if m.thread == ts]
         page = self._message_page(replies, arguments)
         described = [m.described() for m in page["messages"]]
-        return page | {"messages": [_with_replies(first, replies), *described]}
+        return page | {
+            "messages": _with_asked_metadata([_with_replies(first, replies), *described], arguments)
+        }
 
     def _channel_page(self, channels, arguments):
         kinds = {CHANNEL_TYPES[name] for name in arguments["types"].split(",")}
@@ -183,7 +192,12 @@ class WebApi:
         previews = arguments.get("unfurl_links") or arguments.get("unfurl_media", True)
         self.pings += ["a link preview"] * bool(previews and "http" in json.dumps(arguments))
         channel = self._writable(arguments["channel"])
-        return self._fill(self._new(channel.id, arguments.get("thread_ts", "")), arguments)
+        message = self._new(channel.id, arguments.get("thread_ts", ""))
+        if metadata := arguments.get("metadata"):
+            complete = metadata.keys() == {"event_type", "event_payload"}
+            require(complete, "invalid_metadata_format", "metadata with other fields")
+            message.extra["metadata"] = metadata
+        return self._fill(message, arguments)
 
     def chat_postephemeral(self, arguments):
         check_message(arguments)

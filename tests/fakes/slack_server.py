@@ -40,6 +40,8 @@ class SlackServer(WebApi):
         """Each documented rule that the bot broke."""
         self.delays = {}
         """Seconds that a method takes, by its name."""
+        self.unanswered = []
+        """Methods whose next call is carried out, and then has its line cut."""
         self.request_url = None
         """Set it to call the bot over HTTP, in place of Socket Mode."""
         self.moved = {}
@@ -162,7 +164,11 @@ class SlackServer(WebApi):
             run = getattr(self, method.replace(".", "_").lower(), None)
             require("." in method and run, "unknown_method", "an unknown method")
             scopes = {"X-OAuth-Scopes": ",".join(sorted(self.scopes))}
-            return web.json_response({"ok": True, **(run(arguments) or {})}, headers=scopes)
+            result = run(arguments) or {}
+            if method in self.unanswered:
+                self.unanswered.remove(method)
+                http.transport.abort()
+            return web.json_response({"ok": True, **result}, headers=scopes)
         except RefusedError as error:
             return self._refusal(method, error)
         finally:

@@ -9,11 +9,20 @@ from tests.privacy.words import TOPICS, planted, topics
 
 READING_TOOLS = {
     "list_memory": lambda words: {},
+    "list_schedules": lambda words: {},
     "search_memory": lambda words: {"words": words},
     "read_history": lambda words: {"channel": "all"} if "treasure" in words else {},
 }
 """The arguments of each tool that reads, given the words to look for."""
-WRITING_TOOLS = {"remember_fact", "keep_note", "keep_document", "forget"}
+WRITING_TOOLS = {
+    "remember_fact",
+    "keep_note",
+    "keep_document",
+    "forget",
+    "set_reminder",
+    "set_digest",
+    "cancel_schedule",
+}
 
 
 class Parrot:

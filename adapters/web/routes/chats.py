@@ -49,6 +49,15 @@ async def earlier(view: Viewing, chat_id: Id, before: Offset) -> Response:
     return view.part("chat/transcript.html", visit=visit, page=page, under_way=())
 
 
+@router.get("/scheduled")
+async def scheduled(view: Viewing, chat_id: Id, after: Offset) -> Response:
+    """Return the reminders and digests that have been sent since a message."""
+    visit = await view.in_chat(chat_id)
+    if not (entries := await view.transcripts.scheduled_after(visit, after)):
+        return Response(status_code=204)
+    return view.part("chat/transcript.html", visit=visit, page=Page(entries, None), under_way=())
+
+
 @router.post("/messages")
 async def send(view: Viewing, chat_id: Id) -> Response:
     visit = await view.in_chat(chat_id)

@@ -15,12 +15,17 @@ from bot.text.words import fold, keywords, split
 
 NOT_TOLD = "I don't know. You haven't told me that yet."
 CANNOT_CHANGE = "I can't change my memory myself. Use `/remember` or `/memory forget`."
+CANNOT_REMIND = "I can't set a reminder myself. Use `/wellkept remind`."
 
 _LONGEST_QUESTION = 120
 _STORING = re.compile(
     r"\b(?:did|have|can|could|will) you (?:\w+ )?(?:saved?|stored?|deleted?|erased?|forget) "
     r"(?:my \w+|that|this|it|everything|what i \w+)(?: you| for me| yet)?\W*$"
     r"|^(?:please )?(?:save|store) (?:my \w+|that|this)\W*$"
+)
+_REMINDER_REQUEST = re.compile(
+    r"\b(?:set|add|make|create)\b.{0,12}\breminder\b|\bremind (?:me|us) "
+    r"(?:to|at|on|in|every|each|next|tomorrow|tonight|today|later|this|\w+day)\b"
 )
 _REMEMBER_REQUEST = re.compile(r"(?:please )?remember(?: that)? (?:i|im|my)\b[^?]*$")
 _ABOUT_BOT = re.compile(r"\b(?:what(?:'?s| is) your name|who are you)\W*$")
@@ -52,6 +57,8 @@ def answer_from_facts(message: str, facts: Sequence[Statement], shown: str, bot:
 
     `shown` is the other memory in the prompt. `bot` is the bot's name, or "" with a persona.
     """
+    if _REMINDER_REQUEST.search(fold(message[:2000])):
+        return CANNOT_REMIND
     text = fold(message) if len(message) <= _LONGEST_QUESTION else ""
     if _STORING.search(text):
         return CANNOT_CHANGE

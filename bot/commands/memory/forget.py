@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bot.answers import COMMAND_LINE_LIMIT, Action, Answer
-from bot.chat.receipts import confirmation, forget_line, receipt
+from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
+from bot.chat.receipts import confirmation, forget_line, receipt, reminder_item
 from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
 from bot.commands.memory.edit import WHAT, own_memories
 from bot.commands.memory.listing import Lister, shared_counts
@@ -11,6 +11,8 @@ from bot.commands.memory.set_aside import aside
 from bot.commands.request import Request
 from bot.operations.forget import FORGET_LIMIT, confirmation_count
 from bot.operations.memories import NOTHING_MATCHED
+from bot.records import Memory, Message
+from bot.schedules.schedule import Schedule
 from bot.text.cleaning import counted
 
 
@@ -33,21 +35,25 @@ async def forget(request: Request) -> Answer:
     if not named and (shared := await operations.moderation.named(actor, what)):
         await operations.moderation.remove(actor, shared)
         return Answer(f"Removed {shared_counts(shared)}.")
-    if not found:
+    reminders = await operations.forget.reminders(actor, what, named=named)
+    if not (found or reminders):
         return Answer(NOTHING_MATCHED)
-    count = confirmation_count(found)
+    count = confirmation_count(found, reminders)
     if named or request.switch("all"):
         # A button holds the count that its reader saw, so it never deletes more than was listed.
         if request.number("confirm", count if named or count <= FORGET_LIMIT else 0) != count:
-            return confirmation(what, found, found, here=here)
-        return receipt(await operations.forget.items(actor, found, matched=not named))
+            return confirmation(what, found, found, here=here, reminders=reminders)
+        return receipt(
+            await operations.forget.items(actor, found, matched=not named, reminders=reminders)
+        )
     lister, line = await Lister.of(request, found), forget_line(what) + " here=yes" * here
     shown_count = f" confirm={count}" if count <= FORGET_LIMIT else ""
     everything = Action("Forget all of these", f"{line} all=yes{shown_count}", danger=True)
+    matches: list[Schedule | Message | Memory] = [*reminders, *found]
     return request.paged(
-        f"{counted(len(found), 'match', 'matches')}. Nothing is forgotten until you choose.",
-        found,
-        lister.item,
+        f"{counted(len(matches), 'match', 'matches')}. Nothing is forgotten until you choose.",
+        matches,
+        lambda match: _reminder_item(match) if isinstance(match, Schedule) else lister.item(match),
         line,
         (everything,) if len(everything.command) <= COMMAND_LINE_LIMIT else (),
     )
@@ -87,6 +93,11 @@ async def erase(request: Request) -> Answer:
         "undone. `/memory export` gives you a copy first. To go ahead: `/memory erase confirm`",
         actions=(Action("Erase everything", "/memory erase confirm", danger=True),),
     )
+
+
+def _reminder_item(reminder: Schedule) -> Item:
+    action = Action("Forget", f"/memory forget {reminder.ref}", danger=True)
+    return replace(reminder_item(reminder), actions=(action,))
 
 
 COMMANDS = (forget, aside, undo, erase)

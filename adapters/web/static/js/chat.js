@@ -1,5 +1,6 @@
 import { setUpComposer } from "./composer.js";
 import { setUpRemembering } from "./remembering.js";
+import { setUpScheduled } from "./scheduled.js";
 import { setUpStreaming } from "./streaming.js";
 import { setUpSuggestions } from "./suggestions.js";
 
@@ -7,4 +8,5 @@ const composer = document.getElementById("composer");
 setUpComposer(composer);
 setUpSuggestions(composer);
 setUpStreaming(composer);
+setUpScheduled(document.getElementById("transcript"));
 setUpRemembering(document.getElementById("remember"));

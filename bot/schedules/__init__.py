@@ -1,0 +1,1 @@
+"""Reminders and digests as plain values: their times, their repeats and their wording."""
