@@ -3,17 +3,10 @@ from dataclasses import replace
 import pytest
 
 from bot.llm.model import Line, Media, ModelSetupError, Prompt
-from tests.fakes.claude import FakeClaude
 from tests.fakes.model_server import Fault
 from tests.llm.asked import HELLO, PNG, Facts, opened, say, served_by, unmetered
 
 RULES = "Be kind. " * 300
-
-
-@pytest.fixture
-async def claude():
-    async with FakeClaude() as claude:
-        yield claude
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ from bot.llm.model import Line, ModelCutOffError, Prompt, Tool
 from bot.llm.prices import cost
 from bot.llm.web import WebAccess, WebPage
 from bot.text.citations import web_link, without_citations
-from tests.fakes.claude import FakeClaude
 from tests.fakes.claude_web import Fetch, Says, Search
 from tests.fakes.model_server import Answer, Call
 from tests.fakes.openai import FakeOpenAI
@@ -15,12 +14,6 @@ from tests.llm.asked import HELLO, say, served_by
 
 PAGE = "https://www.example.org/bees"
 LINK = f" [[example.org]](<{PAGE}>)"
-
-
-@pytest.fixture
-async def claude():
-    async with FakeClaude() as claude:
-        yield claude
 
 
 @pytest.fixture
