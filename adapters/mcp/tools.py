@@ -148,9 +148,11 @@ class MemoryTools:
     async def _forget(self, actor: Actor, unwanted: Unwanted) -> str:
         what = unwanted.what.replace("[", " ").replace("]", " ")
         found, _ = await self.operations.forget.find(actor, what)
-        if not (ids := Ref.parse_all(what)):
+        ids, matched = Ref.parse_all(what), {item.ref for item in found}
+        # A passage's id finds its whole document, which is more than was named.
+        if not ids or matched - ids:
             return await self._preview(actor, found)
-        if unknown := " ".join(sorted(map(str, ids - {item.ref for item in found}))):
+        if unknown := " ".join(sorted(map(str, ids - matched))):
             raise NotFoundError(f"Nothing was forgotten. The user has no such item here: {unknown}")
         return f"{what_happened(await self.operations.forget.items(actor, found))} {BEYOND_REACH}"
 
@@ -180,9 +182,10 @@ class MemoryTools:
 
 
 def _gist(item: Item) -> str:
-    is_fact = isinstance(item, Memory) and item.kind is Kind.FACT
-    key = f"{item.title}: " if isinstance(item, Memory) and is_fact else ""
-    return key + shortened(item.text, RESULT_ROOM)
+    text = shortened(item.text, RESULT_ROOM)
+    if isinstance(item, Memory) and item.kind in (Kind.FACT, Kind.PASSAGE):
+        return f"{item.title}: {text}"
+    return text
 
 
 def _rest(count: int, page: Page) -> str:

@@ -14,6 +14,9 @@ from bot.events import Platform, SpaceKey, Visibility
 from bot.importing.running import ImportOptions
 from bot.projects import local_speaker, project_place
 from tests.fakes.exports import discord_file, discord_message, write
+from tests.fakes.files import attached, handbook
+from tests.fakes.model import Calls
+from tests.fakes.parsing import without_child_processes
 from tests.fakes.world import ANA, BEN, SERVER, channel, dm
 
 READING = {"search_memory", "read_history", "list_decisions"}
@@ -185,6 +188,24 @@ async def test_forgetting_shows_what_would_go_and_deletes_only_exact_ids(world, 
     stored = await world.stored_text()
     assert [word in stored for word in ("4711", "cellar")] == [False, False]
     assert [word in stored for word in ("ferns", "at home")] == [True, True]
+
+
+async def test_a_document_is_found_and_a_passages_id_shows_that_all_of_it_would_go(world, server):
+    world.model.script(Calls("keep_document"), "Done.")
+    files = (attached("handbook.pdf", handbook()),)
+    with without_child_processes():
+        await world.say(local_speaker(), "Remember this", project_place("work"), attachments=files)
+        await world.idle()
+
+    async with of_project(server) as editor:
+        found = await editor.ok("search_memory", query="How long is parental leave?")
+        passage = re.search(r"\[(p\d+)\].*nineteen", found)[1]
+        shown = await editor.ok("forget", what=passage)
+        assert "would delete 1 document" in shown
+        assert "nineteen" in await world.stored_text()
+        await editor.ok("forget", what=re.search(r'what="(.*?)"', shown)[1])
+
+    assert "nineteen" not in await world.stored_text()
 
 
 async def test_a_read_only_token_has_no_tool_that_writes_and_records_nothing(world, server):
