@@ -122,6 +122,8 @@ async def _batches_on_server(
     # The driver's cursors stay open until the commit, which would block a DROP TABLE.
     cursor = f'"all of {table.name}"'
     await server.execute(f"DECLARE {cursor} CURSOR FOR {table.select}")
-    while batch := await server.fetch(f"FETCH {BATCH} FROM {cursor}"):
+    # Not from the driver's cache: a restore reads the same table under two schemas.
+    fetching = await server.prepare(f"FETCH {BATCH} FROM {cursor}")
+    while batch := await fetching.fetch():
         yield batch
     await server.execute(f"CLOSE {cursor}")
