@@ -295,6 +295,8 @@ database:
   #key:
   # The most connections that one process makes to PostgreSQL, besides one for its locks.
   #connections: 8
+  # How long to keep the backup from before an upgrade, or `null` for ever.
+  #upgrade_backup_days: 7
 
 # What `wellkept run` writes to standard error. No level logs a message's text or a secret.
 logging:

@@ -28,7 +28,7 @@ from bot.operations.registry import Operations
 from bot.operations.schedule_sending import AT_ONCE, ScheduleSender
 from bot.schedules.schedule import ScheduleKind
 from bot.services import Services
-from bot.store import jobs
+from bot.store import jobs, upgrade_backups
 from bot.store.database import Database, Session
 from bot.store.history_reads import Purpose
 from bot.store.pruning import prune
@@ -99,6 +99,7 @@ class Core(Services):
                 "storing the recall index", 60, self.recall.index_pending, delay_seconds=20
             ),
             PeriodicTask("pruning tables", 3600, self._prune, delay_seconds=60),
+            PeriodicTask("deleting old upgrade backups", 3600, self._expire_backups),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
         lanes = [Lane(kind, size, partial(self._due, kind)) for kind, size in AT_ONCE.items()]
@@ -125,6 +126,10 @@ class Core(Services):
 
     async def _prune(self) -> None:
         await prune(self.database, self.clock())
+
+    async def _expire_backups(self) -> None:
+        days = self.settings.database.upgrade_backup_days
+        await asyncio.to_thread(upgrade_backups.expire, self.settings.home, days, self.clock())
 
     async def _embed(self) -> None:
         while await self.recall.embed_more():

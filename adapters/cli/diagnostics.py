@@ -5,6 +5,7 @@ import os
 import stat
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable
+from datetime import timedelta
 
 from adapters.cli.logs import tell
 from adapters.cli.output import errors_in, show_findings, with_progress
@@ -18,6 +19,7 @@ from bot.llm.model import Model
 from bot.llm.prices import unpriced
 from bot.outside.doctor import check_tools
 from bot.status import Finding
+from bot.store import upgrade_backups
 from bot.store.database import Database
 from bot.store.opening import open_database
 from bot.text.cleaning import counted
@@ -101,7 +103,19 @@ def _files(sources: Sources) -> list[Finding]:
 async def _storage(settings: Settings) -> list[Finding]:
     async with open_database(settings.database, settings.home) as database:
         opened = Finding("Database", ok=True, detail=f"Open. The data folder is {settings.home}.")
-        return [opened, *await findings_of("Start-up", _jobs(settings, database))]
+        jobs = await findings_of("Start-up", _jobs(settings, database))
+        return [opened, *_upgrade_backups(settings), *jobs]
+
+
+def _upgrade_backups(settings: Settings) -> list[Finding]:
+    days, findings = settings.database.upgrade_backup_days, []
+    for path, taken_at in upgrade_backups.listed(settings.home).items():
+        fate = "Delete it once you are sure that you will not go back."
+        if days:
+            fate = f"The bot deletes it on {taken_at + timedelta(days=days):%Y-%m-%d}."
+        detail = f"{path} still has anything that was forgotten since the upgrade. {fate}"
+        findings.append(Finding("Upgrade backup", ok=False, detail=detail, advisory=True))
+    return findings
 
 
 async def _jobs(settings: Settings, database: Database) -> list[Finding]:

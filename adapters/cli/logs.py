@@ -110,6 +110,8 @@ def log_for_a_person() -> None:
     """Log only host messages and errors. Warnings already appear in the user's answer."""
     _log_privately(ConsoleFormatter(), logging.ERROR)
     HOST_LOG.setLevel(logging.INFO)
+    # Any command may be the one that upgrades the database, which is slow.
+    logging.getLogger("bot.store.upgrade_backups").setLevel(logging.INFO)
 
 
 def log_for_a_service(settings: "LoggingSettings") -> None:

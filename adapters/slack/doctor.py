@@ -32,11 +32,13 @@ def _scopes(granted: frozenset[str] | None) -> Finding:
         return Finding(_SCOPES, False, detail, advisory=True)
     needed = [scope for scope in NEEDED_SCOPES if scope not in granted]
     helpful = [f"{s} (for {use})" for s, use in HELPFUL_SCOPES.items() if s not in granted]
-    if missing := ", ".join(needed + helpful):
+    if needed or helpful:
+        joining = [f"{JOIN_SCOPE} (for learning public channels)"] * (JOIN_SCOPE not in granted)
+        missing = ", ".join(needed + helpful + joining)
         return Finding(_SCOPES, False, f"The app lacks {missing}. {_REINSTALL}", not needed)
     if JOIN_SCOPE not in granted:
         lacks = f"Without {JOIN_SCOPE}, the bot learns only the channels that it is invited to."
-        return Finding(_SCOPES, True, f"All that it needs. {lacks}")
+        return Finding(_SCOPES, True, f"All that it needs. {lacks} {_REINSTALL}")
     return Finding(_SCOPES, True, "All granted")
 
 

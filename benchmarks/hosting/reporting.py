@@ -18,12 +18,12 @@ def options(about: str, *, engines=ENGINES, **sizes):
 
 
 @contextmanager
-def server_for(engine: str):
+def server_for(engine: str, *, migrated=True):
     """Lend a PostgreSQL server with its default settings and a database's URL, or two Nones."""
     if engine == "sqlite":
         yield None, None
     else:
-        with Cluster(durable=True) as cluster, cluster.database() as url:
+        with Cluster(durable=True) as cluster, cluster.database(migrated=migrated) as url:
             yield cluster, url
 
 

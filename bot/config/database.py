@@ -41,3 +41,5 @@ class DatabaseSettings(Section):
     """Encrypts the SQLite file and all backups. It needs the `encryption` extra."""
     connections: int = Field(8, ge=2, le=200)
     """The most connections that one process makes to PostgreSQL, besides one for its locks."""
+    upgrade_backup_days: int | None = Field(7, ge=1, le=3650)
+    """How long to keep the backup from before an upgrade, or `null` for ever."""

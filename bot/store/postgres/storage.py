@@ -1,6 +1,5 @@
 """Opens a PostgreSQL database, and copies it to and from SQLite files."""
 
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
@@ -9,6 +8,7 @@ from pathlib import Path
 import asyncpg
 
 from bot.errors import InputError, StorageError
+from bot.store import upgrade_backups
 from bot.store.database import Database, Session, column
 from bot.store.folder import atomic_file, dated, make_home
 from bot.store.migrating import Migrations, version_of
@@ -18,8 +18,6 @@ from bot.store.postgres.server import IN_USE, connect, explained
 from bot.store.postgres.session import PostgresSession
 from bot.store.sqlite.engine import Sqlite
 from bot.store.sqlite.file import SqliteFile, table_names
-
-log = logging.getLogger(__name__)
 
 USER_TEXT_COLUMNS = (
     "text",
@@ -101,8 +99,7 @@ class PostgresStorage:
     async def _migrate(self, database: Database) -> None:
         version = await self._version_in(database)
         if 0 < version < self.migrations.latest:
-            await self.back_up(backup := dated(self.home, f"schema-{version}"))
-            log.warning("Upgrading the database. Its backup is %s", backup)
+            await upgrade_backups.take(self.home, version, self.back_up)
         async with database.write() as session:
             await self._apply(session)
 

@@ -6,7 +6,7 @@ itself refuses to replace an open file.
 
 import os
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
@@ -55,21 +55,33 @@ class FileLocks:
 
 
 @contextmanager
-def lock_folder(folder: Path, *, alone: bool = False) -> Iterator[None]:
-    """Lock a data folder: shared, or exclusively (`alone`) to replace its database."""
+def lock_folder(folder: Path, *, alone: bool = False) -> Iterator[Callable[[], None]]:
+    """Lock a data folder: shared, or exclusively (`alone`) to replace its database.
+
+    Yields a check, for before a migration, that no other process has the shared lock.
+    """
     if sys.platform == "win32":
-        yield
+        yield lambda: None
         return
     descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    replacing = f"The database in {folder} is being replaced. Try again when that is done."
+
+    def lock(kind: int, refusal: str) -> None:
         try:
-            fcntl.flock(descriptor, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise StorageError(
-                f"Wellkept is running in {folder}. Stop it first."
-                if alone
-                else f"The database in {folder} is being replaced. Try again when that is done."
-            ) from None
-        yield
+            raise StorageError(refusal) from None
+
+    def require_alone() -> None:
+        older = f"An older Wellkept is running in {folder}. Stop it, so that this one can upgrade."
+        lock(fcntl.LOCK_EX, older)
+        lock(fcntl.LOCK_SH, replacing)
+
+    try:
+        if alone:
+            lock(fcntl.LOCK_EX, f"Wellkept is running in {folder}. Stop it first.")
+        else:
+            lock(fcntl.LOCK_SH, replacing)
+        yield require_alone
     finally:
         os.close(descriptor)

@@ -1,13 +1,13 @@
 """Opens, backs up, restores and encrypts the SQLite file."""
 
 import asyncio
-import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.errors import InputError, StorageError
+from bot.store import upgrade_backups
 from bot.store.database import Database
 from bot.store.folder import (
     CHANGE_HOME,
@@ -22,8 +22,6 @@ from bot.store.migrating import Migrations
 from bot.store.sqlite.engine import Sqlite
 from bot.store.sqlite.file import DamagedError, SqliteFile
 from bot.store.sqlite.locks import lock_folder
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +38,14 @@ class SqliteStorage:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Database]:
         make_home(self._home)
-        with lock_folder(self._home):
+        with ExitStack() as folder_lock:
             database = Sqlite(self.file)
             try:
                 with writing_in(self._home, CHANGE_HOME):
+                    # In this order, a process that waits to open does not count as running.
                     async with database.exclusive("opening"):
-                        await self._prepare(database)
+                        require_alone = folder_lock.enter_context(lock_folder(self._home))
+                        await self._prepare(database, require_alone)
                 yield database
             finally:
                 await database.close()
@@ -83,14 +83,14 @@ class SqliteStorage:
             raise InputError(f"There is no database at {self.file.path}. Check WELLKEPT_HOME.")
         return version
 
-    async def _prepare(self, database: Sqlite) -> None:
+    async def _prepare(self, database: Sqlite, require_alone: Callable[[], None]) -> None:
         version = await asyncio.to_thread(self.file.examine)
         self.migrations.refuse_newer(version)
         make_private(self.file.path)
         if version < self.migrations.latest:
             if version:
-                await self.back_up(backup := dated(self._home, f"schema-{version}"))
-                log.warning("Upgrading the database. Its backup is %s", backup)
+                require_alone()
+                await upgrade_backups.take(self._home, version, self.back_up)
             async with database.write() as session:
                 await self.migrations.apply(session)
         # A crash may have come between forgetting something and clearing it from the log.

@@ -1,3 +1,5 @@
+CREATE INDEX messages_by_channel_and_time ON messages (channel_id, sent_at, id);
+
 -- What is known of a channel's past. A channel with no row has always had the default mode.
 CREATE TABLE channel_history (
     channel_id   BIGINT PRIMARY KEY REFERENCES channels ON DELETE CASCADE,
@@ -52,5 +54,3 @@ CREATE TABLE edit_times (
     message_id BIGINT PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
     edited_at  DOUBLE PRECISION NOT NULL
 );
-
-CREATE INDEX messages_by_channel_time ON messages (channel_id, sent_at);
