@@ -101,6 +101,7 @@ async def _measure(world: MeasuredWorld, act: Callable[[], Awaitable[object]]) -
             await asyncio.sleep(0.002)
             busy.append(time.thread_time() - started)
 
+    await reply_time()
     await world.command(BEN, "/memory search anything", SECOND_CHANNEL)  # Waits for the index.
     usual = median([await reply_time() for _ in range(WARM_UP_REPLIES)])
     # As `wellkept run` does once it has started.

@@ -13,7 +13,6 @@ from bot.records import Document, Kind, Memory, Message
 from bot.schedules.schedule import Schedule, State
 from bot.schedules.wording import CHANNEL_DELETED
 from bot.store import (
-    documents,
     jobs,
     memories,
     pending_deletions,
@@ -116,16 +115,16 @@ class Deletion:
         self.conversation_ids |= {m.conversation_id for m in unusable if isinstance(m, Message)}
         self.conversation_ids |= plan.changed_conversations
 
+    def drop_plan(self) -> None:
+        """Start again with an empty plan."""
+        self.cascade = DeletionCascade(self.session)
+
     async def delete_channels(self, ids: set[int]) -> None:
         await self.stop_schedules(await schedules.in_channels(self.session, ids))
         await self.delete_schedules(await schedules.from_channels(self.session, ids))
         self.cascade.delete(await removal.contents_of_channels(self.session, ids))
         await self.delete()
         await places.delete_channels(self.session, ids)
-
-    async def delete_files_of(self, channel_id: int, posts: Collection[str]) -> None:
-        """Delete the documents that came with these posts, whether or not those are stored."""
-        self.cascade.delete_documents(await documents.carried_by(self.session, channel_id, posts))
 
     async def withdraw_posts(self, channel_id: int, posts: Collection[str], at: datetime) -> None:
         """Remove what was taken from these unstored posts, as they were at time `at`."""

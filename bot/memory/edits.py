@@ -1,21 +1,46 @@
 """Applies an edit. An edit is not a deletion: only the words that it took out are forgotten."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from bot.audience import Reach
-from bot.memory.cascade import distinctive_words
+from bot.memory.cascade import DeletionCascade, distinctive_words
 from bot.memory.deletion import Deletion
-from bot.records import Kind, Memory, Message
+from bot.records import Kind, Memory, Message, Source
 from bot.store import edits, provenance
+from bot.store.database import Session
 from bot.store.provenance import Citation
 from bot.text.tracing import Edit, cut, fingerprint, matching, notable_words, sentences, word_forms
 
 
-async def edit_stored(deletion: Deletion, old: Message, text: str, *, paused: bool) -> None:
+@dataclass(slots=True)
+class PlannedEdit:
+    """What an edit must store, beyond the changes in its cascade."""
+
+    old: Message
+    needs_reading: bool = False
+    """Its facts and its conversation's summary may have changed."""
+    copies: Sequence[tuple[int, Source]] = ()
+    """The notes that copy it, by id, each with its new fingerprint."""
+
+    async def store(self, deletion: Deletion) -> None:
+        session, old = deletion.session, self.old
+        for note_id, source in self.copies:
+            await provenance.update_fingerprint(session, note_id, source)
+        if self.needs_reading:
+            cited = [citation.item for citation in await provenance.citations_of(session, {old.id})]
+            reaches = {item.reach for item in cited if item.ref.kind is Kind.FACT} - {old.reach}
+            await edits.mark_unread(session, old.id, kept_to_dms=Reach.DM in reaches)
+            deletion.conversation_ids.add(old.conversation_id)
+
+
+async def plan_edit(
+    session: Session, cascade: DeletionCascade, old: Message, text: str, *, paused: bool
+) -> PlannedEdit:
     """Change a stored message in place. While its author is paused, no new words are stored."""
-    edit, cascade = Edit.between(old.text, text), deletion.cascade
-    citations = await provenance.citations_of(deletion.session, {old.id})
+    edit, planned = Edit.between(old.text, text), PlannedEdit(old)
+    citations = await provenance.citations_of(session, {old.id})
     facts = [citation for citation in citations if citation.item.ref.kind is Kind.FACT]
     values = (distinctive_words(citation.item) for citation in facts)
     forgotten = edit.removed & notable_words(old.text).union(*values)
@@ -26,15 +51,13 @@ async def edit_stored(deletion: Deletion, old: Message, text: str, *, paused: bo
         if distinctive_words(fact) & edit.removed:
             await cascade.drop_source(fact, source)
     if edit.changes_meaning:
-        await _update_copies(deletion, citations, old, text)
+        planned.copies = _update_copies(cascade, citations, old, text)
         for _, item, _ in citations:
             if item.ref.kind is Kind.DECISION:
                 cascade.delete_source(item, frozenset())
     mends_a_fact = any(distinctive_words(citation.item) & edit.mended for citation in facts)
-    if edit.changes_meaning or mends_a_fact:
-        limited = [c.item.reach for c in facts if c.item.reach is not old.reach]
-        await edits.mark_unread(deletion.session, old.id, kept_to_dms=Reach.DM in limited)
-        deletion.conversation_ids.add(old.conversation_id)
+    planned.needs_reading = edit.changes_meaning or mends_a_fact
+    return planned
 
 
 async def edit_unstored(
@@ -61,15 +84,17 @@ async def edit_unstored(
             await cascade.drop_source(item, source)
 
 
-async def _update_copies(
-    deletion: Deletion, citations: Sequence[Citation], old: Message, text: str
-) -> None:
+def _update_copies(
+    cascade: DeletionCascade, citations: Sequence[Citation], old: Message, text: str
+) -> list[tuple[int, Source]]:
     """A note that is a plain copy of the message follows it. Other notes only lose words."""
     old_line, new_line = f"{old.author}: {old.text}", f"{old.author}: {text}"
+    copies = []
     for _, note, source in citations:
         if isinstance(note, Memory) and note.kind is Kind.NOTE:
             new = text if note.text == old.text else note.text.replace(old_line, new_line)
-            deletion.cascade.rewrite(note, new, notable_words(note.text) - word_forms(new))
+            cascade.rewrite(note, new, notable_words(note.text) - word_forms(new))
             if source.fingerprint and new != note.text:
                 copied = source._replace(fingerprint=fingerprint(sentences(new_line)))
-                await provenance.update_fingerprint(deletion.session, note.id, copied)
+                copies.append((note.id, copied))
+    return copies

@@ -6,6 +6,7 @@ rest on that author's words outside code blocks and block quotes. Small models a
 even to propose: see `bot.memory.small_model.extract`.
 """
 
+import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -115,7 +116,9 @@ async def _from_claims(
         prompt = Prompt((INSTRUCTIONS,), (Line("user", "\n".join(shown)),))
         for claim in (await model.fill(prompt, Claims, meter)).facts:
             if source := numbered.get(claim.message):
-                findings += _checked(claim, source, transcript, known)
+                findings += await asyncio.to_thread(
+                    list, _checked(claim, source, transcript, known)
+                )
     return sorted(findings, key=lambda finding: finding.source.id)
 
 

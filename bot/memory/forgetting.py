@@ -1,16 +1,16 @@
 """Decides what to delete and what to set aside when somebody asks to forget."""
 
 import secrets
-from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
-from functools import cache, partial
+from functools import partial
 from math import inf
 
 from bot.audience import Audience
 from bot.clock import Clock
 from bot.errors import NotFoundError
+from bot.memory import planners
 from bot.memory.cascade import DeletionCascade, Item, distinctive_words
 from bot.memory.deletion import Deletion, Forgotten
 from bot.memory.deletion_steps import STEP, DeletionSteps
@@ -19,7 +19,7 @@ from bot.memory.planning import Planner, drafted, planned
 from bot.memory.schedule_forgetting import cut_from_reminders, forget_schedules
 from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
-from bot.records import Change, Document, Kind, Memory, Message, Ref
+from bot.records import Kind, Memory, Message, Ref
 from bot.schedules.schedule import Schedule
 from bot.store import (
     chatmemory,
@@ -28,24 +28,19 @@ from bot.store import (
     documents,
     history,
     jobs,
-    memories,
-    messages,
     people,
-    provenance,
     removal,
-    scheduled_messages,
     schedules,
     set_aside,
 )
 from bot.store.database import Database, Session
 from bot.store.set_aside import Hold
 from bot.store.threaded_reads import read_on_thread
-from bot.text.tracing import Words, fingerprint, notable_words, value_words, word_forms
+from bot.text.tracing import Words
 
 EXPIRY_BATCH = 500
 DRAFTS = 3
 """After this many stale plans, a deletion is planned while it holds the write lock."""
-_MESSAGE_PAGE = 2000
 
 
 class Forgetting:
@@ -139,7 +134,9 @@ class Forgetting:
             if matched:
                 deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
             else:
-                deletion.cascade.delete_documents(await _carried_by(deletion.session, items))
+                deletion.cascade.delete_documents(
+                    await planners.carried_by(deletion.session, items)
+                )
             deletion.authors = await people.identities(deletion.session, person_id)
             await people.mark_forgetting(deletion.session, person_id, self._clock())
         return deletion.forgotten
@@ -155,12 +152,15 @@ class Forgetting:
 
     async def discard(self, memory: Memory) -> Forgotten:
         """Undo a save. A fact's message is deleted too, or archiving would extract it again."""
-        async with self.deletion() as deletion:
-            await decisions.dismiss(deletion.session, [memory])
-            for item in await removal.existing(deletion.session, [memory.ref]):
-                deletion.cascade.delete([item])
+
+        async def plan(session: Session, cascade: DeletionCascade) -> None:
+            for item in await removal.existing(session, [memory.ref]):
+                cascade.delete([item])
                 if memory.kind is Kind.FACT:
-                    await _delete_sources(deletion.session, deletion.cascade, memory)
+                    await planners.delete_sources(session, cascade, memory)
+
+        async with self.deletion(plan) as deletion:
+            await decisions.dismiss(deletion.session, [memory])
         return deletion.forgotten
 
     async def drop_request(self, request: Sequence[Message]) -> None:
@@ -199,7 +199,7 @@ class Forgetting:
 
     async def erase(self, person_id: int) -> Forgotten:
         """Delete a person's messages and memories, and what others copied of their words."""
-        planner = partial(_plan_erasure, person_id=person_id)
+        planner = partial(planners.plan_erasure, person_id=person_id)
         async with self.deletion(planner, thorough=True) as deletion:
             session = deletion.session
             await planner(session, deletion.cascade)  # For what they have added since.
@@ -219,7 +219,7 @@ class Forgetting:
         async with self.deletion(thorough=True) as deletion:
             posted = await documents.belonging_to(deletion.session, None, [identity])
             deletion.cascade.delete_documents(posted)
-            await _drop_copies(deletion.session, deletion.cascade, [identity])
+            await planners.drop_copies(deletion.session, deletion.cascade, [identity])
         self._ephemeral.drop_author([identity])
         if not deletion.forgotten:
             raise NotFoundError(
@@ -228,25 +228,33 @@ class Forgetting:
             )
         return deletion.forgotten
 
-    async def empty_channels(self, ids: set[int]) -> None:
-        """Forget what channels hold, in steps, so that deleting them then takes no time."""
+    async def delete(self, planner: Planner) -> Forgotten:
+        """Carry out a plan that needs nothing else in its transaction."""
+        async with self.deletion(planner) as deletion:
+            pass
+        return deletion.forgotten
 
-        async def plan(session: Session, cascade: DeletionCascade) -> None:
-            cascade.delete(await removal.contents_of_channels(session, ids))
-
-        async with self.deletion(plan) as deletion:
-            await deletion.stop_schedules(await schedules.in_channels(deletion.session, ids))
+    async def delete_channels(self, ids: set[int]) -> Forgotten:
+        """Forget what channels hold, in steps, and then the channels themselves."""
+        async with self.deletion(partial(planners.plan_channels, ids=ids)) as first:
+            await first.stop_schedules(await schedules.in_channels(first.session, ids))
+        async with self.deletion() as deletion:
+            deletion.forgotten = first.forgotten
+            await deletion.delete_channels(ids)
+        return deletion.forgotten
 
     async def expire(self, cutoff: datetime) -> None:
         """Forget everything older than `cutoff`, in batches."""
+
+        async def plan(session: Session, cascade: DeletionCascade) -> None:
+            for item in await removal.older_than(session, cutoff, EXPIRY_BATCH):
+                is_passage = item.ref.kind is Kind.PASSAGE
+                cascade.delete_source(item, frozenset() if is_passage else distinctive_words(item))
+
         while True:
-            async with self.deletion() as deletion:
+            async with self.deletion(plan) as deletion:
                 deletion.keeps_schedules = True
                 await chatmemory.expire_sealed(deletion.session, cutoff)
-                for item in await removal.older_than(deletion.session, cutoff, EXPIRY_BATCH):
-                    is_passage = item.ref.kind is Kind.PASSAGE
-                    words = frozenset() if is_passage else distinctive_words(item)
-                    deletion.cascade.delete_source(item, words)
             if not deletion.forgotten:
                 return
 
@@ -261,7 +269,7 @@ class Forgetting:
     ) -> Planner:
         repeats: dict[Message, Words] = {}
         if facts := [item for item in items if isinstance(item, Memory) and item.kind is Kind.FACT]:
-            search = partial(_targets, person_id=person_id, facts=facts, within=within)
+            search = partial(planners.targets_of, person_id=person_id, facts=facts, within=within)
             earlier, holding = await read_on_thread(self._database, search)
             items = [*items, *earlier]
             repeats = {
@@ -269,132 +277,8 @@ class Forgetting:
             }
 
         async def plan(session: Session, cascade: DeletionCascade) -> None:
-            await _plan(session, cascade, person_id, items, repeats)
+            await planners.plan_items(session, cascade, person_id, items, repeats)
             if not matched:
-                cascade.delete_documents(await _carried_by(session, items))
+                cascade.delete_documents(await planners.carried_by(session, items))
 
         return plan
-
-
-async def _targets(
-    session: Session, person_id: int, facts: Sequence[Memory], within: Audience | None
-) -> tuple[list[Memory], dict[Message, Words]]:
-    """Return the facts with their earlier values, and the person's messages that hold them."""
-    statements = await memories.belonging_to(session, person_id)
-    if within:
-        statements = await memories.shown(session, within, [old.id for old in statements])
-    # An earlier value would otherwise become current again.
-    facts = _sharing_fate(statements, facts)
-    values = {await _stated_words(session, fact) for fact in facts}
-    holding = _holding(await scheduled_messages.reminders_of(session, person_id), values)
-    after = 0
-    while said := await messages.page_written_by(session, person_id, after, _MESSAGE_PAGE):
-        holding |= _holding(said, values)
-        after = said[-1].id
-    if within and holding:
-        shown = await messages.shown(session, within, [message.id for message in holding])
-        holding = {message: holding[message] for message in shown if message in holding}
-    return facts, holding
-
-
-def _sharing_fate(statements: Sequence[Memory], facts: Sequence[Memory]) -> list[Memory]:
-    whole_keys = {fact.title for fact in facts if fact.change is Change.SET}
-    values = {(fact.title, fact.text.casefold()) for fact in facts}
-    return [
-        old
-        for old in statements
-        if old.kind is Kind.FACT
-        and (old.title in whole_keys or (old.title, old.text.casefold()) in values)
-    ]
-
-
-async def _stated_words(session: Session, fact: Memory) -> Words:
-    """Return a value's words, without any that the extractor added to the person's own."""
-    sources = await provenance.source_messages(session, [fact.id])
-    words = distinctive_words(fact)
-    return min(filter(None, (words & word_forms(m.text) for m in sources)), key=len, default=words)
-
-
-def _holding(said: Sequence[Message], values: Collection[Words]) -> dict[Message, Words]:
-    found = {}
-    for message in said:
-        forms = word_forms(message.text)
-        if held := frozenset().union(*(value for value in values if value <= forms)):
-            found[message] = held
-    return found
-
-
-async def _plan(
-    session: Session,
-    cascade: DeletionCascade,
-    person_id: int,
-    items: Sequence[Item],
-    repeats: Mapping[Message, Words],
-) -> None:
-    noted: dict[Message, Words] = {}
-    for item in await removal.existing(session, [item.ref for item in items]):
-        cascade.delete([item])
-        if isinstance(item, Memory) and item.kind is Kind.FACT:
-            await _delete_sources(session, cascade, item)
-        elif isinstance(item, Memory) and item.kind is Kind.NOTE and item.person_id == person_id:
-            for source in await provenance.source_messages(session, [item.id]):
-                if (source.person_id or await history.asker_of(session, source)) == person_id:
-                    noted[source] = distinctive_words(item)
-    gone = await removal.missing(session, [message.ref for message in repeats])
-    held = {m: words for m, words in {**noted, **repeats}.items() if m.ref not in gone}
-    group_id = min((message.id for message in held), default=0)
-    for message, words in held.items():
-        if message.ref not in cascade.doomed:
-            hold = Hold(message.id, person_id, group_id, fingerprint(words))
-            # Somebody else's note of a message is not this person's note to forget.
-            cascade.set_aside(message, {hold}, words, dependants=message in repeats)
-
-
-async def _carried_by(session: Session, items: Sequence[Item]) -> list[Document]:
-    posts = defaultdict(list)
-    for item in items:
-        if isinstance(item, Message):
-            posts[item.channel_id].append(item.post_id)
-    return [
-        document
-        for channel_id, post_ids in posts.items()
-        for document in await documents.carried_by(session, channel_id, post_ids)
-    ]
-
-
-async def _delete_sources(session: Session, cascade: DeletionCascade, fact: Memory) -> None:
-    """Delete the messages that stated a fact. Their facts with other values stay."""
-    value = distinctive_words(fact)
-    sources = await provenance.source_messages(session, [fact.id])
-    sources = [message for message in sources if message.person_id in (fact.person_id, None)]
-    for message in sources:
-        cascade.delete_source(message, value | notable_words(message.text))
-    for _, other, _ in await provenance.citations_of(session, [message.id for message in sources]):
-        if other.ref.kind is Kind.FACT and value and value <= word_forms(other.text):
-            cascade.delete([other])
-
-
-async def _plan_erasure(session: Session, cascade: DeletionCascade, person_id: int) -> None:
-    """Add whatever of a person's is not in the plan yet."""
-    refs = [ref for ref in await removal.owned_by(session, person_id) if ref not in cascade.doomed]
-    name_words = cache(value_words)
-    for item in await removal.existing(session, refs):
-        if isinstance(item, Message):
-            cascade.delete([item], name_words(item.author) | notable_words(item.text))
-        else:
-            cascade.delete([item])
-    cascade.delete(await scheduled_messages.reminders_of(session, person_id))
-    identities = await people.identities(session, person_id)
-    cascade.delete_documents(await documents.belonging_to(session, person_id, identities))
-    cascade.delete(root for root, _ in await set_aside.roots_of(session, person_id))
-    await cascade.follow()
-    await _drop_copies(session, cascade, identities)
-
-
-async def _drop_copies(
-    session: Session, cascade: DeletionCascade, identities: Sequence[str]
-) -> None:
-    """Remove what notes and replies took from these people's posts, stored or not."""
-    for _, item, source in await provenance.citations_of_authors(session, identities):
-        if source not in cascade.dropped_sources.get(item.ref, ()):
-            await cascade.drop_source(item, source)

@@ -1,9 +1,10 @@
 """Finds a person's own data to show, share or forget. Never returns anyone else's."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from bot.audience import Audience
 from bot.memory.cascade import Item
@@ -24,6 +25,8 @@ from bot.store import (
 from bot.store.database import Database, Session
 from bot.store.threaded_reads import read_on_thread
 from bot.text.terms import all_terms, terms
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +94,7 @@ class PersonalData:
                 said = await messages.shown(session, within, [message.id for message in said])
             return PersonalItems(own, copies, said)
 
-        return await read_on_thread(self._database, read)
+        return await _read_in_turn(self._database, person_id, read)
 
 
 def _searchable(item: Item) -> str:
@@ -102,7 +105,15 @@ def _searchable(item: Item) -> str:
 
 async def everything_about(database: Database, person_id: int) -> dict[str, object]:
     """Return a person's data for export as JSON."""
-    return await read_on_thread(database, partial(_everything_about, person_id=person_id))
+    return await _read_in_turn(database, person_id, partial(_everything_about, person_id=person_id))
+
+
+async def _read_in_turn(
+    database: Database, person_id: int, read: Callable[[Session], Coroutine[None, None, Result]]
+) -> Result:
+    """One read at a time for each person, so that nobody can fill the threads or the memory."""
+    async with database.exclusive(f"reading:{person_id}"):
+        return await read_on_thread(database, read)
 
 
 async def _everything_about(session: Session, person_id: int) -> dict[str, object]:

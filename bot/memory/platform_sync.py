@@ -14,9 +14,10 @@ from bot.directory import Directory
 from bot.events import Place, Platform, Post, SpaceKey
 from bot.memory.cascade import DeletionCascade
 from bot.memory.deletion import Deletion
-from bot.memory.edits import edit_stored, edit_unstored
+from bot.memory.edits import PlannedEdit, edit_unstored, plan_edit
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.forgetting import Forgetting
+from bot.memory.planners import plan_posts, plan_space
 from bot.memory.retry_queue import RetryQueue
 from bot.memory.schedule_forgetting import follow_edit
 from bot.memory.undo import UndoBuffer
@@ -129,12 +130,16 @@ class PlatformSync:
 
     async def leave(self, job: Job) -> None:
         """Forget a space whose grace period has ended."""
+        async with self._forgetting.deletion(partial(plan_space, space_id=job.subject)) as deletion:
+            if not await jobs.is_claimed(deletion.session, job):
+                deletion.drop_plan()
         async with self._forgetting.deletion(thorough=True) as deletion:
             if await jobs.finish(deletion.session, job):
                 await self._delete_space(deletion, job.subject)
 
     async def delete_space(self, space_id: int) -> None:
-        """Forget a space now."""
+        """Forget a space now: first its contents, in steps, and then the rest."""
+        await self._forgetting.delete(partial(plan_space, space_id=space_id))
         async with self._forgetting.deletion(thorough=True) as deletion:
             await self._delete_space(deletion, space_id)
 
@@ -147,34 +152,39 @@ class PlatformSync:
         if channel is None:
             return
         self._evict(channel.id, [post.id])
-        async with self._forgetting.deletion() as deletion:
-            old = (await messages.posted_as(deletion.session, channel.id, {post.id})).get(post.id)
-            if old is None:
+        edit: PlannedEdit | None = None
+
+        async def plan(session: Session, cascade: DeletionCascade) -> None:
+            nonlocal edit
+            old = (await messages.posted_as(session, channel.id, {post.id})).get(post.id)
+            edit = old and PlannedEdit(old)
+            if old and old.person_id and (text := _with_file_names(post, old)) != old.text:
+                writer = identity_of(place.space.platform, post.author)
+                paused = bool(await people.paused_among(session, {writer}))
+                edit = await plan_edit(session, cascade, old, text, paused=paused)
+
+        async with self._forgetting.deletion(plan) as deletion:
+            if not deletion.cascade.rewritten:  # It may have been stored or changed since.
+                deletion.drop_plan()
+                await plan(deletion.session, deletion.cascade)
+            if edit is None:
                 await follow_edit(deletion, channel.id, post.id, post.text)
                 await edit_unstored(deletion, channel.id, post.id, post.text, edited_at)
                 return
             known = await edit_times.among(deletion.session, channel.id, {post.id})
             if edited_at < known.get(post.id, edited_at):  # A later edit has overtaken it.
+                deletion.drop_plan()
                 return
             await edit_times.record(deletion.session, channel.id, {post.id: edited_at})
             await follow_edit(deletion, channel.id, post.id, post.text)
-            if old.person_id is not None and (text := _with_file_names(post, old)) != old.text:
-                writer = identity_of(place.space.platform, post.author)
-                paused = bool(await people.paused_among(deletion.session, {writer}))
-                await edit_stored(deletion, old, text, paused=paused)
+            await edit.store(deletion)
 
     async def _delete_posts(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
         found = await self._channel(space, channel)
         if found is None:
             return
         self._evict(found.id, post_ids)
-
-        async def plan(session: Session, cascade: DeletionCascade) -> set[str]:
-            stored = await messages.posted_as(session, found.id, set(post_ids))
-            cascade.delete(stored.values())
-            cascade.delete_documents(await documents.carried_by(session, found.id, post_ids))
-            return set(post_ids) - set(stored)
-
+        plan = partial(plan_posts, channel_id=found.id, post_ids=post_ids)
         async with self._forgetting.deletion(plan) as deletion:
             unstored = await plan(deletion.session, deletion.cascade)
             await deletion.withdraw_posts(found.id, unstored, self._clock())
@@ -197,14 +207,10 @@ class PlatformSync:
     async def _delete_channel(self, space: SpaceKey, channel: str) -> None:
         if found := await self._channel(space, channel):
             self._ephemeral.drop_place(found.id)
-            await self._forgetting.empty_channels(await self._with_threads(found))
-            async with self._forgetting.deletion() as deletion:
-                await deletion.delete_channels(await self._with_threads(found))
-
-    async def _with_threads(self, channel: Channel) -> set[int]:
-        async with self._database.read() as session:
-            everything = await places.channels_of(session, channel.space_id)
-        return {channel.id, *(other.id for other in everything if other.parent_id == channel.id)}
+            async with self._database.read() as session:
+                everything = await places.channels_of(session, found.space_id)
+            threads = {other.id for other in everything if other.parent_id == found.id}
+            await self._forgetting.delete_channels({found.id, *threads})
 
     async def _update_channel(self, place: Place) -> None:
         if await self._channel(place.space, place.channel):

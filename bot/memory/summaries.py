@@ -1,5 +1,6 @@
 """Summarises conversations, and groups the summaries by day."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from datetime import date, tzinfo
 
@@ -66,12 +67,13 @@ async def summarise_with_decisions(
         prompt = _prompt((INSTRUCTIONS, DECISION_INSTRUCTIONS), summary, shown + part)
         answer = await model.fill(prompt, SummaryWithDecisions, meter)
         checked = filter(None, map(checker.checked, answer.decisions[:MOST_DECISIONS]))
-        new = {decision.outcome: decision for decision in checked}.values()
+        # Checking reads every word of the conversation, which may be megabytes.
+        new = {d.outcome: d for d in await asyncio.to_thread(list, checked)}.values()
         # A later part of a long conversation has the last word on its topics.
         topics = {decision.topic.casefold() for decision in new if decision.topic}
         found = [*(old for old in found if old.topic.casefold() not in topics), *new]
         summary = answer.summary
-    return _cleaned(checker.without_borrowed(summary)), found
+    return _cleaned(await asyncio.to_thread(checker.without_borrowed, summary)), found
 
 
 def _parts(model: Model, transcript: Transcript, *, numbered: bool) -> Iterator[str]:

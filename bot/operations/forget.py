@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot.context import ChannelContext
 from bot.errors import NotFoundError
 from bot.memory.cascade import Item
 from bot.memory.deletion import Forgotten
 from bot.memory.personal_data import everything_about
+from bot.memory.planners import plan_posts
 from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace, own_channel
 from bot.records import Kind, Memory, Message, Ref
@@ -176,20 +178,15 @@ async def forget_memory(tenant: ApiSpace, memory_id: str) -> Forgotten:
 async def forget_message(tenant: ApiSpace, channel: str, post_id: str) -> Forgotten:
     """Forget a message and everything derived from it. Its id is never stored again."""
     channel_id = (await tenant.require_channel(channel)).channel.id
-    async with tenant.core.forgetting.deletion() as deletion:
-        found = await messages.posted_as(deletion.session, channel_id, {post_id})
-        deletion.cascade.delete(found.values())
-        await deletion.delete_files_of(channel_id, {post_id})
-    if not deletion.forgotten:
+    plan = partial(plan_posts, channel_id=channel_id, post_ids={post_id})
+    if not (forgotten := await tenant.core.forgetting.delete(plan)):
         raise NotFoundError("No message in that channel has that id.")
-    return deletion.forgotten
+    return forgotten
 
 
 async def forget_channel(tenant: ApiSpace, channel: str) -> Forgotten:
     channel_id = (await tenant.require_channel(channel)).channel.id
-    async with tenant.core.forgetting.deletion() as deletion:
-        await deletion.delete_channels({channel_id})
-    return deletion.forgotten
+    return await tenant.core.forgetting.delete_channels({channel_id})
 
 
 async def export_person(tenant: ApiSpace, person: str) -> dict[str, object]:

@@ -51,6 +51,7 @@ async def built_on_after(session: Session, mark: Watermark) -> set[Ref]:
         SELECT m.id FROM messages r
         JOIN messages m ON m.conversation_id = r.conversation_id AND m.answered_by = r.id
         WHERE r.id > :message
+        UNION ALL SELECT message_id FROM earlier_replies WHERE reply_id > :message
         UNION ALL SELECT m.id FROM memories r JOIN messages m USING (conversation_id)
         WHERE r.id > :memory
         UNION ALL SELECT m.id {cited} WHERE s.memory_id > :memory
