@@ -7,6 +7,8 @@ from benchmarks.hosting.talk import sentence
 from benchmarks.limits.inventory import trial
 from benchmarks.limits.seeding import attached
 from bot.lorebooks.book import BYTES_LIMIT, ENTRIES_LIMIT, KEYWORDS_LIMIT
+from bot.lorebooks.json_fields import CONTAINERS_LIMIT, VALUES_LIMIT
+from bot.lorebooks.tables import LINES_LIMIT
 from tests.fakes.world import ADMIN
 
 BOOK_LIMITS = [f"bot.lorebooks.book.{name}_LIMIT" for name in ("BYTES", "ENTRIES", "KEYWORDS")]
@@ -47,5 +49,23 @@ async def using_chips(world, scaled):
         assert (await world.say(ADMIN, keys)).reply
         assert (await world.run(ADMIN, "/chips export")).file
         assert "Entry" in await world.command(ADMIN, "/chips list")
+
+    return act
+
+
+@trial(
+    *(f"bot.lorebooks.json_fields.{name}_LIMIT" for name in ("CONTAINERS", "VALUES")),
+    "bot.lorebooks.tables.LINES_LIMIT",
+)
+async def odd_lorebooks(world, scaled):
+    files = [
+        attached("lists.json", json.dumps({"a": [[]] * scaled(CONTAINERS_LIMIT - 9)}).encode()),
+        attached("numbers.json", json.dumps({"a": [0.5] * scaled(VALUES_LIMIT - 9)}).encode()),
+        attached("blank.csv", b"name,keywords,content\n" + b",,\n" * scaled(LINES_LIMIT - 9)),
+    ]
+
+    async def act():
+        for file in files:
+            await world.run(ADMIN, "/chips import", file=file)
 
     return act

@@ -1,10 +1,17 @@
 """A long history, which has no limit: reading it, exporting it and forgetting it."""
 
 from functools import partial
+from random import Random
 
+from adapters.api.shapes import BATCH_LIMIT
+from benchmarks.hosting.talk import sentence
 from benchmarks.limits.inventory import trial
 from benchmarks.limits.seeding import add_messages
+from bot.events import Post
+from bot.operations.api_history import add_history
+from bot.operations.api_space import open_api_space
 from bot.operations.catch_up import MESSAGES_LIMIT
+from bot.recall.search import MOST_HITS
 from tests.fakes.model import Calls
 from tests.fakes.world import ANA, GENERAL
 
@@ -87,5 +94,23 @@ async def reading_tools(world, scaled):
     async def act():
         world.model.script(*[read, search] * scaled(20))
         assert (await world.say(ANA, "catch me up on #general since last week")).reply
+
+    return act
+
+
+@trial("adapters.api.shapes.BATCH_LIMIT", "bot.recall.search.MOST_HITS")
+async def api_batches(world, scaled):
+    random, space = Random(1), await open_api_space(world.core, "program")
+    await add_messages(world, scaled(MESSAGES))
+    actor = await world.bot.operations.people.identify(GENERAL, ANA)
+
+    async def act():
+        for batch in range(5):
+            posts = [
+                Post(f"{batch}-{number}", space.speaker("ana"), sentence(random), world.clock())
+                for number in range(scaled(BATCH_LIMIT))
+            ]
+            assert await add_history(space, "chat", posts, archivable=False, used={}) == posts
+            assert await world.bot.operations.memories.search(actor, sentence(random), MOST_HITS)
 
     return act

@@ -1,15 +1,18 @@
-"""As many facts and notes as a person may have."""
+"""As many facts, notes and decisions as there may be."""
 
 from functools import partial
 from random import Random
 
 from benchmarks.hosting.talk import sentence
 from benchmarks.limits.inventory import trial
-from benchmarks.limits.seeding import add_facts, add_notes
+from benchmarks.limits.seeding import add_facts, add_notes, visit_of
 from bot.events import Speaker
+from bot.memory.decisions import terms_of
 from bot.memory.facts import KEY_LIMIT, STATEMENTS_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, NOTES_LIMIT
-from bot.records import Change
+from bot.operations.decisions import LIST_LIMIT
+from bot.records import Change, Decision, Kind, Memory
+from bot.store import decisions
 from tests.fakes.world import ADMIN, ANA
 
 FACT_LIMITS = [f"bot.memory.facts.{name}_LIMIT" for name in ("STATEMENTS", "KEY", "VALUE")]
@@ -94,5 +97,23 @@ async def long_notes(world, scaled):
             await world.command(ANA, f"/remember {text}")
         assert (await world.say(ANA, "how is the garden?")).reply
         assert "note" in await world.command(ANA, "/memory forget garden")
+
+    return act
+
+
+@trial("bot.operations.decisions.LIST_LIMIT", "bot.store.decisions.SEARCH_LIMIT")
+async def many_decisions(world, scaled):
+    random, visit = Random(1), await visit_of(world)
+    async with world.database.write(brief=True) as session:
+        for number in range(scaled(LIST_LIMIT)):
+            where, topic = (visit.scene.channel.id, visit.scene.reach), f"garden {number}"
+            memory = Memory(Kind.DECISION, *where, sentence(random), world.clock(), title=topic)
+            decision = Decision(memory, number, 0, ANA.name, "", "", reverses=False)
+            await decisions.add(session, decision, terms_of(decision))
+
+    async def act():
+        assert "current decision" in await world.command(ANA, "/wellkept decisions")
+        assert (await world.say(ANA, "what did we decide about the garden?")).reply
+        assert not await world.idle()
 
     return act

@@ -1,4 +1,4 @@
-"""Messages and commands of the greatest length."""
+"""Messages, commands and reminders of the greatest length."""
 
 import asyncio
 from random import Random
@@ -6,8 +6,12 @@ from random import Random
 from benchmarks.hosting.talk import sentence
 from benchmarks.limits.inventory import trial
 from bot.commands.dispatch import LINE_LIMIT
+from bot.operations.schedules import PER_PERSON, TEXT_LIMIT
 from bot.sanitize import MESSAGE_LIMIT
+from bot.schedules.schedule import ScheduleKind
 from tests.fakes.world import ANA
+
+NEVER = "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"
 
 
 def _prose(random, length):
@@ -55,5 +59,21 @@ async def long_commands(world, scaled):
     async def act():
         for name in ("/memory search", "/memory forget", "/wellkept decisions", "/chips test"):
             await world.command(ANA, f"{name} {words}")
+
+    return act
+
+
+@trial("bot.operations.schedules.TEXT_LIMIT")
+async def reminders(world, scaled):
+    random = Random(1)
+    # The last rule has no next date, which only a search through the calendar shows.
+    rules = [*["day"] * scaled(PER_PERSON[ScheduleKind.REMINDER] - 1), NEVER]
+
+    async def act():
+        for rule in rules:
+            text = _prose(random, TEXT_LIMIT)
+            await world.command(ANA, "/wellkept remind", text=text, at="2h", every=rule)
+        assert "r1" in await world.command(ANA, "/wellkept schedules")
+        assert "reminder" in await world.command(ANA, "/memory erase confirm")
 
     return act
