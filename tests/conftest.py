@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from bot.config.database import DatabaseSettings
 from bot.store.opening import open_database
+from tests.fakes.parsing import without_child_processes
 from tests.fakes.world import World
 
 ENGINES = ("sqlite", "postgres")
@@ -80,3 +81,10 @@ async def database(database_section, tmp_path):
 async def world(database_section, tmp_path):
     async with World(tmp_path, database=database_section) as world:
         yield world
+
+
+@pytest.fixture
+def quick_parsing():
+    """Parses files in this process, which saves starting one for each."""
+    with without_child_processes():
+        yield

@@ -103,6 +103,8 @@ class Removed(Result):
     notes: int = Field(examples=[0])
     decisions: int = Field(default=0, examples=[1], exclude_if=lambda count: not count)
     """Left out when it is 0."""
+    documents: int = Field(default=0, examples=[1], exclude_if=lambda count: not count)
+    """Left out when it is 0."""
     cut: Cut = Cut()
     set_aside: list[MessageName] = []
     """Messages that may say the same. They stay stored, and unused until you release them."""
@@ -118,6 +120,7 @@ class Removed(Result):
             summaries=counts[Kind.SUMMARY],
             notes=counts[Kind.NOTE],
             decisions=counts[Kind.DECISION],
+            documents=counts[Kind.PASSAGE],
             cut=Cut(messages=cut[Kind.MESSAGE], notes=cut[Kind.NOTE]),
             set_aside=[
                 MessageName(channel=channels[message.channel_id], id=message.post_id)

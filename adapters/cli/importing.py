@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
@@ -10,6 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from adapters.cli.output import with_progress
 from bot.chatmemory.importing import import_chatmemory
 from bot.errors import InputError
+from bot.importing.documents import DocumentOptions, import_documents
 from bot.importing.running import ImportOptions, ShowProgress, import_export
 from bot.notebook.reading import is_notebook
 from bot.wellkept import Wellkept
@@ -45,6 +47,11 @@ async def import_path(
         errors = await with_progress(doing, wellkept.worker.drain())
         report.notes += [*errors, LATER if errors else SUMMARISED]
     return str(report)
+
+
+async def import_as_documents(wellkept: Wellkept, path: Path, options: DocumentOptions) -> str:
+    with _progress_bar() as show:
+        return await import_documents(wellkept.core, path, options, partial(show, "Reading files"))
 
 
 def _is_database(path: Path) -> bool:

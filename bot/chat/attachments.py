@@ -1,7 +1,6 @@
 """Detects attachment types by content, converts them for the model, and reports failures."""
 
 import asyncio
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -9,6 +8,9 @@ from bot.chat.images import read_image
 from bot.errors import InputError, WellkeptError
 from bot.events import Attachment
 from bot.llm.model import Media, Traits
+from bot.parsing.contents import UNSUPPORTED, ParseOptions
+from bot.parsing.formats import is_office_file
+from bot.parsing.process import parse
 from bot.text.cleaning import excerpt, one_line, shortened, storable
 from bot.text.decoding import decode
 from bot.text.secrets import masked
@@ -16,11 +18,13 @@ from bot.text.secrets import masked
 FILES_LIMIT = 5
 FILE_BYTES_LIMIT = 20 * 1024 * 1024
 TEXT_LIMIT = 60_000
+PARSE_SECONDS = 30
 PDF_PAGES_LIMIT = 100
 PDF_BYTES_LIMIT = 4 * 1024 * 1024
 """A larger PDF is sent as text: a request may have several files, and is limited to 32 MB."""
 _TEXT_BYTES = 256 * 1024
 """Enough for `TEXT_LIMIT` characters in any encoding. The rest of a file is not decoded."""
+_UNREADABLE = "It is empty, or is not an image, a PDF, a Word file, a spreadsheet or a text file."
 
 
 @dataclass(slots=True)
@@ -50,7 +54,8 @@ async def read_files(attachments: Sequence[Attachment], traits: Traits) -> Files
             files.media.append(content)
             continue
         if len(content) > room:
-            files.remarks.append(f"I read only the first {room:,} characters of {excerpt(name)}.")
+            cut = f"For this reply I read only the first {room:,} characters of {excerpt(name)}."
+            files.remarks.append(cut)
         files.documents.append((name, masked(storable(content[:room]))))
         room -= min(room, len(content))
     return files
@@ -64,33 +69,26 @@ async def fetch(attachment: Attachment, limit: int) -> bytes:
 
 
 async def _content(name: str, data: bytes, traits: Traits) -> Media | str:
-    if data.startswith(b"%PDF-"):
-        return await asyncio.to_thread(_pdf, name, data, traits)
+    if data.startswith(b"%PDF-") or is_office_file(data):
+        return await _parsed(name, data, traits)
     if image := await read_image(name, data):
         if not traits.images:
             raise InputError("My model cannot see images.")
         return image
     text = await asyncio.to_thread(decode, data[:_TEXT_BYTES])
     if not text or not text.strip():
-        raise InputError("It is empty, or is not an image, a PDF or a text file.")
+        raise InputError(_UNREADABLE)
     return text
 
 
-def _pdf(name: str, data: bytes, traits: Traits) -> Media | str:
-    from pypdf import PdfReader
-
+async def _parsed(name: str, data: bytes, traits: Traits) -> Media | str:
+    """Read a PDF, a Word file or a workbook, as it would be read to be kept."""
+    is_native = traits.pdfs and len(data) <= PDF_BYTES_LIMIT
+    options = ParseOptions(
+        enough=TEXT_LIMIT, native_pages=PDF_PAGES_LIMIT * is_native, seconds=PARSE_SECONDS
+    )
     try:
-        reader = PdfReader(io.BytesIO(data))
-        pages = len(reader.pages)
-        whole = traits.pdfs and len(data) <= PDF_BYTES_LIMIT and not reader.is_encrypted
-        if 0 < pages <= PDF_PAGES_LIMIT and whole:
-            return Media(name, "application/pdf", data)
-        readable = reader.pages if pages <= PDF_PAGES_LIMIT else ()
-        text = "\n\n".join(page.extract_text() for page in readable)
-    except Exception as error:  # pypdf raises many exception types for a damaged file.
-        raise InputError("The PDF is damaged or locked with a password.") from error
-    if pages > PDF_PAGES_LIMIT:
-        raise InputError(f"It has more than {PDF_PAGES_LIMIT} pages.")
-    if not text.strip():
-        raise InputError("The PDF has no text that I can read.")
-    return text
+        contents = await parse(name, data, options)
+    except InputError as error:
+        raise InputError(_UNREADABLE if str(error) == UNSUPPORTED else str(error)) from None
+    return contents.text or Media(name, "application/pdf", data)

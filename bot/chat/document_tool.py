@@ -88,6 +88,6 @@ def _kept_line(kept: KeptDocument, scene: ChannelContext, here: Space) -> str:
 
 def _undo(kept: KeptDocument, *, alone: bool) -> Action:
     ref = kept.document.ref
-    if kept.replaced:  # The earlier version cannot be brought back.
+    if kept.replaced or kept.unchanged:  # Removing it would not put things back as they were.
         return Action(f"Forget {ref}", f"/memory forget {ref}", danger=True)
     return Action("Undo" if alone else f"Undo {ref}", f"/memory undo {ref}")

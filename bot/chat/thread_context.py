@@ -12,7 +12,7 @@ from bot.llm.model import Traits
 from bot.memory.ephemeral import THREAD_POSTS_LIMIT, EphemeralKind, EphemeralPost, EphemeralStore
 from bot.records import Conversation, Message
 from bot.sanitize import sanitize_post, with_file_names
-from bot.store import conversations, messages, people
+from bot.store import conversations, messages, people, tombstones
 from bot.store.database import Database
 from bot.store.locks import NamedLocks
 from bot.text.cleaning import shortened
@@ -82,7 +82,9 @@ class ThreadContext:
         latest = sorted(earlier, key=lambda held: held.post.sent_at)[-POSTS_WITH_FILES:]
         for held in (held for held in latest if held.post.id not in opened):
             async with self.database.read(brief=True) as session:
-                if await people.paused_among(session, {held.identity}):
+                key = {tombstones.of_files(held.post.id)}
+                is_forgotten = await tombstones.among(session, scene.channel.id, key)
+                if is_forgotten or await people.paused_among(session, {held.identity}):
                     continue
             files = await read_files(held.post.files, traits)
             read = replace(held, documents=files.documents, media=files.media)

@@ -21,6 +21,7 @@ from bot.store import (
     removal,
     schedules,
     set_aside,
+    tombstones,
 )
 from bot.store.database import Session
 from bot.text.cleaning import counted, listed
@@ -106,6 +107,10 @@ class Deletion:
             await pending_deletions.add(session, plan.doomed)
             self.has_steps, doomed = True, []
         await removal.delete(session, doomed)
+        for document in plan.documents.values():
+            if document.post_id:  # Its thread still shows the file, which must not be read unasked.
+                files = tombstones.of_files(document.post_id)
+                await tombstones.add(session, document.first.channel_id, [files])
         await removal.rewrite(session, rewritten)
         await set_aside.add(session, holds)
         for note in rewritten:

@@ -43,6 +43,8 @@ class KeptDocument:
 
     document: Document
     replaced: bool = False
+    unchanged: bool = False
+    """It was already kept, exactly as it is."""
     pages_without_text: int = 0
     guessed_encoding: str = ""
     has_secrets: bool = False
@@ -130,6 +132,8 @@ class Documents:
         draft = replace(draft, passages=len(texts), characters=sum(map(len, texts)))
         async with self.core.database.write() as session:
             replaced = await _check(session, upload, draft, moderates=moderates)
+            if len(replaced) == 1 and await _is_same(session, replaced[0], draft, contents):
+                return KeptDocument(replaced[0], unchanged=True)
             for old in replaced:
                 await remove_replaced(session, old, self.core.clock())
             document = await documents.add(session, draft, contents.sections)
@@ -139,8 +143,13 @@ class Documents:
             )
             await self.core.recall.catch_up()
             await self.core.database.scrub()
-        details = contents.pages_without_text, contents.guessed_encoding
-        return KeptDocument(document, bool(replaced), *details, any(MASK in text for text in texts))
+        return KeptDocument(
+            document,
+            replaced=bool(replaced),
+            pages_without_text=contents.pages_without_text,
+            guessed_encoding=contents.guessed_encoding,
+            has_secrets=any(MASK in text for text in texts),
+        )
 
 
 async def read_upload(file: Attachment, encoding: str = "") -> Contents:
@@ -174,6 +183,15 @@ def _draft(
     is_ours = post.author.kind is SpeakerKind.SELF
     poster = "" if is_ours else identity_of(scene.space.platform, post.author)
     return Document(first, post_id=post.id, thread=thread, poster=poster)
+
+
+async def _is_same(session: Session, old: Document, draft: Document, contents: Contents) -> bool:
+    first = replace(old.first, id=0, text="", stated_at=draft.first.stated_at)
+    if replace(old, first=first) != draft:
+        return False
+    passages = await documents.passages_of(session, [old])
+    labels = await documents.labels_of(session, [passage.ref for passage in passages])
+    return [(labels[passage.id], passage.text) for passage in passages] == contents.sections
 
 
 async def _check(

@@ -12,11 +12,11 @@ from bot.memory.personal_data import everything_about
 from bot.memory.planners import plan_posts
 from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace, own_channel
+from bot.operations.document_names import documents_named
 from bot.records import Kind, Memory, Message, Ref
 from bot.schedules.schedule import Schedule, ScheduleKind, split_ids
 from bot.services import Services
 from bot.store import documents, lists, memories, messages, people, schedules, set_aside
-from bot.text.cleaning import folded
 from bot.text.terms import contains_terms
 
 FORGET_LIMIT = 20
@@ -61,14 +61,11 @@ class Forget:
         async with self.core.database.read() as session:
             identities = await people.identities(session, actor.id)
             own = await documents.belonging_to(session, actor.id, identities)
-            if what and own:
-                by_id = await documents.containing(session, Ref.parse_all(what))
-                by_name = [document for document in own if folded(document.name) == folded(what)]
-                # Several places may have a file of that name.
-                here = [d for d in by_name if d.first.channel_id == actor.visit.scene.channel.id]
-                own = [document for document in by_id if document in own] or here or by_name
             if actor.scope and own:
-                return await memories.shown(session, actor.scope, [d.ref.id for d in own])
+                shown = await memories.shown(session, actor.scope, [d.ref.id for d in own])
+                own = [document for document in own if document.first in shown]
+            if what and own:
+                own = await documents_named(session, actor, own, what)
         return [document.first for document in own]
 
     async def items(

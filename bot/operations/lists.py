@@ -9,8 +9,9 @@ from bot.memory.notes import Note, with_keywords
 from bot.operations.actor import Actor
 from bot.operations.api_space import ApiSpace
 from bot.operations.decisions import Decisions
+from bot.operations.documents import Documents
 from bot.operations.paging import Entry, Page, cut_page
-from bot.records import Channel, Chip, Kind, Memory, Message, Ref
+from bot.records import Channel, Chip, Document, Kind, Memory, Message, Ref
 from bot.store import chips, lists, places, set_aside
 from bot.store.lists import Member
 
@@ -69,6 +70,11 @@ class Listing:
         page = await self._memories(Kind.NOTE, channel, person)
         async with self.tenant.core.database.read() as session:
             return Page(await with_keywords(session, page.entries), page.next)
+
+    async def documents(self, channel: str) -> Page[Document]:
+        scene = await self.tenant.find_channel(channel)
+        found = await Documents(self.tenant.core).usable_in(scene)
+        return self._page(found, lambda document: document.ref.id)
 
     async def chips(self) -> Page[Chip]:
         async with self.tenant.core.database.read() as session:

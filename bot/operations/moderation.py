@@ -4,8 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.access import is_admin
+from bot.audience import Audience
 from bot.memory.deletion import Forgotten
 from bot.operations.actor import Actor
+from bot.operations.document_names import documents_named
 from bot.records import Memory, Ref
 from bot.services import Services
 from bot.store import decisions, documents, memories, people
@@ -21,12 +23,8 @@ class Moderation:
 
     async def shared(self, actor: Actor) -> list[Memory]:
         """Return the shared notes, documents and decisions used here. Empty for a non-admin."""
-        if not is_admin(self.core.settings.access, actor.visit.speaker):
+        if not (audience := self._audience(actor)):
             return []
-        # Denied members' notes are unused, but still there to be removed.
-        audience = replace(
-            actor.visit.audience, confidant_id=None, speaker_id=None, denied=frozenset()
-        )
         async with self.core.database.read() as session:
             found = await memories.notes(session, audience, SHARED_LIMIT)
             found += (d.memory for d in await decisions.latest(session, audience, SHARED_LIMIT))
@@ -34,9 +32,13 @@ class Moderation:
         return sorted(found, key=lambda memory: memory.id, reverse=True)
 
     async def named(self, actor: Actor, what: str) -> list[Memory]:
-        if refs := Ref.parse_all(what):
-            async with self.core.database.read() as session:
-                refs |= {document.ref for document in await documents.containing(session, refs)}
+        """Return those of `shared` that have these ids, or the document with this name."""
+        if not (audience := self._audience(actor)):
+            return []
+        async with self.core.database.read() as session:
+            visible = await documents.visible(session, audience)
+            files = await documents_named(session, actor, visible, what)
+        refs = Ref.parse_all(what) | {document.ref for document in files}
         return [note for note in await self.shared(actor) if note.ref in refs] if refs else []
 
     async def remove(self, actor: Actor, notes: Sequence[Memory]) -> Forgotten:
@@ -56,3 +58,9 @@ class Moderation:
         """Return the names of those who shared any of these notes, by person id."""
         async with self.core.database.read() as session:
             return await people.authors_of(session, items)
+
+    def _audience(self, actor: Actor) -> Audience | None:
+        if not is_admin(self.core.settings.access, actor.visit.speaker):
+            return None
+        # Denied members' notes are unused, but still there to be removed.
+        return replace(actor.visit.audience, confidant_id=None, speaker_id=None, denied=frozenset())

@@ -33,6 +33,8 @@ class ParseOptions:
     """For a text file, in place of the detected one."""
     enough: int = 0
     """Stop after this many characters. With 0, read it all, or refuse a file that is too long."""
+    native_pages: int = 0
+    """Return no sections for a PDF of up to this many pages, which the model can read itself."""
     seconds: float = SECONDS_LIMIT
     memory_bytes: int = MEMORY_LIMIT
 

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from bot.errors import InputError
 from bot.parsing.contents import (
     CHARACTERS_LIMIT,
+    DAMAGED,
     LOCKED,
     PAGES_LIMIT,
     UNSUPPORTED,
@@ -27,14 +28,19 @@ _HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNOREC
 _SCAN = "It has no text that I can read. It may be a scan: run it through text recognition (OCR)."
 
 
+def is_office_file(data: bytes) -> bool:
+    """Tell whether a file starts as Word files and workbooks do, as does any zip."""
+    return data.startswith((b"PK\x03\x04", _OLD_OFFICE))
+
+
 def read_file(name: str, data: bytes, options: ParseOptions) -> Contents:
     """Return a file's text. This is slow and unbounded, so call `process.parse` instead."""
     suffix = PurePosixPath(name).suffix.lower()
     if _PDF.match(data) or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
         return _read_pdf(data, options)
     guessed = ""
-    if data.startswith((b"PK\x03\x04", _OLD_OFFICE)):
-        sections = _office_sections(data)
+    if is_office_file(data):
+        sections = _office_sections(suffix, data)
     elif (decoded := read_text(data, options.encoding)) and not data.startswith(rb"{\rtf"):
         sections, guessed = _text_sections(suffix, decoded.text), decoded.guessed
     else:
@@ -54,6 +60,9 @@ def _read_pdf(data: bytes, options: ParseOptions) -> Contents:
     if len(reader.pages) > PAGES_LIMIT:
         raise InputError(f"It has more than {PAGES_LIMIT:,} pages. Split it into parts.")
 
+    if 0 < len(reader.pages) <= options.native_pages and not reader.is_encrypted:
+        return Contents(())
+
     def sections() -> Iterator[Section]:
         for number, page in enumerate(reader.pages, 1):
             if not (text := clean(page.extract_text())):
@@ -61,11 +70,13 @@ def _read_pdf(data: bytes, options: ParseOptions) -> Contents:
             yield from (Section(f"page {number}", piece) for piece in pieces(text))
 
     if not (taken := _within_limit(sections(), options)):
-        raise InputError(_SCAN)
+        is_long = 0 < options.native_pages < len(reader.pages)
+        too_long = f"It has more than {options.native_pages} pages, too many to look at. " * is_long
+        raise InputError(too_long + _SCAN)
     return Contents(taken, pages_without_text=len(blank_pages))
 
 
-def _office_sections(data: bytes) -> Iterable[Section]:
+def _office_sections(suffix: str, data: bytes) -> Iterable[Section]:
     if data.startswith(_OLD_OFFICE):
         streams = ("EncryptedPackage", "WordDocument", "Workbook")
         is_locked, is_word, is_workbook = (name.encode("utf-16-le") in data for name in streams)
@@ -74,7 +85,9 @@ def _office_sections(data: bytes) -> Iterable[Section]:
         if is_workbook and not is_word:
             return sheet_sections(data)
         raise InputError(UNSUPPORTED)
-    names = zipfile.ZipFile(io.BytesIO(data)).namelist()
+    if not zipfile.is_zipfile(file := io.BytesIO(data)):
+        raise InputError(DAMAGED if suffix in (".docx", ".xlsx", ".ods") else UNSUPPORTED)
+    names = zipfile.ZipFile(file).namelist()
     if any(name.startswith("word/") for name in names):
         return word_sections(data)
     if any(name.startswith("xl/") for name in names) or b"opendocument.spreadsheet" in data[:200]:

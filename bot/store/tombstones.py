@@ -45,3 +45,8 @@ async def add(session: Session, channel_id: int, posts: Collection[str]) -> None
 async def remove(session: Session, channel_id: int, post_id: str) -> None:
     sql = "DELETE FROM unkept_posts WHERE channel_id = :channel AND post_id = :post"
     await session.rows(sql, channel=channel_id, post=post_id)
+
+
+def of_files(post_id: str) -> str:
+    """Return the id under which only a post's files are forgotten."""
+    return f"files:{post_id}"

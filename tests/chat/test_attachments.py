@@ -8,7 +8,11 @@ from pypdf import PdfWriter
 from bot.chat.attachments import read_files
 from bot.events import Attachment
 from bot.llm.model import Traits
+from tests.fakes.files import docx, xlsx
+from tests.fakes.files import pdf as pdf_with_text
 from tests.fakes.world import ANA
+
+pytestmark = pytest.mark.usefixtures("quick_parsing")
 
 TRAITS = Traits("model", "a test")
 
@@ -51,6 +55,18 @@ async def test_files_are_typed_by_their_bytes_and_last_for_a_follow_up(world):
     ]
     assert "# Plan\nBMW é" in prompt.context
     assert "BMW" not in await world.stored_text()
+
+
+async def test_word_files_workbooks_and_long_pdfs_are_read_and_not_stored(world):
+    files = (
+        attached("a.docx", docx("# Kiln", "Fire it on Friday.")),
+        attached("b.xlsx", xlsx(Stock=[["Clay", 12]])),
+        attached("c.pdf", pdf_with_text("Glaze first.", *[""] * 100)),
+    )
+    assert not (await world.say(ANA, "look", attachments=files)).said
+    for text in ("Fire it on Friday.", "Clay | 12", "(page 1)\nGlaze first."):
+        assert text in world.model.prompts[-1].context
+    assert "Glaze" not in await world.stored_text()
 
 
 async def test_a_large_picture_is_shrunk():

@@ -68,6 +68,8 @@ class Community:
         self.short_values = random.sample(SHORT_VALUES, len(SHORT_VALUES))
         self.exchanges = {}
         """For each message that is still on the platform."""
+        self.files = {}
+        """The name of each document, and the exchange that carried it, if one did."""
         self.conversations = defaultdict(list)
         """The stored items of each open conversation, by room and thread."""
         self.rows = {}
@@ -100,8 +102,8 @@ class Community:
     def new_text(self, *middle):
         return " ".join([self.pick(REMARKS), *middle, self.new_sentence()])
 
-    async def run(self, member, line):
-        answer = await self.world.run(member.speaker, line, member.room.place)
+    async def run(self, member, line, file=None):
+        answer = await self.world.run(member.speaker, line, member.room.place, file)
         self.log.append(f"{member.name} in {member.room.place.channel}: {line} -> {answer.text}")
         assert "went wrong" not in answer.text
         return answer
@@ -131,6 +133,7 @@ class Community:
         self.ledger.add(reply)
         history += [question, reply] * stored
         self.tally["replies"] += 1
+        self.tally["documents heard"] += "<documents" in self.parrot.shown
         self.tally["decisions heard"] += self.parrot.shown.count(" decision: ")
         return question, reply
 

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from random import Random
 from tempfile import TemporaryDirectory
 
+from tests.fakes.parsing import without_child_processes
 from tests.fakes.world import World
 from tests.privacy import judge
 from tests.privacy.community import Community
@@ -25,7 +26,7 @@ class SharedDatabaseWorld(World):
 
 async def play(database, seed, steps=range(STEPS), kind=Community, model=Parrot, **settings):
     """Return what a history exercised. An error has the history so far as its note."""
-    with database.rolled_back(), TemporaryDirectory() as home:
+    with database.rolled_back(), TemporaryDirectory() as home, without_child_processes():
         async with SharedDatabaseWorld(home, database, model(), **settings) as world:
             community = kind(world, Random(seed))
             try:

@@ -13,9 +13,10 @@ ROWS = """
     SELECT post_id, '', text, id, id IN (SELECT COALESCE(message_id, 0) FROM set_aside)
     FROM messages
     UNION ALL
-    SELECT CASE kind WHEN 'fact' THEN title ELSE 'n' || m.id END, c.key, text, m.id,
+    SELECT CASE kind WHEN 'fact' THEN title ELSE substr(kind, 1, 1) || m.id END, c.key, text, m.id,
         m.id IN (SELECT COALESCE(memory_id, 0) FROM set_aside)
-    FROM memories m JOIN channels c ON c.id = m.channel_id WHERE kind IN ('fact', 'note')
+    FROM memories m JOIN channels c ON c.id = m.channel_id
+    WHERE kind IN ('fact', 'note', 'passage')
 """
 
 
@@ -30,7 +31,7 @@ def rows_by_address(rows):
 
 
 def address(item):
-    return item.key, item.room.place.channel if item.kind in ("fact", "note") else ""
+    return item.key, item.room.place.channel if item.kind in ("fact", "note", "document") else ""
 
 
 def check_prompt(ledger, shown, room, speaker):
@@ -101,6 +102,7 @@ def _check_not_forgotten(ledger, word):
 def _accept_text(item, row):
     if row and row.text == item.text:
         return
+    assert item.kind != "document", f"loss: {item} became {row}"
     is_copy = item.kind == "note" and item.sources
     assert row or is_copy, f"loss: {item} was deleted"
     text = row.text if row else ""

@@ -32,11 +32,11 @@ class Room:
 
 @dataclass(eq=False, repr=False)
 class Item:
-    """A message, a reply, a fact or a note."""
+    """A message, a reply, a fact, a note or a document."""
 
     kind: str
     key: str
-    """A post's id, a fact's key, or a note's id."""
+    """A post's id, a fact's key, or a note's or a document's id."""
     text: str
     room: Room
     owner: str

@@ -8,7 +8,8 @@ import re
 from dataclasses import replace
 
 from bot.events import Speaker, Visibility
-from tests.fakes.world import ADMIN, SERVER, channel
+from tests.fakes.files import attached
+from tests.fakes.world import ADMIN, SERVER, Exchange, channel
 from tests.privacy import judge
 from tests.privacy.community import WORKSPACE, Member
 from tests.privacy.ledger import Item, Room
@@ -92,6 +93,50 @@ async def keep_a_message(community):
     post = community.pick([post for post in posts if post.stored or not post.deleted])
     if post and post.room in community.rooms and post.room.place.space.platform.has_dms:
         await _keep(community, community.member(post.room), f"message={post.key}", [post])
+
+
+@rule(5)
+async def keep_a_document(community):
+    """It may have the value of a fact, which must stay in it when that fact is forgotten."""
+    member, fact = community.member(), community.pick(community.ledger.standing("fact"))
+    text = "The treasure in {} is {}.".format(*community.new_word())
+    text += f" Think of {fact.text}." if fact and community.chance(0.5) else ""
+    name, place, carrier = f"{next(community.numbers)}th.txt", member.room.place, None
+    document = Item("document", "", text, member.room, member.identity)
+    document.owner_only = community.chance(0.2)
+    if place.space.platform.has_dms and community.chance(0.5):
+        post = community.world.post(member.speaker, "", place, files=(attached(name, text),))
+        carrier = Exchange(community.world, place, post)
+    if await _keep_file(community, document, name, text, carrier):
+        community.files[community.ledger.add(document)] = name, carrier
+        await _ask_about(community, document)
+
+
+@rule(3)
+async def replace_a_document(community):
+    """The new version says all that the old did, so forgetting it must cut the old one's echoes."""
+    if document := community.pick(community.ledger.standing("document")):
+        (name, carrier), room = community.files[document], document.room
+        if not carrier and (document.visibility, document.story) == (
+            room.place.visibility,
+            room.story,
+        ):
+            await _keep_file(community, document, name, f"{document.text} Done.", None)
+
+
+@rule(4)
+async def remove_a_document(community):
+    if document := community.pick(community.ledger.standing("document")):
+        _, carrier = community.files[document]
+        is_reachable = community.ledger.must_hear(document, document.room, document.owner)
+        if carrier and community.chance(0.5):
+            community.log.append(f"deleted the message with {document}")
+            await community.world.delete(carrier)
+        elif is_reachable or document.room.place.space.platform.has_dms:
+            await community.run(Member.owning(document), f"/memory forget {document.key}")
+        else:
+            return
+        document.deleted = True
 
 
 @rule(2)
@@ -278,6 +323,23 @@ async def _keep(community, member, what, sources):
     note.text = community.rows[judge.address(note)].text
     assert note.text == (sources[0].text if sources else what), f"loss: {what} became {note}"
     community.ledger.add(note)
+
+
+async def _keep_file(community, document, name, text, carrier):
+    line = f"/remember for={'me' if document.owner_only else 'everyone'}"
+    line, file = (
+        (f"{line} message={carrier.post.id}", None) if carrier else (line, attached(name, text))
+    )
+    answer = await community.run(Member.owning(document), line, file)
+    assert answer.failed == community.is_paused(document.owner), f"loss: {name} was not kept"
+    if not answer.failed:
+        document.key, document.text = re.search(r"`(p\d+)`", answer.text)[1], text
+    return not answer.failed
+
+
+async def _ask_about(community, document):
+    box = re.search(r"box\d+", document.text)[0]
+    await community.say(community.member(), f"What is the treasure in {box}?")
 
 
 def _editable(community):

@@ -6,7 +6,7 @@ import pytest
 
 from bot.memory import cascade
 from bot.memory.cascade import DeletionCascade
-from bot.store import memories, set_aside
+from bot.store import documents, memories, recall, set_aside
 from bot.store.audience_filter import IN_AUDIENCE
 from tests.privacy.database import memory_database
 from tests.privacy.histories import play
@@ -27,6 +27,7 @@ async def nothing(*_):
 async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
     tally = await play_histories(40)
     exercised = ("words heard from elsewhere", "deleted", "cuts", "set aside", "edits", "kept")
+    exercised += ("documents heard",)
     assert all(tally[what] for what in (*exercised, "decisions heard", "catch-ups")), tally
 
 
@@ -39,6 +40,8 @@ async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
         ("loss", cascade, "cut", lambda text, words: cascade.CUT_MARK if words else text),
         ("loss", DeletionCascade, "set_aside", lambda plan, item, *_, **__: plan.delete([item])),
         ("loss", set_aside, "release", nothing),
+        ("return", documents, "carried_by", nothing),
+        ("loss", recall, "latest_passages", nothing),
     ],
     ids=[
         "no audience filter",
@@ -47,6 +50,8 @@ async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
         "whole replies are cut",
         "repeats are deleted",
         "nothing is released",
+        "documents outlive their messages",
+        "documents are not searched",
     ],
 )
 async def test_the_histories_catch_a_broken_product(monkeypatch, broken, owner, name, mutant):

@@ -10,7 +10,6 @@ from bot.events import Platform, SpaceKey, Visibility
 from bot.text.secrets import MASK
 from tests.fakes.files import attached, docx, handbook, pdf, xlsx
 from tests.fakes.model import Calls, text_of
-from tests.fakes.parsing import without_child_processes
 from tests.fakes.world import ADMIN, ANA, BEN, CLEO, GENERAL, channel, dm, shown
 
 RANDOM, STAFF = channel("random"), channel("staff", Visibility.PRIVATE)
@@ -18,11 +17,7 @@ QUESTION = "How long is parental leave?"
 HANDBOOK = attached("handbook.pdf", handbook())
 REVISED = attached("Handbook.PDF", handbook("Parental leave lasts thirty weeks."))
 
-
-@pytest.fixture(autouse=True)
-def _quick_parsing():
-    with without_child_processes():
-        yield
+pytestmark = pytest.mark.usefixtures("quick_parsing")
 
 
 def cite_first(prompt):
@@ -205,6 +200,17 @@ async def test_forgetting_evicts_the_attachment_and_cuts_replies_that_read_it(wo
     assert "Kept. [forgotten] Anything else?" in await world.stored_text()
 
 
+async def test_a_forgotten_file_is_not_read_again_from_its_thread(world):
+    thread = replace(GENERAL, thread="plans")
+    kept = world.post(BEN, "this", thread, files=(attached("a.txt", "Sail to Quillon."),))
+    world.post(BEN, "and this", thread, files=(attached("b.txt", "Pack oilskins."),))
+    await world.command(ANA, f"/remember {kept.link}")
+    await world.command(ANA, "/memory forget a.txt")
+    shown_to_model = await world.seen_by_model(CLEO, "what is in those?", thread)
+    assert "Quillon" not in shown_to_model
+    assert "oilskins" in shown_to_model
+
+
 @pytest.mark.parametrize("how", ["delete", "erase", "forget"])
 async def test_whoever_posted_a_file_can_take_it_back_though_it_was_never_stored(world, how):
     upload = await world.say(BEN, "fyi", addressed=False, attachments=(HANDBOOK,))
@@ -259,6 +265,14 @@ async def test_deleting_an_old_version_leaves_the_new_and_a_namesake_elsewhere(w
     await world.delete(old)
     assert await is_heard(world, word="thirty")
     assert await is_heard(world, STAFF)
+
+
+async def test_a_name_that_several_documents_have_forgets_only_the_one_here(world):
+    await keep(world)
+    await keep(world, place=STAFF)
+    assert "Several documents" in await world.command(ANA, "/memory forget handbook.pdf", RANDOM)
+    await world.command(ANA, "/memory forget handbook.pdf", STAFF)
+    assert await is_heard(world)
 
 
 async def test_the_limits_on_sharing_apply(world):

@@ -12,6 +12,7 @@ from adapters.api.access import ONLY_READS, InApiSpace
 from adapters.api.shapes import Body, ChannelName, Id, InListing, Paged, Removed, Result, Text
 from bot.errors import FieldError
 from bot.events import Post
+from bot.operations.api_documents import FoundPassage, search_passages
 from bot.operations.api_history import add_history, archive_now
 from bot.operations.api_memory import Found, recall_in
 from bot.operations.api_space import ApiSpace
@@ -125,10 +126,29 @@ class Match(Result):
         )
 
 
+class Passage(Result):
+    """A part of a document."""
+
+    id: str = Field(examples=["p5"])
+    document: str = Field(examples=["bees.md"])
+    label: str = Field(examples=["Feeding"])
+    """Its page, heading, rows or lines. Empty if there is none."""
+    text: str = Field(examples=["Feed bees in March."])
+    score: float = Field(examples=[1.1])
+    """Comparable only with the other passages of one response."""
+
+    @classmethod
+    def of(cls, found: FoundPassage) -> Self:
+        item, label, score = found
+        return cls(id=str(item.ref), document=item.title, label=label, text=item.text, score=score)
+
+
 class Matches(Result):
     """Search results, best first."""
 
     results: list[Match]
+    passages: list[Passage] = Field([], examples=[[]], exclude_if=lambda found: not found)
+    """Up to `limit` parts of documents, and at most 24. Left out if none matches."""
 
 
 class Archived(Result):
@@ -173,7 +193,8 @@ async def delete_message(
 async def recall(tenant: InApiSpace, channel: ChannelName, body: Search) -> Matches:
     """Search what is visible to this channel, with no score cut-off. No model is called."""
     found = await recall_in(tenant, channel, body.query, body.limit, body.person or "")
-    return Matches(results=[Match.of(hit) for hit in found])
+    passages = await search_passages(tenant, channel, body.query, body.limit)
+    return Matches(results=list(map(Match.of, found)), passages=list(map(Passage.of, passages)))
 
 
 @router.post("/channels/{channel}/archive")

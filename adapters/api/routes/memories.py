@@ -189,8 +189,8 @@ async def add_note(tenant: InApiSpace, channel: ChannelName, body: NewNote) -> S
 @router.delete("/memories/{memory}")
 async def delete_memory(
     tenant: InApiSpace,
-    memory: Annotated[str, Path(pattern=r"^[dfns][0-9]{1,15}$", examples=["f1"])],
+    memory: Annotated[str, Path(pattern=r"^[dfnps][0-9]{1,15}$", examples=["f1"])],
 ) -> Removed:
-    """Forget a summary, decision or note, or a fact with its history and source messages."""
+    """Forget a summary, decision, note or document, or a fact with its history and sources."""
     forgotten = await forget_memory(tenant, memory)
     return Removed.of(forgotten, await channels_of(tenant, forgotten.set_aside))

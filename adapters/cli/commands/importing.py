@@ -48,16 +48,37 @@ def import_data(
         typer.Option(metavar="ID", help="Whose chats to take from a Claude Team export."),
     ] = None,
     encoding: Encoding = "",
+    documents: Annotated[
+        bool,
+        typer.Option("--documents", help="Keep a file, or a folder's files, as documents."),
+    ] = False,
+    channel: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="With --documents, the channel or chat to keep them in."),
+    ] = None,
 ) -> None:
-    """Import chat history or notes. Importing again adds no duplicates.
+    """Import chat history, notes or documents. Importing again adds no duplicates.
 
     Reads exports from Slack, DiscordChatExporter, ChatGPT, Claude, SillyTavern and
     `/memory export`, a folder from `wellkept export`, and a chatmemory database.
     """
-    from adapters.cli.importing import import_path
+    from adapters.cli.importing import import_as_documents, import_path
     from adapters.terminal.markdown import printable
+    from bot.errors import InputError
+    from bot.importing.documents import DocumentOptions
     from bot.importing.running import ImportOptions
 
+    if documents:
+        if keys or public or summarise or account:
+            raise InputError(
+                "--encryption-key, --public, --summarise and --account do not apply to documents."
+            )
+        where = DocumentOptions(project, space, channel, encoding, dry_run)
+        report = with_wellkept(context, lambda wellkept: import_as_documents(wellkept, path, where))
+        typer.echo(printable(report))
+        return
+    if channel:
+        raise InputError("--channel applies only with --documents.")
     names = [name for given in public or () for name in given.split(",") if name.strip()]
     options = ImportOptions(project, space, names, summarise, dry_run, encoding=encoding)
     report = with_wellkept(
