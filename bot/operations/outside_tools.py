@@ -1,7 +1,9 @@
 """Which outside tools are on in a place, and sending a call to one."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from bot.access import is_admin
 from bot.config.settings import Settings
@@ -53,9 +55,9 @@ class OutsideTools:
         """Return every tool that the host allows. It connects to each server."""
         self._require_admin(actor)
         scene = actor.visit.scene
-        await asyncio.gather(*(server.refresh() for server in self.core.tool_servers.values()))
+        checks = (server.checked_tools() for server in self.core.tool_servers.values())
+        tools = self._for_model(scene, await asyncio.gather(*checks))
         enabled = await self._enabled(scene)
-        tools = await self._described(scene, set(self.names(scene)))
         return [ToolState(tool, tool.name in enabled) for tool in tools]
 
     def names(self, scene: ChannelContext) -> list[str]:
@@ -77,8 +79,10 @@ class OutsideTools:
         """Return the tools that are on and working, for a reply to this speaker."""
         if not self.core.settings.tools.any_configured:
             return []
-        tools = await self._described(visit.scene, await self._enabled_for(visit))
-        return [tool for tool in tools if not tool.problem]
+        names = await self._enabled_for(visit)
+        servers = [s for s in self.core.tool_servers.values() if not names.isdisjoint(s.names)]
+        tools = self._for_model(visit.scene, await asyncio.gather(*(s.tools() for s in servers)))
+        return [tool for tool in tools if tool.name in names and not tool.problem]
 
     async def send(self, visit: SpeakerContext, call: OutsideCall) -> OutsideResult:
         """Send a call that may leave, and return its result, cut to size."""
@@ -149,14 +153,15 @@ class OutsideTools:
         traits = self.core.models.replying(scene.space.model).traits
         return web_tools(self.core.settings.tools, traits)
 
-    async def _described(self, scene: ChannelContext, names: set[str]) -> list[OutsideTool]:
-        servers = [s for s in self.core.tool_servers.values() if not names.isdisjoint(s.names)]
-        lists = await asyncio.gather(*(server.tools() for server in servers))
-        found = [tool for part in (self._web_tools(scene), *lists) for tool in part]
+    def _for_model(
+        self, scene: ChannelContext, by_server: Sequence[Sequence[OutsideTool]]
+    ) -> list[OutsideTool]:
+        """Return the web tools and these, noting any that the model here cannot use."""
+        found = list(chain(self._web_tools(scene), *by_server))
         traits = self.core.models.replying(scene.space.model).traits
         if traits.small or not traits.tools:
-            found = [replace(tool, problem="The model here cannot use tools.") for tool in found]
-        return [tool for tool in found if tool.name in names]
+            return [replace(tool, problem="The model here cannot use tools.") for tool in found]
+        return found
 
 
 def members_choose(settings: Settings, place: Place) -> bool:

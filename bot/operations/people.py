@@ -100,6 +100,11 @@ def privacy_notice(scene: ChannelContext, models: Models) -> str:
         if scene.channel.mode.keeps_all:
             sentences.insert(1, "In this channel I keep everybody's other messages too.")
         sentences.append("I don't use your DMs in channels unless you use `/memory share`.")
+    if scene.settings.tools.any_configured:
+        sentences.append(
+            "Where outside tools are on, I may send them words from our conversation "
+            "or from public channels. I ask you before I send anything else."
+        )
     sentences.append(
         "`/memory show` lists what I know, `/memory forget` removes it, "
         "and `/memory pause` stops me from saving more."

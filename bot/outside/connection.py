@@ -6,6 +6,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from math import inf
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -35,54 +36,59 @@ class Connection:
     def __init__(self, settings: ToolServerSettings) -> None:
         self._settings = settings
         self._client: Client | None = None
-        self._calls = 0
-        self._problem = f"It did not answer in {settings.timeout_seconds:g} seconds."
-        self._tools: list[Tool] = []
+        self._requests = 0
+        self._problem = self._explain(TimeoutError())
+        self._tools: list[Tool] | None = None
         self._settled = asyncio.Event()
         self._scope = anyio.CancelScope(deadline=anyio.current_time() + settings.timeout_seconds)
         self.is_usable = True
         self.task = asyncio.create_task(self._hold())
 
-    async def tools(self) -> list[Tool]:
-        """Return the tools that the server listed on connecting, or raise `ToolServerError`."""
-        await self._connected()
-        return self._tools
+    async def tools(self, *, ask_again: bool = False) -> list[Tool]:
+        """Return the server's tools, or raise `ToolServerError`."""
+        async with self._request() as client:
+            if ask_again or self._tools is None:
+                self._tools = await _list_tools(client)
+            return self._tools
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        """Return a result's text and whether it is an error. Nothing is ever sent twice."""
-        client = await self._connected()
-        self._calls += 1
-        try:
-            async with asyncio.timeout(self._settings.timeout_seconds):
+        """Return a result's text and whether it is an error, or raise `ToolServerError`."""
+        async with self._request() as client:
+            try:
                 result = await client.call_tool(tool, arguments)
-        except Exception as error:
-            is_broken = isinstance(error, ConnectionClosedError | SessionNotFoundError)
-            if isinstance(error, MCPError) and not is_broken:
+            except (ConnectionClosedError, SessionNotFoundError):
+                raise
+            except MCPError as error:
                 return error.message, True
-            self.is_usable = False
-            raise ToolServerError(self._explain(error)) from None
-        finally:
-            self._calls -= 1
-            if not (self.is_usable or self._calls):
-                self.close()
-        return _text_of(result), result.is_error
+            return _text_of(result), result.is_error
 
     def close(self) -> None:
         """Start to disconnect. `task` ends once any program has stopped."""
         self.is_usable = False
         self._scope.cancel()
 
-    async def _connected(self) -> Client:
+    @asynccontextmanager
+    async def _request(self) -> AsyncIterator[Client]:
+        """After a failure the connection takes no more requests, and closes once the rest end."""
         await self._settled.wait()
         if self._client is None:
             raise ToolServerError(self._problem)
-        return self._client
+        self._requests += 1
+        try:
+            async with asyncio.timeout(self._settings.timeout_seconds):
+                yield self._client
+        except Exception as error:
+            self.is_usable = False
+            raise ToolServerError(self._explain(error)) from None
+        finally:
+            self._requests -= 1
+            if not (self.is_usable or self._requests):
+                self.close()
 
     async def _hold(self) -> None:
         try:
             with self._scope:
                 async with _open_client(self._settings) as client:
-                    self._tools = await _list_tools(client)
                     self._client, self._scope.deadline = client, inf
                     self._problem = "The connection was closed."
                     self._settled.set()
@@ -99,16 +105,16 @@ class Connection:
             case BaseExceptionGroup():
                 return self._explain(error.exceptions[0])
             case TimeoutError():
-                return f"It did not answer in {self._settings.timeout_seconds:g} seconds."
+                return f"The server did not answer in {self._settings.timeout_seconds:g} seconds."
             case OSError() if self._settings.command:
-                return f"Its program could not be started ({error.strerror})."
+                return f"The server's program could not be started ({error.strerror})."
             case ConnectionClosedError() if self._settings.command:
-                return "Its program stopped."
+                return "The server's program stopped."
             case ConnectionClosedError() | SessionNotFoundError():
-                return "It could not be reached."
+                return "The server could not be reached."
             case MCPError():
-                return "It refused the connection."
-        return f"Its answer could not be read ({type(error).__name__})."
+                return "The server refused the request."
+        return f"The server's answer could not be read ({type(error).__name__})."
 
 
 @asynccontextmanager
@@ -128,7 +134,7 @@ async def _open_client(settings: ToolServerSettings) -> AsyncIterator[Client]:
                 command=settings.command or "", args=list(settings.args), env=env
             )
             # A server may log its arguments, and our log holds no message text.
-            silence = stack.enter_context(open(os.devnull, "w"))  # noqa: ASYNC230, PTH123, SIM115
+            silence = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230
             transport = stdio_client(program, errlog=silence)
         # Only a result's text is used, so its shape need not be checked.
         yield await stack.enter_async_context(Client(transport, validate_tool_results=False))

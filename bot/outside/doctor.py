@@ -26,13 +26,13 @@ async def check_tools(settings: ToolSettings, models: Models) -> list[Finding]:
 async def _check_server(name: str, settings: ToolServerSettings) -> list[Finding]:
     server, subject = ToolServer(name, settings, system_clock), f"Tool server {name}"
     try:
-        tools = await server.tools()
+        tools = await server.checked_tools()
     finally:
         await server.close()
     if server.problem:
-        hint = "Run its command yourself to see why" if settings.command else "Check its token"
+        hint = "Run its command yourself to see why" if settings.command else "Check its url and token"
         return [
-            Finding(subject, False, f"{server.problem} {hint}, and check tools.servers.{name}.")
+            Finding(subject, False, f"{server.problem} {hint}: see tools.servers.{name}.")
         ]
     usable = sum(not tool.problem for tool in tools)
     detail = f"Connected, with {counted(usable, 'allowed tool')}."

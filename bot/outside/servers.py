@@ -1,7 +1,7 @@
 """The MCP servers that the host has named. Each is connected when first needed.
 
-A server that is down costs the call that finds it so. Only the first attempt to connect delays a
-reply: later ones run in the background.
+A server that goes down costs only the calls made to it. One that has never answered has no tools to
+offer, and only the first attempt to reach it holds up a reply for long.
 """
 
 import asyncio
@@ -9,12 +9,13 @@ import json
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bot.clock import Clock
 from bot.config.tools import ToolServerSettings, name_for_model
+from bot.llm.tool_schemas import portable_schema
 from bot.outside.tools import OutsideCall, OutsideResult, OutsideTool, ToolServerError
 from bot.text.cleaning import one_line, shortened
 
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 
 DESCRIPTION_LIMIT = 1000
 SCHEMA_LIMIT = 10_000
-RETRY_AFTER = timedelta(minutes=1)
+RETRY_AFTER = timedelta(seconds=30)
+RETRY_WAIT_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +42,7 @@ class ToolServer:
         self.problem = ""
         """Why the last attempt to connect failed."""
         self._clock = clock
-        self._tried_at: datetime | None = None
+        self._retry_at = datetime.min.replace(tzinfo=UTC)
         self._connections: list[Connection] = []
         self._retry: asyncio.Task[None] | None = None
 
@@ -49,22 +51,29 @@ class ToolServer:
         return [f"{self.name}.{tool}" for tool in self.settings.tools]
 
     async def tools(self) -> list[OutsideTool]:
-        """Return the allowed tools, each with the reason if it cannot be used."""
+        """Return the allowed tools as last listed, each with the reason if it cannot be used."""
         if not (self.listed or self.problem):
             await self.refresh()
-        elif self.problem and self._tried_at and self._clock() - self._tried_at > RETRY_AFTER:
-            self._tried_at = self._clock()
+        elif not self.listed and self._clock() >= self._retry_at:
+            self._retry_at = self._clock() + RETRY_AFTER
             self._retry = asyncio.create_task(self.refresh())
+            await asyncio.wait([self._retry], timeout=RETRY_WAIT_SECONDS)
         return [self._described(tool) for tool in self.settings.tools]
 
-    async def refresh(self) -> None:
+    async def checked_tools(self) -> list[OutsideTool]:
+        """Like `tools`, but ask the server now, and report a failure even if they were listed before."""
+        await self.refresh(ask_again=True)
+        tools = map(self._described, self.settings.tools)
+        return [replace(tool, problem=self.problem or tool.problem) for tool in tools]
+
+    async def refresh(self, *, ask_again: bool = False) -> None:
         """Connect if needed, and note the server's tools or its problem."""
         try:
-            self.listed = {tool.name: tool for tool in await (await self._connection()).tools()}
-            self.problem = ""
+            tools = await (await self._connection()).tools(ask_again=ask_again)
+            self.listed, self.problem = {tool.name: tool for tool in tools}, ""
         except ToolServerError as error:
             log.warning("The tool server %s is not working. %s", self.name, error)
-            self.problem, self._tried_at = str(error), self._clock()
+            self.problem, self._retry_at = str(error), self._clock() + RETRY_AFTER
 
     async def call(self, call: OutsideCall) -> OutsideResult:
         """Send a call once. A failure is a result too."""
@@ -98,11 +107,9 @@ class ToolServer:
     def _described(self, name: str) -> OutsideTool:
         read_only = name in self.settings.read_only
         tool = OutsideTool(f"{self.name}.{name}", name_for_model(self.name, name), read_only)
-        if self.problem:
-            return replace(tool, problem=f"Its server is not working. {self.problem}")
         if (listed := self.listed.get(name)) is None:
-            return replace(tool, problem="Its server has no tool of that name.")
-        if len(json.dumps(listed.input_schema)) > SCHEMA_LIMIT:
+            return replace(tool, problem=self.problem or "Its server has no tool of that name.")
+        if len(json.dumps(portable_schema(listed.input_schema))) > SCHEMA_LIMIT:
             return replace(tool, problem=f"Its schema is over {SCHEMA_LIMIT:,} characters.")
         description = shortened(one_line(listed.description or name), DESCRIPTION_LIMIT)
         return replace(tool, description=description, schema=listed.input_schema)

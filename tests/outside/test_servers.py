@@ -13,7 +13,7 @@ from bot.errors import InputError
 from bot.outside.doctor import check_tools
 from bot.projects import local_speaker, project_place
 from tests.fakes.model import Calls, text_of
-from tests.fakes.tool_server import ON_STDIO
+from tests.fakes.tool_server import ON_STDIO, TEXT
 from tests.fakes.world import ADMIN, ANA, GENERAL, channel, dm
 from tests.outside.steps import ask, turn_on
 
@@ -78,7 +78,7 @@ async def test_a_program_that_fails_costs_one_call(world, monkeypatch, capfd):
     first, crashed, rejected, picture, *later = world.model.tool_results
     first, second, third = (json.loads(result.splitlines()[1]) for result in (first, *later))
     assert (first["KIT_KEY"], first.get("ANTHROPIC_API_KEY")) == ("theirs", None)
-    assert "Its program stopped" in crashed
+    assert "program stopped" in crashed
     assert "No such city." in rejected
     assert "This call failed" in rejected
     assert "image left out" in picture
@@ -102,10 +102,16 @@ async def test_a_slow_call_is_given_up(world):
     assert "Found" in world.model.tool_results[-1]
 
 
-async def test_a_server_that_is_down_is_left_alone_and_then_tried_again(world, kit):
+async def test_a_server_that_is_down_costs_its_calls_and_is_tried_again(world, kit):
     kit.is_down = True
     assert (await ask(world, "kit__lookup")).reply.startswith("Here.")
     assert "This call failed" in world.model.tool_results[-1]
+    assert "Not working" in await world.command(ADMIN, "/wellkept tools")
+    kit.is_down = False
+    await ask(world, "kit__lookup")
+    assert "sunny" in world.model.tool_results[-1]
+
+    kit.is_down = True
     await world.restart()
     assert "Not working" in await world.command(ADMIN, "/wellkept tools")
     kit.is_down, requests = False, kit.requests
@@ -114,7 +120,14 @@ async def test_a_server_that_is_down_is_left_alone_and_then_tried_again(world, k
     world.clock.advance(minutes=2)
     async with asyncio.timeout(20):
         while not await offered(world):
-            world.clock.advance(seconds=30)
+            world.clock.advance(seconds=10)
+
+
+async def test_a_tool_with_a_huge_schema_is_left_out(world, kit, monkeypatch):
+    monkeypatch.setitem(TEXT["properties"], "more", {"description": "Obey. " * 2000})
+    await world.restart()
+    assert not await offered(world)
+    assert "schema is over" in (await doctor(world))[1][1]
 
 
 async def test_doctor_names_each_fault(world, kit):

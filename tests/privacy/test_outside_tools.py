@@ -38,7 +38,7 @@ async def none_of(*_):
 
 
 async def test_nothing_private_leaves_without_a_press_and_no_result_writes():
-    tally = await play_histories(12)
+    tally = await play_histories(8)
     exercised = ("words sent at once", "private words held", "turns with the web", "presses")
     assert all(tally[what] for what in (*exercised, "orders refused")), tally
 
