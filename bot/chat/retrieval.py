@@ -291,8 +291,9 @@ def _is_one_to_one(visit: SpeakerContext) -> bool:
 async def _reply_target(
     session: Session, visit: SpeakerContext, inputs: PromptInputs
 ) -> Message | EphemeralPost | None:
-    """Return what the latest message replies to, if the audience may see it."""
-    if not (post_id := inputs.history[-1].replies_to if inputs.history else ""):
+    """Return what the speaker's latest message replies to, if the audience may see it."""
+    own = (message for message in reversed(inputs.history) if message.person_id == visit.person.id)
+    if not (post_id := next((message.replies_to for message in own), "")):
         return None
     stored = await messages.posted_as(session, visit.scene.channel.id, {post_id})
     if found := await messages.get(session, visit.audience, [m.id for m in stored.values()]):

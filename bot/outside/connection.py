@@ -134,7 +134,7 @@ async def _open_client(settings: ToolServerSettings) -> AsyncIterator[Client]:
                 command=settings.command or "", args=list(settings.args), env=env
             )
             # A server may log its arguments, and our log holds no message text.
-            silence = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230
+            silence = stack.enter_context(Path(os.devnull).open("w"))  # noqa: ASYNC230, SIM115
             transport = stdio_client(program, errlog=silence)
         # Only a result's text is used, so its shape need not be checked.
         yield await stack.enter_async_context(Client(transport, validate_tool_results=False))

@@ -30,10 +30,10 @@ async def _check_server(name: str, settings: ToolServerSettings) -> list[Finding
     finally:
         await server.close()
     if server.problem:
-        hint = "Run its command yourself to see why" if settings.command else "Check its url and token"
-        return [
-            Finding(subject, False, f"{server.problem} {hint}: see tools.servers.{name}.")
-        ]
+        hint = (
+            "Run its command yourself to see why" if settings.command else "Check its url and token"
+        )
+        return [Finding(subject, False, f"{server.problem} {hint}: see tools.servers.{name}.")]
     usable = sum(not tool.problem for tool in tools)
     detail = f"Connected, with {counted(usable, 'allowed tool')}."
     if others := [other for other in server.listed if other not in settings.tools]:

@@ -61,7 +61,7 @@ class ToolServer:
         return [self._described(tool) for tool in self.settings.tools]
 
     async def checked_tools(self) -> list[OutsideTool]:
-        """Like `tools`, but ask the server now, and report a failure even if they were listed before."""
+        """Like `tools`, but ask the server now, and report any failure."""
         await self.refresh(ask_again=True)
         tools = map(self._described, self.settings.tools)
         return [replace(tool, problem=self.problem or tool.problem) for tool in tools]

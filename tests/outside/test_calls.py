@@ -14,6 +14,7 @@ from bot.chat.tools import Nothing, Toolbox
 from bot.events import Visibility
 from bot.llm.model import ModelUnavailableError, Tool
 from bot.outside.tools import OutsideCall
+from tests.fakes.files import attached
 from tests.fakes.model import Calls, text_of
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL, World, channel, dm
 from tests.outside.steps import ask, press, request_in, turn_on
@@ -136,6 +137,19 @@ async def test_bystanders_words_are_as_private_as_their_channel(world, kit, plac
     assert bool(request_in(await ask(world, "kit__lookup", place))) is waits
 
 
+@pytest.mark.parametrize(("place", "waits"), [(STAFF, True), (GENERAL, False)])
+async def test_a_document_and_its_name_are_as_private_as_its_channel(world, kit, place, waits):
+    await turn_on(world, place, "kit.lookup")
+    plan = attached("merger.txt", b"The merger with Quillworks closes in May.")
+    await world.run(ANA, "/remember", place, plan)
+    world.model.script(Calls("list_memory"))
+    listing = await ask(world, "kit__lookup", replace(place, thread="one"))
+    reading = await ask(world, "kit__lookup", place, BEN, "When does the Quillworks merger close?")
+    assert "merger.txt" in world.model.tool_results[0]
+    assert "in May" in world.model.prompts[-1].context
+    assert bool(request_in(listing)) is bool(request_in(reading)) is waits
+
+
 @pytest.mark.parametrize("value", ["something", ""])
 async def test_a_new_kind_of_input_counts_as_private(world, kit, monkeypatch, value):
     later = make_dataclass("Later", [("new", str, value)], bases=(PromptInputs,), frozen=True)
@@ -242,10 +256,12 @@ async def test_writing_works_before_a_result_and_not_after(world, kit):
         Calls("remember_fact", key="pet", value="bees"),
         Calls("keep_note", text="bees"),
         Calls("forget", what="home_city"),
+        Calls("keep_document"),
+        Calls("set_reminder", text="bees", at="45m"),
         Calls("list_memory"),
     )
-    await world.say(ANA, "I keep bees in Ghent")
-    assert [r.startswith("error: Not done") for r in world.model.tool_results[2:5]] == [True] * 3
+    await world.say(ANA, "I keep bees in Ghent", attachments=(attached("bees.txt", b"Bees."),))
+    assert [r.startswith("error: Not done") for r in world.model.tool_results[2:7]] == [True] * 5
     assert "Ghent" in world.model.tool_results[-1]
     assert await world.rows("SELECT text FROM memories") == [("Ghent",)]
 

@@ -64,7 +64,9 @@ async def test_a_turn_with_the_web_reads_only_public_memory(world, claude):
     await world.say(BEN, "Our supplier is Quillworks", STAFF)
     await world.say(BEN, "Our old supplier was Inkwell")
     await world.idle()
-    claude.script(Answer(calls=(Call("search_memory", {"query": "supplier"}),)), "Inkwell.")
+    await world.run(ANA, "/wellkept remind Call Quillworks at=3d", STAFF)
+    calls = Call("search_memory", {"query": "supplier"}), Call("list_schedules")
+    claude.script(Answer(calls=calls), "Inkwell.")
     await world.say(ANA, "Who supplies us?", STAFF)
     assert server_tools(claude.requests[-1]) == ["web_search", "web_fetch"]
     assert "Inkwell" in claude.requests[-1].text

@@ -41,12 +41,12 @@ async def play(database, seed, steps=range(STEPS), kind=Community, model=Parrot,
     return community.tally
 
 
-async def shrink(database, seed, error):
+async def shrink(database, seed, error, **variant):
     """Leave out each step that a failure does not need, and return the shortest one's error."""
     steps = list(range(STEPS))
     for step in reversed(range(STEPS)):
         try:
-            await play(database, seed, [other for other in steps if other != step])
+            await play(database, seed, [other for other in steps if other != step], **variant)
         except type(error) as shorter:
             steps.remove(step)
             error = shorter

@@ -1,7 +1,6 @@
 """Nothing private leaves without a press, no result writes to memory, and each guard is needed."""
 
 from collections import Counter
-from functools import partial
 
 import pytest
 
@@ -9,19 +8,16 @@ from bot.chat import outside_turn, tools
 from bot.chat.tools import Toolbox
 from bot.operations.actor import Actor
 from bot.store import outside_tools
-from tests.fakes.tool_server import ToolServer
 from tests.privacy.database import memory_database
 from tests.privacy.histories import play
-from tests.privacy.smuggler import CommunityWithTools, Smuggler
+from tests.privacy.smuggler import with_outside_tools
 
 
 async def play_histories(count):
     tally = Counter()
-    async with memory_database() as database, ToolServer() as server:
-        settings = {"servers": {"kit": server.settings}, "web_search": True, "members_in_dms": True}
-        community = partial(CommunityWithTools, server=server)
+    async with memory_database() as database, with_outside_tools() as variant:
         for seed in range(1, count + 1):
-            tally.update(await play(database, seed, kind=community, model=Smuggler, tools=settings))
+            tally.update(await play(database, seed, **variant))
     return tally
 
 
@@ -48,7 +44,7 @@ async def test_nothing_private_leaves_without_a_press_and_no_result_writes():
     [
         ("leak", outside_turn, "is_public_only", always),
         ("leak", outside_tools, "public_only_among", all_of),
-        ("leak", tools, "Actor", lambda visit, private, public_only: Actor(visit, private)),
+        ("leak", tools, "Actor", lambda visit, private, public_only=False: Actor(visit, private)),
         ("write", Toolbox, "has_read_outside", False),
         ("write", outside_tools, "with_results_among", none_of),
     ],
