@@ -36,6 +36,7 @@ limits: {person_messages_per_minute: 1000}
 """
 UNWANTED = re.compile(r"\bunwanted\w+")
 """Marks what the release did not keep. The new code must neither store nor send it."""
+WEBHOOK = {"webhook_id": "77", "author": guild.User(77, "Proxy").json | {"bot": True}}
 ALL_TEXT = "SELECT text FROM messages UNION ALL SELECT text FROM memories"
 BUSY = """
     SELECT 'a conversation' FROM conversations WHERE ending IS NULL
@@ -141,6 +142,10 @@ class Upgrade:
         await discord.ask("When is the raid on the castle?")
         on_discord = self.prompt_for("raid on the castle")
         await slack.write(BEN, RANDOM, "Bring a warm coat")
+        await slack.write(
+            slack.add_user("UAPP", "CI", is_bot=True), RANDOM, "unwantedapp", bot_id="B7"
+        )
+        await discord.write("unwantedwebhook", channel=guild.RANDOM, **WEBHOOK)
         await discord.write("Bring a ladder", channel=guild.RANDOM)
         shown = await slack.command(ANA, GENERAL, "/memory show")
         await slack.command(ANA, GENERAL, "/memory forget tea")
@@ -196,7 +201,8 @@ class Upgrade:
 
     async def ask_slack(self, user: str, channel: str, text: str) -> str:
         """Address the bot, and return what the model was given."""
-        await self.slack.reply_to(await self.slack.write(user, channel, f"{MENTION} {text}"), ".")
+        asked = await self.slack.write(user, channel, f"{MENTION} {text}")
+        await self.slack.reply_to(asked, ".", seconds=90)
         return self.prompt_for(text)
 
     def prompt_for(self, text: str) -> str:
@@ -235,7 +241,6 @@ def _entries(manifest: dict) -> set[str]:
     return {
         *manifest["settings"]["event_subscriptions"]["bot_events"],
         *(command["command"] for command in features["slash_commands"]),
-        *(shortcut["callback_id"] for shortcut in features["shortcuts"]),
     }
 
 

@@ -19,7 +19,7 @@ from bot.operations.rate_limits import RateLimiter
 from bot.records import Conversation, Mode
 from bot.sanitize import MESSAGE_LIMIT, sanitize_post, with_file_names
 from bot.spending import Spending, cap_notice
-from bot.store import conversations, messages, tombstones
+from bot.store import channel_history, conversations, messages, tombstones
 from bot.store.database import Database, Session
 from bot.text.long_texts import on_thread_if_long
 
@@ -79,6 +79,9 @@ class Intake:
         self.thread_context.follow_thread(scene, incoming.post)
         post = with_file_names(incoming.post, [file.name for file in incoming.attachments])
         if post.text and scene.channel.mode is Mode.LISTEN and scene.channel.stores_all:
+            async with self.database.read(brief=True) as session:
+                if (await channel_history.get(session, scene.channel.id)).skips_apps:
+                    return
             post = quoted_if_app(scene.settings.access, sanitize_post(post))
             visit = await self.directory.visit(scene, post.author)
             await self._store(ReceivedMessage(visit, post, addressed=False))

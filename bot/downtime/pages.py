@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bot.access import is_app
 from bot.context import ChannelContext
 from bot.downtime.changes import follow_deletions, follow_edits
 from bot.downtime.late_replies import LateReplies
@@ -62,7 +63,13 @@ class ResyncPages:
         ids = filter(None, [channel.id, channel.parent_id])
         async with self.core.database.read() as session:
             since = max([(await channel_history.get(session, key)).mode_since for key in ids])
-        return [message for message in admitted(scene, page) if message.post.sent_at >= since]
+            skips_apps = (await channel_history.get(session, channel.id)).skips_apps
+        return [
+            message
+            for message in admitted(scene, page)
+            if message.post.sent_at >= since
+            and not (skips_apps and is_app(scene.settings.access, message.post.author))
+        ]
 
 
 def _would_store(scene: ChannelContext, message: Incoming) -> bool:

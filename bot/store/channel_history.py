@@ -20,6 +20,8 @@ class ChannelHistory:
     past_reach: Reach | None = None
     """The reach of what was written before `past_until`."""
     past_until: datetime = BEGINNING
+    skips_apps: bool = False
+    """It was set to listen under the first release, so nobody has asked for apps' posts."""
 
 
 async def stored_since(session: Session, channel_id: int) -> datetime | None:
@@ -40,6 +42,7 @@ async def get(session: Session, channel_id: int) -> ChannelHistory:
             from_timestamp(row["answered_to"]),
             row["past_reach"] and Reach(row["past_reach"]),
             from_timestamp(row["past_until"] or 0),
+            bool(row["skips_apps"]),
         )
     return ChannelHistory()
 
@@ -49,7 +52,7 @@ async def record_change(session: Session, before: Channel, after: Channel, now: 
     if (before.mode, before.unannounced) != (after.mode, after.unannounced):
         await _ensure(session, after.id)
         sql = """
-            UPDATE channel_history SET mode_since = :now,
+            UPDATE channel_history SET mode_since = :now, skips_apps = FALSE,
                 stored_since = CASE WHEN :stores_all THEN COALESCE(stored_since, :now) END
             WHERE channel_id = :channel
         """

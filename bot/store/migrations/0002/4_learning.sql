@@ -6,13 +6,14 @@ CREATE TABLE channel_history (
     mode_since   DOUBLE PRECISION DEFAULT 0, -- NULL until the first connection after an upgrade
     stored_since DOUBLE PRECISION, -- NULL unless all of its messages are being stored
     answered_to  DOUBLE PRECISION NOT NULL DEFAULT 0, -- nothing earlier gets a late reply
+    skips_apps   BOOLEAN NOT NULL DEFAULT FALSE, -- set to listen before apps' posts were stored
     past_reach   TEXT, -- the narrowest that it is known to have had,
     past_until   DOUBLE PRECISION -- and when it last widened
 );
 
 -- Earlier versions kept no such times, so these are the nearest that the messages show.
-INSERT INTO channel_history (channel_id, mode_since, stored_since, past_reach, past_until)
-SELECT c.id, NULL,
+INSERT INTO channel_history (channel_id, mode_since, skips_apps, stored_since, past_reach, past_until)
+SELECT c.id, NULL, c.mode = 'listen',
     (SELECT MIN(m.sent_at) FROM messages m
      WHERE m.channel_id = c.id AND c.mode IN ('listen', 'everything', 'story') AND NOT c.unannounced
      AND m.person_id IS NOT NULL AND (m.answered_by IS NULL OR c.mode <> 'listen')),
