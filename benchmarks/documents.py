@@ -1,8 +1,9 @@
 """Measures keeping a long PDF, and what many documents do to the search of messages.
 
-python -m benchmarks.documents DATA [--pages 500] [--documents 1000] [--messages 5000]
+python -m benchmarks.documents DATA [--pages 500] [--pdf FILE] [--documents 1000] [--messages 5000]
 
 The files are made of LoCoMo's own sentences, so that they compete with the messages for every word.
+Such a PDF has one font and no kerning, so pypdf reads it very fast. `--pdf` repeats a real one.
 """
 
 import asyncio
@@ -12,13 +13,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import AsyncExitStack
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
+from pathlib import Path
 from random import Random, random
 from statistics import mean, median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
 
 from benchmarks.recall.arguments import parser_for
 from benchmarks.recall.filler import filler
@@ -54,8 +56,18 @@ async def open_world(stack: AsyncExitStack) -> World:
     return await stack.enter_async_context(World(stack.enter_context(TemporaryDirectory())))
 
 
-async def time_a_long_pdf(pages: Iterator[str], count: int) -> None:
-    data = pdf(*(next(pages) for _ in range(count - 1)), "The quillfish is fed at noon.")
+def long_pdf(source: bytes, count: int) -> bytes:
+    """Repeat a PDF's pages, and end with one that a search can tell from the rest."""
+    writer = PdfWriter()
+    while (room := count - 1 - len(writer.pages)) > 0:
+        for page in list(PdfReader(io.BytesIO(source)).pages)[:room]:
+            writer.add_page(page)
+    writer.append(io.BytesIO(pdf("The quillfish is fed at noon.")))
+    writer.write(file := io.BytesIO())
+    return file.getvalue()
+
+
+async def time_a_long_pdf(data: bytes, count: int) -> None:
     alone, kept = [], []
     for _ in range(ROUNDS):
         start = perf_counter()
@@ -123,7 +135,9 @@ async def run(arguments: Namespace) -> None:
     locomo = read_locomo_in(arguments.data)
     pages = pages_from(locomo)
     if arguments.pages:
-        await time_a_long_pdf(pages, arguments.pages)
+        count, real = arguments.pages, arguments.pdf
+        source = real.read_bytes() if real else pdf(*islice(pages, count))
+        await time_a_long_pdf(long_pdf(source, count), count)
     if arguments.documents:
         await compare_searches(locomo, pages, arguments)
 
@@ -131,6 +145,7 @@ async def run(arguments: Namespace) -> None:
 if __name__ == "__main__":
     parser = parser_for(__doc__)
     parser.add_argument("--pages", type=int, default=500, help="of the PDF; 0 skips it")
+    parser.add_argument("--pdf", type=Path, help="a real PDF, whose pages are repeated")
     parser.add_argument("--documents", type=int, default=1000, help="of five pages; 0 skips them")
     parser.add_argument("--messages", type=int, default=5000)
     asyncio.run(run(parser.parse_args()))

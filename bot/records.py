@@ -260,6 +260,7 @@ class Document:
     thread: str = ""
     poster: str = ""
     """The identity of that message's author."""
+    posted_at: datetime | None = field(default=None, compare=False)
 
     @property
     def ref(self) -> Ref:

@@ -107,11 +107,6 @@ class Documents:
             return await moderation.remove(actor, shared)
         raise NotFoundError(NO_SUCH_DOCUMENT)
 
-    async def containing(self, refs: Sequence[Ref]) -> dict[int, Document]:
-        """Return the documents that have these passages, by id. The caller may see those."""
-        async with self.core.database.read() as session:
-            return {found.ref.id: found for found in await documents.containing(session, refs)}
-
     async def labels(self, refs: Sequence[Ref]) -> dict[int, str]:
         """Return the page or heading of each of these that is a passage, by id."""
         async with self.core.database.read() as session:
@@ -182,7 +177,7 @@ def _draft(
     thread = "" if scene.thread == post.id else scene.thread  # It outlives a thread under it.
     is_ours = post.author.kind is SpeakerKind.SELF
     poster = "" if is_ours else identity_of(scene.space.platform, post.author)
-    return Document(first, post_id=post.id, thread=thread, poster=poster)
+    return Document(first, post_id=post.id, thread=thread, poster=poster, posted_at=post.sent_at)
 
 
 async def _is_same(session: Session, old: Document, draft: Document, contents: Contents) -> bool:

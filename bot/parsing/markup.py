@@ -1,6 +1,7 @@
 """Cuts Markdown along its headings. Web pages and Word files are turned into Markdown first."""
 
 import io
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from bot.parsing.splitting import clean, line_sections, pieces
 from bot.text.cleaning import one_line, shortened
 
 HEADING_LIMIT = 80
+
+_LIKE_A_HEADING = re.compile(r"^([ \t]*)#(?=#*\s)", re.MULTILINE)
 
 
 class _Heading(NamedTuple):
@@ -33,11 +36,15 @@ def word_sections(data: bytes) -> Iterator[Section]:
 
 def html_sections(html: str) -> Iterator[Section]:
     from bs4 import BeautifulSoup
+    from bs4.element import NavigableString
     from markdownify import MarkdownConverter
 
     page = BeautifulSoup(html, "html.parser")
     for hidden in page(["script", "style", "template", "svg", "nav", "img"]):
         hidden.extract()
+    for text in page.find_all(string=_LIKE_A_HEADING):
+        if type(text) is NavigableString and not text.find_parent(["pre", "code"]):
+            text.replace_with(_LIKE_A_HEADING.sub(r"\1\\#", text))
     converter = MarkdownConverter(
         heading_style="atx",
         strip=["b", "strong", "i", "em"],

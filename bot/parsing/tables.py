@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, time
 
 from bot.errors import InputError
-from bot.parsing.contents import LOCKED, Section
+from bot.parsing.contents import DAMAGED, LOCKED, Section
 from bot.parsing.splitting import PIECE_SIZE, clean, pieces, range_label
 from bot.text.cleaning import one_line, shortened
 from bot.text.passages import size
@@ -14,10 +14,18 @@ HEADER_ROWS = 3
 """A title or two often stand above the names of the columns."""
 HEADER_SIZE = 500
 
+_TOO_WIDE = "A sheet spans too many cells. Delete any stray ones far from its table, or split it."
+
 
 def sheet_sections(data: bytes) -> Iterator[Section]:
     """Read the visible sheets of an Excel or OpenDocument workbook."""
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import (
+        CalamineError,
+        CalamineWorkbook,
+        PasswordError,
+        SheetTypeEnum,
+        SheetVisibleEnum,
+    )
 
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -26,7 +34,10 @@ def sheet_sections(data: bytes) -> Iterator[Section]:
     for sheet in workbook.sheets_metadata:
         # Whoever shares a workbook may not know what its hidden sheets hold.
         if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet:
-            rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            try:
+                rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            except CalamineError as error:
+                raise InputError(_TOO_WIDE if "Cell limit" in str(error) else DAMAGED) from None
             lines = (" | ".join(map(_cell, row)).rstrip(" |") for row in rows)
             yield from _sections(map(clean, lines), f"{clean(sheet.name)}, ", "row")
 

@@ -18,7 +18,7 @@ from bot.text.words import is_pair
 
 SHORTLIST = 24
 MIN_FOR_SEARCH = 0.15
-MIN_FOR_QUESTION = 0.3
+MIN_FOR_QUESTION = 0.4
 MIN_FOR_REMARK = 0.6
 """The share of the query that a passage must have. A remark seldom needs a document."""
 MIN_REMARK_TERMS = 2
@@ -41,7 +41,7 @@ class RankedPassage(NamedTuple):
 
 def least_share(parsed: ParsedQuery) -> float:
     """Return how much of a message a passage must have, to go in the prompt unasked."""
-    if parsed.asks or parsed.requests:
+    if parsed.asks or parsed.requests or parsed.looks_back:
         return MIN_FOR_QUESTION
     return MIN_FOR_REMARK if len(parsed.terms) >= MIN_REMARK_TERMS else np.inf
 

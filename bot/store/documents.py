@@ -7,7 +7,7 @@ from bot.audience import Audience
 from bot.records import Document, Kind, Memory, Ref
 from bot.store import memories
 from bot.store.audience_filter import MEMORY_IN_AUDIENCE, filter_values
-from bot.store.database import Row, Session, column
+from bot.store.database import Row, Session, column, from_timestamp
 from bot.text.cleaning import folded
 
 # With CROSS JOIN, SQLite starts from the documents and not from their many passages.
@@ -31,7 +31,7 @@ async def add(
     await session.each(sql, ({"id": first.id, "text": text} for _, text in sections[1:]))
     sql = """
         INSERT INTO documents
-        VALUES (:id, :folded_name, :passages, :characters, :post_id, :thread, :poster)
+        VALUES (:id, :folded_name, :passages, :characters, :post_id, :thread, :poster, :posted_at)
     """
     details = {name: value for name, value in asdict(document).items() if name != "first"}
     await session.rows(sql, id=first.id, folded_name=folded(first.title), **details)
@@ -112,7 +112,7 @@ def _passage_ids(refs: Iterable[Ref]) -> set[int]:
 
 async def _where(session: Session, clause: str, **values: object) -> list[Document]:
     sql = f"""
-        SELECT r.*, d.passages, d.characters, d.post_id, d.thread, d.poster
+        SELECT r.*, d.passages, d.characters, d.post_id, d.thread, d.poster, d.posted_at
         FROM {_TABLES} AND {clause} ORDER BY d.id DESC
     """
     return [_document(row) for row in await session.rows(sql, **values)]
@@ -120,4 +120,5 @@ async def _where(session: Session, clause: str, **values: object) -> list[Docume
 
 def _document(row: Row) -> Document:
     details = (row[name] for name in ("passages", "characters", "post_id", "thread", "poster"))
-    return Document(memories.memory_from(row), *details)
+    document = Document(memories.memory_from(row), *details)
+    return replace(document, posted_at=row["posted_at"] and from_timestamp(row["posted_at"]))

@@ -61,6 +61,13 @@ def docx(*blocks):
 
 
 def xlsx(hidden=(), **sheets):
+    """A row is a list of values, or a dict of texts by their cells' names."""
+
+    def cells(row):
+        if isinstance(row, dict):
+            return "".join(cell(text).replace("<c", f'<c r="{name}"') for name, text in row.items())
+        return "".join(map(cell, row))
+
     def cell(value):
         if isinstance(value, str):
             return f'<c t="inlineStr"><is><t>{escape(value)}</t></is></c>'
@@ -68,7 +75,7 @@ def xlsx(hidden=(), **sheets):
 
     parts, listed, links = {}, "", ""
     for number, (name, rows) in enumerate(sheets.items(), 1):
-        data = "".join(f"<row>{''.join(map(cell, row))}</row>" for row in rows)
+        data = "".join(f"<row>{cells(row)}</row>" for row in rows)
         parts[f"xl/worksheets/{number}.xml"] = (
             f"<worksheet><sheetData>{data}</sheetData></worksheet>"
         )

@@ -7,8 +7,10 @@ from bot.errors import InputError
 from bot.events import Visibility
 from bot.importing.documents import DocumentOptions
 from bot.projects import local_speaker, project_place
+from tests.fakes.claude import FakeClaude
 from tests.fakes.files import handbook, pdf
 from tests.fakes.parsing import without_child_processes
+from tests.fakes.process import Host
 from tests.fakes.world import ANA, GENERAL, channel
 
 QUESTION = "How long is parental leave?"
@@ -77,3 +79,13 @@ async def test_a_mistake_is_explained(world, folder, name, options, told):
     with pytest.raises(InputError, match=told):
         await run(world, folder / name, **options)
     assert await world.rows("SELECT 1 FROM documents") == []
+
+
+async def test_the_command_and_the_terminal_keep_files(tmp_path):
+    paths = [tmp_path / name for name in ("a.txt", "b.txt", "c.txt")]
+    for path in paths:
+        path.write_text("Sail at six.")
+    typed = f'/attach {paths[1]}\n/remember\n/remember file="{paths[2]}"\n/memory documents\n'
+    async with FakeClaude() as claude, Host(tmp_path, claude.env) as host:
+        assert "Kept 1 new document" in (await host.run("import", paths[0], "--documents")).out
+        assert "3 documents" in (await host.run("chat", input=typed)).out

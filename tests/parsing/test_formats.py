@@ -21,8 +21,9 @@ from tests.fakes.parsing import without_child_processes
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 PAGE = """<!doctype html><style>p {color: red}</style><nav>Home</nav><script>alert(1)</script>
-<h1>Rules</h1><h2>Pets &amp; <b>plants</b></h2><p>No cats.</p>"""
+<h1>Rules</h1><h2>Pets &amp; <b>plants</b></h2><p># of cats: 0</p>"""
 MARKDOWN = "---\ntitle: x\n---\n# Rules\n## [Pets](https://a.example)\n```\n# a comment\n```\n# End"
+FAR_APART = xlsx(A=[["a"], {"XFD1048576": "b"}])
 
 
 def sections(name, data, **options):
@@ -45,7 +46,7 @@ def sections(name, data, **options):
             xlsx(["Pay"], Stock=[["Item", "Count"], ["Tea", 12]], Pay=[["Ana", 99]]),
             [("Stock, rows 1-2", "Item | Count\nTea | 12")],
         ),
-        ("a.txt", PAGE, [("Pets & plants", "Rules > Pets & plants\nNo cats.")]),
+        ("a.txt", PAGE, [("Pets & plants", "Rules > Pets & plants\n\\# of cats: 0")]),
         (
             "a.MD",
             MARKDOWN,
@@ -93,6 +94,7 @@ def test_a_secret_is_masked_before_it_can_be_cut_in_two():
         ("a.pdf", handbook()[:900], "damaged"),
         ("a.docx", docx("Hello.")[:60], "damaged"),
         ("a.xlsx", zipped({"xl/workbook.xml": "<"}), "damaged"),
+        ("far.xlsx", FAR_APART, "stray"),
         ("a.doc", OLD_OFFICE + "WordDocument".encode("utf-16-le"), "Save it as"),
         ("a.pptx", zipped({"ppt/presentation.xml": ""}), "Save it as"),
         ("a.rtf", rb"{\rtf1 Hello}", "Save it as"),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.errors import NotFoundError
 from bot.events import Platform, SpaceKey, Visibility
 from bot.text.secrets import MASK
 from tests.fakes.files import attached, docx, handbook, pdf, xlsx
@@ -273,6 +274,17 @@ async def test_a_name_that_several_documents_have_forgets_only_the_one_here(worl
     assert "Several documents" in await world.command(ANA, "/memory forget handbook.pdf", RANDOM)
     await world.command(ANA, "/memory forget handbook.pdf", STAFF)
     assert await is_heard(world)
+
+
+async def test_only_its_keeper_or_an_admin_removes_a_document(world):
+    operations = world.core.operations
+    ana, ben, admin = [await operations.people.identify(GENERAL, who) for who in (ANA, BEN, ADMIN)]
+    for remover in (ana, admin):
+        await keep(world)
+        (document,) = await operations.documents.usable(ben)
+        with pytest.raises(NotFoundError):
+            await operations.documents.remove(ben, document.ref)
+        assert str(await operations.documents.remove(remover, document.ref)) == "1 document"
 
 
 async def test_the_limits_on_sharing_apply(world):

@@ -121,6 +121,21 @@ async def test_a_deleted_question_takes_its_answer_and_leaves_the_rest(bot, slac
     assert (texts, len(replies(slack))) == ([("I keep goats",), ("Noted.",)], 2)
 
 
+async def test_a_document_goes_with_a_message_that_was_never_stored(bot, slack, quick_parsing):
+    slack.add_message(BEN, GENERAL, "shows that Slack still has this month", days_ago=30)
+    posts = [
+        slack.add_message(BEN, GENERAL, "", days_ago=days, files=[slack.add_file(name, b"Tides")])
+        for name, days in (("old.txt", 20), ("stays.txt", 3), ("new.txt", 2))
+    ]
+    for post in posts:
+        await slack.shortcut(ANA, post)
+    async with down(bot):
+        await slack.delete(posts[0])
+        await slack.delete(posts[2])
+    await work(bot, minutes=2)
+    assert await bot.world.rows("SELECT folded_name FROM documents") == [("stays.txt",)]
+
+
 @pytest.mark.parametrize("cause", ["retention", "removed", "outage", "no thread"])
 async def test_a_message_that_cannot_be_seen_is_not_a_deleted_one(bot, slack, cause):
     first = slack.add_message(BEN, GENERAL, "first", days_ago=5)

@@ -78,6 +78,15 @@ async def test_a_retry_replaces_the_reply_and_keeps_the_file_and_the_note(world,
     ]
 
 
+async def test_remember_keeps_each_attached_file(world, owner, quick_parsing):
+    chat, *_ = await urls_of(world)
+    files = [("files", ("a.md", b"# Trees\nPlant quince.")), ("files", ("b.txt", b"Medlar"))]
+    answer = await owner.post(f"{chat}/messages", data={"text": "/remember"}, files=files)
+    assert answer.text.count("as document") == 2
+    world.model.script("Quince [p1].")
+    assert "(a.md, Trees)" in await say(owner, chat, "Which trees do I plant?")
+
+
 async def test_off_the_record_a_reply_is_shown_but_nothing_is_kept_or_lost(world, owner):
     chat, *_ = await urls_of(world)
     await say(owner, chat, "On record")

@@ -5,10 +5,11 @@ CREATE TABLE documents (
     folded_name TEXT NOT NULL,
     passages    BIGINT NOT NULL,
     characters  BIGINT NOT NULL,
-    -- The message that carried it, which need not be stored. All three are empty if none did.
+    -- The message that carried it, which need not be stored. These are empty if none did.
     post_id     TEXT NOT NULL,
     thread      TEXT NOT NULL,
-    poster      TEXT NOT NULL -- an identity
+    poster      TEXT NOT NULL, -- an identity
+    posted_at   DOUBLE PRECISION
 );
 CREATE INDEX documents_by_name ON documents (folded_name);
 CREATE INDEX documents_by_post ON documents (post_id);
