@@ -235,9 +235,13 @@ class DeletionCascade:
         self.doomed |= {item.ref: item for item in await documents.passages_of(session, found)}
         for used in await documents.passages_of(session, found, only_used=True):
             self.delete_source(used, distinctive_words(used))
+        keys = defaultdict(set)
         for document in found:
-            versions = document.first.channel_id, [document.source_key], _ANY_TIME
-            for _, reply, source in await provenance.citations_of_posts(session, *versions):
+            keys[document.first.channel_id].add(document.source_key)
+        for versions in keys.items():
+            for _, reply, source in await provenance.citations_of_posts(
+                session, *versions, _ANY_TIME
+            ):
                 await self.drop_source(reply, source)
 
     async def _follow_links(self, wave: dict[Ref, Item]) -> None:

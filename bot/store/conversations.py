@@ -160,9 +160,9 @@ async def before(session: Session, conversation: Conversation) -> Conversation |
 async def drop_emptied(session: Session, ids: Collection[int]) -> None:
     """Delete speakers and ended conversations that have no messages left."""
     sql = """
-        DELETE FROM speakers WHERE conversation_id IN :ids AND NOT EXISTS (
-            SELECT 1 FROM messages m
-            WHERE m.conversation_id = speakers.conversation_id AND m.person_id = speakers.person_id
+        DELETE FROM speakers WHERE conversation_id IN :ids AND person_id NOT IN (
+            SELECT COALESCE(m.person_id, 0) FROM messages m
+            WHERE m.conversation_id = speakers.conversation_id
         )
     """
     await session.rows(sql, ids=ids)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bot.audience import Audience, Reach, own_channel_reaches
 from bot.events import Visibility
-from bot.recall.index.loader import BATCH, Contents, IndexResources, SegmentLoader
+from bot.recall.index.loader import Contents, IndexResources, SegmentLoader
 from bot.recall.index.segment import Segment
 from bot.records import Ref
 from bot.store import pruning, recall, removal, set_aside
@@ -23,6 +23,7 @@ MIN_SHARED_NOTES = 100
 """From this many notes on, those that a whole space may see are indexed once for all of it."""
 
 _MAX_NOTES = 2000
+_REMOVAL_BATCH = 50  # Searches wait for the batch that is under way.
 _LARGE_SHARE = 0.25
 _IN_USE_SECONDS = 3600
 
@@ -50,6 +51,7 @@ class SegmentCache:
         self._loaders: dict[Label, SegmentLoader] = {}  # Least recently searched first.
         self._fills: set[asyncio.Task[None]] = set()
         self._removals_read: int | None = None
+        self._dropping = asyncio.Lock()
         self._free_bytes = budget
 
     async def segments(
@@ -59,13 +61,14 @@ class SegmentCache:
 
         The newest rows are not indexed while all are in `skip`, as the current conversation's are.
         """
-        return await self._filled(await self._visible_to(audience, skip), audience, patience)
+        wanted = await self._visible_to(audience, skip, patience)
+        return await self._filled(wanted, audience, patience)
 
     async def passage_segments(self, audience: Audience, patience: float | None) -> list[Segment]:
         """Like `segments`, but for the passages of documents."""
         async with self._resources.database.read(brief=True) as session:
             visible = await recall.latest_passages(session, audience)
-        await self._follow_removals(visible)
+        await self._follow_removals(visible, patience)
         return await self._filled(_group_by_segment(audience, visible), audience, patience)
 
     async def _filled(
@@ -92,22 +95,26 @@ class SegmentCache:
 
     async def drop_removed(self) -> None:
         """Remove changed rows from every segment, and add back those that are still in use."""
+        async with self._dropping:
+            while self._removals_read is not None and await self._drop_batch(self._removals_read):
+                pass
+
+    async def _drop_batch(self, after: int) -> bool:
         async with self._resources.changing:
-            while self._removals_read is not None:
-                async with self._resources.database.read() as session:
-                    removals = await recall.removals_after(session, self._removals_read, BATCH)
-                    if removals and await pruning.is_pruned_since(session, self._removals_read):
-                        self._loaders.clear()  # This process was paused for longer than the log.
-                    refs = {change.ref for change in removals}
-                    in_use = refs - set(await set_aside.holds_on(session, refs) if refs else ())
-                    changed = await removal.existing(session, in_use)
-                if not removals:
-                    return
-                channels = {change.channel_id for change in removals}
-                for label, loader in list(self._loaders.items()):
-                    if isinstance(label, Audience) or label.channel_id in {None, *channels}:
-                        await self._resources.thread.run(loader.refresh, refs, changed)
-                self._removals_read = removals[-1].id
+            async with self._resources.database.read() as session:
+                if not (removals := await recall.removals_after(session, after, _REMOVAL_BATCH)):
+                    return False
+                if await pruning.is_pruned_since(session, after):
+                    self._loaders.clear()  # This process was paused for longer than the log.
+                refs = {change.ref for change in removals}
+                in_use = refs - set(await set_aside.holds_on(session, refs))
+                changed = await removal.existing(session, in_use)
+            channels = {change.channel_id for change in removals}
+            for label, loader in list(self._loaders.items()):
+                if isinstance(label, Audience) or label.channel_id in {None, *channels}:
+                    await self._resources.thread.run(loader.refresh, refs, changed)
+            self._removals_read = removals[-1].id
+        return True
 
     def drop_segments_of(self, person_id: int) -> None:
         """Evict the segments that contain a person's messages."""
@@ -122,14 +129,16 @@ class SegmentCache:
         await asyncio.gather(*self._fills, return_exceptions=True)
         self._loaders.clear()
 
-    async def _visible_to(self, audience: Audience, skip: Collection[Ref]) -> dict[Label, Contents]:
+    async def _visible_to(
+        self, audience: Audience, skip: Collection[Ref], patience: float | None
+    ) -> dict[Label, Contents]:
         async with self._resources.database.read(brief=True) as session:
             visible = await recall.latest(session, audience, skip)
             notes = await recall.usable_notes(session, audience, _MAX_NOTES)
             shared = set[Ref]()
             if len(notes) >= MIN_SHARED_NOTES:
                 shared = await recall.usable_notes(session, audience.public(), _MAX_NOTES)
-        await self._follow_removals(visible)
+        await self._follow_removals(visible, patience)
         wanted = _group_by_segment(audience, visible)
         if visible and shared:
             wanted[audience.public()] = Contents(notes=frozenset(shared))
@@ -137,10 +146,18 @@ class SegmentCache:
             wanted[audience] = Contents(notes=frozenset(own))
         return wanted
 
-    async def _follow_removals(self, visible: Sequence[Latest]) -> None:
-        if visible and self._removals_read is None:
+    async def _follow_removals(self, visible: Sequence[Latest], patience: float | None) -> None:
+        """A reply does not wait for a large deletion, since each hit is read again anyway."""
+        if not visible:
+            return
+        if self._removals_read is None:
             self._removals_read = visible[0].removal
-        if visible and visible[0].removal > (self._removals_read or 0):
+        behind = visible[0].removal - self._removals_read
+        if behind > _REMOVAL_BATCH and patience is not None:
+            if not self._dropping.locked():
+                self._fills.add(dropping := asyncio.create_task(self.drop_removed()))
+                dropping.add_done_callback(self._on_fill_done)
+        elif behind > 0:
             await self.drop_removed()
 
     async def _loader(self, label: Label, wanted: Contents) -> SegmentLoader:

@@ -27,6 +27,7 @@ T = TypeVar("T")
 
 BATCH = 250
 _VECTOR_BATCH = 5000  # Each batch scans the whole segment for its rows.
+_BATCH_CHARACTERS = 50_000  # Searches wait while this much is indexed.
 _BULK_BATCHES = 4
 _BULK_SECONDS = 30
 
@@ -219,8 +220,8 @@ class SegmentLoader:
                 await self._index(list(found.values()))
 
     async def _index(self, items: Sequence[Message | Memory]) -> None:
-        if items:
-            await self._resources.thread.run(self.segment.add, items)
+        for part in _by_length(items):
+            await self._resources.thread.run(self.segment.add, part)
         if self._resources.model:
             self._unembedded += (item.ref for item in items)
 
@@ -237,6 +238,15 @@ class SegmentLoader:
                 vectors = await recall_vectors.get(session, model, refs)
             await self._resources.thread.run(self.segment.embed, vectors)
         self._unembedded = waiting
+
+
+def _by_length(items: Sequence[Message | Memory]) -> Iterator[Sequence[Message | Memory]]:
+    start, characters = 0, 0
+    for end, item in enumerate(items, 1):
+        characters += len(item.text)
+        if characters >= _BATCH_CHARACTERS or end == len(items):
+            yield items[start:end]
+            start, characters = end, 0
 
 
 def _batched(refs: list[Ref], size: int = BATCH) -> Iterator[list[Ref]]:
