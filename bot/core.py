@@ -146,5 +146,6 @@ async def open_core(
         yield core
     finally:
         await core.worker.stop()
+        await core.activation.close()
         await core.recall.close()
         await asyncio.gather(*(server.close() for server in core.tool_servers.values()))

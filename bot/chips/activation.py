@@ -33,19 +33,23 @@ class Activation:
         self._database = database
         self._indexes: dict[int, Index] = defaultdict(lambda: Index(database))
 
-    async def index(self, space: Space) -> Index:
+    async def index(self, space: Space, *, for_reply: bool = False) -> Index:
         """Return the chips that work in a space, as of its revision."""
         index = self._indexes[space.id]
-        await index.catch_up(space)
+        await index.catch_up(space, for_reply=for_reply)
         return index
 
     async def prepare(self, space: Space) -> None:
         """Load a large change now, so that no reply waits for it."""
         await self._indexes[space.id].prepare(space)
 
+    async def close(self) -> None:
+        for index in list(self._indexes.values()):
+            await index.close()
+
     async def match(self, scene: ChannelContext, text: str) -> list[tuple[Chip, str]]:
         """Return the chips that a text would fire here, each with its keyword."""
-        matcher = (await self.index(scene.space)).matcher
+        matcher = (await self.index(scene.space, for_reply=True)).matcher
         found = matcher.match(text) if matcher.chips else []
         return [(chip, word) for chip, word in found if works_in(chip, scene)]
 
@@ -77,7 +81,7 @@ class Activation:
 
         `matches` count as if they had just fired.
         """
-        index = await self.index(scene.space)
+        index = await self.index(scene.space, for_reply=True)
         if not index.matcher.chips:
             return ActiveChips((), ())
         ids = index.always_on

@@ -7,6 +7,9 @@ from bot.records import Firing
 from bot.store.chips import chip_from
 from bot.store.database import Session, from_timestamp
 
+ACTIVE_LIMIT = 1000
+"""Far more than a prompt has room for. One message can fire a whole book."""
+
 
 async def fire(
     session: Session,
@@ -70,10 +73,16 @@ async def dismiss(session: Session, channel_id: int, thread: str) -> None:
 
 
 async def fired_in(session: Session, channel_id: int, thread: str, now: datetime) -> list[Firing]:
-    sql = """
+    """Return the active chips in the order of firing. Of too many, those that rank first."""
+    sql = f"""
         SELECT chips.*, a.keyword, a.fired_at FROM active_chips a JOIN chips ON chips.id = a.chip_id
-        WHERE a.channel_id = :channel AND a.thread = :thread
-        AND (a.waits_until IS NULL OR a.waits_until > :now) ORDER BY a.id
+        WHERE a.id IN (
+            SELECT a.id FROM active_chips a JOIN chips ON chips.id = a.chip_id
+            WHERE a.channel_id = :channel AND a.thread = :thread
+            AND (a.waits_until IS NULL OR a.waits_until > :now)
+            ORDER BY a.fired_at DESC, COALESCE(priority, sort_order) DESC, sort_order DESC, a.id
+            LIMIT {ACTIVE_LIMIT}
+        ) ORDER BY a.id
     """
     rows = await session.rows(sql, channel=channel_id, thread=thread, now=now)
     return [Firing(chip_from(row), row["keyword"], from_timestamp(row["fired_at"])) for row in rows]

@@ -5,8 +5,10 @@ from random import Random
 
 from benchmarks.hosting.talk import sentence
 from benchmarks.limits.inventory import trial
-from benchmarks.limits.seeding import attached
+from benchmarks.limits.seeding import attached, visit_of
+from bot.core import open_core
 from bot.lorebooks.book import BYTES_LIMIT, ENTRIES_LIMIT, KEYWORDS_LIMIT
+from bot.lorebooks.importing import import_lorebook
 from bot.lorebooks.json_fields import CONTAINERS_LIMIT, VALUES_LIMIT
 from bot.lorebooks.tables import LINES_LIMIT
 from tests.fakes.world import ADMIN
@@ -39,6 +41,18 @@ async def importing_chips(world, scaled):
 
 
 @trial(*BOOK_LIMITS)
+async def chips_from_another_process(world, scaled):
+    book, core = _book(scaled(ENTRIES_LIMIT), 1), world.core
+    space = (await visit_of(world)).scene.space
+
+    async def act():
+        async with open_core(core.settings, core.database, core.models, core.clock) as other:
+            await import_lorebook(other, space.id, book.name, await book.fetch())
+
+    return act
+
+
+@trial(*BOOK_LIMITS, "bot.store.active_chips.ACTIVE_LIMIT")
 async def using_chips(world, scaled):
     total = scaled(ENTRIES_LIMIT)
     await world.run(ADMIN, "/chips import", file=_book(total, 1))
