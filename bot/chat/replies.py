@@ -16,6 +16,7 @@ from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
 from bot.memory.past_prompts import prompt_words
 from bot.records import Chip, Conversation, Message, Ref, Source, Use
 from bot.sanitize import sanitize_post
+from bot.schedules.schedule import Schedule
 from bot.spending import Bill, Spending
 from bot.store import messages, outside_tools, provenance, removal, set_aside, tombstones
 from bot.store.database import Database, Session
@@ -37,6 +38,8 @@ class Reply:
     """Chips that tools returned to the model."""
     public_only: bool = False
     has_read_outside: bool = False
+    schedules: Sequence[Schedule] = ()
+    """The reminders that a tool listed."""
 
     @property
     def shown(self) -> list[Item]:
@@ -117,16 +120,22 @@ class Replies:
 
 def _echoed(reply: Reply) -> list[Source]:
     """Return the unstored posts that have words of the reply. A word goes with its last source."""
-    if not reply.inputs.nearby:
+    here, asker = reply.visit.scene.channel.id, reply.visit.identity
+    texts = {
+        Source(here, held.post.id, held.identity): held.post.text for held in reply.inputs.nearby
+    }
+    texts |= {
+        Source(s.channel_id, s.post_id, asker): s.text for s in reply.schedules if s.channel_id
+    }
+    if not texts:
         return []
     said, stored, sources = word_forms(reply.text), _supplied(reply, ()), []
     notable_forms = word_forms(" ".join(notable_words(reply.text)))
     shared = said & stored & notable_forms
-    for held in reply.inputs.nearby:
-        source = Source(reply.visit.scene.channel.id, held.post.id, held.identity)
-        if words := said & notable_words(held.post.text) - stored:
+    for source, text in texts.items():
+        if words := said & notable_words(text) - stored:
             sources.append(source._replace(fingerprint=fingerprint(words)))
-        if words := shared & word_forms(held.post.text):
+        if words := shared & word_forms(text):
             sources.append(source._replace(fingerprint=fingerprint(words), restates=True))
     return sources
 

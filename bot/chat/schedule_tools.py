@@ -7,7 +7,7 @@ speaker's own words, so that nothing from memory or from other people outlives i
 import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel, Field
 
@@ -20,7 +20,7 @@ from bot.operations.actor import Actor
 from bot.operations.schedules import Origin, Schedules
 from bot.records import Message
 from bot.schedules import wording
-from bot.schedules.schedule import Schedule
+from bot.schedules.schedule import Schedule, ScheduleKind
 from bot.schedules.times import UnclearTimeError
 from bot.text.quoting import as_json, quoted
 from bot.text.tracing import notable_words, word_forms
@@ -70,6 +70,7 @@ class ScheduleTools:
     committed: asyncio.Event
     receipts: list[Answer]
     cancelled: bool = False
+    reminders_shown: list[Schedule] = field(default_factory=list)
 
     def tools(self) -> list[Tool]:
         remind = "Remind the speaker here, when asked. If the time is unclear, ask them first."
@@ -121,6 +122,8 @@ class ScheduleTools:
 
     async def _list(self, _: NoArguments) -> str:
         zone, found = self.actor.visit.zone, await self.schedules.list(self.actor)
+        listed = (entry.schedule for entry in found)
+        self.reminders_shown += (s for s in listed if s.kind is ScheduleKind.REMINDER)
         listing = [
             {
                 "id": entry.schedule.ref,
@@ -156,7 +159,9 @@ class ScheduleTools:
 
     def _receipt(self, added: Schedule) -> str:
         zone = self.actor.visit.zone
-        self.receipts.append(wording.receipt(added, zone, wording.advice(added, zone)))
+        self.receipts.append(
+            wording.receipt(added, zone, wording.advice(added, zone, self.actor.visit.scene.place))
+        )
         return f"Set for {wording.when(added, zone)}. They are shown a confirmation."
 
 

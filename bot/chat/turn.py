@@ -162,6 +162,7 @@ class Turns:
         )
         public_only = await outside.is_public_only()
         reply = replace(reply, public_only=public_only, has_read_outside=toolbox.has_read_outside)
+        reply = replace(reply, schedules=toolbox.scheduling.reminders_shown)
         await self._record(turn, reply, toolbox, bill)
         # A receipt is answer enough, so the model may have nothing to add.
         has_answered = toolbox.receipts and isinstance(draft.error, ModelMalformedError)

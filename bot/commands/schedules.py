@@ -9,6 +9,7 @@ from bot.commands.request import Request
 from bot.memory.sharing import channel_words
 from bot.operations.schedules import TEXT_LIMIT, Listed, Origin
 from bot.schedules import wording
+from bot.schedules.schedule import Schedule
 from bot.schedules.times import MORE_WORDS
 from bot.text.cleaning import counted
 
@@ -42,9 +43,7 @@ async def remind(request: Request) -> Answer:
     reminder = await schedules.remind(
         request.actor, text, request.text("at"), request.text("every"), origins + _typed(request)
     )
-    return wording.receipt(
-        reminder, request.visit.zone, wording.advice(reminder, request.visit.zone)
-    )
+    return _receipt(request, reminder)
 
 
 @command(
@@ -59,10 +58,7 @@ async def digest(request: Request) -> Answer:
     added = await request.operations.schedules.digest(
         request.actor, every, at, channel, _typed(request)
     )
-    remark = wording.advice(added, request.visit.zone)
-    if request.scene.place.is_spaceless:
-        remark += " I can't read a server's channels from a DM. An admin can set a digest there."
-    return wording.receipt(added, request.visit.zone, remark)
+    return _receipt(request, added)
 
 
 @command(
@@ -102,6 +98,11 @@ async def snooze(request: Request) -> Answer:
 async def cancel(request: Request) -> Answer:
     schedules = request.operations.schedules
     return wording.cancelled(await schedules.cancel(request.actor, request.text("id")))
+
+
+def _receipt(request: Request, added: Schedule) -> Answer:
+    zone = request.visit.zone
+    return wording.receipt(added, zone, wording.advice(added, zone, request.scene.place))
 
 
 def _typed(request: Request) -> list[Origin]:

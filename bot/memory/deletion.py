@@ -1,7 +1,7 @@
 """Carries out a `DeletionCascade` and counts what it did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from math import inf
@@ -90,6 +90,9 @@ class Deletion:
         """Carry out the plan, and start a new one. More items than `at_most` are only hidden."""
         plan, session = self.cascade, self.session
         await plan.follow()
+        if not self.keeps_schedules:
+            await self.delete_schedules(await schedules_of(session, plan.doomed.values()))
+            await plan.follow()
         words, holds = plan.words, plan.holds()
         self.cascade, self.words = DeletionCascade(session), self.words | words
         self.forgotten.add(plan)
@@ -101,8 +104,6 @@ class Deletion:
         for ref, sources in plan.dropped_sources.items():
             if ref not in plan.doomed:
                 await provenance.drop_sources(session, ref, sources)
-        if not self.keeps_schedules:
-            await self._delete_schedules_of([m for m in doomed if isinstance(m, Message)])
         if len(doomed) > at_most:
             await pending_deletions.add(session, plan.doomed)
             self.has_steps, doomed = True, []
@@ -135,9 +136,13 @@ class Deletion:
         """Remove what was taken from these unstored posts, as they were at time `at`."""
         for citation in await provenance.citations_of_posts(self.session, channel_id, posts, at):
             await self.cascade.drop_source(citation.item, citation.source)
-        await self._delete_schedules_from(channel_id, posts)
+        found = await schedules.from_posts(self.session, channel_id, posts)
+        await self.delete_schedules({schedule for schedule, _ in found})
 
     async def delete_schedules(self, doomed: Collection[Schedule]) -> None:
+        """Delete schedules, and cut what replies repeated of them."""
+        for schedule in doomed:
+            await self._drop_echoes(schedule)
         await schedules.delete(self.session, doomed)
         self.forgotten.schedules += doomed
 
@@ -145,19 +150,24 @@ class Deletion:
         """Keep only a notice, for its owner, of each waiting schedule whose place was deleted."""
         await self.delete_schedules([s for s in homeless if s.state is not State.WAITING])
         for schedule in (s for s in homeless if s.state is State.WAITING):
+            await self._drop_echoes(schedule)
             await schedules.strip(self.session, schedule, CHANNEL_DELETED)
             self.forgotten.cut_reminders += 1
 
-    async def _delete_schedules_of(self, said: Collection[Message]) -> None:
-        posts = defaultdict(list)
-        for message in said:
-            posts[message.channel_id].append(message.post_id)
-        for channel_id, post_ids in posts.items():
-            await self._delete_schedules_from(channel_id, post_ids)
+    async def _drop_echoes(self, schedule: Schedule) -> None:
+        for citation in await schedules.echoes_of(self.session, schedule):
+            await self.cascade.drop_source(citation.item, citation.source)
 
-    async def _delete_schedules_from(self, channel_id: int, posts: Collection[str]) -> None:
-        found = await schedules.from_posts(self.session, channel_id, posts)
-        await self.delete_schedules({schedule for schedule, _ in found})
+
+async def schedules_of(session: Session, items: Iterable[Item]) -> set[Schedule]:
+    """Return the schedules that go with any of these messages."""
+    posts, found = defaultdict(list), set[Schedule]()
+    for item in items:
+        if isinstance(item, Message):
+            posts[item.channel_id].append(item.post_id)
+    for channel_id, post_ids in posts.items():
+        found.update(s for s, _ in await schedules.from_posts(session, channel_id, post_ids))
+    return found
 
 
 def kind_name(item: Item) -> str:

@@ -12,11 +12,11 @@ from bot.clock import Clock
 from bot.errors import NotFoundError
 from bot.memory import planners
 from bot.memory.cascade import DeletionCascade, Item, distinctive_words
-from bot.memory.deletion import Deletion, Forgotten
+from bot.memory.deletion import Deletion, Forgotten, schedules_of
 from bot.memory.deletion_steps import STEP, DeletionSteps
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.planning import Planner, drafted, planned
-from bot.memory.schedule_forgetting import cut_from_reminders, forget_schedules
+from bot.memory.schedule_forgetting import cut_from_reminders, forget_schedules, reminder_cuts
 from bot.memory.undo import UndoBuffer
 from bot.recall.search import Recall
 from bot.records import Kind, Memory, Message, Ref
@@ -148,6 +148,11 @@ class Forgetting:
         planner = await self._planner(person_id, items, within, (), matched=False)
         cascade = await read_on_thread(self._database, partial(planned, planner=planner))
         (forgotten := Forgotten()).add(cascade)
+        async with self._database.read() as session:
+            doomed = await schedules_of(session, cascade.doomed.values())
+            cuts = await reminder_cuts(cascade, session, person_id, items, within)
+        forgotten.schedules += doomed | {reminder for reminder, text in cuts if not text}
+        forgotten.cut_reminders = len({reminder for reminder, _ in cuts} - {*forgotten.schedules})
         return forgotten
 
     async def discard(self, memory: Memory) -> Forgotten:

@@ -4,15 +4,17 @@ A schedule goes with the post that it came from, and with its owner. Otherwise a
 only the sentences that say what its owner forgot. A shared word is not enough for that.
 """
 
+import asyncio
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from bot.audience import Audience
-from bot.memory.cascade import Item, distinctive_words
+from bot.memory.cascade import DeletionCascade, Item, distinctive_words
 from bot.memory.deletion import Deletion
 from bot.records import Kind
 from bot.schedules.schedule import Schedule, ScheduleKind
 from bot.store import scheduled_messages, schedules
+from bot.store.database import Session
 from bot.text.tracing import CUT_MARK, Edit, Words, cut, matching, notable_words, word_forms
 
 _OWN_WORDS = (Kind.FACT, Kind.MESSAGE, Kind.NOTE)
@@ -29,19 +31,32 @@ async def cut_from_reminders(
     deletion: Deletion, person_id: int, items: Sequence[Item], within: Audience | None
 ) -> None:
     """Take forgotten items out of their owner's reminders. One with nothing left is deleted."""
-    owned = await schedules.owned_by(deletion.session, person_id, within)
-    reminders = [schedule for schedule in owned if schedule.kind is ScheduleKind.REMINDER]
-    # A fact's earlier values go with it, and so do the facts of a forgotten message.
-    doomed = deletion.cascade.doomed.values()
-    facts = [item for item in doomed if item.ref.kind is Kind.FACT and item.person_id == person_id]
-    own_words = [item for item in (*items, *facts) if reminders and item.ref.kind in _OWN_WORDS]
-    said = [(item.ref.kind, distinctive_words(item)) for item in own_words]
-    for reminder in reminders:
-        text = cut(reminder.text, _repeated(reminder.text, said))
-        if text != reminder.text and not text.replace(CUT_MARK, "").strip():
-            await deletion.delete_schedules([reminder])
-        else:
+    for reminder, text in await reminder_cuts(
+        deletion.cascade, deletion.session, person_id, items, within
+    ):
+        if text:
             await _rewrite(deletion, reminder, text)
+        else:
+            await deletion.delete_schedules([reminder])
+
+
+async def reminder_cuts(
+    plan: DeletionCascade,
+    session: Session,
+    person_id: int,
+    items: Sequence[Item],
+    within: Audience | None,
+) -> list[tuple[Schedule, str]]:
+    """Return the reminders that repeat forgotten items, each with what is left of its text."""
+    owned = await schedules.owned_by(session, person_id, within)
+    reminders = [schedule for schedule in owned if schedule.kind is ScheduleKind.REMINDER]
+    if not reminders:
+        return []
+    # A fact's earlier values go with it, and so do the facts of a forgotten message.
+    doomed = plan.doomed.values()
+    facts = [item for item in doomed if item.ref.kind is Kind.FACT and item.person_id == person_id]
+    own_words = [item for item in (*items, *facts) if item.ref.kind in _OWN_WORDS]
+    return await asyncio.to_thread(_cuts, reminders, own_words)
 
 
 async def follow_edit(deletion: Deletion, channel_id: int, post_id: str, text: str) -> None:
@@ -50,6 +65,16 @@ async def follow_edit(deletion: Deletion, channel_id: int, post_id: str, text: s
         own = matching(taken, word_forms(schedule.text))
         removed = own & Edit.between(schedule.text, text).removed
         await _rewrite(deletion, schedule, cut(schedule.text, removed))
+
+
+def _cuts(reminders: Sequence[Schedule], items: Sequence[Item]) -> list[tuple[Schedule, str]]:
+    said = [(item.ref.kind, distinctive_words(item)) for item in items]
+    texts = ((old, cut(old.text, _repeated(old.text, said))) for old in reminders)
+    return [
+        (old, text if text.replace(CUT_MARK, "").strip() else "")
+        for old, text in texts
+        if text != old.text
+    ]
 
 
 def _repeated(text: str, forgotten: Iterable[tuple[Kind, Words]]) -> Words:
@@ -76,3 +101,7 @@ async def _rewrite(deletion: Deletion, reminder: Schedule, text: str) -> None:
     if text != reminder.text:
         await schedules.save(deletion.session, replace(reminder, text=text))
         deletion.forgotten.cut_reminders += 1
+        gone = word_forms(reminder.text) - word_forms(text)
+        for _, reply, source in await schedules.echoes_of(deletion.session, reminder):
+            if not source.restates:
+                deletion.cascade.cut(reply, matching(source.fingerprint, gone))

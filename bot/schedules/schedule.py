@@ -59,6 +59,11 @@ class Schedule:
         return f"r{self.id}"
 
     @property
+    def post_id(self) -> str:
+        """Stands for it as the source of a reply that repeats its text, like an unstored post."""
+        return f"schedule-{self.id}"
+
+    @property
     def follows_owner(self) -> bool:
         """Whether it moves to its owner's new time zone. A channel's digest is for others too."""
         return self.kind is ScheduleKind.REMINDER or self.reach is Reach.DM

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from bot.answers import Action, Answer, Item
-from bot.audience import Reach
+from bot.events import Place, Visibility
 from bot.schedules.rules import described
 from bot.schedules.schedule import Schedule, ScheduleKind, State
 from bot.schedules.times import shown_time
@@ -32,13 +32,17 @@ def receipt(schedule: Schedule, zone: ZoneInfo, remark: str = "") -> Answer:
     return Answer("\n".join(lines), actions=(cancel_action(schedule),))
 
 
-def advice(schedule: Schedule, zone: ZoneInfo) -> str:
+def advice(schedule: Schedule, zone: ZoneInfo, place: Place) -> str:
     """Say what somebody who has just set a schedule may not expect."""
     sentences = []
     if schedule.kind is ScheduleKind.DIGEST:
         sentences.append("If nothing is new, I post nothing.")
-    elif schedule.reach is not Reach.DM:
-        sentences.append("I'll post it here, where anyone in this chat can read it.")
+        if place.is_spaceless:
+            sentences.append(
+                "I can't read a server from a DM, but an admin can set a digest there."
+            )
+    elif place.space.platform.has_dms and place.visibility is not Visibility.DM:
+        sentences.append("I'll post it here, where others can read it.")
     if zone.key == "UTC":
         sentences.append("If your time zone is not UTC, set it with `/memory timezone`.")
     return " ".join(sentences)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from bot.audience import Audience, Reach
@@ -10,9 +10,10 @@ from bot.events import Platform, SpaceKey
 from bot.records import Source
 from bot.schedules.schedule import Schedule, ScheduleKind, State
 from bot.schedules.timing import Timing
-from bot.store import jobs
+from bot.store import jobs, provenance
 from bot.store.audience_filter import IN_AUDIENCE, filter_values
 from bot.store.database import Row, Session, column, from_timestamp
+from bot.store.provenance import Citation
 
 _FIELDS = [name for name in Schedule.__slots__ if name not in ("id", "timing")]
 _COLUMNS = [*_FIELDS, "zone", "rule", "next_at"]
@@ -124,6 +125,12 @@ async def sources_of(session: Session, schedule_id: int) -> list[Source]:
     """Return the posts that a schedule goes with."""
     sql = "SELECT channel_id, post_id, fingerprint FROM schedule_sources WHERE schedule_id = :id"
     return [Source(row[0], row[1], "", row[2]) for row in await session.rows(sql, id=schedule_id)]
+
+
+async def echoes_of(session: Session, schedule: Schedule) -> list[Citation]:
+    """Return the replies that repeated a reminder's words, because a tool had listed it."""
+    posts, ever = [schedule.post_id], datetime.max.replace(tzinfo=UTC)
+    return await provenance.citations_of_posts(session, schedule.channel_id or 0, posts, ever)
 
 
 async def due_jobs(

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from tests.fakes.parsing import without_child_processes
 from tests.fakes.world import World
-from tests.privacy import judge
+from tests.privacy import judge, schedule_rules  # noqa: F401
 from tests.privacy.community import Community
 from tests.privacy.parrot import Parrot
 from tests.privacy.rules import RULES, go_idle, talk

@@ -17,6 +17,9 @@ ROWS = """
         m.id IN (SELECT COALESCE(memory_id, 0) FROM set_aside)
     FROM memories m JOIN channels c ON c.id = m.channel_id
     WHERE kind IN ('fact', 'note', 'passage')
+    UNION ALL
+    SELECT 'r' || id, '', text, id, FALSE FROM schedules
+    WHERE kind = 'reminder' AND channel_id IS NOT NULL
 """
 
 

@@ -32,7 +32,7 @@ class Room:
 
 @dataclass(eq=False, repr=False)
 class Item:
-    """A message, a reply, a fact, a note or a document."""
+    """A message, a reply, a fact, a note, a document or a reminder."""
 
     kind: str
     key: str
@@ -199,6 +199,8 @@ class Ledger:
 
     def _delete_with_reply(self, item):
         item.deleted = True
+        for reminder in self.standing("reminder"):
+            reminder.deleted = item in reminder.sources
         for reply in self.standing("reply"):
             reply.deleted = reply.stored and reply.sources == [item]
 

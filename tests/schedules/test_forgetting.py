@@ -164,3 +164,15 @@ async def test_a_reminder_that_a_chat_has_stored_is_forgotten_too(world, line):
     await world.run(OWNER, line, CHAT)
     assert "biopsy" not in await world.stored_text()
     assert "**Reminder:** buy milk" in await world.stored_text()
+
+
+@pytest.mark.parametrize("line", ["/memory forget r1", "/memory forget doctor"])
+async def test_a_reply_that_listed_a_reminder_loses_what_is_forgotten(world, outbox, line):
+    await world.run(ANA, "/memory set doctor Okafor", dm(ANA))
+    await world.run(ANA, "/wellkept remind Call Okafor. Take the scans. at=1h")
+    await world.run(ANA, "/wellkept remind buy milk at=1h")
+    world.model.script(Calls("list_schedules"), "One is to call Okafor. One is to buy milk.")
+    await world.say(ANA, "What have I set?")
+    await world.run(ANA, line)
+    replies = await world.rows("SELECT text FROM messages WHERE person_id IS NULL")
+    assert replies == [("[forgotten] One is to buy milk.",)]

@@ -5,8 +5,11 @@ const EVERY_MILLISECONDS = 2000;
 
 export function setUpScheduled(transcript) {
   let after = transcript.dataset.newest;
+  let hasEnded = false;
   const look = async () => {
-    const response = await fetch(`${transcript.dataset.scheduled}?after=${after}`, { redirect: "error" });
+    const response = await fetch(`${transcript.dataset.scheduled}?after=${after}`, { redirect: "manual" });
+    // The chat was deleted, or the login has ended.
+    hasEnded = !response.ok && response.status < 500;
     if (response.status !== 200) return;
     const arrived = document.createRange().createContextualFragment(await response.text());
     for (const message of arrived.querySelectorAll("[data-scheduled-id]")) {
@@ -18,6 +21,6 @@ export function setUpScheduled(transcript) {
     }
   };
   // The server may be restarting. The next look finds whatever this one missed.
-  const repeat = () => setTimeout(() => look().catch(() => {}).then(repeat), EVERY_MILLISECONDS);
+  const repeat = () => hasEnded || setTimeout(() => look().catch(() => {}).then(repeat), EVERY_MILLISECONDS);
   repeat();
 }

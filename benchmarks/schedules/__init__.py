@@ -1,0 +1,1 @@
+"""Trials of reminders: kills while sending, several processes, and many that wait."""
