@@ -9,18 +9,20 @@ from contextlib import nullcontext
 
 from tests.privacy.database import memory_database
 from tests.privacy.histories import play, shrink
+from tests.privacy.schedule_rules import CommunityWithSchedules
 from tests.privacy.smuggler import with_outside_tools
 
 REPORT_EVERY = 100
 
 
-async def run(seeds: range, *, retell: bool, tools: bool = False) -> int:
+async def run(seeds: range, *, retell: bool, tools: bool = False, schedules: bool = False) -> int:
     """Print each failure and running totals. Return how many histories failed."""
     tally: Counter[str] = Counter()
     failures: Counter[str] = Counter()
+    plain = {"kind": CommunityWithSchedules} if schedules else {}
     async with (
         memory_database() as database,
-        with_outside_tools() if tools else nullcontext({}) as variant,
+        with_outside_tools() if tools else nullcontext(plain) as variant,
     ):
         for played, seed in enumerate(seeds, 1):
             try:
@@ -47,9 +49,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1, help="The first history's seed.")
     parser.add_argument("--shrink", action="store_true", help="Shorten and print each failure.")
     parser.add_argument("--tools", action="store_true", help="Let the model misuse outside tools.")
+    parser.add_argument("--schedules", action="store_true", help="Add reminders and digests.")
     arguments = parser.parse_args()
     seeds = range(arguments.seed, arguments.seed + arguments.histories)
-    sys.exit(1 if asyncio.run(run(seeds, retell=arguments.shrink, tools=arguments.tools)) else 0)
+    variant = {"tools": arguments.tools, "schedules": arguments.schedules}
+    sys.exit(1 if asyncio.run(run(seeds, retell=arguments.shrink, **variant)) else 0)
 
 
 if __name__ == "__main__":

@@ -72,9 +72,8 @@ class Community:
         """The name of each document, and the exchange that carried it, if one did."""
         self.conversations = defaultdict(list)
         """The stored items of each open conversation, by room and thread."""
-        self.commands = {}
-        """For each command that was typed as a message."""
-        self.digests = []
+        self.more_rules = {}
+        """A variant's own steps, with their weights."""
         self.rows = {}
         self.log = []
         self.tally = Counter()

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from tests.fakes.parsing import without_child_processes
 from tests.fakes.world import World
-from tests.privacy import judge, schedule_rules  # noqa: F401
+from tests.privacy import judge
 from tests.privacy.community import Community
 from tests.privacy.parrot import Parrot
 from tests.privacy.rules import RULES, go_idle, talk
@@ -55,9 +55,9 @@ async def shrink(database, seed, error, **variant):
 
 async def _take_step(community, step):
     """Draw rules until one has something to do."""
-    logged = len(community.log)
+    logged, rules = len(community.log), RULES | community.more_rules
     while len(community.log) == logged:
-        (rule,) = OPENING[step : step + 1] or community.random.choices(list(RULES), RULES.values())
+        (rule,) = OPENING[step : step + 1] or community.random.choices(list(rules), rules.values())
         await rule(community)
     await community.check()
 

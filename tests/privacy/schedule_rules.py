@@ -1,4 +1,4 @@
-"""The steps that set, forget and send reminders and digests. They are sent only by these steps."""
+"""Histories that also set, forget and send reminders and digests. Only one step sends them."""
 
 import re
 from dataclasses import dataclass, replace
@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from bot.events import Visibility
 from tests.fakes.outbox import FakeOutbox
 from tests.privacy import judge
-from tests.privacy.community import Member
+from tests.privacy.community import Community, Member
 from tests.privacy.ledger import Item
-from tests.privacy.rules import go_idle, rule
+from tests.privacy.rules import go_idle
 from tests.privacy.words import planted
 
 
@@ -20,7 +20,21 @@ class Digest:
     """How many of the ledger's items came before its next period."""
 
 
-@rule(4)
+class CommunityWithSchedules(Community):
+    def __init__(self, world, random):
+        super().__init__(world, random)
+        self.digests = []
+        self.commands = {}
+        """For each command that was typed as a message."""
+        self.more_rules = {
+            set_a_reminder: 12,
+            remove_a_reminder: 6,
+            forget_what_a_reminder_holds: 3,
+            set_a_digest: 20,
+            send_what_is_due: 20,
+        }
+
+
 async def set_a_reminder(community):
     """By a slash command, or by one typed as a message, which is never stored."""
     if not (member := _member_on_a_platform(community)):
@@ -42,7 +56,6 @@ async def set_a_reminder(community):
         community.ledger.add(reminder)
 
 
-@rule(2)
 async def remove_a_reminder(community):
     if not (reminder := community.pick(community.ledger.standing("reminder"))):
         return
@@ -55,7 +68,6 @@ async def remove_a_reminder(community):
     reminder.deleted = True
 
 
-@rule(1)
 async def forget_what_a_reminder_holds(community):
     member, (key, value) = _member_on_a_platform(community), _unique_word(community)
     if member and not (await community.run(member, f"/memory set {key} {value}")).failed:
@@ -63,7 +75,6 @@ async def forget_what_a_reminder_holds(community):
         await community.run(member, f"/memory forget {key}")
 
 
-@rule(3)
 async def set_a_digest(community):
     if member := _member_on_a_platform(community):
         speaker, line = replace(member.speaker, admin=True), "/wellkept digest every=day at=1s"
@@ -76,18 +87,23 @@ async def set_a_digest(community):
             community.digests.append(Digest(number, member, len(community.ledger.items)))
 
 
-@rule(6)
 async def send_what_is_due(community):
     """A channel may have turned private since the digests were set, unheard by the bot."""
     if not (community.digests or community.ledger.standing("reminder")):
         return
     world, tally = community.world, community.tally
-    await go_idle(community)
     open_rooms = [room for room in community.rooms if _is_open_channel(room)]
-    if closed := community.chance(0.6) and community.pick(open_rooms):
+    readers = [digest.member.room for digest in community.digests]
+    covered = [room for room in open_rooms for other in readers if _are_neighbours(room, other)]
+    if closed := community.chance(0.7) and community.pick(covered or open_rooms):
+        await community.say(community.member(closed), community.new_text())
+        await community.check()
+    await go_idle(community)
+    await community.check()
+    if closed:
         closed.place = replace(closed.place, visibility=Visibility.PRIVATE)
         community.log.append(f"{closed.place.channel} is private, unheard")
-        tally["channels closed"] += bool(community.digests)
+        tally["channels closed"] += bool(covered)
     world.clock.advance(days=1)
     outbox = FakeOutbox(world, *(room.place for room in community.rooms))
     with world.bot.outboxes.registered(outbox):
@@ -141,6 +157,10 @@ def _member_on_a_platform(community):
 def _unique_word(community):
     number = next(community.numbers)
     return f"crate{number}", f"zq{number}x"
+
+
+def _are_neighbours(room, other):
+    return room is not other and room.place.space == other.place.space
 
 
 def _is_open_channel(room):

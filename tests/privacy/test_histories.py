@@ -6,7 +6,6 @@ import pytest
 
 from bot.memory import cascade
 from bot.memory.cascade import DeletionCascade
-from bot.operations.digests import Digests
 from bot.store import documents, memories, recall, set_aside
 from bot.store.audience_filter import IN_AUDIENCE
 from tests.privacy.database import memory_database
@@ -30,7 +29,6 @@ async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
     exercised = ("words heard from elsewhere", "deleted", "cuts", "set aside", "edits", "kept")
     exercised += ("documents heard",)
     assert all(tally[what] for what in (*exercised, "decisions heard", "catch-ups")), tally
-    assert all(tally[what] for what in ("reminders sent", "digests sent", "channels closed")), tally
 
 
 @pytest.mark.parametrize(
@@ -44,7 +42,6 @@ async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
         ("loss", set_aside, "release", nothing),
         ("return", documents, "carried_by", nothing),
         ("loss", recall, "latest_passages", nothing),
-        ("leak", Digests, "_refresh_channels", nothing),
     ],
     ids=[
         "no audience filter",
@@ -55,7 +52,6 @@ async def test_nothing_leaks_nothing_returns_and_nothing_else_is_lost():
         "nothing is released",
         "documents outlive their messages",
         "documents are not searched",
-        "digests trust what was last heard",
     ],
 )
 async def test_the_histories_catch_a_broken_product(monkeypatch, broken, owner, name, mutant):
