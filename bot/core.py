@@ -147,5 +147,6 @@ async def open_core(
     finally:
         await core.worker.stop()
         await core.activation.close()
+        await core.notes.close()
         await core.recall.close()
         await asyncio.gather(*(server.close() for server in core.tool_servers.values()))

@@ -14,6 +14,8 @@ from bot.operations.transcripts import LastExchange, Transcripts
 from bot.wellkept import Wellkept
 
 FRAME_SECONDS = 0.06
+REPEAT_SECONDS = 5
+"""A draft is sent at least this often, so that a page can tell a dead connection from a pause."""
 LINGER_SECONDS = 60
 """How long a finished exchange waits for a page that has not yet seen its end."""
 
@@ -25,11 +27,12 @@ class WatchedExchange(BufferedResponder):
         super().__init__(uuid4().hex)
         self.visit = visit
         self.post = post
+        self.source_path = f"/chats/{visit.scene.channel.id}/sources"
         self.replaces = ""
         """The id of the reply that this one retries."""
         self.ended = asyncio.Event()
         self._transcripts = transcripts
-        self._stopped = False
+        self.stopped = False
         self._reading: asyncio.Timeout | None = None
 
     @property
@@ -43,7 +46,7 @@ class WatchedExchange(BufferedResponder):
     async def deliver(self, thread: str, pieces: AsyncIterator[str]) -> Delivered:
         with suppress(TimeoutError):
             try:
-                async with asyncio.timeout(0 if self._stopped else None) as self._reading:
+                async with asyncio.timeout(0 if self.stopped else None) as self._reading:
                     await super().deliver(thread, pieces)
             finally:
                 self._reading = None
@@ -51,16 +54,18 @@ class WatchedExchange(BufferedResponder):
 
     async def stop(self) -> None:
         """Stop reading the reply, and wait until what was read has been stored."""
-        if self._reading and not self._stopped:
+        if self._reading and not self.stopped:
             self._reading.reschedule(0)
-        self._stopped = True
+        self.stopped = True
         await self.ended.wait()
 
     async def drafts(self) -> AsyncIterator[str]:
         """Yield the reply so far as it grows, until the exchange ends."""
-        shown = ""
+        shown, now = "", asyncio.get_running_loop().time
+        repeat_at = now() + REPEAT_SECONDS
         while not self.ended.is_set():
-            if self.reply != shown:
+            if self.reply != shown or now() >= repeat_at:
+                repeat_at = now() + REPEAT_SECONDS
                 yield (shown := self.reply)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.ended.wait(), FRAME_SECONDS)

@@ -15,6 +15,8 @@ from pygments.util import ClassNotFound
 HIGHLIGHT_LIMIT = 20_000
 
 _LINKABLE = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_SOURCE = re.compile(r"/chats/\d+/sources/[a-z]\d+")
+_CITATION = Markup('<a href="{}" class="citation" title="Show the source" data-source>')
 _LINK = Markup('<a href="{}" target="_blank" rel="noopener noreferrer">')
 _CODE = Markup(
     '<figure class="code"><figcaption><span>{}</span>'
@@ -25,7 +27,7 @@ _CODE = Markup(
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:  # noqa: N802
-        return bool(_LINKABLE.match(url))
+        return bool(_LINKABLE.match(url) or _SOURCE.fullmatch(url))
 
 
 class _Renderer(RendererHTML):
@@ -67,6 +69,8 @@ class Markdown:
 
 
 def _link(url: object) -> str:
+    if _SOURCE.fullmatch(str(url)):
+        return str(_CITATION.format(url))
     return str(_LINK.format(url)) if url else "<a>"
 
 

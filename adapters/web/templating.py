@@ -10,6 +10,8 @@ from adapters.web.markdown import Markdown
 from bot.chips.validation import keywords_as_text
 from bot.memory.deletion import counts_of
 from bot.memory.personas import examples_as_text
+from bot.records import Kind, Ref
+from bot.text.citations import without_citations
 from bot.text.cleaning import counted, one_line, shortened
 
 
@@ -31,6 +33,7 @@ def build_templates(static: str) -> Environment:
         "examples": examples_as_text,
         "keywords": keywords_as_text,
         "digests": digests,
+        "forgets": _forgets,
         "brief": _brief,
         "day": _day,
         "when": _when,
@@ -42,7 +45,13 @@ def build_templates(static: str) -> Environment:
 
 
 def _brief(text: str, limit: int) -> str:
-    return shortened(one_line(text[: limit * 4]), limit)
+    return shortened(one_line(without_citations(text[: limit * 4])), limit)
+
+
+def _forgets(command: str) -> Ref | None:
+    """Return the one item that a button's command forgets, if the forget dialog can show it."""
+    ref = Ref.parse(command.partition(" forget ")[2])
+    return ref if ref and ref.kind in (Kind.FACT, Kind.MESSAGE, Kind.NOTE, Kind.SUMMARY) else None
 
 
 def _day(day: date) -> str:

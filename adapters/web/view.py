@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import Depends, Form, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment
+from pydantic import Field
 
 from adapters.web.exchanges import Exchanges
 from adapters.web.sessions import Sessions
@@ -123,6 +124,11 @@ async def _view(request: Request) -> View:
 
 Viewing = Annotated[View, Depends(_view)]
 Id = Annotated[int, Path(ge=0, le=END)]
+Ids = Annotated[
+    list[Annotated[int, Field(ge=0, le=END)]], Form(default_factory=list, max_length=200)
+]
+Count = Annotated[int, Query(ge=0, le=2000)]
+"""How many entries of a list the page was showing, so that a reload keeps the place."""
 Offset = Annotated[int, Query(ge=0, le=END)]
 Text = Annotated[str, Form()]
 Switch = Annotated[bool, Form()]

@@ -11,6 +11,7 @@ class BufferedResponder:
     """Collects the reply and notices for one message."""
 
     reader = None
+    source_path = ""
 
     def __init__(self, reply_id: str, on_piece: Callable[[str], None] = lambda _: None) -> None:
         self.reply_id = reply_id

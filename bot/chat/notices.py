@@ -61,6 +61,11 @@ class Notifier:
     responder: Responder
     roots: CommandSettings
 
+    @property
+    def source_path(self) -> str:
+        """Where the front end shows a cited item itself, or "" if it does not."""
+        return self.responder.source_path if isinstance(self.responder, BufferedResponder) else ""
+
     def cited(self, citations: Sequence[Citation]) -> None:
         """Give a reply's sources to a caller that wants them as data too."""
         if isinstance(self.responder, BufferedResponder):

@@ -29,6 +29,16 @@ def what_happened(forgotten: Forgotten) -> str:
     return " ".join(sentences)
 
 
+def what_would_happen(plan: Forgotten) -> str:
+    """Give the counts of what would be deleted, cut and set aside."""
+    steps = [f"delete {plan}"]
+    if plan.cut:
+        steps.append(f"cut sentences from {counts_of(plan.cut)}")
+    if plan.set_aside:
+        steps.append(f"set aside {counted(len(plan.set_aside), 'message')}")
+    return f"In all I would {', and '.join(steps)}."
+
+
 def receipt(forgotten: Forgotten, remark: str = "", actions: tuple[Action, ...] = ()) -> Answer:
     if not forgotten:
         return Answer("Nothing to forget.")
@@ -57,6 +67,7 @@ def confirmation(
     what: str,
     found: Sequence[Message | Memory],
     listed: Sequence[Message | Memory],
+    plan: Forgotten,
     *,
     here: bool,
     reminders: Sequence[Schedule] = (),
@@ -71,6 +82,8 @@ def confirmation(
     total = len(listed) + len(reminders)
     things = counted(total, "thing")
     text = f'I found {things} of yours for "{excerpt(what, 60)}". '
+    if plan:
+        text += f"{what_would_happen(plan)} "
     text += "Nothing is forgotten until you confirm."
     if total > FOUND_SHOWN:
         text += f" Here are the first {FOUND_SHOWN}."

@@ -18,7 +18,15 @@ from bot.records import Chip, Conversation, Message, Ref, Source, Use
 from bot.sanitize import sanitize_post
 from bot.schedules.schedule import Schedule
 from bot.spending import Bill, Spending
-from bot.store import messages, outside_tools, provenance, removal, set_aside, tombstones
+from bot.store import (
+    messages,
+    outside_tools,
+    provenance,
+    removal,
+    set_aside,
+    tombstones,
+    transcripts,
+)
 from bot.store.database import Database, Session
 from bot.text.tracing import Words, cut, fingerprint, matching, notable_words, word_forms
 
@@ -40,6 +48,7 @@ class Reply:
     has_read_outside: bool = False
     schedules: Sequence[Schedule] = ()
     """The reminders that a tool listed."""
+    finished: bool = True
 
     @property
     def shown(self) -> list[Item]:
@@ -86,6 +95,8 @@ class Replies:
                 public_only=reply.public_only,
                 outside_result=reply.has_read_outside,
             )
+            if not reply.finished:
+                await transcripts.mark_unfinished(session, stored.id)
             uses = [*(Use(*item.ref, score=0) for item in reply.looked_up), *reply.inputs.uses()]
             uses += (Use("chip", chip.id, score=0) for chip in reply.chips)
             await provenance.record_uses(session, stored.id, uses)

@@ -174,8 +174,9 @@ class Toolbox:
         if not self.wants_forgetting or len(found) > FORGET_LIMIT:
             # The request stays stored until the press, which then matches it too.
             self.awaits_confirmation = True
+            plan = await self.operations.forget.preview(actor, matches)
             self.receipts.append(
-                confirmation(request.what, matches, found, here=True, reminders=reminders)
+                confirmation(request.what, matches, found, plan, here=True, reminders=reminders)
             )
             return "Not forgotten yet: they have been asked to confirm."
         forgotten, can_undo = await self.operations.forget.undoably(

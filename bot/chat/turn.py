@@ -215,7 +215,8 @@ class Turns:
         toolbox.committed.set()
         self.rate_limiter.note_answer(turn.visit, turn.text)
         writer = CitationWriter(
-            lambda key: toolbox.reading.citations.get(key) or inputs.citation(key)
+            lambda key: toolbox.reading.citations.get(key) or inputs.citation(key),
+            source_path=turn.notifier.source_path,
         )
         async for piece in draft.pieces():
             if shown := writer.feed(piece):
@@ -252,7 +253,7 @@ class Turns:
         if not reply.text.strip() or (turn.replaces and not turn.finished):
             await self.spending.record(bill)
         elif turn.conversation and not turn.unkept and not toolbox.forgot:
-            await self.replies.keep(reply, turn.conversation, bill)
+            await self.replies.keep(replace(reply, finished=turn.finished), turn.conversation, bill)
         else:
             await self.replies.record_unstored(reply, bill, hold=not toolbox.forgot)
 

@@ -5,14 +5,16 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import regex
 from pydantic import BaseModel, Field
 
+from bot.errors import InputError
 from bot.llm.model import Line, Meter, Model, ModelRefusedError, Prompt
 from bot.records import Keyword
 from bot.text.cleaning import one_line, shortened
 from bot.text.lexicon import ABOUT_ASKING, PLEASANTRIES
 from bot.text.quoting import quoted
-from bot.text.terms import terms
+from bot.text.terms import all_terms, terms
 from bot.text.words import fold, keywords, split
 
 KEYWORDS_LIMIT = 10
@@ -21,6 +23,8 @@ TITLE_LIMIT = 80
 HEAVIEST = 10
 
 _FIRST_SENTENCE = re.compile(r"\n|(?<=\w{4})\.\s|。")
+_SYMBOL = regex.compile(r"(?<![a-z\d])[a-z][a-z\d]{0,20}(?:#|\+\+?)(?![a-z\d+#])|[\p{So}\p{Sc}]")
+"""What splitting into words would lose: names such as C# and C++, emoji and currency signs."""
 
 INSTRUCTIONS = """\
 You file notes. Give the text in <note> a title of a few words, and up to ten keywords, all in the \
@@ -52,9 +56,32 @@ def tidy(title: str, proposed: Iterable[Keyword]) -> Label:
     distinct: dict[tuple[str, ...], Keyword] = {}
     for word, weight in sorted(proposed, key=lambda keyword: -keyword.weight):
         word = one_line(word)[:KEYWORD_LENGTH]
-        if key := tuple(terms(word)):
+        if key := tuple(keyword_terms(word)):
             distinct.setdefault(key, Keyword(word, min(max(weight, 1), HEAVIEST)))
     return Label(shortened(one_line(title), TITLE_LIMIT), list(distinct.values())[:KEYWORDS_LIMIT])
+
+
+def typed_label(title: str, typed: Sequence[Keyword]) -> Label:
+    """Like `tidy`, but refuse a keyword that could never match, which a person would miss."""
+    for word, _ in typed:
+        if word.strip() and not keyword_terms(word[:KEYWORD_LENGTH]):
+            shown = shortened(one_line(word), KEYWORD_LENGTH)
+            raise InputError(f'The keyword "{shown}" needs a letter, a digit or an emoji.')
+    return tidy(title, typed)
+
+
+def keyword_terms(keyword: str) -> list[str]:
+    """Return the terms that a message must have for a keyword to match."""
+    folded = fold(keyword)
+    words = terms(_SYMBOL.sub(" ", folded))
+    # Beside a word, an emoji is only decoration.
+    symbols = [symbol for symbol in _SYMBOL.findall(folded) if len(symbol) > 1 or not words]
+    return [*words, *symbols]
+
+
+def message_terms(message: str) -> frozenset[str]:
+    """Return every word and symbol of a message, to look for keywords in."""
+    return all_terms(message).union(_SYMBOL.findall(fold(message)))
 
 
 def counted_label(text: str) -> Label:
@@ -93,4 +120,6 @@ async def model_label(model: Model, text: str, meter: Meter) -> Label:
 
 def score(note_keywords: Iterable[Keyword], message_terms: frozenset[str]) -> int:
     """Sum the weights of the keywords that a message has."""
-    return sum(weight for word, weight in note_keywords if message_terms.issuperset(terms(word)))
+    return sum(
+        weight for word, weight in note_keywords if message_terms.issuperset(keyword_terms(word))
+    )

@@ -2,15 +2,22 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from bot.audience import Audience
 from bot.clock import Clock
 from bot.context import ChannelContext, SpeakerContext
-from bot.errors import InputError, NotFoundError
+from bot.errors import InputError, NotFoundError, StorageError
 from bot.llm.model import Model, ModelError
-from bot.memory.note_keywords import Label, counted_label, model_label, score
+from bot.memory.note_keywords import (
+    Label,
+    counted_label,
+    keyword_terms,
+    message_terms,
+    model_label,
+    score,
+)
 from bot.memory.write_rules import refuse_if_may_not_share, require_on_record
 from bot.records import Keyword, Kind, Memory, Source
 from bot.spending import Bill, Spending
@@ -19,7 +26,6 @@ from bot.store.database import Database, Session
 from bot.store.jobs import Job
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
-from bot.text.terms import all_terms, terms
 
 NOTE_LIMIT = 40_000
 NOTES_LIMIT = 10_000
@@ -62,6 +68,7 @@ class Notes:
     model: Model
     spending: Spending
     clock: Clock
+    _labelling: set[asyncio.Task[None]] = field(default_factory=set)
 
     async def keep(
         self,
@@ -70,8 +77,12 @@ class Notes:
         *,
         for_everyone: bool = False,
         wait: timedelta = LABEL_WAIT,
+        return_within: timedelta | None = None,
     ) -> Note:
-        """Store a note and `wait` for its label. After that, a background job labels it."""
+        """Store a note and `wait` for its label. After that, a background job labels it.
+
+        With `return_within`, the caller gets the note sooner, and the waiting goes on without it.
+        """
         if for_everyone:
             refuse_if_may_not_share(visit, draft.scene.space)
         note = _note_from(visit, draft, self.clock())
@@ -84,9 +95,26 @@ class Notes:
             await store_label(session, note.id, counted_label(note.text))
             await jobs.enqueue(session, jobs.LABEL, [note.id], self.clock() + wait)
             job = await jobs.find(session, jobs.LABEL, note.id)
-        if job and wait:
+        if job and return_within:
+            task = asyncio.create_task(self._label_within(job, wait))
+            self._labelling.add(task)
+            task.add_done_callback(self._labelling.discard)
+            await asyncio.wait([task], timeout=return_within.total_seconds())
+        elif job and wait:
             await self._label_within(job, wait)
         return await self.get(note.id)
+
+    async def awaits_label(self, note_id: int) -> bool:
+        """Return whether the model may soon give a note its title and keywords."""
+        async with self.database.read() as session:
+            job = await jobs.find(session, jobs.LABEL, note_id)
+        return job is not None and not job.failures and job.run_at <= self.clock() + LABEL_WAIT
+
+    async def close(self) -> None:
+        """Stop waiting for labels. Their jobs stay."""
+        for task in self._labelling:
+            task.cancel()
+        await asyncio.gather(*self._labelling, return_exceptions=True)
 
     async def get(self, note_id: int) -> Note:
         """Return a note. The caller must check who may see it."""
@@ -133,13 +161,13 @@ class Notes:
         try:
             async with asyncio.timeout(wait.total_seconds()):
                 await self.label(job)
-        except (ModelError, TimeoutError):
+        except (ModelError, StorageError, TimeoutError):
             return  # The worker runs the job when it is due.
 
 
 async def best_for(session: Session, audience: Audience, message: str) -> list[Scored]:
     """Return the notes that match a message, by score and then newest first."""
-    words = all_terms(message[:SCANNED_CHARACTERS])
+    words = message_terms(message[:SCANNED_CHARACTERS])
     found = await memories.notes_with(session, audience, set(words))
     keywords = await memories.keywords_of(session, [note.id for note in found]) if found else {}
     scored = [Scored(note, points) for note in found if (points := score(keywords[note.id], words))]
@@ -152,7 +180,7 @@ async def with_keywords(session: Session, notes: Sequence[Memory]) -> list[Note]
 
 
 async def store_label(session: Session, note_id: int, label: Label) -> None:
-    heads = {keyword: terms(keyword.word)[0] for keyword in label.keywords}
+    heads = {keyword: keyword_terms(keyword.word)[0] for keyword in label.keywords}
     await memories.label(session, note_id, label.title, heads)
 
 

@@ -45,6 +45,10 @@ class Personas:
         async with self._database.read() as session:
             return sorted({*self._configured, *await personas.names(session, space_id)})
 
+    def is_configured(self, name: str) -> bool:
+        """Return whether a persona is in the config, so that resetting it does not delete it."""
+        return name in self._configured
+
     async def require(self, space_id: int, name: str, error: InputError | None = None) -> str:
         """Return the name if that persona exists. Otherwise raise `error`, or list the others."""
         if name not in (names := await self.names(space_id)):
@@ -70,7 +74,7 @@ class Personas:
         """Delete the saved persona. A configured one of that name applies again."""
         async with self._database.write() as session:
             await personas.delete(session, space_id, name)
-            if name not in self._configured:
+            if not self.is_configured(name):
                 await personas.stop_using(session, space_id, name)
 
     async def examples(self, name: str, persona: PersonaSettings) -> tuple[str, ...]:

@@ -52,12 +52,13 @@ def folder_name(notebook: Notebook) -> str:
     return FileNames().for_folder(notebook.project)
 
 
-def zipped(notebook: Notebook) -> bytes:
+def zipped(notebook: Notebook, extra: Mapping[str, str] | None = None) -> bytes:
+    """Pack the notes, and any `extra` texts by their file names."""
     top = folder_name(notebook)
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for folder in notebook.chats:
             archive.mkdir(f"{top}/{folder}", 0o755)
-        for path, text in _files(notebook):
+        for path, text in (*_files(notebook), *(extra or {}).items()):
             archive.writestr(f"{top}/{path}", text)
     return packed.getvalue()
 

@@ -68,18 +68,21 @@ class ChipOperations(Chips):
         return replace(trial, also_active=others)
 
 
-async def chips_page(core: Services, space_id: int, words: str = "", skip: int = 0) -> Page[Listed]:
+async def chips_page(
+    core: Services, space_id: int, words: str = "", skip: int = 0, at_least: int = 0
+) -> Page[Listed]:
     """Return the chips by name, or those that match `words`."""
+    size = max(at_least, PAGE_SIZE)
     if words.strip():
         matches = await asyncio.to_thread(search, await core.chips.all(space_id), words)
-        found = matches[skip : skip + PAGE_SIZE + 1]
+        found = matches[skip : skip + size + 1]
     else:
         async with core.database.read() as session:
-            ids = await lists.chip_ids(session, space_id, skip, PAGE_SIZE + 1)
+            ids = await lists.chip_ids(session, space_id, skip, size + 1)
             by_id = await chips.get(session, ids)
         found = [by_id[chip_id] for chip_id in ids if chip_id in by_id]
     fired = await core.chips.times_fired(space_id)
-    return page_of([Listed(chip, fired.get(chip.id, 0)) for chip in found], skip, PAGE_SIZE)
+    return page_of([Listed(chip, fired.get(chip.id, 0)) for chip in found], skip, size)
 
 
 async def chip_in(core: Services, space_id: int, chip_id: int) -> Chip:

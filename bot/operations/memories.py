@@ -16,6 +16,7 @@ from bot.memory.personal_data import PersonalItems, everything_about
 from bot.memory.reply_sources import UsedMemory, memories_used_by
 from bot.memory.write_rules import refuse_if_may_not_share
 from bot.operations.actor import Actor
+from bot.recall.dates import with_today_as_date
 from bot.recall.query import Query
 from bot.records import Change, Channel, Kind, Memory, Message, Source, Space
 from bot.services import Services
@@ -104,7 +105,7 @@ class Memories:
 
     async def search(self, actor: Actor, words: str, limit: int, facts: int = 0) -> list[Item]:
         """Return up to `facts` matching facts, then passages, then the best of the rest."""
-        query = Query(words, self.core.clock(), actor.visit.zone, actor.id)
+        query = Query(with_today_as_date(words), self.core.clock(), actor.visit.zone, actor.id)
         hits = await self.core.recall.matching(actor.audience, query, limit)
         stated = await self.matching_facts(actor, words) if facts else []
         passages = await self.core.recall.matching_passages(actor.audience, query, PASSAGE_RESULTS)

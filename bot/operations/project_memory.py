@@ -1,7 +1,9 @@
 """Browsing and editing a project's memory."""
 
+import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
 from bot.context import SpeakerContext
 from bot.errors import NotFoundError
@@ -11,6 +13,8 @@ from bot.memory.deletion import Forgotten
 from bot.memory.facts import STATEMENTS_LIMIT, Fact, current_facts
 from bot.memory.note_keywords import Label
 from bot.memory.notes import Note, with_keywords
+from bot.notebook.exporting import folder_name, notebook_of, zipped
+from bot.notebook.memory_files import memory_files
 from bot.operations.actor import Actor
 from bot.operations.forget import Forget
 from bot.operations.memories import Memories
@@ -18,9 +22,12 @@ from bot.operations.paging import Page, page_of
 from bot.records import Kind, Memory, Message, Ref
 from bot.services import Services
 from bot.store import lists, messages, people, set_aside
+from bot.text.citations import without_citations
 
 PAGE_SIZE = 20
 SEARCH_RESULTS = 20
+EVERY = 2**31
+LABEL_PATIENCE = timedelta(seconds=0.3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,13 +56,13 @@ class ProjectMemory:
     async def facts(self) -> list[Fact]:
         return current_facts(reversed(await self._newest(Kind.FACT, 0, STATEMENTS_LIMIT)))
 
-    async def summaries(self, skip: int = 0) -> Page[Memory]:
-        return page_of(await self._newest(Kind.SUMMARY, skip, PAGE_SIZE + 1), skip, PAGE_SIZE)
+    async def summaries(self, skip: int = 0, size: int = PAGE_SIZE) -> Page[Memory]:
+        return page_of(await self._newest(Kind.SUMMARY, skip, size + 1), skip, size)
 
-    async def notes(self, skip: int = 0) -> Page[Note]:
-        found = await self._newest(Kind.NOTE, skip, PAGE_SIZE + 1)
+    async def notes(self, skip: int = 0, size: int = PAGE_SIZE) -> Page[Note]:
+        found = await self._newest(Kind.NOTE, skip, size + 1)
         async with self.core.database.read() as session:
-            return page_of(await with_keywords(session, found), skip, PAGE_SIZE)
+            return page_of(await with_keywords(session, found), skip, size)
 
     async def has_notes(self) -> bool:
         return bool(await Memories(self.core).notes(self.actor, 1))
@@ -74,9 +81,23 @@ class ProjectMemory:
 
     async def remember(self, post_id: str, part: str) -> Note:
         """Save part of a message as a note, or all of it if `part` is empty."""
-        memories = Memories(self.core)
-        draft = await memories.note_sources(self.actor, None).message(post_id)
-        return await memories.save_note(self.actor, replace(draft, text=part.strip() or draft.text))
+        draft = await Memories(self.core).note_sources(self.actor, None).message(post_id)
+        draft = replace(draft, text=part.strip() or without_citations(draft.text))
+        return await self.core.notes.keep(self.visit, draft, return_within=LABEL_PATIENCE)
+
+    async def note(self, note_id: int) -> Note:
+        return await Memories(self.core).with_keywords(await self.get(Kind.NOTE, note_id))
+
+    async def awaits_label(self, note_id: int) -> bool:
+        return await self.core.notes.awaits_label(note_id)
+
+    async def download(self) -> tuple[str, bytes]:
+        """Return the name and bytes of a zip with the notes, facts, summaries and set-aside."""
+        notebook = await notebook_of(self.core, self.visit.scene.space)
+        facts, summaries = await self.facts(), await self._newest(Kind.SUMMARY, 0, EVERY)
+        held = await Forget(self.core).set_aside(self.actor)
+        files = await asyncio.to_thread(memory_files, facts, summaries, held, self.visit.zone)
+        return f"{folder_name(notebook)}.zip", await asyncio.to_thread(zipped, notebook, files)
 
     async def edit_note(self, note_id: int, label: Label, text: str) -> None:
         await Memories(self.core).edit_note(await self.get(Kind.NOTE, note_id), label, text)
@@ -88,10 +109,10 @@ class ProjectMemory:
     async def forget(self, ref: Ref) -> Forgotten:
         return await Forget(self.core).items(self.actor, [await self._item(ref)])
 
-    async def set_aside(self, skip: int = 0) -> Page[Message]:
+    async def set_aside(self, skip: int = 0, size: int = PAGE_SIZE) -> Page[Message]:
         """Return the messages that can be released, newest first."""
         found = (await Forget(self.core).set_aside(self.actor))[::-1]
-        return page_of(found[skip : skip + PAGE_SIZE + 1], skip, PAGE_SIZE)
+        return page_of(found[skip : skip + size + 1], skip, size)
 
     async def release(self, message_id: int) -> None:
         await Forget(self.core).release(self.actor, str(Ref(Kind.MESSAGE, message_id)))

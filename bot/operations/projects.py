@@ -3,6 +3,7 @@
 The terminal finds both by name, so a key always follows its name, and links use ids.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from bot.context import ChannelContext
@@ -76,6 +77,12 @@ class Projects:
         project = await self.get(chat.space_id)
         place = project_place(project.name, chat.name)
         return ChannelContext(place, project, chat, self.core.settings)
+
+    async def deleted_chats(self, ids: Collection[int]) -> list[int]:
+        """Return those of these chats that no longer exist."""
+        async with self.core.database.read() as session:
+            found = await places.channels(session, set(ids))
+        return [chat_id for chat_id in ids if chat_id not in found]
 
     async def create_chat(self, project: Space, name: str) -> Channel:
         """Add a chat. An empty name becomes the next free "New chat N"."""

@@ -7,6 +7,7 @@ from bot.notebook.importing import import_notebook
 from bot.operations.api_space import open_api_space
 from bot.operations.catch_up import CatchingUp
 from bot.operations.chips import ChipOperations
+from bot.operations.cited_sources import cited_source
 from bot.operations.decisions import Decisions
 from bot.operations.documents import Documents
 from bot.operations.forget import Forget
@@ -53,6 +54,7 @@ class Operations:
         self.project_memory = partial(ProjectMemory, core)
         self.import_notebook = partial(import_notebook, core)
         self.transcripts = Transcripts(core)
+        self.cited_source = partial(cited_source, core)
         self.api_space = partial(open_api_space, core)
         self.tokens = Tokens(core.database, core.clock)
         self.token_scope = partial(TokenScope, core)

@@ -10,7 +10,7 @@ from bot.errors import InputError, NotFoundError
 from bot.events import Place, Platform, SpaceKey, Visibility
 from bot.records import Channel, Mode, Space
 from bot.services import Services
-from bot.store import lists, places
+from bot.store import conversations, lists, places
 from bot.text.cleaning import listed
 
 GONE = "That is no longer here. It may have been deleted in another tab."
@@ -139,6 +139,15 @@ class Spaces:
     async def end_conversation(self, scene: ChannelContext) -> bool:
         """End the conversation here. Return False if none was open."""
         return await self.core.conversations.end(scene)
+
+    async def uses_older_examples(self, scene: ChannelContext) -> bool:
+        """Return whether a conversation is open here, and began with other examples."""
+        persona = await self.core.personas.get(scene.space.id, scene.persona)
+        async with self.core.database.read() as session:
+            current = await conversations.open_in(session, scene.channel.id, scene.thread)
+        if current is None or current.idle_at <= self.core.clock():
+            return False
+        return current.examples not in (None, persona.examples)
 
     async def _save(self, space: Space) -> Space:
         await self.core.directory.configure_space(space)

@@ -4,17 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.answers import Action, Answer
-from bot.command_names import renamed
 from bot.context import SpeakerContext, audience_of
 from bot.errors import InputError
 from bot.events import Place, Post, Speaker, SpeakerKind
 from bot.memory.ephemeral import EphemeralKind
-from bot.memory.reply_sources import UsedMemory, memories_used_by
 from bot.memory.write_rules import refuse_if_paused
 from bot.operations.paging import Page, cut_page
+from bot.operations.transcript_entries import TranscriptEntry, entries_of, scheduled_actions
 from bot.records import Message
-from bot.schedules.wording import sent_actions
 from bot.services import Services
 from bot.spending import cap_notice
 from bot.store import (
@@ -24,29 +21,17 @@ from bot.store import (
     provenance,
     removal,
     scheduled_messages,
-    schedules,
     set_aside,
     tombstones,
 )
-from bot.store.database import Session
+
+__all__ = ["END", "LastExchange", "TranscriptEntry", "Transcripts"]
 
 PAGE_SIZE = 20
 END = 2**62
 """Later than any message."""
 FILE_NAMES = re.compile(r"^\[attached: .+\]\Z", re.MULTILINE)
 """The last line of a message that came with files."""
-
-
-@dataclass(frozen=True, slots=True)
-class TranscriptEntry:
-    """A message and the memories it used."""
-
-    message: Message
-    used: Sequence[UsedMemory] = ()
-    set_aside: bool = False
-    scheduled: bool = False
-    """It is a reminder or a digest."""
-    actions: Sequence[Action] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +56,7 @@ class Transcripts:
         """Return the last messages before one, oldest first. The next page is the earlier one."""
         found = await self._last(visit, PAGE_SIZE + 1, before)
         page = cut_page(found[::-1], PAGE_SIZE, lambda message: message.id)
-        return Page(await self._entries(visit, page.entries[::-1]), page.next)
+        return Page(await entries_of(self.core, visit, page.entries[::-1]), page.next)
 
     async def stored(
         self, visit: SpeakerContext, post_ids: Collection[str]
@@ -79,7 +64,7 @@ class Transcripts:
         """Return the stored posts among these, by post id."""
         async with self.core.database.read() as session:
             found = await messages.posted_as(session, visit.scene.channel.id, set(post_ids))
-        explained = await self._entries(visit, list(found.values()))
+        explained = await entries_of(self.core, visit, list(found.values()))
         return {entry.message.post_id: entry for entry in explained}
 
     async def scheduled_after(self, visit: SpeakerContext, after: int) -> list[TranscriptEntry]:
@@ -87,7 +72,7 @@ class Transcripts:
         async with self.core.database.read(brief=True) as session:
             ids = await scheduled_messages.ids_after(session, visit.scene.channel.id, after)
             found = await messages.shown(session, visit.audience, ids) if ids else []
-        return await self._entries(visit, found) if found else []
+        return await entries_of(self.core, visit, found) if found else []
 
     async def take_scheduled(self, place: Place) -> list[TranscriptEntry]:
         """Return the reminders and digests of a chat that this has not returned before."""
@@ -99,8 +84,17 @@ class Transcripts:
             ids = await scheduled_messages.ids_after(session, known[1].id, None)
             await scheduled_messages.mark_shown(session, ids)
             found = await messages.get(session, audience_of(known[1], None), ids)
-            actions = await self._actions(session, found)
+            actions = await scheduled_actions(self.core, session, found)
         return [TranscriptEntry(m, scheduled=True, actions=actions[m.id]) for m in found]
+
+    async def current(
+        self, visit: SpeakerContext, ids: Collection[int]
+    ) -> dict[int, TranscriptEntry]:
+        """Return those of these messages that are still stored, by id."""
+        async with self.core.database.read() as session:
+            found = await messages.shown(session, visit.audience, ids)
+        entries = await entries_of(self.core, visit, found)
+        return {entry.message.id: entry for entry in entries}
 
     async def last_words(self, visit: SpeakerContext) -> dict[int, Message]:
         """Return the last message of each chat in the project, by the chat's id."""
@@ -179,39 +173,8 @@ class Transcripts:
     async def _last(self, visit: SpeakerContext, limit: int, before: int = END) -> list[Message]:
         async with self.core.database.read() as session:
             ids = await lists.message_ids(session, visit.scene.channel.id, before, limit)
-            return await messages.shown(session, visit.audience, ids)
-
-    async def _actions(
-        self, session: Session, found: Sequence[Message]
-    ) -> dict[int, tuple[Action, ...]]:
-        """Return the buttons of each reminder and digest among some messages, by its id."""
-        actions = {}
-        for message_id, sender in await scheduled_messages.senders(session, [m.id for m in found]):
-            schedule = await schedules.get(session, sender)
-            buttons = Answer("", actions=sent_actions(schedule) if schedule else ())
-            actions[message_id] = renamed(buttons, self.core.settings.commands).actions
-        return actions
-
-    async def _entries(
-        self, visit: SpeakerContext, found: Sequence[Message]
-    ) -> list[TranscriptEntry]:
-        async with self.core.database.read() as session:
-            influenced = await lists.influenced_among(session, [message.id for message in found])
-            held = await set_aside.holds_on(session, [message.ref for message in found])
-            actions = await self._actions(session, found)
-        database = self.core.database
-        return [
-            TranscriptEntry(
-                message,
-                await memories_used_by(database, visit, message)
-                if message.id in influenced - actions.keys()
-                else (),
-                message.ref in held,
-                message.id in actions,
-                actions.get(message.id, ()),
-            )
-            for message in found
-        ]
+            found = await messages.shown(session, visit.audience, ids)
+        return sorted(found, key=lambda message: (message.sent_at, message.id))
 
 
 def _post(message: Message) -> Post:

@@ -34,6 +34,11 @@ DAYS_BACK = _numbered(
     yesterday last_night ayer anoche hier_soir gestern ontem ieri вчера 昨日 昨夜 昨天 昨晚 어제,
     day_before_yesterday anteayer avant-hier vorgestern позавчера 一昨日 おととい 前天 그저께"""
 )
+TODAY = re.compile(
+    r"\b(?:earlier )?(?:today|tonight|hoy|hoje|heute|oggi|aujourd'hui|сегодня)\b|今日|今天|오늘",
+    re.IGNORECASE,
+)
+"""No date in a message, where it is mostly small talk: "How are you today?"."""
 UNIT_NAMES = ("day", "week", "month", "year")
 UNITS = _numbered(
     """day days dia dias jour jours tag tagen giorno giorni день дня дней 天 日 일,

@@ -51,6 +51,11 @@ def read_dates(folded: str, now: datetime) -> tuple[list[Span], str]:
     ], rest
 
 
+def with_today_as_date(search: str) -> str:
+    """Make "today" count as a date, as it does when somebody types it into a search."""
+    return forms.TODAY.sub(" earlier today ", search)
+
+
 def seconds_since(spans: Sequence[Span], times: NDArray[np.float64]) -> NDArray[np.float64]:
     """Return how long after the latest span each time is: negative within one, infinite before."""
     starts, ends = np.array([Span(-np.inf, -np.inf), *sorted(spans)]).T

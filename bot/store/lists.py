@@ -16,19 +16,32 @@ _BROWSABLE = "(r.person_id = :person OR (r.for_everyone AND r.kind <> 'fact'))"
 
 
 async def message_ids(session: Session, channel_id: int, before: int, limit: int) -> list[int]:
-    """Return a channel's latest message ids below `before`, newest first."""
-    sql = """
-        SELECT id FROM messages WHERE channel_id = :channel AND id < :before
-        ORDER BY id DESC LIMIT :limit
+    """Return the ids of a channel's last messages before one, newest first.
+
+    An import stores messages out of order, so they go by time. If `before` is not stored, the
+    list starts at the nearest lower id; if it is above them all, at the newest message.
     """
-    return column(await session.rows(sql, channel=channel_id, before=before, limit=limit))
+    sql = """
+        SELECT sent_at FROM messages WHERE channel_id = :channel AND id <= :before
+        AND EXISTS (SELECT 1 FROM messages WHERE channel_id = :channel AND id >= :before)
+        ORDER BY id DESC LIMIT 1
+    """
+    times = column(await session.rows(sql, channel=channel_id, before=before))
+    earlier = "sent_at <= :until AND (sent_at < :until OR id < :before)"
+    sql = f"""
+        SELECT id FROM messages WHERE channel_id = :channel
+        AND {earlier if times else "id < :before"} ORDER BY sent_at DESC, id DESC LIMIT :limit
+    """
+    values = {"before": before, "until": next(iter(times), None), "limit": limit}
+    return column(await session.rows(sql, channel=channel_id, **values))
 
 
 async def last_message_ids(session: Session, space_id: int) -> list[int]:
     """Return each channel's last message id, if any."""
     sql = """
-        SELECT (SELECT MAX(id) FROM messages WHERE channel_id = c.id)
-        FROM channels c WHERE c.space_id = :space
+        SELECT (
+            SELECT id FROM messages WHERE channel_id = c.id ORDER BY sent_at DESC, id DESC LIMIT 1
+        ) FROM channels c WHERE c.space_id = :space
     """
     rows = await session.rows(sql, space=space_id)
     return list(filter(None, column(rows)))

@@ -34,6 +34,8 @@ class CitationWriter:
 
     find: Callable[[str], Citation | None]
     cited: list[Citation] = field(default_factory=list)
+    source_path: str = ""
+    """If set, each link is this path and the item's id."""
     _numbers: dict[str, int] = field(default_factory=dict)
     _just_written: set[str] = field(default_factory=set)
     _waiting: str = ""
@@ -55,7 +57,9 @@ class CitationWriter:
     def write(self, citation: Citation) -> str:
         if citation not in self.cited:
             self.cited.append(citation)
-        if not _SAFE_URL.fullmatch(citation.link):
+        if self.source_path:
+            citation = citation._replace(link=f"{self.source_path}/{citation.id}")
+        elif not _SAFE_URL.fullmatch(citation.link):
             return f"({citation.place})"
         number = self._numbers.setdefault(citation.link, len(self._numbers) + 1)
         return f"({citation.place}) " * citation.names_place + f"[[{number}]](<{citation.link}>)"

@@ -1,5 +1,6 @@
 """What the owner does, over HTTP and in the browser."""
 
+import asyncio
 import json
 import re
 
@@ -85,6 +86,24 @@ async def create(page, what, name):
     async with page.expect_navigation():
         await page.keyboard.press("Enter")
     await expect(page.get_by_role("heading", level=1)).to_have_text(name)
+
+
+async def open_chat(world, page, place=KITCHEN):
+    await page.goto((await urls_of(world, place))[0])
+
+
+def pause_replies(world):
+    """Make each reply stop halfway, and return the event that lets it go on."""
+    go_on = asyncio.Event()
+
+    async def slowly(prompt, meter, tools=(), web=None):
+        yield "First **half**"
+        await go_on.wait()
+        go_on.clear()
+        yield ", second half."
+
+    world.model.stream = slowly
+    return go_on
 
 
 async def open_tab(page, name):

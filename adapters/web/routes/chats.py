@@ -10,12 +10,13 @@ from fastapi.responses import StreamingResponse
 
 from adapters.web.exchanges import WatchedExchange
 from adapters.web.files import attachments_in
-from adapters.web.view import Id, Offset, Text, View, Viewing
+from adapters.web.view import Id, Ids, Offset, Text, View, Viewing
 from bot.command_names import with_roots
 from bot.commands.request import Call, Replying
 from bot.context import SpeakerContext
 from bot.errors import InputError
 from bot.events import Attachment
+from bot.operations.actor import Actor
 from bot.operations.paging import Page
 from bot.operations.transcripts import TranscriptEntry
 from bot.projects import local_post
@@ -56,6 +57,37 @@ async def scheduled(view: Viewing, chat_id: Id, after: Offset) -> Response:
     if not (entries := await view.transcripts.scheduled_after(visit, after)):
         return Response(status_code=204)
     return view.part("chat/transcript.html", visit=visit, page=Page(entries, None), under_way=())
+
+
+@router.get("/transcript")
+async def transcript(view: Viewing, chat_id: Id) -> Response:
+    visit, under_way = await view.in_chat(chat_id), view.site.exchanges.under_way(chat_id)
+    page = await _stored_page(view, visit, under_way)
+    return view.part("chat/transcript.html", visit=visit, page=page, under_way=under_way)
+
+
+@router.post("/current")
+async def current(view: Viewing, chat_id: Id, message: Ids) -> Response:
+    """Render these messages as they are now. One that was forgotten is left out."""
+    visit = await view.in_chat(chat_id)
+    page = Page(list((await view.transcripts.current(visit, message)).values()), None)
+    return view.part("chat/transcript.html", visit=visit, page=page, under_way=())
+
+
+@router.get("/sources/{item_id}")
+async def show_source(view: Viewing, chat_id: Id, item_id: str) -> Response:
+    """Show what a reply cited: in a dialog, or as a page if the link was opened in a new tab."""
+    visit = await view.in_chat(chat_id)
+    source = await view.operations.cited_source(Actor(visit), item_id)
+    if "hx-request" in view.request.headers:
+        return view.part("chat/source_dialog.html", visit=visit, source=source)
+    return await view.page("source.html", visit.scene.space, visit=visit, source=source)
+
+
+@router.post("/afresh")
+async def start_afresh(view: Viewing, chat_id: Id) -> Response:
+    await view.spaces.end_conversation(await view.projects.chat(chat_id))
+    return view.part("chat/afresh.html")
 
 
 @router.post("/messages")

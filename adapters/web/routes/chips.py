@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from adapters.web.edits import edited
 from adapters.web.files import attachments_in, download
-from adapters.web.view import Id, Offset, Switch, View, Viewing, Words, done
+from adapters.web.view import Count, Id, Offset, Switch, View, Viewing, Words, done
 from bot.chips.validation import keywords_as_text, keywords_in
 from bot.errors import InputError
 from bot.lorebooks.book import BOOK_NAME_LIMIT
@@ -36,10 +36,13 @@ class ChipForm(BaseModel):
     shown: str = ""
 
 
-async def panel_values(view: View, space: Space, chat_id: int = 0) -> dict[str, object]:
+async def panel_values(
+    view: View, space: Space, chat_id: int = 0, words: str = ""
+) -> dict[str, Any]:
     """Return what the panel's template needs. Sentences are tried in `chat_id` at first."""
     return {
-        "chips": await view.chips.page(space.id),
+        "chips": await view.chips.page(space.id, words),
+        "words": words,
         "books": await view.chips.books(space.id),
         "channels": await view.spaces.channels(space),
         "chat_id": chat_id,
@@ -47,9 +50,11 @@ async def panel_values(view: View, space: Space, chat_id: int = 0) -> dict[str, 
 
 
 @router.get("/list")
-async def listing(view: Viewing, space_id: Id, words: Words = "", skip: Offset = 0) -> Response:
+async def listing(
+    view: Viewing, space_id: Id, words: Words = "", skip: Offset = 0, count: Count = 0
+) -> Response:
     space = await view.spaces.get(space_id)
-    chips = await view.chips.page(space.id, words, skip)
+    chips = await view.chips.page(space.id, words, skip, count)
     return view.part("chips/list.html", space=space, chips=chips, words=words)
 
 

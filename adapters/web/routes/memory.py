@@ -1,15 +1,17 @@
 """Remember That, Memory Assist, and a project's memory page."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 
-from adapters.web.view import Id, Offset, Text, View, Viewing, Words, done
+from adapters.web.edits import edited
+from adapters.web.files import download
+from adapters.web.view import Count, Id, Offset, Text, View, Viewing, Words, done
 from bot.chat.receipts import what_happened
-from bot.memory.note_keywords import HEAVIEST, KEYWORDS_LIMIT, tidy
+from bot.memory.note_keywords import HEAVIEST, KEYWORDS_LIMIT, typed_label
 from bot.memory.notes import Note
 from bot.operations.actor import Actor
-from bot.operations.project_memory import ProjectMemory
+from bot.operations.project_memory import PAGE_SIZE, ProjectMemory
 from bot.records import Keyword, Kind, Ref
 
 router = APIRouter()
@@ -18,7 +20,10 @@ router = APIRouter()
 @router.post("/chats/{chat_id}/notes")
 async def remember(view: Viewing, chat_id: Id, post: Text, part: Text = "") -> Response:
     memory = view.operations.project_memory(await view.in_chat(chat_id))
-    return _note_dialog(view, memory, await memory.remember(post, part), fresh=True)
+    note = await memory.remember(post, part)
+    labelling = await memory.awaits_label(note.memory.id)
+    values = _note_values(memory, await memory.note(note.memory.id), fresh=True)
+    return view.part("memory/note_dialog.html", changed="memory", labelling=labelling, **values)
 
 
 @router.get("/chats/{chat_id}/assist")
@@ -35,20 +40,25 @@ async def set_assist(view: Viewing, chat_id: Id, on: Annotated[bool, Form()] = F
 
 
 @router.get("/projects/{project_id}/memory")
-async def show(view: Viewing, project_id: Id, words: Words = "") -> Response:
-    memory = await _memory(view, project_id)
+async def show(view: Viewing, project_id: Id, words: Words = "", count: Count = 0) -> Response:
+    memory, size = await _memory(view, project_id), max(count, PAGE_SIZE)
     values: dict[str, object] = {"visit": memory.visit, "words": words.strip()}
     if words.strip():
         values["found"] = found = await memory.search(words)
         values["labels"] = await memory.labels(found)
     else:
-        values["notes"] = notes = await memory.notes()
+        values["notes"] = notes = await memory.notes(size=size)
         values["facts"] = facts = await memory.facts()
         current = [value for fact in facts for value in fact.current]
         values["labels"] = await memory.labels([*current, *(note.memory for note in notes.entries)])
-        values["set_aside"] = await memory.set_aside()
-        values["summaries"] = await memory.summaries()
+        values["set_aside"] = await memory.set_aside(size=size)
+        values["summaries"] = await memory.summaries(size=size)
     return await view.page("memory.html", memory.visit.scene.space, **values)
+
+
+@router.get("/projects/{project_id}/memory.zip")
+async def download_all(view: Viewing, project_id: Id) -> Response:
+    return download(*await (await _memory(view, project_id)).download(), "application/zip")
 
 
 @router.get("/projects/{project_id}/notes")
@@ -76,8 +86,18 @@ async def more_summaries(view: Viewing, project_id: Id, skip: Offset) -> Respons
 @router.get("/projects/{project_id}/memory/note/{note_id}")
 async def open_note(view: Viewing, project_id: Id, note_id: Id) -> Response:
     memory = await _memory(view, project_id)
-    note = await view.operations.memories.with_keywords(await memory.get(Kind.NOTE, note_id))
-    return _note_dialog(view, memory, note, fresh=False)
+    note = await memory.note(note_id)
+    return view.part("memory/note_dialog.html", **_note_values(memory, note, fresh=False))
+
+
+@router.get("/projects/{project_id}/memory/note/{note_id}/labelled")
+async def labelled_note(view: Viewing, project_id: Id, note_id: Id) -> Response:
+    """Return a new note's form once the model has labelled it, and until then nothing."""
+    memory = await _memory(view, project_id)
+    if await memory.awaits_label(note_id):
+        return Response(status_code=204)
+    values = _note_values(memory, await memory.note(note_id), fresh=True)
+    return view.part("memory/note_form.html", **values)
 
 
 @router.post("/projects/{project_id}/memory/note/{note_id}")
@@ -89,9 +109,18 @@ async def edit_note(
     weight: Annotated[list[int], Form(default_factory=list)],
     title: Text = "",
     text: Text = "",
+    shown: Text = "",
 ) -> Response:
-    label = tidy(title, map(Keyword, word, weight))
-    await (await _memory(view, project_id)).edit_note(note_id, label, text)
+    memory = await _memory(view, project_id)
+    submitted: dict[str, Any] = {
+        "title": title,
+        "text": text,
+        "keywords": list(map(Keyword, word, weight)),
+    }
+    if changes := edited(shown, submitted):
+        fields = _fields_of(await memory.note(note_id)) | changes
+        label = typed_label(fields["title"], fields["keywords"])
+        await memory.edit_note(note_id, label, fields["text"])
     return done("Note saved.", "memory")
 
 
@@ -139,13 +168,16 @@ async def _memory(view: View, project_id: int) -> ProjectMemory:
     return view.operations.project_memory(await view.in_project(project_id))
 
 
-def _note_dialog(view: View, memory: ProjectMemory, note: Note, *, fresh: bool) -> Response:
-    return view.part(
-        "memory/note_dialog.html",
-        changed="memory" if fresh else "",
-        visit=memory.visit,
-        note=note,
-        fresh=fresh,
-        heaviest=HEAVIEST,
-        most_keywords=KEYWORDS_LIMIT,
-    )
+def _fields_of(note: Note) -> dict[str, Any]:
+    return {"title": note.memory.title, "text": note.memory.text, "keywords": list(note.keywords)}
+
+
+def _note_values(memory: ProjectMemory, note: Note, *, fresh: bool) -> dict[str, Any]:
+    return {
+        "visit": memory.visit,
+        "note": note,
+        "shown": _fields_of(note),
+        "fresh": fresh,
+        "heaviest": HEAVIEST,
+        "most_keywords": KEYWORDS_LIMIT,
+    }

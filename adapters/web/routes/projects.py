@@ -5,7 +5,7 @@ import asyncio
 from fastapi import APIRouter, Response
 
 from adapters.web.files import download
-from adapters.web.view import Id, Text, Viewing, go_to
+from adapters.web.view import Id, Ids, Text, Viewing, go_to
 from bot.notebook.exporting import folder_name, zipped
 
 router = APIRouter()
@@ -15,7 +15,8 @@ router = APIRouter()
 async def home(view: Viewing) -> Response:
     spaces = [*await view.projects.all(), *await view.spaces.communities()]
     counts = {space.id: await view.spaces.counts(space) for space in spaces}
-    return await view.page("home.html", None, counts=counts)
+    connections = view.site.wellkept.connections.all()
+    return await view.page("home.html", None, counts=counts, connections=connections)
 
 
 @router.post("/projects")
@@ -60,6 +61,12 @@ async def export(view: Viewing, project_id: Id) -> Response:
 async def create_chat(view: Viewing, project_id: Id, name: Text = "") -> Response:
     chat = await view.projects.create_chat(await view.projects.get(project_id), name)
     return go_to(f"/chats/{chat.id}")
+
+
+@router.post("/deleted-chats")
+async def deleted_chats(view: Viewing, chat: Ids) -> list[int]:
+    """Tell a browser which of its drafts to drop."""
+    return await view.projects.deleted_chats(chat)
 
 
 @router.post("/chats/{chat_id}/name")

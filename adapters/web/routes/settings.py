@@ -1,11 +1,14 @@
 """The Chat Settings dialog, and what it saves for a space: a persona and a model."""
 
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
 
 from adapters.web.edits import edited
 from adapters.web.routes.chips import panel_values
 from adapters.web.view import Id, Text, Viewing, done, go_to
 from bot.memory.personas import examples_from_text
+from bot.operations.transcripts import END
 from bot.text.cleaning import one_line
 
 router = APIRouter()
@@ -19,6 +22,7 @@ async def dialog(view: Viewing, chat_id: Id) -> Response:
         space=scene.space,
         persona_name=scene.persona,
         persona=await view.personas.get(scene.space.id, scene.persona),
+        stale_chat=chat_id if await view.spaces.uses_older_examples(scene) else 0,
         models=view.operations.host.models,
         **await panel_values(view, scene.space, chat_id),
     )
@@ -37,14 +41,24 @@ async def save_instructions(
 
 @router.post("/spaces/{space_id}/examples")
 async def save_examples(
-    view: Viewing, space_id: Id, persona: Text, examples: Text = "", shown: Text = ""
+    view: Viewing,
+    space_id: Id,
+    persona: Text,
+    examples: Text = "",
+    shown: Text = "",
+    chat: Annotated[int, Form(ge=0, le=END)] = 0,
 ) -> Response:
     space = await view.spaces.get(space_id)
     if edited(shown, values := {"examples": examples}):
         instructions = (await view.personas.get(space.id, persona)).instructions
         await view.personas.save(space.id, persona, instructions, examples_from_text(examples))
-    sentence = "Examples saved. They apply to new conversations."
-    return view.saved(sentence, "parts/shown.html", values=values)
+    is_behind = chat and await view.spaces.uses_older_examples(await view.projects.chat(chat))
+    return view.saved(
+        "Examples saved. They apply to new conversations.",
+        "spaces/examples_state.html",
+        values=values,
+        stale_chat=chat if is_behind else 0,
+    )
 
 
 @router.post("/spaces/{space_id}/model")

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from adapters.web.edits import edited
 from adapters.web.routes.chips import panel_values
-from adapters.web.view import Id, Text, Viewing
+from adapters.web.view import Id, Text, Viewing, Words
 from bot.operations.spaces import MODE_WORDS
 from bot.records import Mode
 
@@ -14,9 +14,10 @@ router = APIRouter(prefix="/spaces/{space_id}")
 
 
 @router.get("")
-async def chips(view: Viewing, space_id: Id) -> Response:
+async def chips(view: Viewing, space_id: Id, words: Words = "") -> Response:
     space = await view.spaces.get(space_id)
-    return await view.page("spaces/chips.html", space, **await panel_values(view, space))
+    values = await panel_values(view, space, words=words)
+    return await view.page("spaces/chips.html", space, **values)
 
 
 @router.get("/personas")
@@ -25,7 +26,10 @@ async def personas(view: Viewing, space_id: Id) -> Response:
     names = await view.personas.names(space.id)
     found = {name: await view.personas.get(space.id, name) for name in names}
     models = view.operations.host.models
-    return await view.page("spaces/personas.html", space, personas=found, models=models)
+    configured = set(filter(view.personas.is_configured, names))
+    return await view.page(
+        "spaces/personas.html", space, personas=found, configured=configured, models=models
+    )
 
 
 @router.get("/channels")

@@ -42,7 +42,8 @@ async def forget(request: Request) -> Answer:
     if named or request.switch("all"):
         # A button holds the count that its reader saw, so it never deletes more than was listed.
         if request.number("confirm", count if named or count <= FORGET_LIMIT else 0) != count:
-            return confirmation(what, found, found, here=here, reminders=reminders)
+            plan = await operations.forget.preview(actor, found)
+            return confirmation(what, found, found, plan, here=here, reminders=reminders)
         return receipt(
             await operations.forget.items(actor, found, matched=not named, reminders=reminders)
         )

@@ -1,4 +1,3 @@
-import asyncio
 from itertools import count
 
 import pytest
@@ -20,6 +19,7 @@ from tests.web.steps import (
     create,
     field,
     open_tab,
+    pause_replies,
     send,
     serious_faults,
     urls_of,
@@ -70,15 +70,7 @@ async def test_half_a_reply_is_remembered_in_another_chat_and_a_chip_fires(world
 
 
 async def test_a_reply_streams_outlives_its_tab_and_can_be_stopped_and_retried(world, page):
-    go_on = asyncio.Event()
-
-    async def slowly(prompt, meter, tools=()):
-        yield "First **half**"
-        await go_on.wait()
-        go_on.clear()
-        yield ", second half."
-
-    world.model.stream = slowly
+    go_on = pause_replies(world)
     chat, *_ = await urls_of(world)
     await page.goto(chat)
     await send(page, "One")

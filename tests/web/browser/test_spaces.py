@@ -1,10 +1,12 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 from playwright.async_api import expect
 
 from bot.records import Chip
-from tests.fakes.world import ADMIN, ANA, GENERAL, channel
+from bot.status import Finding
+from tests.fakes.world import ADMIN, ANA, GENERAL, SERVER, channel
 from tests.web.steps import DROP, IN_BROWSER, button, field, serious_faults, urls_of
 
 pytestmark = IN_BROWSER
@@ -104,3 +106,45 @@ async def test_books_are_previewed_with_options_listed_and_deleted(world, page):
     await button(page, "Delete book").click()
     await expect(books).to_contain_text(["Peaks"])
     await expect(page.locator("#chip-list strong")).to_have_text(["C", "D"])
+
+
+async def test_saving_a_chip_keeps_the_place_in_the_list(world, page):
+    space_id, _ = await server_of(world)
+    for number in range(10, 40):
+        await world.core.chips.save(Chip(space_id, f"Isle {number}", "Lore.", ("C#", "🍞")))
+    await chips_page(world, page)
+    await button(page, "More chips").click()
+    await button(page, "Edit Isle 39").click()
+    await field(page, "Content").fill("Sunk.")
+    await button(page, "Save chip").click()
+    await expect(page.get_by_text("Sunk.", exact=True).first).to_be_in_viewport()
+    await expect(page.locator("#chip-list li").last).to_contain_text("C# 🍞 Sunk.")
+    await expect(button(page, "Edit Isle 39")).to_be_focused()
+
+
+async def test_a_persona_that_reset_would_delete_says_so(world, page):
+    space_id, space = await server_of(world)
+    await world.core.personas.save(space_id, "bard", "Rhyme.", ())
+    await page.goto(f"{space}/personas")
+    await expect(button(page, "Reset")).to_be_visible()
+    await page.locator("summary", has_text="bard").click()
+    await button(page, "Delete persona").click()
+    await expect(page.locator("#confirm")).to_contain_text("The persona “bard” will be deleted")
+    await button(page, "Delete persona").click()
+    await expect(page.locator(".persona summary")).to_have_text(["default"])
+
+
+async def test_home_knows_of_a_connection_and_a_silent_server_has_its_page(world, page):
+    await expect(page.get_by_text("wellkept init")).to_be_visible()
+    world.core.connections.report(Finding("Discord", True, "Connected to 0 servers."))
+    await page.reload()
+    await expect(page.get_by_role("main")).to_contain_text("Discord: Connected")
+    await expect(page.get_by_text("wellkept init")).to_have_count(0)
+
+    with world.bot.history_sources.registered(
+        SimpleNamespace(platform=SERVER.platform, serves=bool)
+    ):
+        await world.bot.resync(SERVER, "Guild")
+    await page.reload()
+    await page.get_by_role("main").get_by_role("link", name="Guild").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Guild")

@@ -1,4 +1,5 @@
 import { setUpComposer } from "./composer.js";
+import { setUpRefreshing } from "./refreshing.js";
 import { setUpRemembering } from "./remembering.js";
 import { setUpScheduled } from "./scheduled.js";
 import { setUpStreaming } from "./streaming.js";
@@ -9,4 +10,5 @@ setUpComposer(composer);
 setUpSuggestions(composer);
 setUpStreaming(composer);
 setUpScheduled(document.getElementById("transcript"));
+setUpRefreshing(document.getElementById("transcript"));
 setUpRemembering(document.getElementById("remember"));

@@ -1,11 +1,11 @@
 import { create } from "./dom.js";
+import { draftKey } from "./drafts.js";
 import { offerFiles, setFiles } from "./files.js";
 import { succeeded } from "./requests.js";
 
 export function setUpComposer(form) {
   const box = form.elements.text;
   const clearFiles = holdFiles(form);
-  const draftKey = `draft ${location.pathname}`;
   let sent = "";
   box.value ||= localStorage.getItem(draftKey) ?? "";
   box.addEventListener("input", () =>
@@ -13,6 +13,8 @@ export function setUpComposer(form) {
   );
   box.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    // A phone's keyboard has no Shift+Enter, so there Enter starts a line and the button sends.
+    if (matchMedia("(pointer: coarse)").matches && !event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
     const hasSomething = box.value.trim() || form.elements.files.files.length;
     if (hasSomething && !document.querySelector(".under-way")) form.requestSubmit();

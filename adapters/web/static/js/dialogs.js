@@ -9,7 +9,7 @@ export function setUpDialogs() {
     dialog.showModal();
   });
   on("htmx:beforeOnLoad", "[data-closes-when-done]", (form, { detail }) => {
-    if (!succeeded(detail)) return;
+    if (detail.requestConfig.verb === "get" || !succeeded(detail)) return;
     form.closest("dialog").close();
     form.reset();
   });
@@ -18,10 +18,15 @@ export function setUpDialogs() {
 
 function askFirst(control, event) {
   event.preventDefault();
+  const verb = control.dataset.verb ?? control.ariaLabel ?? control.textContent;
+  confirmFirst(event.detail.question, verb, () => event.detail.issueRequest(true));
+}
+
+export function confirmFirst(question, verb, act) {
   const dialog = document.getElementById("confirm");
-  dialog.querySelector("p").textContent = event.detail.question;
-  dialog.querySelector(".danger").textContent = control.dataset.verb ?? control.ariaLabel ?? control.textContent;
+  dialog.querySelector("p").textContent = question;
+  dialog.querySelector(".danger").textContent = verb;
   dialog.returnValue = "";
-  dialog.onclose = () => dialog.returnValue === "yes" && event.detail.issueRequest(true);
+  dialog.onclose = () => dialog.returnValue === "yes" && act();
   dialog.showModal();
 }

@@ -1,17 +1,27 @@
 import { setUpBooks } from "./books.js";
 import { setUpDialogs } from "./dialogs.js";
+import { dropDeletedDrafts } from "./drafts.js";
 import { setUpFiles } from "./files.js";
 import { setUpKeywords } from "./keywords.js";
+import { setUpLists } from "./lists.js";
 import { setUpPreferences } from "./preferences.js";
+import { setUpRepeats } from "./repeats.js";
 import { setUpRequests } from "./requests.js";
+import { setUpSources } from "./sources.js";
 import { setUpTabs } from "./tabs.js";
 import { setUpCopying } from "./telling.js";
+import { setUpUnsaved } from "./unsaved.js";
 
 setUpRequests();
+setUpRepeats();
 setUpDialogs();
+setUpUnsaved();
+setUpSources();
+setUpLists();
 setUpTabs();
 setUpFiles();
 setUpBooks();
 setUpKeywords();
 setUpCopying();
 setUpPreferences();
+dropDeletedDrafts();

@@ -1,6 +1,5 @@
 // Remember That: a button that floats by a selection, and one under each reply.
 import { on } from "./dom.js";
-import { toast } from "./telling.js";
 
 const GAP = 8;
 
@@ -10,7 +9,6 @@ export function setUpRemembering(form) {
     form.elements.part.value = part;
     htmx.trigger(form, "keep");
     getSelection().removeAllRanges();
-    toast("Filing the note…");
   };
   const keepSelected = () => {
     const selected = selectedPart();
@@ -27,7 +25,6 @@ export function setUpRemembering(form) {
     const selected = selectedPart();
     keep(reply, selected?.reply === reply ? selected.text : "");
   });
-  form.addEventListener("htmx:beforeOnLoad", () => document.getElementById("toast").togglePopover(false));
 }
 
 /** Return what is selected of one stored reply, cut off at that reply's ends. */

@@ -4,7 +4,7 @@ import { toast } from "./telling.js";
 
 export function setUpRequests() {
   on("htmx:configRequest", "*", (element, { detail }) => {
-    detail.headers["X-CSRF-Token"] = document.querySelector("meta[name=csrf-token]").content;
+    Object.assign(detail.headers, csrfHeader());
     element.querySelector(":scope > .fault")?.remove();
   });
   on("done", "*", (_, { detail }) => setTimeout(toast, 0, detail.value));
@@ -16,6 +16,10 @@ export function setUpRequests() {
     if (!wasRefused(xhr)) showFault(element, sentenceFor(xhr));
   });
   keepFocusThroughSwaps();
+}
+
+export function csrfHeader() {
+  return { "X-CSRF-Token": document.querySelector("meta[name=csrf-token]").content };
 }
 
 export function wasRefused(xhr) {
