@@ -92,7 +92,7 @@ async def test_forgetting_in_a_chat_shows_what_goes_and_the_rest_can_be_released
     )
 
     await send(page, "/memory show")
-    await button(page.locator(".answer .items"), "Forget").click()
+    await button(page.locator(".answer .items > li", has_text="city:"), "Forget").click()
     dialog = page.get_by_role("dialog")
     await expect(dialog.locator("section", has_text="deleted")).to_contain_text("I live in Porto")
     await expect(dialog.locator("section", has_text="set aside")).to_contain_text("rainy")

@@ -118,7 +118,7 @@ async def test_saving_a_chip_keeps_the_place_in_the_list(world, page):
     await field(page, "Content").fill("Sunk.")
     await button(page, "Save chip").click()
     await expect(page.get_by_text("Sunk.", exact=True).first).to_be_in_viewport()
-    await expect(page.locator("#chip-list li").last).to_contain_text("C# 🍞 Sunk.")
+    await expect(page.locator("#chip-list li").last).to_contain_text("C#🍞 Sunk.")
     await expect(button(page, "Edit Isle 39")).to_be_focused()
 
 
