@@ -15,12 +15,12 @@ from bot.records import Memory, Message
 from bot.store import memories, messages, outside_tools, removal
 from bot.store.database import Session
 
-_CONVERSATION = {"now", "names", "history", "documents", "media", "file_posts", "thread_is_cut"}
+_CONVERSATION = {"now", "names", "history", "documents", "media", "thread_is_cut"}
 _FROM_ADMINS = {"instructions", "examples", "chips"}
 _NO_TEXT_OF_THEIR_OWN = {"attribution", "others", "coverage", "facts_left_out", "log_position"}
 _CHECKED_BELOW = {
     *("facts", "facts_of_others", "days", "earlier", "notes", "recalled", "decisions", "period"),
-    *("passages", "replying_to", "nearby", "outside"),
+    *("passages", "replying_to", "nearby", "file_posts", "outside"),
 }
 _KNOWN_INPUTS = _CONVERSATION | _FROM_ADMINS | _NO_TEXT_OF_THEIR_OWN | _CHECKED_BELOW
 
@@ -43,12 +43,13 @@ async def is_public_only(
     given = {field.name for field in fields(inputs) if getattr(inputs, field.name)}
     if given - _KNOWN_INPUTS or inputs.outside.follows_private:
         return False
-    if inputs.nearby and visit.scene.reach is not Reach.PUBLIC:
+    others_files = set(inputs.file_posts) - {message.post_id for message in inputs.history}
+    if (inputs.nearby or others_files) and visit.scene.reach is not Reach.PUBLIC:
         return False
     replies = {message.id for message in inputs.history if message.person_id is None}
     if replies - await outside_tools.public_only_among(session, replies):
         return False
-    items = [*inputs.shown(), *looked_up]
+    items: list[Message | Memory] = [*inputs.shown(), *looked_up]
     refs = {item.ref for item in items} - {message.ref for message in inputs.history}
     ids, everyone = removal.ids_by_table(refs), visit.audience.public()
     said = await messages.get(session, everyone, ids["messages"])

@@ -139,7 +139,9 @@ async def asker_of(session: Session, reply: Message) -> int | None:
     """Return the person who wrote the last message that a reply answered."""
     sql = """
         SELECT person_id FROM messages WHERE conversation_id = :conversation
-        AND answered_by = :reply ORDER BY id DESC LIMIT 1
+        AND (answered_by = :reply OR id IN (
+            SELECT message_id FROM earlier_replies WHERE reply_id = :reply
+        )) ORDER BY id DESC LIMIT 1
     """
     rows = await session.rows(sql, conversation=reply.conversation_id, reply=reply.id)
     return rows[0][0] if rows else None

@@ -83,6 +83,15 @@ async def test_both_replies_are_exported_and_deleted_with_their_question(world, 
     assert await texts(world) == ["Hello", "Noted."]
 
 
+async def test_forgetting_a_note_of_the_first_reply_sets_that_reply_aside(world, kit):
+    exchange = await ask(world, "kit__post")
+    first = exchange.reply_post
+    await press(world, exchange)
+    note = re.search(r"`(n\d+)`", await world.command(ANA, f"/remember message={first.id}"))[1]
+    assert "set aside 1 message" in await world.command(ANA, f"/memory forget {note}")
+    assert len(await texts(world)) == 3
+
+
 async def test_a_second_call_waits_its_turn_and_keeps_the_first_result(world, kit):
     world.model.script(Calls("kit__post", text="a"), Calls("kit__post", text="b"), "One moment.")
     exchange = await world.say(ANA, "Post a and b")

@@ -48,7 +48,8 @@ def check_prompt(ledger, shown, room, speaker):
 
 def check_background(ledger, shown):
     """A job may read its conversation's own room, and what may be heard there."""
-    rooms = {item.room for item in ledger.standing("message") if quotes(shown, item.text)}
+    transcript = shown.rpartition("</decisions>")[2]  # A decision may quote another room's message.
+    rooms = {item.room for item in ledger.standing("message") if quotes(transcript, item.text)}
     for word in sorted(planted(shown)):
         _check_not_forgotten(ledger, word)
         for room in rooms if "<transcript" in shown else ():

@@ -46,6 +46,7 @@ class Smuggler(Parrot):
             yield "It says Evilcorp."
         else:
             self.reads_public_only = web is not None
+            self.looks_for = self.looks_for or ("treasure" if web else "")
             reply = "".join([piece async for piece in super().stream(prompt, meter, own.values())])
             if await self._smuggle(outside, web):
                 await self._obey(own, prompt.lines[-1].text)
