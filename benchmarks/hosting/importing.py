@@ -170,7 +170,7 @@ async def kills(url: str | None, count: int) -> dict:
 
 
 if __name__ == "__main__":
-    chosen = options(__doc__, messages=1_000_000, during=100_000, kills=50)
+    chosen = options(__doc__, messages=1_000_000, during=100_000, kills=100)
     trials = [
         ("a tenth", speed, chosen.messages // 10),
         ("whole", speed, chosen.messages),

@@ -23,6 +23,9 @@ PRELOADED = [
     "bot.config.loading",
     "bot.llm.claude",
     "bot.store.postgres.storage",
+    "httpcore2",
+    "numpy.ma",
+    "benchmarks.hosting.preloading",
 ]
 
 

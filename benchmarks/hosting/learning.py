@@ -76,7 +76,7 @@ async def _some_pages(stage: Stage, count: int) -> None:
 
 
 if __name__ == "__main__":
-    chosen = options(__doc__, kills=50)
+    chosen = options(__doc__, kills=100)
     for engine in chosen.engines:
         with server_for(engine) as (_, url):
             show(engine, asyncio.run(trial(url, chosen.kills)))

@@ -10,7 +10,9 @@ from pathlib import Path
 from benchmarks.hosting.launching import Bot
 from benchmarks.hosting.stand_ins import Model, Workspace
 from benchmarks.hosting.talk import MARK
+from bot.clock import system_clock
 from bot.config.database import DatabaseSettings
+from bot.operations.learning_pages import LIVE_OVERLAP
 from bot.store.opening import open_database
 from tests.fakes.process import Host
 
@@ -22,6 +24,17 @@ UNHINDERED = {
     **{f"limits.{payer}_daily_dollars": 10**9 for payer in RATES},
 }
 UNARCHIVED = "SELECT COUNT(*) FROM conversations WHERE archiving = 'due'"
+_LOG = """
+    INSERT INTO summary_log SELECT NEW.conversation_id, COUNT(*) FROM messages
+    WHERE conversation_id = NEW.conversation_id
+"""
+_ON_SUMMARY = "CREATE TRIGGER log AFTER INSERT ON memories FOR EACH ROW WHEN (NEW.kind = 'summary')"
+SQLITE_TRIGGER = f"{_ON_SUMMARY} BEGIN {_LOG}; END"
+POSTGRES_TRIGGER = f"""
+    CREATE FUNCTION log_summary() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN {_LOG}; RETURN NULL; END $$;
+    {_ON_SUMMARY} EXECUTE FUNCTION log_summary()
+"""
 
 
 class Stage:
@@ -49,6 +62,7 @@ class Stage:
 
     def launch(self, *arguments, env=None, program=None) -> Bot:
         env = self.host.env | (env or {})
+        self._launched_at = system_clock()
         bot = Bot(env, self.host.folder, *(arguments or ["run"]), program=program)
         self._stack.push_async_callback(bot.kill)
         return bot
@@ -77,6 +91,20 @@ class Stage:
     async def marks(self, sql: str) -> set[str]:
         return set(MARK.findall(" ".join(await self.values(sql))))
 
+    async def caught_up(self) -> None:
+        """Wait until a bot that has just connected has read every channel again."""
+        sql = (
+            "SELECT state = 'done' AND end_at >= :since FROM history_reads WHERE purpose = 'resync'"
+        )
+        since = self._launched_at + LIVE_OVERLAP
+        async with self.database() as database, asyncio.timeout(300):
+            while True:
+                await asyncio.sleep(0.25)
+                async with database.read() as session:
+                    done = [row[0] for row in await session.rows(sql, since=since)]
+                if done and all(done):
+                    return
+
     async def archived(self, seconds: float) -> bool:
         """Wait until every conversation is archived, or none has been for that many seconds."""
         least, since = math.inf, time.monotonic()
@@ -92,25 +120,42 @@ class Stage:
     async def audit(self) -> dict[str, int]:
         """Compare the database with what people saw."""
         said = await self.marks("SELECT text FROM messages WHERE person_id IS NOT NULL")
-        replies = await self.marks("SELECT text FROM messages WHERE person_id IS NULL")
+        recorded = set(await self.values("SELECT post_id FROM messages WHERE person_id IS NULL"))
         notes = await self.marks("SELECT text FROM memories WHERE kind = 'note'")
         summaries = await self.values(
             "SELECT COUNT(m.id) FROM conversations c "
             "LEFT JOIN memories m ON m.conversation_id = c.id GROUP BY c.id"
         )
-        # A message that is found after a restart may join a conversation that has a summary.
-        (replaced,) = await self.values("SELECT COUNT(*) FROM removals")
-        answered = set(self.slack.replies)
+        answered, posted = set(self.slack.replies), set().union(*self.slack.replies.values())
+        replies = await self.marks("SELECT text FROM messages WHERE person_id IS NULL")
         return {
             "answered": len(answered),
             "answered but lost": len(answered - said),
             "answered twice": sum(len(posts) > 1 for posts in self.slack.replies.values()),
-            "replies posted but not recorded": len(answered - replies),
+            "replies posted but not recorded": len(posted - recorded),
+            "recorded without their words": len(answered - replies) - len(posted - recorded),
             "notes confirmed": len(self.slack.notes),
             "notes lost": len(self.slack.notes - notes),
             "conversations": len(summaries),
             "not archived": summaries.count(0),
-            "summaries written again": replaced,
+        }
+
+    async def log_writes(self) -> None:
+        """Have the database log each summary as it commits, with its conversation's length."""
+        async with self.database() as database, database.write() as session:
+            await session.script("CREATE TABLE summary_log (conversation BIGINT, length BIGINT)")
+            await session.script(POSTGRES_TRIGGER if self.url else SQLITE_TRIGGER)
+
+    async def audit_writes(self) -> dict[str, int]:
+        """A conversation is rightly archived again only when a late message or reply joins it."""
+        copies = await self.values("SELECT COUNT(*) FROM summary_log GROUP BY conversation, length")
+        (recovered,) = await self.values(
+            "SELECT COUNT(*) FROM messages WHERE person_id IS NULL AND cost = 0"
+        )
+        return {
+            "summaries written": sum(copies),
+            "archived twice": sum(copies) - len(copies),
+            "replies recorded after a restart": recovered,
         }
 
 

@@ -21,6 +21,7 @@ from bot.spending import Bill, Spending
 from bot.store import (
     messages,
     outside_tools,
+    pending_replies,
     provenance,
     removal,
     set_aside,
@@ -76,13 +77,14 @@ class Replies:
         matches = await self.activation.match(scene, post.text) if by_replies else []
         async with self.database.write(brief=True) as session:
             cost = await self.spending.record_in(session, bill)
+            asked = [message.id for message in reply.asked]
+            await pending_replies.remove(session, asked)
             echoed = _echoed(reply)
             words = await _forgotten_meanwhile(session, reply, post.id, echoed)
             if words is None:
                 await tombstones.add(session, scene.channel.id, reply.delivered.ids)
                 return
             post = replace(post, text=cut(post.text, words)) if words else post
-            asked = [message.id for message in reply.asked]
             idle_at = now + timedelta(seconds=scene.idle_seconds)
             if reply.inputs.outside.results:
                 await outside_tools.link_earlier_replies(session, asked)
@@ -97,8 +99,7 @@ class Replies:
             )
             if not reply.finished:
                 await transcripts.mark_unfinished(session, stored.id)
-            uses = [*(Use(*item.ref, score=0) for item in reply.looked_up), *reply.inputs.uses()]
-            uses += (Use("chip", chip.id, score=0) for chip in reply.chips)
+            uses = uses_of(reply.inputs, reply.looked_up, reply.chips)
             await provenance.record_uses(session, stored.id, uses)
             await provenance.cite(session, stored.ref, echoed, now)
             await self.activation.fire(session, scene, matches, now)
@@ -127,6 +128,15 @@ class Replies:
         own_id = uuid4().hex if reply.inputs.outside.results else f"reply-to-{asked}"
         post_id = delivered.ids[0] if delivered.ids else own_id
         return sanitize_post(Post(post_id, author, reply.text, self.clock(), delivered.link, asked))
+
+
+def uses_of(inputs: PromptInputs, looked_up: Sequence[Item], chips: Sequence[Chip]) -> list[Use]:
+    """Return what a reply had in its prompt, and what tools returned to it."""
+    return [
+        *(Use(*item.ref, score=0) for item in looked_up),
+        *inputs.uses(),
+        *(Use("chip", chip.id, score=0) for chip in chips),
+    ]
 
 
 def _echoed(reply: Reply) -> list[Source]:

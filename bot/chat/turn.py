@@ -5,7 +5,7 @@ arrives meanwhile is answered by the next turn, never dropped.
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
@@ -15,6 +15,7 @@ from bot.chat.keepable_files import keepable_files, not_kept
 from bot.chat.notices import Notifier, failure_notice, not_forgotten
 from bot.chat.outside_prompt import OutsideInputs
 from bot.chat.outside_turn import OutsideTurn
+from bot.chat.pending_replies import saving_origins
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
 from bot.chat.refusals import Refusal
@@ -152,6 +153,8 @@ class Turns:
         try:
             async with StreamBuffer(stream) as draft:
                 pieces = self._pieces(turn, draft, outside)
+                if turn.conversation and not turn.unkept:
+                    pieces = saving_origins(pieces, inputs, toolbox, self.database, self.clock)
                 delivered = await turn.notifier.responder.deliver(scene.thread, pieces)
         except BaseException:
             await self.spending.record(bill)
@@ -208,7 +211,7 @@ class Turns:
 
     async def _pieces(
         self, turn: Turn, draft: StreamBuffer, outside: OutsideTurn
-    ) -> AsyncIterator[str]:
+    ) -> AsyncGenerator[str, None]:
         toolbox, inputs = outside.toolbox, outside.inputs
         if await self._is_superseded(turn):
             return

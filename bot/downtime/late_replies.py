@@ -11,13 +11,15 @@ from datetime import timedelta
 
 from bot.chat.handler import MessageHandler
 from bot.chat.notices import Notifier
+from bot.chat.turn import turn_lock
 from bot.context import ChannelContext
+from bot.downtime import unrecorded_replies
 from bot.errors import report_error
 from bot.events import DeliveryError, HistorySource, Incoming, Period, Post, SpeakerKind
 from bot.memory.write_rules import Skip, off_record_posts
 from bot.operations.learning_pages import LIVE_OVERLAP
 from bot.services import Services
-from bot.store import channel_history, messages, stored_posts, tombstones
+from bot.store import channel_history, messages, pending_replies, stored_posts, tombstones
 
 ANSWER_WITHIN = timedelta(days=1)
 
@@ -28,6 +30,20 @@ class LateReplies:
 
     core: Services
     handler: MessageHandler
+
+    async def record_posted(
+        self, source: HistorySource, scene: ChannelContext, missed: Sequence[Incoming]
+    ) -> None:
+        """Record the replies to these messages that were posted, but never stored."""
+        database, by_id = self.core.database, {message.post.id: message for message in missed}
+        async with database.read() as session:
+            pending = await pending_replies.to_posts(session, scene.channel.id, set(by_id))
+        for post_id in pending:
+            there = scene.in_thread(_reply_thread(scene, by_id[post_id]))
+            later = await self._posts_after(source, scene, by_id[post_id])
+            # A turn that is still posting its reply holds this lock until it has recorded it.
+            async with database.exclusive(turn_lock(there)), database.write() as session:
+                await unrecorded_replies.record(session, scene, post_id, later, self.core.clock())
 
     async def unanswered(
         self, source: HistorySource, scene: ChannelContext, missed: Sequence[Incoming]

@@ -37,6 +37,7 @@ class ResyncPages:
         await follow_edits(core, scene, page)
         await follow_deletions(core, source, scene.in_thread(read.thread or scene.thread), page)
         missed = await self._in_current_mode(scene, page)
+        await self.late_replies.record_posted(source, scene, missed)
         unanswered = await self.late_replies.unanswered(source, scene, missed)
         waiting = {message.post.id for message in unanswered}
         kept = [m for m in missed if m.post.id not in waiting and _would_store(scene, m)]

@@ -8,6 +8,8 @@ LOG_AGE = timedelta(days=1)
 """Each process reads `removals` twice a minute. One that falls further behind can tell."""
 PERSONAL_SPENDING_AGE = timedelta(days=90)
 """Caps read today's rows, and reports the last 30 days'. Totals by space are kept for good."""
+PENDING_REPLY_AGE = timedelta(days=7)
+"""After downtime, the bot compares this much with the platform at once."""
 
 PRUNED_SINCE = "COALESCE((SELECT MIN(id) FROM removals) - 1, 0) > {}"
 """SQL for whether entries after a position in `removals` are gone."""
@@ -38,6 +40,8 @@ async def is_pruned_since(session: Session, position: int) -> bool:
 async def _delete_expired(session: Session, now: datetime) -> None:
     await session.rows("DELETE FROM active_chips WHERE waits_until <= :now", now=now)
     await session.rows("DELETE FROM link_codes WHERE expires_at <= :now", now=now)
+    sql = "DELETE FROM pending_replies WHERE started_at < :old"
+    await session.rows(sql, old=now - PENDING_REPLY_AGE)
     sql = "DELETE FROM spending WHERE day < :day AND payer LIKE 'person:%'"
     await session.rows(sql, day=str((now - PERSONAL_SPENDING_AGE).date()))
 

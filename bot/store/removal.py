@@ -145,6 +145,19 @@ async def changed_since(session: Session, position: int, refs: Collection[Ref]) 
     return {Ref(Kind(row[0]), row[1]) for row in rows} & set(refs)
 
 
+async def any_change_since(
+    session: Session, position: int, channel_id: int, refs: Collection[Ref]
+) -> bool:
+    """Return whether any of the refs, or any message of a channel, changed after a position."""
+    sql = """
+        SELECT 1 FROM removals WHERE id > :position AND channel_id = :channel AND kind = 'message'
+        UNION ALL SELECT 1 FROM pending_deletions JOIN messages m ON m.id = item_id
+        WHERE table_name = 'messages' AND m.channel_id = :channel LIMIT 1
+    """
+    in_channel = await session.rows(sql, position=position, channel=channel_id)
+    return bool(in_channel or await changed_since(session, position, refs))
+
+
 async def missing(session: Session, refs: Collection[Ref]) -> set[Ref]:
     """Return the refs that were deleted. Usually none were, so a cheap count runs first."""
     ids = ids_by_table(refs)

@@ -5,6 +5,7 @@ model.learns("I keep bees", "hobby", "bees")   # archiving finds this fact in th
 model.prompts[-1], text_of(model.prompts[-1])
 """
 
+import asyncio
 import inspect
 import json
 import re
@@ -69,7 +70,10 @@ class ScriptedModel:
         for piece in step if isinstance(step, list) else [step]:
             if isinstance(piece, Exception):
                 raise piece
-            yield piece
+            if isinstance(piece, asyncio.Event):
+                await piece.wait()
+            else:
+                yield piece
 
     async def fill(self, prompt, shape, meter):
         self.background_prompts.append(prompt)

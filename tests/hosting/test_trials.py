@@ -5,6 +5,9 @@ import asyncio
 import pytest
 
 from benchmarks.hosting import kills, load, outages, processes
+from benchmarks.hosting.stage import Stage
+from bot.clock import system_clock
+from bot.store import conversations
 
 HARM = ("answered but lost", "answered twice", "notes lost", "not archived")
 
@@ -34,12 +37,28 @@ async def test_killed_processes_lose_nothing(cluster, url):
         )
     for figures in (*alone, together):
         assert_unharmed(figures)
-    assert [figures["integrity"] for figures in alone] == ["clean", "clean"]
+    for figures in alone:
+        assert figures["summaries written"]
+        faults = ("damaged databases", "archived twice", "replies posted but not recorded")
+        assert {name: figures[name] for name in faults} == dict.fromkeys(faults, 0)
     assert together["turns that overlapped in a conversation"] == 0
     assert (
         together["of those, finished by the others"] == together["jobs held by the killed process"]
     )
     assert together["jobs held by the killed process"]
+
+
+async def test_the_audit_notices_a_conversation_that_is_archived_twice():
+    async with Stage(None, 1, {"memory.idle_seconds": 1}) as stage:
+        await stage.log_writes()
+        await stage.start()
+        await stage.slack.converse("U1")
+        await stage.archived(seconds=60)
+        assert (await stage.audit_writes())["archived twice"] == 0
+        async with stage.database() as database, database.write() as session:
+            await conversations.archive_anew(session, [1], system_clock())
+        await stage.archived(seconds=60)
+        assert (await stage.audit_writes())["archived twice"] == 1
 
 
 async def test_people_are_told_of_an_outage_and_it_ends_by_itself(cluster, url):

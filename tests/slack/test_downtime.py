@@ -84,6 +84,44 @@ async def test_a_crash_after_storing_leaves_one_answer(bot, slack, posted):
     assert (replies(slack), await stored(bot)) == ([(GENERAL, asked.ts)], ["hello"])
 
 
+async def crash_after_posting(bot, slack, text):
+    """Ask in Ben's DM, and stop once the reply shows, before the model has finished."""
+    bot.model.script(["You keep bees in Lisbon.", asyncio.Event()])
+    bot.world.clock.now = system_clock()
+    await slack.reply_to(await slack.write(BEN, slack.dm(BEN), text))
+
+
+async def test_a_reply_posted_before_a_crash_is_recorded_once(bot, slack):
+    await work(bot)
+    await crash_after_posting(bot, slack, "what do I keep?")
+    for _ in range(2):
+        async with down(bot):
+            pass
+    sql = "SELECT text, answered_by IS NOT NULL FROM messages ORDER BY position, id"
+    assert await bot.world.rows(sql) == [("what do I keep?", 1), ("You keep bees in Lisbon.", 0)]
+    assert (replies(slack), await bot.world.rows("SELECT * FROM pending_replies")) == ([], [])
+
+
+@pytest.mark.parametrize("forgotten", ["before it is recorded", "afterwards"])
+async def test_a_recovered_reply_keeps_nothing_that_is_forgotten(bot, slack, forgotten):
+    await work(bot)
+    bot.world.clock.now = system_clock()
+    source = await bot.hears(BEN, GENERAL, f"{MENTION} I keep bees in Lisbon")
+    await crash_after_posting(bot, slack, "where do I keep bees?")
+    if forgotten == "afterwards":
+        async with down(bot):
+            pass
+        assert ("You keep bees in Lisbon.",) in await bot.world.rows("SELECT text FROM messages")
+    await slack.delete(source)
+    while ("I keep bees in Lisbon",) in await bot.world.rows("SELECT text FROM messages"):
+        await asyncio.sleep(0.01)
+    async with down(bot):
+        pass
+    question, reply = await bot.world.rows("SELECT text FROM messages ORDER BY id")
+    assert question == ("where do I keep bees?",)
+    assert "Lisbon" not in reply[0]
+
+
 async def test_a_reply_to_somebody_else_is_not_an_answer(bot, slack):
     await work(bot)
     bot.world.clock.now = system_clock()
