@@ -33,6 +33,7 @@ class ReceivedMessage:
     addressed: bool
     refusal: Answer | None = None
     wants_forgetting: bool = False
+    """Worked out only for a message that is off the record."""
     conversation: Conversation | None = None
     """None if the message is not stored."""
 
@@ -118,7 +119,8 @@ class Intake:
             scene = scene.in_thread(incoming.new_thread)
         visit = await self.directory.visit(scene, post.author)
         # In a story, "Forget the dragon, run!" is a line of dialogue.
-        wants_forgetting = not scene.story and await on_thread_if_long(
+        may_ask = visit.person.paused and not scene.story
+        wants_forgetting = may_ask and await on_thread_if_long(
             len(post.text), partial(asks_to_forget, post.text)
         )
         return ReceivedMessage(

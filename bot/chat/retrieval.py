@@ -29,6 +29,7 @@ from bot.recall.search import Hit, Query, Recall
 from bot.records import Conversation, Ending, Memory, Message, Ref
 from bot.store import (
     conversations,
+    decisions,
     memories,
     messages,
     reading,
@@ -97,6 +98,7 @@ class Retriever:
             )
             ended = await _unfinished(session, request)
             scored = await _notes(session, visit, text, held_posts)
+            any_decided = await decisions.any_stored(session)
         facts, facts_left_out = await select_facts(
             statements, text, min(settings.memory.fact_characters, room // 8)
         )
@@ -132,7 +134,7 @@ class Retriever:
             documents=[document for held in files for document in held.documents],
             media=[medium for held in files for medium in held.media],
             file_posts=[post_id for held in files for post_id in held.file_posts],
-            decisions=await self._decisions(request, text, recalled),
+            decisions=await self._decisions(request, text, recalled) if any_decided else [],
             passages=fitting_passages(passages, text, min(DOCUMENT_CHARACTERS, room // 8)),
             period=period,
             thread_is_cut=around.is_cut,

@@ -201,7 +201,7 @@ class Turns:
                 examples = ()
                 await turn.notifier.say(scene.thread, Answer(str(error), failed=True))
             if conversation:
-                async with self.database.write() as session:
+                async with self.database.write(brief=True) as session:
                     await conversations.seed(session, conversation.id, examples)
         room = model.traits.prompt_characters
         request = RetrievalRequest(
@@ -276,9 +276,12 @@ def _remarks(
     """Return the notices to send after the reply."""
     remarks = [*toolbox.receipts, *([failure] if failure else [])]
     # Wording is only a guess, so all that it can do is add this line.
-    misleading = toolbox.asked_to_forget or not can_forget or claims_to_forget("".join(turn.spoken))
     acted = toolbox.forgot or toolbox.awaits_confirmation or toolbox.scheduling.cancelled
-    if turn.wants_forgetting and misleading and not acted:
+    if (
+        turn.wants_forgetting
+        and not acted
+        and (toolbox.asked_to_forget or not can_forget or claims_to_forget("".join(turn.spoken)))
+    ):
         remarks.append(not_forgotten(turn.visit.scene))
     if not (toolbox.receipts or turn.unkept) and (line := not_kept(toolbox.uploads, turn.text)):
         remarks.append(line)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from bot.recall.arrays import Floats, Rows, joined, unit
 from bot.recall.index.features import IN_QUESTION
+from bot.recall.index.postings import hashes_of
 from bot.recall.index.reply_links import AFTER, BEFORE, PROMPT, RESPONSE
 from bot.recall.index.segment import KINDS, WORD_SHIFT, Segment
 from bot.recall.matches import Matches
@@ -28,6 +29,7 @@ _FAINT_COSINE = 0.05
 _RARE_ROWS = 6  # A word is rare if at most this many rows have it, or one row in `_RARE_AMONG`.
 _RARE_AMONG = 200
 _SOON = 7 * 86_400
+_CHANGES, _REVERSALS = hashes_of(list(CHANGE_WORDS)), hashes_of(list(REVERSAL_WORDS))
 
 
 def with_follow_ups(best: list[Ranked], comparison: Comparison) -> list[Ranked]:
@@ -44,7 +46,7 @@ def with_follow_ups(best: list[Ranked], comparison: Comparison) -> list[Ranked]:
     later = {found.ref for found in added if found.later_word}
     ranked = {found.ref: found for found in (*added, *best)}
     order = dict.fromkeys(found.ref for found in (*leading, *added, *best))
-    return [ranked[ref]._replace(later_word=ref in later) for ref in order]
+    return [ranked[ref]._replace(later_word=True) if ref in later else ranked[ref] for ref in order]
 
 
 def _follow_ups(
@@ -55,7 +57,7 @@ def _follow_ups(
     rows = match.numbers[segment.places_of(scores, match.rows)].tolist()
     if not rows:
         return
-    changes = _messages_with(segment, CHANGE_WORDS, comparison)
+    changes = _messages_with(segment, _CHANGES, comparison)
     for row in sorted(rows, key=lambda row: -scores[segment.ref(row)]):
         score, exchange = scores[segment.ref(row)], _exchange(segment, row)
         for other in exchange[_allowed(segment, exchange, comparison)].tolist():
@@ -93,7 +95,7 @@ def _linked(segment: Segment, row: int, rows: Rows) -> Rows:
 
 def _likely_reversal(segment: Segment, row: int, comparison: Comparison) -> Rows:
     """Return the reversal that is nearest in meaning, of those soon after in the same channel."""
-    rows = _after(segment, row, _messages_with(segment, REVERSAL_WORDS, comparison))
+    rows = _after(segment, row, _messages_with(segment, _REVERSALS, comparison))
     entry, entries = segment.rows[row], segment.rows[rows]
     is_near = (entries["channel"] == entry["channel"]) & (entries["time"] < entry["time"] + _SOON)
     rows = rows[is_near][:_CHANGES_READ]
@@ -103,10 +105,10 @@ def _likely_reversal(segment: Segment, row: int, comparison: Comparison) -> Rows
     return likely
 
 
-def _messages_with(segment: Segment, words: frozenset[str], comparison: Comparison) -> Rows:
+def _messages_with(segment: Segment, words: NDArray[np.int64], comparison: Comparison) -> Rows:
     """Return the messages that have any of these words and may be shown, oldest first."""
     vocabulary = segment.vocabulary
-    rows = np.unique(joined(vocabulary.rows_with[word] for word in vocabulary.find(list(words))))
+    rows = np.unique(joined(vocabulary.rows_with[word] for word in vocabulary.find_hashes(words)))
     rows = rows[_allowed(segment, rows, comparison)]
     in_order: Rows = rows[np.argsort(segment.rows["time"][rows], kind="stable")]
     return in_order
@@ -130,7 +132,7 @@ def _share_a_rare_word(segment: Segment, subject: Rows, contexts: Rows) -> NDArr
     """Tell, for each column of `contexts`, whether one of its rows has a rare word of `subject`."""
     vocabulary, most = segment.vocabulary, max(_RARE_ROWS, segment.kept // _RARE_AMONG)
     _, occurrences = segment.occurrences_in(segment.rows[subject])
-    words = np.unique(occurrences >> WORD_SHIFT).tolist()
+    words = set((occurrences >> WORD_SHIFT).tolist())
     rare = [word for word in words if vocabulary.rows_with.count(word) <= most]
     having = joined(vocabulary.rows_with[word] for word in rare)
     has_one = np.zeros(segment.length, np.bool_)

@@ -9,7 +9,7 @@ import numpy as np
 from bot.recall.arrays import Floats, Rows
 from bot.recall.feedback import feedback_signals
 from bot.recall.fitted import Weights
-from bot.recall.index.segment import Segment
+from bot.recall.index.segment import Segment, ref_of
 from bot.recall.matches import Matches, Scale
 from bot.recall.query import ParsedQuery
 from bot.recall.signals import Signals, broad_signals, close_signals, part_coverage, reweighted
@@ -70,19 +70,12 @@ class Comparison:
         table = np.concatenate(tables, axis=1)
         scores = weights.close_scores(names, table)
         odds = scores - np.logaddexp.reduce(scores)
-        places = [
-            (shortlist.segment, row) for shortlist in lists for row in shortlist.rows.tolist()
-        ]
+        keys = np.concatenate([shortlist.segment.keys(shortlist.rows) for shortlist in lists])
         # On a tie the later row wins, as it is more likely to be still true.
         order = np.argsort(scores, kind="stable")[::-1][:limit]
-        return [
-            Ranked(
-                Segment.ref(*places[at]),
-                float(scores[at]),
-                dict(zip(names, table[:, at].tolist(), strict=True), odds=float(odds[at])),
-            )
-            for at in order
-        ]
+        columns = np.vstack([table[:, order], odds[order]]).T.tolist()
+        signals = (dict(zip([*names, "odds"], column, strict=True)) for column in columns)
+        return list(map(Ranked, map(ref_of, keys[order].tolist()), scores[order].tolist(), signals))
 
     def matching(self, weights: Weights, limit: int) -> list[Ranked]:
         """Return the best of the rows that share a word, a meaning or a date with the query."""

@@ -28,6 +28,7 @@ __all__ = ["Hit", "Query", "Recall"]
 log = logging.getLogger(__name__)
 
 MOST_HITS = 1000
+_BRIEF_HITS = 50  # The most that a reply takes.
 _EMBED_BATCH = 32
 _MIN_OF_BEST_PASSAGE = 0.6
 
@@ -165,7 +166,7 @@ class Recall:
         ranked = await self._thread.run(rank, segments)
         if not ranked:
             return []
-        async with self._database.read(brief=for_reply) as session:
+        async with self._database.read(brief=len(ranked) <= _BRIEF_HITS) as session:
             items = await recall.heard(session, audience, [found.ref for found in ranked])
         return [
             Hit(items[found.ref], found.score, found.later_word)

@@ -52,10 +52,16 @@ async def nearest_to(
     return await _series(session, audience, clause, **place, at=message.sent_at, limit=limit)
 
 
+async def any_stored(session: Session) -> bool:
+    return bool(await session.rows("SELECT 1 FROM decisions LIMIT 1"))
+
+
 async def with_terms(
     session: Session, audience: Audience, terms: Collection[str]
 ) -> list[Decision]:
     """Return the series of the decisions that have the most of these terms."""
+    if not terms:
+        return []
     clause = """
         AND r.id IN (SELECT memory_id FROM decision_terms WHERE term IN :terms) ORDER BY (
             SELECT COUNT(*) FROM decision_terms t WHERE t.memory_id = r.id AND t.term IN :terms

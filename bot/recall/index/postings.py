@@ -67,7 +67,10 @@ class Vocabulary:
 
     def find(self, texts: Sequence[str]) -> list[int]:
         """Return the numbers of those words that occur."""
-        return list(filter(None, self._by_hash.find(_hashes_of(texts)).tolist()))
+        return self.find_hashes(hashes_of(texts))
+
+    def find_hashes(self, hashes: NDArray[np.int64]) -> list[int]:
+        return list(filter(None, self._by_hash.find(hashes).tolist()))
 
     def add_row(self, text: str, row: int) -> int:
         """Record that a row contains a word, and return the word's number."""
@@ -111,7 +114,7 @@ class Vocabulary:
         texts = [self._texts[word] for word in words.tolist()]
         stems, prefixes = np.array(self._stems)[words], np.array(self._prefixes)[words]
         weights = np.array(self.weights)[words]
-        return WordTable(_hashes_of(texts), stems, prefixes, weights, *self._tokens(texts))
+        return WordTable(hashes_of(texts), stems, prefixes, weights, *self._tokens(texts))
 
     def extend(self, table: WordTable) -> NDArray[np.uint32]:
         """Add the words that are new, and return the number of every word in the table."""
@@ -162,7 +165,7 @@ class Vocabulary:
         tokens, counts = self._tokens(texts)
         vectors = self._word_vectors.sums(tokens, counts, np.arange(len(texts)))
         weights = np.vecdot(vectors, vectors) ** 0.25
-        return WordTable(_hashes_of(texts), stems, prefixes, weights, tokens, counts)
+        return WordTable(hashes_of(texts), stems, prefixes, weights, tokens, counts)
 
     def _tokens(self, texts: list[str]) -> tuple[NDArray[np.uint16], NDArray[np.uint8]]:
         tokens = list(map(self._word_vectors.tokens, texts))
@@ -177,7 +180,7 @@ class Vocabulary:
         return stable_hash(self._word_vectors.stem(text)), stable_hash(prefix) if has_prefix else 0
 
 
-def _hashes_of(texts: Sequence[str]) -> NDArray[np.int64]:
+def hashes_of(texts: Sequence[str]) -> NDArray[np.int64]:
     return np.fromiter(map(stable_hash, texts), np.int64)
 
 

@@ -31,7 +31,9 @@ class RowLists:
 
     def __getitem__(self, key: int) -> "array[int]":
         """Return a key's rows, which the caller must not change."""
-        rows, single = array("I"), self._single.get(key, array("I"))
+        rows, single = array("I"), self._single.get(key) or array("I")
+        if not self._blocks:
+            return single
         if runs := list(self._runs_of(key))[::-1]:
             _, offsets, parts = zip(*runs, strict=True)
             append(rows, np.concatenate(parts) + np.repeat(offsets, list(map(len, parts))))

@@ -40,6 +40,10 @@ _BYTES_PER_ROW = 40
 _BYTES_PER_OCCURRENCE = 9
 
 
+def ref_of(key: int) -> Ref:
+    return Ref(KINDS[key % len(KINDS)], key // len(KINDS))
+
+
 class Segment:
     """Rows, their words and their links. Row 0 is a blank that every missing link points to."""
 
@@ -71,6 +75,11 @@ class Segment:
     def ref(self, row: int) -> Ref:
         return Ref(KINDS[self.rows["kind"][row]], int(self.rows["id"][row]))
 
+    def keys(self, rows: Rows) -> NDArray[np.int64]:
+        """Return one number for each row's kind and id, which `ref_of` reads."""
+        keys: NDArray[np.int64] = self.rows["id"][rows] * len(KINDS) + self.rows["kind"][rows]
+        return keys
+
     def find(self, refs: Collection[Ref]) -> dict[Ref, int]:
         """Return the row of each reference that is in this segment."""
         rows = self.places_of(refs, self.rows[: self.length])
@@ -89,6 +98,8 @@ class Segment:
         counts = entries["words"].astype(np.intp)
         skipped = entries["first_word"] - (counts.cumsum() - counts)
         places = np.arange(len(entries)).repeat(counts)
+        if not skipped.any():  # As for a whole segment in which nothing was changed.
+            return places, self._occurrences[: len(places)]
         return places, self._occurrences.take(skipped.take(places) + np.arange(len(places)))
 
     def holds_more_than(self, refs: Collection[Ref]) -> bool:

@@ -66,5 +66,5 @@ def _to_sql(value: object) -> object:
     if isinstance(value, datetime):
         return value.timestamp()
     if isinstance(value, COLLECTIONS):
-        return json.dumps(list(value))
+        return json.dumps(list(value)) if value else "[]"
     return value
