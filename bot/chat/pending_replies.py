@@ -39,6 +39,6 @@ async def saving_origins(
 
 
 def _origins(inputs: PromptInputs, toolbox: Toolbox) -> Origins:
-    if toolbox.forgot or toolbox.has_read_outside:
+    if toolbox.forgot or toolbox.has_read_outside or toolbox.scheduling.reminders_shown:
         return Origins.OFF_LIMITS
     return Origins.UNSTORED if inputs.nearby or inputs.file_posts else Origins.STORED

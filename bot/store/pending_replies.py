@@ -18,7 +18,7 @@ class Origins(StrEnum):
     UNSTORED = "unstored"
     """Also bystanders' posts or attachments."""
     OFF_LIMITS = "off limits"
-    """Also an outside tool's result, or something that the turn forgot."""
+    """Also an outside tool's result, a reminder, or something that the turn forgot."""
 
 
 class PendingReply(NamedTuple):
