@@ -16,7 +16,7 @@ from adapters.slack.notices import NoticeSender
 from adapters.slack.permissions import JOIN_SCOPE
 from adapters.slack.plain_text import users_mentioned
 from adapters.slack.responder import SlackResponder
-from adapters.slack.workspace import SCHEDULED, Workspace, is_written, thread_of, time_of
+from adapters.slack.workspace import Workspace, is_written, scheduled_key, thread_of, time_of
 from bot.answers import Answer
 from bot.clock import Clock
 from bot.events import HistoryPage, Incoming, Period, Place, SpaceKey, UnreadableError
@@ -158,7 +158,7 @@ class SlackHistorySource:
     ) -> HistoryPage:
         written = [m for m in found if is_written(m) and time_of(m["ts"]) in covers]
         # A reminder or a digest is no history, and no answer to the message before it.
-        written = [m for m in written if (m.get("metadata") or {}).get("event_type") != SCHEDULED]
+        written = [message for message in written if not scheduled_key(message)]
         written.sort(key=lambda message: time_of(message["ts"]))
         await self._look_up_people(written, background)
         return HistoryPage(

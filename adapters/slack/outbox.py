@@ -1,11 +1,14 @@
-"""Posts reminders and digests on Slack, with their keys as message metadata."""
+"""Posts reminders and digests on Slack, with their keys as message metadata.
+
+Slack may drop metadata with only a warning, so the key is also the id of the first block.
+"""
 
 from dataclasses import replace
 from datetime import datetime
 
 from adapters.slack.blocks import messages
 from adapters.slack.history_source import final_refusals
-from adapters.slack.workspace import SCHEDULED, Workspace
+from adapters.slack.workspace import SCHEDULED, Workspace, scheduled_key
 from bot.events import Delivered, Outgoing, Place, SpaceKey, Speaker, UnreadableError, Visibility
 
 _PAGE = 500
@@ -44,6 +47,7 @@ class SlackOutbox:
             mention = {"type": "mrkdwn", "text": f"<@{message.notify}>", "verbatim": True}
             post["blocks"].insert(0, {"type": "section", "text": mention})
             post["text"] = f"<@{message.notify}> {post['text']}"
+        post["blocks"][0]["block_id"] = f"{SCHEDULED}:{message.key}"
         with final_refusals():
             sent = await self._api.call_once(
                 "chat.postMessage",
@@ -65,7 +69,6 @@ class SlackOutbox:
         )
         with final_refusals():
             async for post in posts:
-                payload = (post.get("metadata") or {}).get("event_payload") or {}
-                if self._workspace.me.wrote(post) and payload.get("key") == key:
+                if self._workspace.me.wrote(post) and scheduled_key(post) == key:
                     return Delivered((post["ts"],))
         return None

@@ -30,6 +30,15 @@ def is_written(message: Json) -> bool:
     return message.get("subtype") in _WRITTEN_SUBTYPES
 
 
+def scheduled_key(message: Json) -> str:
+    """Return the key of a reminder or a digest, or "" for any other message."""
+    metadata = message.get("metadata") or {}
+    if metadata.get("event_type") == SCHEDULED and metadata.get("event_payload"):
+        return str(metadata["event_payload"].get("key", ""))
+    first_block: str = (message.get("blocks") or [{}])[0].get("block_id", "")
+    return first_block.partition(f"{SCHEDULED}:")[2]
+
+
 def thread_of(message: Json) -> str:
     """Return the thread that a message is a reply in. A thread's first message is in none."""
     thread: str = message.get("thread_ts") or ""

@@ -36,18 +36,18 @@ class Killer:
 
 
 async def trial(platform: str, url: str | None, kills: int, seed: int = 1) -> dict:
-    killer, in_doubt = Killer(seed), 0
+    killer, in_doubt = Killer(seed), set()
     async with Stage(platform, url, killer.on_post) as stage:
         for number in range(1, kills + 1):
             for _ in range(AT_ONCE):
                 await stage.remind(number * ROUND_SECONDS)
             killer.aim(process := stage.launch(number * ROUND_SECONDS))
             await until(lambda process=process: not process.is_alive())
-            in_doubt += len(await stage.world.rows("SELECT 1 FROM schedules WHERE attempt <> ''"))
+            in_doubt |= set(await stage.world.rows("SELECT id FROM schedules WHERE attempt <> ''"))
         stage.launch((kills + 1) * ROUND_SECONDS)
         return {
             **{f"kills {moment}": killer.moments[moment] for moment in MOMENTS},
-            "sendings left in doubt by a kill": in_doubt,
+            "sendings left in doubt by a kill": len(in_doubt),
             **await stage.finish(),
         }
 

@@ -36,10 +36,13 @@ async def test_remind_me_works_by_shortcut_and_by_link(bot, slack):
     assert await bot.world.rows("SELECT id FROM schedules") == []
 
 
-async def test_a_lost_answer_is_found_in_the_history(bot, slack):
+@pytest.mark.parametrize("keeps_metadata", [True, False])
+async def test_a_lost_answer_is_found_in_the_history(bot, slack, keeps_metadata):
     await slack.command(BEN, slack.dm(BEN), "/wellkept remind stretch at=1s")
     slack.unanswered.append("chat.postMessage")
     await later(bot.world, seconds=1)
+    if not keeps_metadata:
+        slack.said()[0].extra = {"blocks": slack.said()[0].blocks}
     slack.fail("conversations.history", "outage")
     await later(bot.world, minutes=1)
     await later(bot.world, minutes=1)
