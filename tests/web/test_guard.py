@@ -96,3 +96,12 @@ async def test_no_value_of_any_field_breaks_a_route(world, owner, value):
             given = {"params": {"words": value[:900]}} if method == "GET" else {"data": fields}
             assert (await owner.request(method, path, **given)).status_code < 500, path
     await world.bot.settle(10)
+
+
+@pytest.mark.parametrize(
+    ("asked", "opened"),
+    [("/host?x=1", "/host?x=1"), ("//elsewhere.invalid", "/"), ("/\\elsewhere.invalid", "/")],
+)
+async def test_logging_in_returns_only_to_a_page_of_this_server(stranger, asked, opened):
+    await stranger.post("/projects", headers={"HX-Current-URL": f"http://127.0.0.1{asked}"})
+    assert (await stranger.get(f"/login?token={TOKEN}")).headers["Location"] == opened
