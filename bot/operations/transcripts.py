@@ -25,8 +25,6 @@ from bot.store import (
     tombstones,
 )
 
-__all__ = ["END", "LastExchange", "TranscriptEntry", "Transcripts"]
-
 PAGE_SIZE = 20
 END = 2**62
 """Later than any message."""

@@ -186,11 +186,13 @@ async def troubled(session: Session) -> list[JobAndPlace]:
     """Return the jobs that have failed or are being retried, with where each belongs."""
     sql = f"""
         SELECT j.*, c.id AS channel_id,
-            CASE WHEN j.kind IN :of_spaces THEN j.subject ELSE c.space_id END AS space_id
+            CASE WHEN j.kind IN :of_spaces THEN j.subject
+            ELSE COALESCE(c.space_id, s.space_id) END AS space_id
         FROM jobs j
         LEFT JOIN conversations v ON j.kind = '{ARCHIVE}' AND v.id = j.subject
         LEFT JOIN memories n ON j.kind = '{LABEL}' AND n.id = j.subject
-        LEFT JOIN channels c ON c.id = COALESCE(v.channel_id, n.channel_id)
+        LEFT JOIN schedules s ON s.kind = j.kind AND s.id = j.subject
+        LEFT JOIN channels c ON c.id = COALESCE(v.channel_id, n.channel_id, s.channel_id)
         WHERE j.failures > 0 OR j.error <> '' ORDER BY j.id LIMIT 200
     """
     rows = await session.rows(sql, of_spaces={LEAVE, READ_HISTORY})

@@ -16,7 +16,7 @@ async def test_a_cited_note_opens_with_the_message_that_it_came_from(world, owne
     other, *_ = await urls_of(world, project_place("Baking", "Cellar"))
     reply = await say(owner, other, "Is quince good for jam?")
     source = (await owner.get(re.search(r'href="(\S+)" class="citation"', reply)[1])).text
-    assert source.count("Use quince for jam.") == 2
+    assert source.count("Use quince for jam.</p>") == 2
     assert "Which fruit?" in source
     assert f'href="{chat}"' in source
 

@@ -18,7 +18,7 @@ from bot.errors import InputError
 from bot.events import Attachment
 from bot.operations.actor import Actor
 from bot.operations.paging import Page
-from bot.operations.transcripts import TranscriptEntry
+from bot.operations.transcript_entries import TranscriptEntry
 from bot.projects import local_post
 from bot.sanitize import MESSAGE_LIMIT
 from bot.text.cleaning import storable
