@@ -54,4 +54,4 @@ async def is_public_only(
     ids, everyone = removal.ids_by_table(refs), visit.audience.public()
     said = await messages.get(session, everyone, ids["messages"])
     kept = await memories.get(session, everyone, ids["memories"])
-    return refs <= {item.ref for item in (*said, *kept)}
+    return refs <= {message.ref for message in said} | {memory.ref for memory in kept}
