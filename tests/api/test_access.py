@@ -6,6 +6,8 @@ from adapters.api.app import ROUTERS
 from tests.fakes.model import text_of
 from tests.fakes.world import ANA, GENERAL, dm
 
+pytestmark = pytest.mark.usefixtures("quick_parsing")
+
 SECRET = "quillfish"
 NAMES = {"channel": "hive", "message": "m1", "person": "Ana", "user_id": "Ana", "name": "lore"}
 ASKING = {"author": "Ana", "text": "What is the lore of my locker word?"}
@@ -16,6 +18,7 @@ BODIES = {
     "chat": ASKING,
     "add_fact": {"person": "Ana", "key": "locker", "value": "changed"},
     "add_note": {"person": "Ana", "text": "Another"},
+    "add_document": {"name": "rules.txt", "text": "Changed"},
     "save_chip": {"content": "Changed", "keywords": ["lore"]},
     "save_persona": {"instructions": "Changed"},
     "change_channel": {"visibility": "public"},
@@ -45,6 +48,8 @@ async def fill(caller):
     await caller.add("hive", {"id": "m1", "author": "Ana", "text": f"My locker word is {SECRET}"})
     await caller.ok("POST", "/v1/channels/hive/archive")
     await caller.ok("POST", "/v1/channels/hive/notes", {"person": "Ana", "text": SECRET})
+    document = {"name": f"{SECRET}.txt", "text": f"The locker word is {SECRET}"}
+    await caller.ok("POST", "/v1/channels/hive/documents", document)
     await caller.ok("PUT", "/v1/chips/lore", {"content": SECRET, "always_on": True})
     await caller.ok("PUT", "/v1/personas/lore", {"instructions": SECRET})
     await caller.ok("POST", "/histories/Ana", {"messages": [{"role": "user", "content": SECRET}]})
@@ -92,7 +97,7 @@ async def test_no_route_shows_or_changes_another_spaces_memory(server, world, wo
     prompts = [*world.model.prompts, *world.model.background_prompts[asked:]]
     assert not any(SECRET in text_of(prompt) for prompt in prompts)
     after = await walk(reader, memory)
-    assert len(telling(before)) == 14
+    assert len(telling(before)) == 15
     assert all(after[name].text == before[name].text for name in telling(before) - {"context"})
 
 
