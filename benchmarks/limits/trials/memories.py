@@ -96,7 +96,7 @@ async def long_notes(world, scaled):
         for text in texts:
             await world.command(ANA, f"/remember {text}")
         assert (await world.say(ANA, "how is the garden?")).reply
-        assert "note" in await world.command(ANA, "/memory forget garden")
+        assert "Garden" in await world.command(ANA, "/memory forget garden")
 
     return act
 
