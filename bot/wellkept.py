@@ -80,7 +80,7 @@ class Wellkept:
 
     async def _handle(self, incoming: Incoming, notifier: Notifier) -> None:
         post = incoming.post
-        await self.platform_sync.retry_changes()
+        await self.platform_sync.before_message(incoming.place)
         if self.commands.is_command(post.text):
             if post.author.kind is SpeakerKind.HUMAN and incoming.addressed:
                 await self._run_typed(incoming, notifier)

@@ -63,13 +63,14 @@ class Forgetting:
 
     @asynccontextmanager
     async def deletion(
-        self, planner: Planner | None = None, *, thorough: bool = False
+        self, planner: Planner | None = None, *, thorough: bool = False, traces: bool = True
     ) -> AsyncIterator[Deletion]:
         """Open a deletion's transaction, and afterwards clear caches and scrub files.
 
         Give a `planner` for anything that may be large. The cascade then starts with its plan.
+        Turn `traces` off if it will stay empty, and so need not wait for pending deletions.
         """
-        async with self._transaction(planner) as deletion:
+        async with self._transaction(planner, traces=traces) as deletion:
             yield deletion
             session = deletion.session
             await deletion.delete(at_most=STEP if planner else inf)
@@ -94,7 +95,9 @@ class Forgetting:
             await self._database.scrub(thorough=thorough)
 
     @asynccontextmanager
-    async def _transaction(self, planner: Planner | None) -> AsyncIterator[Deletion]:
+    async def _transaction(
+        self, planner: Planner | None, *, traces: bool
+    ) -> AsyncIterator[Deletion]:
         """A plan must not see rows that only wait to be deleted, so those go first."""
         for _ in range(DRAFTS if planner else 0):
             await self.steps.finish()
@@ -104,9 +107,11 @@ class Forgetting:
                     if await draft.catch_up(session):
                         yield Deletion(session, draft.cascade, Forgotten())
                         return
-        await self.steps.finish()
+        if traces:
+            await self.steps.finish()
         async with self._database.write() as session:
-            await self.steps.finish_in(session)
+            if traces:
+                await self.steps.finish_in(session)
             cascade = await planned(session, planner) if planner else DeletionCascade(session)
             yield Deletion(session, cascade, Forgotten())
 

@@ -1,7 +1,8 @@
 """Keeps memory in sync with edits, deletions and channel changes on the platform."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -11,13 +12,14 @@ from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.context import identity_of
 from bot.directory import Directory
-from bot.events import Place, Platform, Post, SpaceKey
+from bot.events import Place, Platform, Post, SpaceKey, Visibility
 from bot.memory.cascade import DeletionCascade
 from bot.memory.deletion import Deletion
 from bot.memory.edits import PlannedEdit, edit_unstored, plan_edit
 from bot.memory.ephemeral import EphemeralStore
 from bot.memory.forgetting import Forgetting
 from bot.memory.planners import plan_posts, plan_space
+from bot.memory.planning import Planner
 from bot.memory.retry_queue import RetryQueue
 from bot.memory.schedule_forgetting import follow_edit
 from bot.memory.undo import UndoBuffer
@@ -31,6 +33,7 @@ from bot.store import (
     messages,
     people,
     places,
+    provenance,
     removal,
     schedules,
     tombstones,
@@ -67,25 +70,31 @@ class PlatformSync:
         """Apply the events that could not be written when they came."""
         await self._changes.retry()
 
+    async def before_message(self, place: Place) -> None:
+        """Apply the earlier events that a reply in this place must reflect."""
+        await self._changes.before_message(place.channel)
+
     async def post_edited(self, place: Place, post: Post, edited_at: datetime) -> None:
         """Store a post's new text, and forget the words that the edit took out."""
         post = quoted_if_app(self._directory.settings.access, sanitize_post(post))
-        await self._changes.run(partial(self._edit, place, post, edited_at))
+        await self._changes.run(partial(self._edit, place, post, edited_at), place.channel)
 
     async def posts_deleted(self, space: SpaceKey, channel: str, post_ids: Sequence[str]) -> None:
-        await self._changes.run(partial(self._delete_posts, space, channel, post_ids))
+        await self._changes.run(partial(self._delete_posts, space, channel, post_ids), channel)
 
     async def thread_deleted(self, space: SpaceKey, channel: str, thread: str) -> None:
         """Forget a private thread, or an open one in `channel`."""
         await self.channel_deleted(space, thread)
-        await self._changes.run(partial(self._delete_thread, space, channel, thread))
+        await self._changes.run(partial(self._delete_thread, space, channel, thread), channel)
 
     async def channel_deleted(self, space: SpaceKey, channel: str) -> None:
-        await self._changes.run(partial(self._delete_channel, space, channel))
+        await self._changes.run(partial(self._delete_channel, space, channel), channel)
 
     async def channel_changed(self, place: Place) -> None:
         """Update a known channel's visibility and name."""
-        await self._changes.run(partial(self._update_channel, place))
+        # A channel that has become private must be hidden from every reply at once.
+        concerns = place.channel if place.visibility is Visibility.PUBLIC else None
+        await self._changes.run(partial(self._update_channel, place), concerns)
 
     async def channel_rekeyed(self, space: SpaceKey, old: str, new: str) -> None:
         """Move a channel to its new id, unless that id is already in use."""
@@ -163,7 +172,7 @@ class PlatformSync:
                 paused = bool(await people.paused_among(session, {writer}))
                 edit = await plan_edit(session, cascade, old, text, paused=paused)
 
-        async with self._forgetting.deletion(plan) as deletion:
+        async with self._deletion(plan, channel.id, [post.id]) as deletion:
             if not deletion.cascade.rewritten:  # It may have been stored or changed since.
                 deletion.drop_plan()
                 await plan(deletion.session, deletion.cascade)
@@ -185,10 +194,20 @@ class PlatformSync:
             return
         self._evict(found.id, post_ids)
         plan = partial(plan_posts, channel_id=found.id, post_ids=post_ids)
-        async with self._forgetting.deletion(plan) as deletion:
+        async with self._deletion(plan, found.id, post_ids) as deletion:
             unstored = await plan(deletion.session, deletion.cascade)
             await deletion.withdraw_posts(found.id, unstored, self._clock())
             await tombstones.add(deletion.session, found.id, post_ids)
+
+    @asynccontextmanager
+    async def _deletion(
+        self, plan: Planner, channel_id: int, posts: Sequence[str]
+    ) -> AsyncIterator[Deletion]:
+        """Most posts were never stored or cited, and so need not wait for anybody's erasure."""
+        async with self._database.read() as session:
+            traced = await provenance.any_traced(session, channel_id, posts)
+        async with self._forgetting.deletion(plan if traced else None, traces=traced) as deletion:
+            yield deletion
 
     async def _delete_thread(self, space: SpaceKey, channel: str, thread: str) -> None:
         if found := await self._channel(space, channel):

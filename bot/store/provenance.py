@@ -79,6 +79,17 @@ async def citations_of_posts(
     return await _citations(session, "0", where, channel=channel_id, posts=posts, read_by=read_by)
 
 
+async def any_traced(session: Session, channel_id: int, posts: Collection[str]) -> bool:
+    """Return whether any of these posts is stored, is cited, or carried a document."""
+    sql = """
+        SELECT 1 FROM messages WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL SELECT 1 FROM reply_parts WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL SELECT 1 FROM sources WHERE channel_id = :channel AND post_id IN :posts
+        UNION ALL SELECT 1 FROM documents WHERE post_id IN :posts LIMIT 1
+    """
+    return bool(await session.rows(sql, channel=channel_id, posts=posts))
+
+
 async def citations_of_authors(session: Session, identities: Collection[str]) -> list[Citation]:
     return await _citations(session, "0", "WHERE s.author IN :identities", identities=identities)
 

@@ -8,6 +8,7 @@ import pytest
 from benchmarks.limits.seeding import add_messages
 from bot.memory.deletion_steps import STEP
 from bot.memory.forgetting import DRAFTS
+from tests.fakes.model import text_of
 from tests.fakes.world import ADMIN, ANA, BEN, CLEO, GENERAL, channel
 
 SECRET = "My locker code is zanzibar"
@@ -166,6 +167,34 @@ async def test_it_ends_though_every_plan_goes_stale(world):
     )
     assert f"{DRAFTS + 1} notes" in str(await erase(world))
     assert "zanzibar" not in await world.stored_text()
+
+
+async def test_a_slow_deletion_holds_up_its_own_channel_alone(world, monkeypatch):
+    monkeypatch.setattr("bot.memory.retry_queue.PATIENCE_SECONDS", 0.01)
+    told, in_its_channel = await world.say(ANA, SECRET), []
+
+    async def talk():
+        in_its_channel.append(asyncio.create_task(world.say(CLEO, "what is her locker code?")))
+        assert (await world.say(BEN, "hello", channel("other"))).reply
+        assert not in_its_channel[0].done()
+
+    before_writes(world, {1}, talk)
+    await world.delete(told)
+    assert (await in_its_channel[0]).reply
+    assert "zanzibar" not in text_of(world.model.prompts[-1])
+    assert "Ben" in await world.stored_text()
+
+
+async def test_deleting_an_unstored_post_does_not_wait_for_the_steps(world):
+    await add_messages(world, STEP + 10)
+    chatter = await world.chatter(BEN, "oops")
+
+    async def delete():
+        await world.delete(chatter)
+        assert await world.rows("SELECT post_id FROM unkept_posts") == [(chatter.post.id,)]
+
+    before_writes(world, {2}, delete)
+    await erase(world)
 
 
 async def test_a_large_channel_is_deleted_and_the_others_stay(world):

@@ -36,6 +36,7 @@ _ROW = np.dtype(
 _PLACE = ["speaker", "conversation", "turn", "time"]
 _YIELD_EVERY = 8
 _USUAL_WORDS = 24
+_GIST_WORDS = 2000  # A long Chinese text has 80,000, whose vectors would take 100 MB.
 _BYTES_PER_ROW = 40
 _BYTES_PER_OCCURRENCE = 9
 
@@ -193,6 +194,7 @@ class Segment:
     def _gists(self, rows: Rows) -> Floats:
         """Return the weighted sum of each row's word vectors."""
         entries = self.rows[rows]
+        entries["words"] = np.minimum(entries["words"], _GIST_WORDS)
         _, occurrences = self.occurrences_in(entries)
         lengths = entries["words"].astype(np.intp).tolist()
         return self.vocabulary.gists(occurrences >> WORD_SHIFT, self._weights(occurrences), lengths)
