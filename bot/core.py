@@ -122,6 +122,7 @@ class Core(Services):
         self.ephemeral.expire()
         self.undo_buffer.expire()
         self._rate_limiter.expire()
+        self.recall.unload_idle()
         await self.recall.catch_up()
 
     async def _prune(self) -> None:

@@ -62,6 +62,9 @@ class Spending:
                 return CapReached(whose, midnight)
         return None
 
+    def cost_of(self, bill: Bill) -> float:
+        return sum(cost(usage, self.settings.models) for usage in bill.usages)
+
     async def record_in(self, session: Session, bill: Bill) -> float:
         """Record a bill within a transaction, and return its cost."""
         shares = {EVERYONE: 1.0, f"space:{bill.space_id}": 1.0}

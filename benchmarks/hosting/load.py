@@ -74,6 +74,7 @@ async def trial(
                 for name, one in runners.items()
             },
             "megabytes after each round": ours.megabytes,
+            "at the end, over at half time": ours.megabytes[-1] / ours.megabytes[(rounds - 1) // 2],
         }
 
 

@@ -14,6 +14,7 @@ from benchmarks.hosting.history import PUBLIC_CHANNELS, write_history
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage, meanwhile
 from bot.config.database import DatabaseSettings
+from bot.recall.index.writer import BlockWriter
 from bot.store.backup import copy_to_postgres
 from bot.store.opening import open_database
 
@@ -45,6 +46,9 @@ async def _furnish(stage: Stage, people: int) -> dict:
     async with open_database(DatabaseSettings(), home):
         pass
     write_history(home / "wellkept.db", people, len(slack.people))
+    async with open_database(DatabaseSettings(), home) as database:
+        await (writer := BlockWriter(database)).write_pending()
+        await writer.close()
     figures = {"SQLite file, MB": (home / "wellkept.db").stat().st_size // 2**20}
     if stage.url:
         copying = copy_to_postgres(DatabaseSettings(url=stage.url), home)

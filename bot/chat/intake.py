@@ -140,7 +140,7 @@ class Intake:
     async def _store(self, received: ReceivedMessage) -> ReceivedMessage | None:
         scene = received.visit.scene
         matches = await self.activation.match(scene, received.post.text)
-        async with self.database.write(brief=True) as session:
+        async with self.database.write(brief=True, space_id=scene.space.id) as session:
             if await tombstones.was_seen(session, scene.channel.id, received.post.id):
                 return None
             conversation = await self._insert(session, received)

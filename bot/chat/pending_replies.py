@@ -33,7 +33,9 @@ async def saving_origins(
                 saved, started_at = state, started_at or clock()
                 uses = uses_of(inputs, toolbox.shown, chips)
                 reply = PendingReply(asked, uses, inputs.log_position, origins, started_at)
-                async with database.write(brief=True) as session:
+                async with database.write(
+                    brief=True, space_id=toolbox.visit.scene.space.id
+                ) as session:
                     await pending_replies.save(session, reply)
             yield piece
 

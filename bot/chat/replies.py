@@ -69,40 +69,54 @@ class Replies:
 
     async def keep(self, reply: Reply, conversation: Conversation, bill: Bill) -> None:
         """Store a reply, without anything that was forgotten while it was generated."""
-        scene, post, now = reply.visit.scene, self._post(reply), self.clock()
+        scene, post = reply.visit.scene, self._post(reply)
         if files := reply.inputs.file_posts:
             repeated = await passages_repeated(self.database, scene.channel.id, files, post.text)
             reply = replace(reply, looked_up=[*reply.looked_up, *repeated])
         by_replies = scene.settings.chips.fired_by_replies
         matches = await self.activation.match(scene, post.text) if by_replies else []
-        async with self.database.write(brief=True) as session:
-            cost = await self.spending.record_in(session, bill)
-            asked = [message.id for message in reply.asked]
-            await pending_replies.remove(session, asked)
-            echoed = _echoed(reply)
-            words = await _forgotten_meanwhile(session, reply, post.id, echoed)
-            if words is None:
-                await tombstones.add(session, scene.channel.id, reply.delivered.ids)
-                return
-            post = replace(post, text=cut(post.text, words)) if words else post
-            idle_at = now + timedelta(seconds=scene.idle_seconds)
-            if reply.inputs.outside.results:
-                await outside_tools.link_earlier_replies(session, asked)
-            stored = await messages.add_reply(
-                session, conversation.id, post, reply.delivered.ids[1:], asked, cost, idle_at
-            )
-            await outside_tools.mark_reply(
-                session,
-                stored.id,
-                public_only=reply.public_only,
-                outside_result=reply.has_read_outside,
-            )
-            if not reply.finished:
-                await transcripts.mark_unfinished(session, stored.id)
-            uses = uses_of(reply.inputs, reply.looked_up, reply.chips)
-            await provenance.record_uses(session, stored.id, uses)
-            await provenance.cite(session, stored.ref, echoed, now)
-            await self.activation.fire(session, scene, matches, now)
+        cost = self.spending.cost_of(bill)
+        async with self.database.write(brief=True, space_id=scene.space.id) as session:
+            await self._store(session, reply, post, conversation, cost, matches)
+            # Last, because other spaces wait for the host's total until this commits.
+            await self.spending.record_in(session, bill)
+
+    async def _store(
+        self,
+        session: Session,
+        reply: Reply,
+        post: Post,
+        conversation: Conversation,
+        cost: float,
+        matches: Sequence[tuple[Chip, str]],
+    ) -> None:
+        scene, now = reply.visit.scene, self.clock()
+        asked = [message.id for message in reply.asked]
+        await pending_replies.remove(session, asked)
+        echoed = _echoed(reply)
+        words = await _forgotten_meanwhile(session, reply, post.id, echoed)
+        if words is None:
+            await tombstones.add(session, scene.channel.id, reply.delivered.ids)
+            return
+        post = replace(post, text=cut(post.text, words)) if words else post
+        idle_at = now + timedelta(seconds=scene.idle_seconds)
+        if reply.inputs.outside.results:
+            await outside_tools.link_earlier_replies(session, asked)
+        stored = await messages.add_reply(
+            session, conversation.id, post, reply.delivered.ids[1:], asked, cost, idle_at
+        )
+        await outside_tools.mark_reply(
+            session,
+            stored.id,
+            public_only=reply.public_only,
+            outside_result=reply.has_read_outside,
+        )
+        if not reply.finished:
+            await transcripts.mark_unfinished(session, stored.id)
+        uses = uses_of(reply.inputs, reply.looked_up, reply.chips)
+        await provenance.record_uses(session, stored.id, uses)
+        await provenance.cite(session, stored.ref, echoed, now)
+        await self.activation.fire(session, scene, matches, now)
 
     async def record_unstored(self, reply: Reply, bill: Bill, *, hold: bool) -> None:
         """Record only a reply's cost and ids. `hold` caches it for the person's next turn."""

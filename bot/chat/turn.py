@@ -104,7 +104,7 @@ class Turns:
 
         task = PeriodicTask("keeping a conversation open", scene.idle_seconds / 3, keep_open)
         async with running_periodically(task), self.database.exclusive(turn_lock(scene)):
-            async with self.database.write(brief=True) as session:
+            async with self.database.write(brief=True, space_id=scene.space.id) as session:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
                 turn = Turn(visit, notifier, *taken, held_until=held_until)
@@ -201,7 +201,7 @@ class Turns:
                 examples = ()
                 await turn.notifier.say(scene.thread, Answer(str(error), failed=True))
             if conversation:
-                async with self.database.write(brief=True) as session:
+                async with self.database.write(brief=True, space_id=scene.space.id) as session:
                     await conversations.seed(session, conversation.id, examples)
         room = model.traits.prompt_characters
         request = RetrievalRequest(

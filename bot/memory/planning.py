@@ -28,9 +28,12 @@ class Draft:
     cascade: DeletionCascade
     mark: Watermark
 
-    async def catch_up(self, session: Session) -> bool:
-        """Bring the plan up to date, and move it to this session. Return False if it is stale."""
-        old, self.mark = self.mark, await watermarks.current(session)
+    async def catch_up(self, session: Session, mark: Watermark | None = None) -> bool:
+        """Bring the plan up to date, and move it to this session. Return False if it is stale.
+
+        Outside a write transaction, `mark` must be given.
+        """
+        old, self.mark = self.mark, mark or await watermarks.current(session)
         self.cascade.move_to(session)
         if self.mark == old:
             return True
@@ -54,13 +57,17 @@ async def planned(session: Session, planner: Planner) -> DeletionCascade:
 
 async def drafted(database: Database, planner: Planner) -> Draft | None:
     """Plan on a thread. Return None if the plan is already stale."""
-    return await read_on_thread(database, partial(_draft, planner))
-
-
-async def _draft(planner: Planner, session: Session) -> Draft | None:
-    mark = await watermarks.current(session)
-    draft = Draft(await planned(session, planner), mark)
+    mark = await _settled_mark(database)
+    draft = Draft(await read_on_thread(database, partial(planned, planner=planner)), mark)
     for _ in range(_CATCH_UPS):
-        if not await draft.catch_up(session):
+        catch_up = partial(draft.catch_up, mark=await _settled_mark(database))
+        if not await read_on_thread(database, catch_up):
             return None
     return draft
+
+
+async def _settled_mark(database: Database) -> Watermark:
+    async with database.read() as session:
+        mark = await watermarks.current(session)
+    await database.wait_for_writes()
+    return mark

@@ -109,6 +109,10 @@ class Recall:
         """Remove from the index, now, everything that has been deleted from the database."""
         await self._cache.drop_removed()
 
+    def unload_idle(self) -> None:
+        """Free the indexes that nobody has searched lately. The next search loads one again."""
+        self._cache.evict_idle()
+
     def reindex(self, person_id: int) -> None:
         """Drop a person's segments after account linking moves their messages to another."""
         self._cache.drop_segments_of(person_id)
@@ -118,7 +122,8 @@ class Recall:
         if self._embedder is None:
             return False
         model = self._embedder.model
-        async with self._database.read() as session:
+        # A write, or another space could later commit a lower id, which would get no vector.
+        async with self._database.write() as session:
             texts = await recall_vectors.next_texts(session, model, _EMBED_BATCH)
         if not texts:
             return False

@@ -31,8 +31,10 @@ async def fire(
         """,
         ({**place, "chip": chip_id, "keyword": word} for chip_id, word in keywords.items()),
     )
+    # In order, or two spaces that fire the same global chips could deadlock.
     sql = """
         INSERT INTO chip_counts (chip_id, times) SELECT id, 1 FROM chips WHERE id IN :ids
+        ORDER BY id
         ON CONFLICT (chip_id) DO UPDATE SET times = chip_counts.times + 1
     """
     await session.rows(sql, ids=set(keywords))

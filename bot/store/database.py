@@ -1,8 +1,13 @@
 """The interface that each database engine implements.
 
 Both engines take the same plain SQL. Parameters are written `:name`, and `IN :name` takes a
-collection of any length. Write transactions run one at a time on either engine, so ids are in
-commit order, and a check made inside a transaction still holds when it commits.
+collection of any length. A write transaction runs alone on either engine, so a check made inside it
+still holds when it commits.
+
+The exception is a write that names a `space_id`. On PostgreSQL it runs beside other spaces' writes.
+It may only add to its own space, and never deletes or rewrites a message or a memory. So ids are in
+commit order within a space, and in the log of removals. To rely on that order across spaces, read
+the last id inside a write that runs alone, or call `wait_for_writes` after reading it.
 
 Use a `brief` session only for indexed statements that touch few rows, as in a chat turn. SQLite
 runs them on the event loop, because handing one to a thread takes longer than running it.
@@ -42,8 +47,13 @@ class Database(Protocol):
     def read(self, *, brief: bool = False) -> AbstractAsyncContextManager[Session]:
         """Open a session that sees every commit so far. Do not nest these."""
 
-    def write(self, *, brief: bool = False) -> AbstractAsyncContextManager[Session]:
+    def write(
+        self, *, brief: bool = False, space_id: int | None = None
+    ) -> AbstractAsyncContextManager[Session]:
         """Open a transaction. Keep it short, and never hold it across a network call."""
+
+    async def wait_for_writes(self) -> None:
+        """Return once no row can still appear with an id below one that has been read."""
 
     def exclusive(self, name: str) -> AbstractAsyncContextManager[None]:
         """Hold a named lock against every process, until the block or this process ends."""

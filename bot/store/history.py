@@ -72,7 +72,7 @@ async def start_all_ended(
         """,
         ({**shared, "thread": thread, "start": start} for thread, start in starts),
     )
-    # Write transactions run one at a time, so the newest rows are these.
+    # This transaction runs alone, so the newest rows are these.
     sql = "SELECT id FROM conversations ORDER BY id DESC LIMIT :count"
     return column(await session.rows(sql, count=len(starts)))[::-1]
 

@@ -1,6 +1,7 @@
 """Queries that keep the recall index in sync with the database.
 
-Ids are in commit order, so the rows up to a given id are a fixed set, apart from logged removals.
+A space's ids are in commit order, so its rows up to a given id are a fixed set, apart from logged
+removals. No segment spans two spaces.
 """
 
 from collections.abc import Collection, Mapping, Sequence

@@ -8,7 +8,7 @@ from bot.store.messages import message_from
 
 
 class Watermark(NamedTuple):
-    """The last id of each table. Ids are in commit order."""
+    """The last id of each table. Outside a write, `wait_for_writes` must follow reading it."""
 
     message: int
     memory: int

@@ -27,7 +27,7 @@ class MemoryDatabase:
         yield self._session
 
     @asynccontextmanager
-    async def write(self, *, brief=False):
+    async def write(self, *, brief=False, space_id=None):
         async with self._writing:
             self._connection.execute("SAVEPOINT writing")
             try:
@@ -37,6 +37,9 @@ class MemoryDatabase:
                 raise
             finally:
                 self._connection.execute("RELEASE writing")
+
+    async def wait_for_writes(self):
+        pass
 
     def exclusive(self, name):
         return self._locks[name]

@@ -169,6 +169,17 @@ async def test_a_segment_larger_than_the_budget_neither_leaves_nor_drives_out_th
     assert {"quillfish", "w4999"} <= set(strings_held_by(past.recall).split())
 
 
+async def test_an_idle_segment_is_unloaded_and_comes_back(past, monkeypatch):
+    await past.said("Ana: quillfish", where="!first")
+    await past.found("fish", where="!first")
+    past.recall.unload_idle()
+    assert "quillfish" in strings_held_by(past.recall)
+    monkeypatch.setattr("bot.recall.index.cache._IDLE_SECONDS", -1)
+    past.recall.unload_idle()
+    assert "quillfish" not in strings_held_by(past.recall)
+    assert await past.found("fish", where="!first") == ["quillfish"]
+
+
 async def test_linked_accounts_are_one_speaker(past):
     (ana,) = await past.said("Ana: hello")
     (annie,) = await past.said("Annie: my favourite tea is sencha")

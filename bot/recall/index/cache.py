@@ -26,6 +26,7 @@ _MAX_NOTES = 2000
 _REMOVAL_BATCH = 50  # Searches wait for the batch that is under way.
 _LARGE_SHARE = 0.25
 _IN_USE_SECONDS = 3600
+_IDLE_SECONDS = 900
 
 
 class SegmentKey(NamedTuple):
@@ -120,6 +121,14 @@ class SegmentCache:
         """Evict the segments that contain a person's messages."""
         for label, loader in list(self._loaders.items()):
             if person_id in loader.segment.speakers:
+                del self._loaders[label]
+
+    def evict_idle(self) -> None:
+        """Evict the segments that have not been searched lately, however much room is left."""
+        idle_since = time.monotonic() - _IDLE_SECONDS
+        for label, loader in list(self._loaders.items()):
+            is_needed = loader.filling.locked() or self._is_exempt(loader)
+            if loader.searched_at < idle_since and not is_needed:
                 del self._loaders[label]
 
     async def close(self) -> None:

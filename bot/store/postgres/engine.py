@@ -1,13 +1,14 @@
 """The PostgreSQL engine.
 
-Every write transaction takes the same advisory lock, so that they run one at a time across all
-processes, as they do on SQLite. Reads run concurrently and never wait for a writer.
+A write transaction takes one advisory lock, so that it runs alone across all processes, as on
+SQLite. A write to one space shares that lock, and takes its space's. Reads never wait for a writer.
 """
 
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, ExitStack, asynccontextmanager, suppress
+from weakref import WeakValueDictionary
 
 import asyncpg
 
@@ -17,8 +18,11 @@ from bot.store.postgres.locks import AdvisoryLocks
 from bot.store.postgres.server import CONNECT_SECONDS, connect, explained
 from bot.store.postgres.session import STATEMENT_SECONDS, PostgresSession
 
-BEGIN = f"""
-    BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({lock_number("writing")})
+_WRITING = lock_number("writing")
+BEGIN = f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({_WRITING})"
+BEGIN_IN_SPACE = f"""
+    BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock_shared({_WRITING});
+    SELECT pg_advisory_xact_lock({{}})
 """
 
 
@@ -31,7 +35,10 @@ class Postgres:
         """Used instead of the driver's pool, where each checkout costs as much as a query."""
         self._closed = False
         self._reading = asyncio.Semaphore(connections - 1)
-        self._writing = asyncio.Lock()
+        self._writing = asyncio.Semaphore(connections // 2)
+        self._connected = asyncio.Semaphore(connections)
+        self._queues: WeakValueDictionary[int | None, asyncio.Lock] = WeakValueDictionary()
+        """Writes that would wait for each other on the server wait here, without a connection."""
         self._locks = AdvisoryLocks(url)
 
     @asynccontextmanager
@@ -40,10 +47,14 @@ class Postgres:
             yield PostgresSession(connection)
 
     @asynccontextmanager
-    async def write(self, *, brief: bool = False) -> AsyncIterator[Session]:
-        async with self._connection(self._writing) as connection:
+    async def write(
+        self, *, brief: bool = False, space_id: int | None = None
+    ) -> AsyncIterator[Session]:
+        begin = BEGIN_IN_SPACE.format(lock_number(f"writing:{space_id}")) if space_id else BEGIN
+        queue = self._queues.setdefault(space_id, asyncio.Lock())
+        async with self._connection(queue, self._writing) as connection:
             try:
-                await connection.execute(BEGIN, timeout=STATEMENT_SECONDS)
+                await connection.execute(begin, timeout=STATEMENT_SECONDS)
                 yield PostgresSession(connection)
             except (TimeoutError, asyncio.CancelledError):
                 raise  # Disconnecting ends the transaction, and a rollback might hang.
@@ -52,6 +63,10 @@ class Postgres:
                     await connection.execute("ROLLBACK", timeout=CONNECT_SECONDS)
                 raise
             await connection.execute("COMMIT", timeout=STATEMENT_SECONDS)
+
+    async def wait_for_writes(self) -> None:
+        async with self.write():
+            pass
 
     def exclusive(self, name: str) -> AbstractAsyncContextManager[None]:
         return self._locks.hold(name)
@@ -71,24 +86,23 @@ class Postgres:
 
     @asynccontextmanager
     async def _connection(
-        self, slot: asyncio.Lock | asyncio.Semaphore
+        self, *slots: asyncio.Lock | asyncio.Semaphore
     ) -> AsyncIterator[asyncpg.Connection]:
-        """Acquire `slot` first, so that neither readers nor writers can use every connection."""
+        """Acquire `slots` first, so that neither readers nor writers can use every connection."""
         requested_at = time.monotonic()
-        with explained():
-            async with asyncio.timeout(STATEMENT_SECONDS if slot.locked() else None):
-                await slot.acquire()
+        with explained(), ExitStack() as held:
+            for slot in (*slots, self._connected):
+                async with asyncio.timeout(STATEMENT_SECONDS if slot.locked() else None):
+                    await slot.acquire()
+                held.callback(slot.release)
+            connection = self._pop_idle() or await connect(self._url, since=requested_at)
             try:
-                connection = self._pop_idle() or await connect(self._url, since=requested_at)
-                try:
-                    yield connection
-                except (TimeoutError, asyncio.CancelledError):
-                    connection.terminate()  # Its state is unknown.
-                    raise
-                finally:
-                    self._release(connection)
+                yield connection
+            except (TimeoutError, asyncio.CancelledError):
+                connection.terminate()  # Its state is unknown.
+                raise
             finally:
-                slot.release()
+                self._release(connection)
 
     def _pop_idle(self) -> asyncpg.Connection | None:
         while self._idle:

@@ -44,7 +44,9 @@ class Sqlite:
         return self._read_in_place() if brief else self._read_on_a_thread()
 
     @asynccontextmanager
-    async def write(self, *, brief: bool = False) -> AsyncIterator[Session]:
+    async def write(
+        self, *, brief: bool = False, space_id: int | None = None
+    ) -> AsyncIterator[Session]:
         async with self._sole_writer() as session:
             try:
                 # A deferred transaction that turns into a write fails without waiting.
@@ -54,6 +56,9 @@ class Sqlite:
             except BaseException:
                 await session.threaded.rollback()
                 raise
+
+    async def wait_for_writes(self) -> None:
+        """There is one writer, so ids always commit in order."""
 
     def exclusive(self, name: str) -> AbstractAsyncContextManager[None]:
         return self._locks.hold(name)
