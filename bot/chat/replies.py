@@ -88,7 +88,7 @@ class Replies:
         post: Post,
         conversation: Conversation,
         cost: float,
-        matches: Sequence[tuple[Chip, str]],
+        matches: list[tuple[Chip, str]],
     ) -> None:
         scene, now = reply.visit.scene, self.clock()
         asked = [message.id for message in reply.asked]

@@ -65,8 +65,8 @@ class Postgres:
             await connection.execute("COMMIT", timeout=STATEMENT_SECONDS)
 
     async def wait_for_writes(self) -> None:
-        async with self.write():
-            pass
+        async with self._connection(self._writing) as connection:
+            await connection.execute(f"{BEGIN}; COMMIT", timeout=STATEMENT_SECONDS)
 
     def exclusive(self, name: str) -> AbstractAsyncContextManager[None]:
         return self._locks.hold(name)
