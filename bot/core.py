@@ -17,6 +17,7 @@ from bot.clock import Clock, system_clock
 from bot.config.settings import Settings
 from bot.downtime.late_replies import LateReplies
 from bot.downtime.pages import ResyncPages
+from bot.importing.uploaded import UploadedExports
 from bot.jobs.periodic import PeriodicTask
 from bot.jobs.worker import Handler, Lane, Worker
 from bot.llm.model import Models
@@ -46,6 +47,7 @@ class Core(Services):
     ) -> None:
         super().__init__(settings, database, models, clock)
         spending, activation, ephemeral = self.spending, self.activation, self.ephemeral
+        self.uploaded_exports = UploadedExports(self)
         self.worker = self._worker()
         self.operations = Operations(self, self.worker)
         self._sender = ScheduleSender(self, Digests(self, self.operations.catch_up))
@@ -100,6 +102,7 @@ class Core(Services):
             ),
             PeriodicTask("pruning tables", 3600, self._prune, delay_seconds=60),
             PeriodicTask("deleting old upgrade backups", 3600, self._expire_backups),
+            PeriodicTask("deleting old uploads", 60, self.uploaded_exports.expire),
             PeriodicTask("embedding new messages", 5, self._embed),
         ]
         lanes = [Lane(kind, size, partial(self._due, kind)) for kind, size in AT_ONCE.items()]
@@ -146,6 +149,7 @@ async def open_core(
     try:
         yield core
     finally:
+        await core.uploaded_exports.close()
         await core.worker.stop()
         await core.activation.close()
         await core.notes.close()

@@ -11,6 +11,7 @@ from bot.access import admits, is_app, listens_to_app
 from bot.answers import Answer
 from bot.chat.api_replies import chat
 from bot.chat.notices import Notifier
+from bot.chat.public_question import ask_in_public
 from bot.chat.retry import retry
 from bot.commands.dispatch import Commands
 from bot.commands.request import Call
@@ -31,6 +32,8 @@ class Wellkept:
         self.operations = core.operations
         self.commands = Commands(core)
         self.answer_api = partial(chat, core.handler)
+        self.ask_in_public = partial(ask_in_public, core.turns)
+        self.uploaded_exports = core.uploaded_exports
         self.platform_sync = core.platform_sync
         self.history_sources = core.history_sources
         self.outboxes = core.outboxes

@@ -6,6 +6,7 @@ Given a folder, it takes every page there instead, at both widths and in both th
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable
+from functools import partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 from playwright.async_api import Page
 
 from scripts.screenshots_story import play
+from scripts.screenshots_team import QUESTION
 from tests.fakes.world import World
 from tests.web.browsing import logged_in, served
 
@@ -25,6 +27,8 @@ PUBLISHED = (
     ("memory", "wide", "light"),
     ("chips", "wide", "dark"),
     ("host", "wide", "light"),
+    ("workspace", "wide", "light"),
+    ("workspace", "wide", "dark"),
 )
 
 
@@ -57,6 +61,19 @@ async def note(page: Page) -> None:
     await page.get_by_role("dialog").wait_for()
 
 
+async def workspace(page: Page) -> None:
+    await follow(page, "Studio")
+    await page.get_by_label("Question").fill(QUESTION)
+    await page.keyboard.press("Enter")
+    await page.get_by_label("Sources").wait_for()
+    await page.get_by_label("Question").blur()
+
+
+async def in_workspace(page: Page, name: str) -> None:
+    await follow(page, "Studio")
+    await page.goto(f"{page.url}/{name}")
+
+
 VIEWS: dict[str, Callable[[Page], Awaitable[object]]] = {
     "home": follow,
     "project": lambda page: follow(page, "Sourdough"),
@@ -65,9 +82,15 @@ VIEWS: dict[str, Callable[[Page], Awaitable[object]]] = {
     "chips": chips,
     "note": note,
     "memory": lambda page: follow(page, "Sourdough", "Memory"),
-    "personas": lambda page: follow(page, "Lantern Guild", "Personas"),
-    "channels": lambda page: follow(page, "Lantern Guild", "Channels"),
+    "personas": lambda page: follow(page, "Lantern Guild", "Settings", "Personas"),
+    "channels": lambda page: follow(page, "Lantern Guild", "Settings", "Channels"),
     "host": lambda page: page.goto("/host"),
+    "workspace": workspace,
+    "import": lambda page: page.goto("/import"),
+    **{
+        name: partial(in_workspace, name=name)
+        for name in ("decisions", "documents", "shared", "schedules", "tools", "tokens")
+    },
 }
 
 

@@ -11,10 +11,11 @@ from bot.projects import local_speaker, project_place
 from bot.records import Chip
 from bot.spending import Bill
 from bot.status import Finding
+from scripts.screenshots_team import play_team
 from tests.fakes.world import ANA, World, channel
 
 OWNER = local_speaker()
-GUILD, STUDIO = SpaceKey(Platform.DISCORD, "The Lantern Guild"), SpaceKey(Platform.SLACK, "Studio")
+GUILD = SpaceKey(Platform.DISCORD, "The Lantern Guild")
 
 HYDRATION = (
     "Start at 72% hydration for a white loaf. Rye and wholemeal drink more, "
@@ -60,6 +61,7 @@ async def play(world: World) -> None:
     world.model.traits = replace(world.model.traits, name=REPLY_CLAUDE, provider="Anthropic")
     await _bake(world)
     await _host(world)
+    await play_team(world)
 
 
 async def _bake(world: World) -> None:
@@ -97,7 +99,6 @@ async def _host(world: World) -> None:
     core, dice = world.core, random.Random(4)
     for name in ("general", "tavern", "lore-questions"):
         await world.chatter(ANA, "Evening, all.", channel(name, space=GUILD))
-    await core.directory.scene(channel("design", space=STUDIO))
     guild = (await core.directory.scene(channel("officers", Visibility.PRIVATE, GUILD))).space
     await _add_chips(world, guild.id, LORE)
     core.connections.report(Finding("Discord", True, "Connected to 1 server."))

@@ -2,14 +2,17 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import typer
 from pydantic import ValidationError
 
 from bot.config.settings import Settings
 from bot.errors import InputError
+from bot.importing.contents import Export
 from bot.operations.tokens import owner_token
 from bot.status import Finding
 from bot.wellkept import Wellkept
@@ -84,6 +87,17 @@ def with_flags(settings: Settings, key: str | None, host: str | None, port: int 
     return settings
 
 
+@contextmanager
+def open_export_lazily(
+    path: Path, settings: Settings, account: str | None, encoding: str
+) -> Iterator[Export]:
+    """Open an export. The readers load both platforms' SDKs, so that waits for the first file."""
+    from adapters.exports.detecting import open_export
+
+    with open_export(path, settings, account, encoding) as export:
+        yield export
+
+
 async def _serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], None]) -> None:
     from adapters.api.access import ApiState
     from adapters.api.app import api_app, server_app
@@ -100,7 +114,8 @@ async def _serve(wellkept: Wellkept, stop: asyncio.Event, tell: Callable[[str], 
             typer.echo(f"To log in as the owner: {address}/login?token={token}")
         tell(f"The API is at {address}/docs")
 
-    app = server_app(api_app(ApiState(wellkept, token)), web_app(wellkept, token), settings)
+    pages = web_app(wellkept, token, open_export_lazily)
+    app = server_app(api_app(ApiState(wellkept, token)), pages, settings)
     await serve(app, settings, stop, listening)
 
 

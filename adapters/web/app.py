@@ -11,21 +11,42 @@ from starlette.exceptions import HTTPException
 
 from adapters.web.exchanges import Exchanges
 from adapters.web.guard import Guard
-from adapters.web.routes import chats, chips, host, login, memory, projects, settings, spaces
+from adapters.web.routes import (
+    chats,
+    chips,
+    connections,
+    host,
+    imports,
+    knowledge,
+    login,
+    memory,
+    overview,
+    projects,
+    settings,
+    spaces,
+)
 from adapters.web.sessions import Sessions
 from adapters.web.templating import build_templates
 from adapters.web.view import Site, View
 from bot.errors import InputError, NotFoundError, WellkeptError, report_error
+from bot.importing.uploaded import OpenExport
 from bot.wellkept import Wellkept
 
+ROUTES = (
+    *(login, projects, chats, memory, settings, chips, spaces, host),
+    *(overview, knowledge, connections, imports),
+)
 
-def web_app(wellkept: Wellkept, owner_token: str) -> FastAPI:
-    """Return the interface, which requires the owner's token to log in."""
+
+def web_app(wellkept: Wellkept, owner_token: str, open_export: OpenExport | None = None) -> FastAPI:
+    """Return the interface, which requires the owner's token. `open_export` reads uploads."""
     app, sessions = FastAPI(openapi_url=None), Sessions(owner_token, wellkept.operations.clock)
     files = Path(__file__).parent / "static"
     static = f"/static/{_fingerprint(files)}"
-    app.state.site = Site(wellkept, sessions, Exchanges(wellkept), build_templates(static))
-    for part in (login, projects, chats, memory, settings, chips, spaces, host):
+    app.state.site = Site(
+        wellkept, sessions, Exchanges(wellkept), build_templates(static), open_export
+    )
+    for part in ROUTES:
         app.include_router(part.router)
     # The Windows registry can map .js to another type, which browsers refuse for modules.
     mimetypes.add_type("text/javascript", ".js")

@@ -11,6 +11,7 @@ from bot.chips.validation import keywords_as_text
 from bot.memory.deletion import counts_of
 from bot.memory.personas import examples_as_text
 from bot.records import Kind, Ref
+from bot.schedules.rules import described
 from bot.text.citations import without_citations
 from bot.text.cleaning import counted, one_line, shortened
 
@@ -36,6 +37,7 @@ def build_templates(static: str) -> Environment:
         "forgets": _forgets,
         "brief": _brief,
         "day": _day,
+        "repeats": described,
         "when": _when,
         "compact": _compact,
         "dollars": _dollars,

@@ -13,8 +13,10 @@ from adapters.web.exchanges import Exchanges
 from adapters.web.sessions import Sessions
 from bot.clock import first_zone
 from bot.context import ChannelContext, SpeakerContext
-from bot.events import Platform
+from bot.events import Platform, Speaker
+from bot.importing.uploaded import OpenExport
 from bot.operations.registry import Operations
+from bot.operations.space_memory import SpaceMemory
 from bot.operations.transcripts import END
 from bot.projects import local_speaker
 from bot.records import Space
@@ -33,6 +35,7 @@ class Site:
     sessions: Sessions
     exchanges: Exchanges
     templates: Environment
+    open_export: OpenExport | None = None
 
 
 class View:
@@ -55,6 +58,9 @@ class View:
 
     async def in_project(self, project_id: int) -> SpeakerContext:
         return await self._visit(self.spaces.anywhere_in(await self.projects.get(project_id)))
+
+    async def space_memory(self, space_id: int) -> SpaceMemory:
+        return await self.operations.space_memory(space_id, self._owner())
 
     def render(self, template: str, /, **values: object) -> str:
         return self.site.templates.get_template(template).render(
@@ -96,10 +102,12 @@ class View:
         return Response(status_code=200 if status < 500 else status, headers=headers)
 
     async def _visit(self, scene: ChannelContext) -> SpeakerContext:
+        return (await self.operations.people.identify(scene, self._owner())).visit
+
+    def _owner(self) -> Speaker:
         reported = self.request.cookies.get("wellkept_zone", "")[:64]
         zone = reported if first_zone(reported).key == reported else ""
-        speaker = replace(local_speaker(), zone=zone)
-        return (await self.operations.people.identify(scene, speaker)).visit
+        return replace(local_speaker(), zone=zone)
 
 
 def done(sentence: str, changed: str = "") -> Response:

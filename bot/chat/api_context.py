@@ -6,7 +6,7 @@ from itertools import groupby
 from bot.chat.prompt import build_prompt
 from bot.chat.prompt_inputs import PromptInputs
 from bot.chat.retrieval import RetrievalRequest, Retriever
-from bot.chips.activation import ActiveChips, chips_budget, with_names, within_budget
+from bot.chips.activation import Activation, ActiveChips, chips_budget, with_names, within_budget
 from bot.context import ChannelContext, SpeakerContext
 from bot.events import Post
 from bot.llm.model import Line, Prompt, Traits
@@ -51,7 +51,7 @@ async def context_for(
             visit, conversation, post.text, [visit.unkept(post)], instructions, examples, room
         )
     )
-    memory = replace(memory, chips=await _with_new_chips(core, scene, memory, post))
+    memory = replace(memory, chips=await with_new_chips(core.activation, scene, memory, post, room))
     prompt = build_prompt(scene, memory, _ANY_MODEL)
     # The first part names Wellkept and its commands, which the caller's bot does not have.
     system = "\n\n".join(filter(None, [instructions, RULES, *prompt.system[1:]]))
@@ -81,16 +81,16 @@ async def _persona(
     return persona.instructions, examples
 
 
-async def _with_new_chips(
-    core: Services, scene: ChannelContext, memory: PromptInputs, post: Post
+async def with_new_chips(
+    activation: Activation, scene: ChannelContext, memory: PromptInputs, post: Post, room: int
 ) -> ActiveChips:
     """Add the chips that the message will fire once it is stored."""
     firings = {firing.chip.id: firing for firing in memory.chips.kept}
-    for chip, keyword in await core.activation.match(scene, post.text):
+    for chip, keyword in await activation.match(scene, post.text):
         if not chip.always_on:
             named = with_names(chip, scene, memory.names.values())
             firings[chip.id] = Firing(named, keyword, post.sent_at)
-    budget = chips_budget(scene.settings.chips, _ANY_MODEL.prompt_characters)
+    budget = chips_budget(scene.settings.chips, room)
     return within_budget(list(firings.values()), budget)
 
 

@@ -140,7 +140,7 @@ class Turns:
         usable = await self.operations.outside_tools.usable(visit)
         gathered = await self._gather(turn, model)
         gathered = replace(gathered, outside=replace(turn.outside, offered=bool(usable)))
-        prompt, inputs = _prompt_for(scene, gathered, model)
+        prompt, inputs = prompt_for(scene, gathered, model)
         bill = Bill(scene.space.id, [visit.person.id])
         toolbox = Toolbox(self.operations, visit, turn.asked, turn.wants_forgetting)
         toolbox.hidden, toolbox.history = turn.replaces, inputs.history
@@ -261,7 +261,7 @@ class Turns:
             await self.replies.record_unstored(reply, bill, hold=not toolbox.forgot)
 
 
-def _prompt_for(
+def prompt_for(
     scene: ChannelContext, gathered: PromptInputs, model: Model
 ) -> tuple[Prompt, PromptInputs]:
     """Return the prompt and the inputs that it uses."""

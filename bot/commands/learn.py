@@ -4,11 +4,10 @@ from bot.answers import Action, Answer
 from bot.commands.declaration import Parameter, Permission, ValueType, command
 from bot.commands.request import Request
 from bot.errors import InputError
-from bot.operations.learning import DEFAULT_DAYS, Plan, Progress
+from bot.operations.learning import DEFAULT_DAYS, MOST_DAYS, Plan, Progress
 from bot.store.history_reads import State
 from bot.text.cleaning import counted, excerpt
 
-MOST_DAYS = 9999
 CHANNELS_SHOWN = 15
 STOP = Action("Stop", "/wellkept learn stop=on", danger=True)
 REFRESH = Action("Show progress", "/wellkept learn", replaces=True)
@@ -29,7 +28,7 @@ async def learn(request: Request) -> Answer:
     if request.switch("stop"):
         return _stopped(await learning.stop(actor, here=request.text("channels") == "here"))
     progress = [] if request.values else await learning.progress(actor)
-    if any(entry.read.state is State.RUNNING for entry in progress):
+    if any(entry.is_running for entry in progress):
         return Answer(_report(request, progress), actions=(REFRESH, STOP))
     if any(entry.channel.id == request.scene.channel.id for entry in progress):
         again = "To read more, use `/wellkept learn days=all` or `/wellkept learn channels=public`."
@@ -42,7 +41,7 @@ async def learn(request: Request) -> Answer:
     )
     if not plan.places:
         raise InputError("There is no public channel that I can read. Add me to one first.")
-    cost = await _cost(request, plan) if plan.summarise else "This does not use the model."
+    cost = await learning.cost(actor, plan)
     if not request.text("confirm"):
         return _offer(plan, cost, _report(request, progress))
     await learning.start(actor, plan)
@@ -89,22 +88,6 @@ def _extent(plan: Plan) -> str:
     names = [f"#{excerpt(place.channel_name)}" for place in plan.places[:CHANNELS_SHOWN]]
     more = ", …" if len(plan.places) > CHANNELS_SHOWN else ""
     return f"{period} of {counted(len(plan.places), 'public channel')} ({', '.join(names)}{more})"
-
-
-async def _cost(request: Request, plan: Plan) -> str:
-    estimate = await request.operations.learning.estimate(request.actor, plan)
-    rate, count = estimate.dollars_a_thousand, estimate.messages
-    if rate is None:
-        return "Summaries use a model with no price set, so I can't say what they will cost."
-    if count is None:
-        amount = f"{_dollars(rate)} for every 1,000 messages"
-    else:
-        amount = f"{_dollars(rate * count / 1000)} for about {counted(count, 'message')}"
-    return f"Summaries will cost {amount}. They pause whenever a daily spending cap is reached."
-
-
-def _dollars(amount: float) -> str:
-    return "less than $0.01" if amount < 0.01 else f"about ${amount:,.2f}"
 
 
 def _report(request: Request, progress: list[Progress]) -> str:

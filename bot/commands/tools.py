@@ -10,7 +10,6 @@ from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, com
 from bot.commands.request import Request
 from bot.events import Platform, Visibility
 from bot.operations.outside_tools import ToolState, members_choose
-from bot.outside.tools import WEB_FETCH
 from bot.text.cleaning import excerpt
 
 NONE_SET_UP = "There are no outside tools. The host can add them under `tools` in the settings."
@@ -50,11 +49,8 @@ def _where(request: Request) -> str:
 
 def _item(request: Request, state: ToolState) -> Item:
     tool, other = state.tool, "off" if state.on else "on"
-    rule = "Asks first if I have seen anything private." if tool.read_only else "Always asks first."
-    if tool.name == WEB_FETCH:
-        rule = "Works only if I have seen nothing private."
     about = f"**Not working:** {tool.problem}" if tool.problem else excerpt(tool.description, 100)
-    text = f"`{tool.name}` is **{'on' if state.on else 'off'}**. {rule} {about}"
+    text = f"`{tool.name}` is **{'on' if state.on else 'off'}**. {tool.rule} {about}"
     page = request.number("page", 1)
     line = f"/wellkept tools {tool.name} {other}" + f" page={page}" * (page > 1)
     fits = len(with_roots(line, request.scene.settings.commands)) <= COMMAND_LINE_LIMIT

@@ -86,6 +86,7 @@ class BatchImporter:
             async with database.write() as session:
                 scene = for_storing(await destinations.record(session, exported))
                 self.channel_ids.add(scene.channel.id)
+                self.report.space_ids.add(scene.space.id)
                 self._count(fresh, await self._store(session, scene, fresh) if fresh else [])
             if is_chatting:
                 await asyncio.sleep(min(2 * (time.monotonic() - started), LONGEST_PAUSE_SECONDS))
@@ -144,6 +145,7 @@ class BatchImporter:
         self.report.spaces.add(f"{scene.space.platform}:{scene.space.key}")
         if scene.channel.id:
             self.channel_ids.add(scene.channel.id)
+            self.report.space_ids.add(scene.space.id)
         if not self.destinations.is_heard_everywhere(exported, scene.channel):
             self.report.confined.add(exported.key)
 

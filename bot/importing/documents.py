@@ -12,7 +12,13 @@ from bot.errors import InputError, NotFoundError
 from bot.events import Attachment, Place, Platform, SpaceKey
 from bot.memory.named import channels_called
 from bot.operations.api_space import open_api_space
-from bot.operations.documents import DOCUMENTS_LIMIT, Documents, KeptDocument, read_upload
+from bot.operations.documents import (
+    DOCUMENTS_CHAT,
+    DOCUMENTS_LIMIT,
+    Documents,
+    KeptDocument,
+    read_upload,
+)
 from bot.operations.uploads import Upload, is_media
 from bot.parsing.process import AT_ONCE
 from bot.projects import DEFAULT_PROJECT, project_place
@@ -21,7 +27,6 @@ from bot.store import places
 from bot.text.cleaning import counted, folded, listed
 from bot.text.decoding import checked_encoding, guess_warning
 
-DOCUMENTS_CHAT = "Documents"
 NOTES_SHOWN = 50
 
 _GENERATED = ("node_modules", "__pycache__")

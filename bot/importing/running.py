@@ -6,14 +6,16 @@ batch then commits by itself, and running the import again after a crash adds on
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 
+from bot.audience import Reach
 from bot.chips.spaces import space_key_of
 from bot.errors import InputError
 from bot.events import Platform, SpaceKey
-from bot.importing.batches import BatchImporter, in_batches
+from bot.importing.batches import BATCH_ENTRIES, BatchImporter, in_batches
 from bot.importing.contents import Entry, Export, ExportedChannel, LeftOut
 from bot.importing.destinations import ALL, Destinations
 from bot.importing.report import ImportReport
@@ -41,13 +43,18 @@ class ImportOptions:
     summarise: bool = False
     dry_run: bool = False
     encoding: str = ""
+    channels: Collection[str] | None = None
+    """The keys of the only channels to import. None means all."""
 
 
 @dataclass(slots=True)
-class _Survey:
+class Survey:
+    """How many entries an export has, in which channels, and from when."""
+
     entries: int = 0
-    channels: set[ExportedChannel] = field(default_factory=set)
+    channels: Counter[ExportedChannel] = field(default_factory=Counter)
     earliest: datetime | None = None
+    latest: datetime | None = None
 
 
 async def import_export(
@@ -55,7 +62,7 @@ async def import_export(
 ) -> ImportReport:
     """Check an export, store it and make it searchable. Summaries are only queued."""
     destinations = await _destinations(core, export, options)
-    survey = await _survey(export, show)
+    survey = await survey_of(export, show)
     _check_channels(survey, destinations)
     await _check_owners(core, export, survey)
     report = ImportReport(export.name, destinations.project, options.dry_run)
@@ -68,7 +75,10 @@ async def import_export(
         if isinstance(batch, LeftOut):
             report.skipped += Counter({batch.reason: batch.number})
         else:
-            await importer.take(batch)
+            if _is_chosen(batch[0].channel, options):
+                await importer.take(batch)
+            else:
+                report.skipped["in channels that were not chosen"] += len(batch)
             done += len(batch)
             show("Counting" if options.dry_run else "Importing", done, survey.entries)
     if not options.dry_run:
@@ -110,24 +120,43 @@ async def _destinations(core: Services, export: Export, options: ImportOptions) 
 async def _batches(
     export: Export, erased: Collection[str] = ()
 ) -> AsyncIterator[list[Entry] | LeftOut]:
-    for batch in in_batches(export.read(erased)):
-        yield batch
-        await asyncio.sleep(0)  # Lets Ctrl+C through.
+    """Read on a thread, since the bot may be running on this event loop."""
+    batches = in_batches(export.read(erased))
+    while found := await asyncio.to_thread(_next_batches, batches):
+        for batch in found:
+            yield batch
 
 
-async def _survey(export: Export, show: ShowProgress) -> _Survey:
-    survey = _Survey()
+def _next_batches(batches: Iterator[list[Entry] | LeftOut]) -> list[list[Entry] | LeftOut]:
+    """Read up to the next batch, so that each entry left out costs no change of thread."""
+    found: list[list[Entry] | LeftOut] = []
+    for batch in islice(batches, BATCH_ENTRIES):
+        found.append(batch)
+        if not isinstance(batch, LeftOut):
+            break
+    return found
+
+
+def _is_chosen(channel: ExportedChannel, options: ImportOptions) -> bool:
+    """A DM cannot be chosen, and is refused later with its own reason."""
+    return options.channels is None or channel.key in options.channels or channel.reach is Reach.DM
+
+
+async def survey_of(export: Export, show: ShowProgress) -> Survey:
+    """Read a whole export. Raise `InputError` if any of it is damaged."""
+    survey = Survey()
     async for batch in _batches(export):
         if not isinstance(batch, LeftOut):
-            earliest = min(entry.post.sent_at for entry in batch)
-            survey.earliest = min(earliest, survey.earliest or earliest)
+            times = [entry.post.sent_at for entry in batch]
+            survey.earliest = min(*times, survey.earliest or times[0])
+            survey.latest = max(*times, survey.latest or times[0])
             survey.entries += len(batch)
-            survey.channels.add(batch[0].channel)
+            survey.channels[batch[0].channel] += len(batch)
             show("Checking", survey.entries, None)
     return survey
 
 
-def _check_channels(survey: _Survey, destinations: Destinations) -> None:
+def _check_channels(survey: Survey, destinations: Destinations) -> None:
     is_placed = destinations.project or destinations.space
     if not is_placed and any(not channel.space for channel in survey.channels):
         raise InputError(
@@ -142,7 +171,7 @@ def _check_channels(survey: _Survey, destinations: Destinations) -> None:
         )
 
 
-async def _check_owners(core: Services, export: Export, survey: _Survey) -> None:
+async def _check_owners(core: Services, export: Export, survey: Survey) -> None:
     """A person's own export is stored under a new identity, so check the ones that they had."""
     async with core.database.read() as session:
         paused = await people.paused_among(session, set(export.owners))

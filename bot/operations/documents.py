@@ -33,6 +33,8 @@ from bot.text.secrets import MASK, masked
 
 DOCUMENTS_LIMIT = 10_000
 """For each space or, in DMs, for each person."""
+DOCUMENTS_CHAT = "Documents"
+"""Where a project keeps the files that were not sent in a chat."""
 NAME_LIMIT = 200
 NO_SUCH_DOCUMENT = "No document here has that id. `/memory documents` lists them."
 

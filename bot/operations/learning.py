@@ -1,5 +1,6 @@
 """Starts and stops learning: reading a channel's past, at an admin's request."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -17,6 +18,7 @@ from bot.store.database import Session
 from bot.store.history_reads import HistoryRead, Purpose, State
 
 DEFAULT_DAYS = 90
+MOST_DAYS = 9999
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,10 @@ class Plan:
     here: bool
     summarise: bool
 
+    def only(self, channels: Collection[str]) -> "Plan":
+        """Leave out all but the channels with these keys."""
+        return replace(self, places=[place for place in self.places if place.channel in channels])
+
 
 @dataclass(frozen=True, slots=True)
 class Progress:
@@ -37,6 +43,10 @@ class Progress:
 
     channel: Channel
     read: HistoryRead
+
+    @property
+    def is_running(self) -> bool:
+        return self.read.state is State.RUNNING
 
     @property
     def percent(self) -> int:
@@ -55,6 +65,10 @@ class Learning:
 
     core: Services
 
+    def is_connected(self, actor: Actor) -> bool:
+        """Return whether the platform can be read right now."""
+        return self.core.history_sources.serving(_scene_of(actor).place.space) is not None
+
     async def plan(self, actor: Actor, days: int | None, *, here: bool, summarise: bool) -> Plan:
         """Work out what to read, and change nothing."""
         scene, now = _scene_of(actor), self.core.clock()
@@ -72,6 +86,12 @@ class Learning:
     async def estimate(self, actor: Actor, plan: Plan) -> Estimate:
         """Estimate what summarising would cost."""
         return await estimate(self.core, self._source(_scene_of(actor)), plan.places, plan.period)
+
+    async def cost(self, actor: Actor, plan: Plan) -> str:
+        """Say what a plan would cost."""
+        if not plan.summarise:
+            return "This does not use the model."
+        return (await self.estimate(actor, plan)).in_words()
 
     async def start(self, actor: Actor, plan: Plan) -> None:
         """Queue the reading. One channel is announced at once, so that a refusal is shown."""

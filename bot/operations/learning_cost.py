@@ -9,6 +9,7 @@ from bot.llm.model import Usage
 from bot.llm.prices import cost, price_of
 from bot.services import Services
 from bot.store.channel_history import BEGINNING
+from bot.text.cleaning import counted
 
 CHANNELS_SAMPLED = 5
 TOKENS_IN_A_MESSAGE = 65
@@ -24,6 +25,20 @@ class Estimate:
     """None if there is no telling how many there are."""
     dollars_a_thousand: float | None
     """For a thousand messages. None if the model has no price."""
+
+    def in_words(self) -> str:
+        rate, count = self.dollars_a_thousand, self.messages
+        if rate is None:
+            return "Summaries use a model with no price set, so I can't say what they will cost."
+        if count is None:
+            amount = f"{_dollars(rate)} for every 1,000 messages"
+        else:
+            amount = f"{_dollars(rate * count / 1000)} for about {counted(count, 'message')}"
+        return f"Summaries will cost {amount}. They pause whenever a daily spending cap is reached."
+
+
+def _dollars(amount: float) -> str:
+    return "less than $0.01" if amount < 0.01 else f"about ${amount:,.2f}"
 
 
 async def estimate(

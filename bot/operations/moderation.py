@@ -21,13 +21,14 @@ class Moderation:
 
     core: Services
 
-    async def shared(self, actor: Actor) -> list[Memory]:
+    async def shared(self, actor: Actor, *, with_decisions: bool = True) -> list[Memory]:
         """Return the shared notes, documents and decisions used here. Empty for a non-admin."""
         if not (audience := self._audience(actor)):
             return []
         async with self.core.database.read() as session:
             found = await memories.notes(session, audience, SHARED_LIMIT)
-            found += (d.memory for d in await decisions.latest(session, audience, SHARED_LIMIT))
+            if with_decisions:
+                found += (d.memory for d in await decisions.latest(session, audience, SHARED_LIMIT))
             found += (document.first for document in await documents.visible(session, audience))
         return sorted(found, key=lambda memory: memory.id, reverse=True)
 

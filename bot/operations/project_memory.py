@@ -16,6 +16,7 @@ from bot.memory.notes import Note, with_keywords
 from bot.notebook.exporting import folder_name, notebook_of, zipped
 from bot.notebook.memory_files import memory_files
 from bot.operations.actor import Actor
+from bot.operations.decisions import Decisions
 from bot.operations.forget import Forget
 from bot.operations.memories import Memories
 from bot.operations.paging import Page, page_of
@@ -92,11 +93,12 @@ class ProjectMemory:
         return await self.core.notes.awaits_label(note_id)
 
     async def download(self) -> tuple[str, bytes]:
-        """Return the name and bytes of a zip with the notes, facts, summaries and set-aside."""
+        """Return the name and bytes of a zip with all that the memory page shows."""
         notebook = await notebook_of(self.core, self.visit.scene.space)
         facts, summaries = await self.facts(), await self._newest(Kind.SUMMARY, 0, EVERY)
         held = await Forget(self.core).set_aside(self.actor)
-        files = await asyncio.to_thread(memory_files, facts, summaries, held, self.visit.zone)
+        decided, zone = await Decisions(self.core).current(self.actor), self.visit.zone
+        files = await asyncio.to_thread(memory_files, facts, summaries, held, decided, zone)
         return f"{folder_name(notebook)}.zip", await asyncio.to_thread(zipped, notebook, files)
 
     async def edit_note(self, note_id: int, label: Label, text: str) -> None:

@@ -23,6 +23,7 @@ from bot.operations.projects import Projects
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.reading import Reading
 from bot.operations.schedules import Schedules
+from bot.operations.space_memory import open_space_memory
 from bot.operations.spaces import Spaces
 from bot.operations.token_scope import TokenScope
 from bot.operations.tokens import Tokens
@@ -48,6 +49,7 @@ class Operations:
         self.chips = ChipOperations(core)
         self.personas = core.personas
         self.spaces = Spaces(core)
+        self.space_memory = partial(open_space_memory, core, self.schedules)
         self.outside_tools = OutsideTools(core)
         self.learning = Learning(core)
         self.projects = Projects(core)

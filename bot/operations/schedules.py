@@ -14,7 +14,7 @@ from bot.memory.note_sources import NOT_FOUND
 from bot.memory.write_rules import refuse_if_paused, require_on_record
 from bot.operations.actor import Actor
 from bot.operations.catch_up import ALL, CatchingUp
-from bot.records import Channel, Mode, Person, Ref, Source, Space
+from bot.records import Channel, Mode, Person, Ref, Source
 from bot.schedules.schedule import Schedule, ScheduleKind, State, split_ids
 from bot.schedules.times import read_time
 from bot.schedules.timing import Timing, read_timing
@@ -143,19 +143,6 @@ class Schedules:
             schedule = await _named(deletion.session, actor, reference)
             await deletion.delete_schedules([schedule])
         return schedule
-
-    async def channel_digests(self, space: Space) -> Sequence[Listed]:
-        """Return the digests of a space's channels. For the host only."""
-        async with self.core.database.read() as session:
-            return await _listed(session, await schedules.channel_digests(session, space.id))
-
-    async def cancel_channel_digest(self, space: Space, schedule_id: int) -> None:
-        """Delete one of `channel_digests`. For the host only."""
-        async with self.core.forgetting.deletion() as deletion:
-            digests = await schedules.channel_digests(deletion.session, space.id)
-            if not (found := [digest for digest in digests if digest.id == schedule_id]):
-                raise NotFoundError("That digest no longer exists. Reload the page.")
-            await deletion.delete_schedules(found)
 
     async def expire(self) -> None:
         """Delete the schedules that ended a while ago, within `memory.retention_days`."""

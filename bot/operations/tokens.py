@@ -96,6 +96,16 @@ class Tokens:
         async with self.database.read() as session:
             return await tokens.every(session)
 
+    async def reaching(self, space: Space) -> list[Token]:
+        """Return the tokens of one space."""
+        key = space.platform, space.key
+        return [token for token in await self.all() if (token.platform, token.space) == key]
+
+    async def create_for(self, space: Space, name: str, *, read_only: bool) -> tuple[Token, str]:
+        """Like `create`, for any stored space. A server's or a workspace's token only reads."""
+        key = SpaceKey(space.platform, space.key)
+        return await self._create(key, space.name, name, read_only or space.platform.has_dms)
+
     async def revoke(self, name: str) -> None:
         """Revoke a token immediately. Its space keeps its memory."""
         async with self.database.write() as session:

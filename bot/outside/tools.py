@@ -37,6 +37,17 @@ class OutsideTool:
     problem: str = ""
     """Why it cannot be used now."""
 
+    @property
+    def rule(self) -> str:
+        """When a call to it waits for a press, in words."""
+        if self.name == WEB_FETCH:
+            return "Works only if I have seen nothing private."
+        return (
+            "Asks first if I have seen anything private."
+            if self.read_only
+            else "Always asks first."
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class OutsideCall:

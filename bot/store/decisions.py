@@ -40,6 +40,15 @@ async def latest(session: Session, audience: Audience, limit: int) -> list[Decis
     return await _series(session, audience, clause, limit=limit)
 
 
+async def topics(session: Session, audience: Audience, skip: int, limit: int) -> list[Decision]:
+    """Return a page of whole series, counting from the one that changed last."""
+    clause = """
+        GROUP BY d.series_id ORDER BY MAX(r.stated_at) DESC, MAX(r.id) DESC
+        LIMIT :limit OFFSET :skip
+    """
+    return await _series(session, audience, clause, skip=skip, limit=limit)
+
+
 async def nearest_to(
     session: Session, audience: Audience, message: Message, limit: int
 ) -> list[Decision]:

@@ -12,6 +12,15 @@ async def enabled(session: Session, space_id: int, channel_id: int | None) -> se
     return set(column(await session.rows(sql, space=space_id, channel=channel_id or 0)))
 
 
+async def enabled_in_channels(session: Session, space_id: int) -> dict[str, set[int]]:
+    """Return the ids of the channels in which each tool is on."""
+    sql = "SELECT name, channel_id FROM enabled_tools WHERE space_id = :space"
+    found: dict[str, set[int]] = {}
+    for row in await session.rows(sql, space=space_id):
+        found.setdefault(row[0], set()).add(row[1])
+    return found
+
+
 async def switch(
     session: Session, space_id: int, channel_id: int | None, name: str, *, on: bool
 ) -> None:

@@ -64,6 +64,10 @@ class CitationWriter:
         number = self._numbers.setdefault(citation.link, len(self._numbers) + 1)
         return f"({citation.place}) " * citation.names_place + f"[[{number}]](<{citation.link}>)"
 
+    def number_of(self, citation: Citation) -> int | None:
+        """Return the number that a citation was written with, if it has a link."""
+        return self._numbers.get(citation.link)
+
     def _rewritten(self, text: str) -> str:
         rewritten = _TOKEN.sub(self._replacement, text)
         self._last = text[-1:] or self._last

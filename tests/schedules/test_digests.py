@@ -62,10 +62,7 @@ async def test_who_may_set_list_and_cancel_one(world, outbox):
     assert (await world.run(ANA, "/wellkept cancel r1")).failed
     assert not (await world.run(other, "/wellkept cancel r1")).failed
 
-    schedules, space = world.bot.operations.schedules, (await world.core.directory.scene(ENG)).space
-    [entry] = await schedules.channel_digests(space)
-    await schedules.cancel_channel_digest(space, entry.schedule.id)
-    assert await world.rows("SELECT id FROM schedules") == []
+    assert len(await world.rows("SELECT id FROM schedules")) == 1
 
 
 async def test_a_digest_in_a_dm_is_for_its_reader_alone(world, outbox):

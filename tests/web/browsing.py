@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, nullcontext
 import uvicorn
 from playwright.async_api import async_playwright
 
+from adapters.cli.services import open_export_lazily
 from adapters.web.app import web_app
 
 TOKEN = "the-owners-token"
@@ -35,8 +36,12 @@ async def serving(app):
             await task
 
 
+def app_of(wellkept):
+    return web_app(wellkept, TOKEN, open_export_lazily)
+
+
 def served(wellkept):
-    return serving(web_app(wellkept, TOKEN))
+    return serving(app_of(wellkept))
 
 
 @asynccontextmanager

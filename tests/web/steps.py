@@ -9,9 +9,8 @@ import pytest
 from axe_playwright_python.async_playwright import Axe
 from playwright.async_api import expect
 
-from adapters.web.app import web_app
 from bot.projects import local_speaker, project_place
-from tests.web.browsing import TOKEN
+from tests.web.browsing import TOKEN, app_of
 
 OWNER = local_speaker()
 KITCHEN = project_place("Baking", "Kitchen")
@@ -24,7 +23,7 @@ DROP = """(area, [name, text]) => {
 
 
 def client_of(world):
-    transport = httpx2.ASGITransport(web_app(world.bot, TOKEN))
+    transport = httpx2.ASGITransport(app_of(world.bot))
     return httpx2.AsyncClient(transport=transport, base_url="http://127.0.0.1")
 
 
@@ -128,3 +127,9 @@ async def serious_faults(page):
         for node in violation["nodes"]
         if violation["impact"] in ("serious", "critical")
     ]
+
+
+async def all_faults(page):
+    """Return all that axe finds, however slight."""
+    violations = (await Axe().run(page)).response["violations"]
+    return [(found["id"], node["html"]) for found in violations for node in found["nodes"]]

@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from adapters.web.routes import chats, chips, host, login, memory, projects, settings, spaces
+from adapters.web import app
 from tests.web.browsing import TOKEN
 from tests.web.steps import urls_of
 
 ROUTES = [
     (method, re.sub(r"\{\w+\}", "1", route.path))
-    for part in (chats, chips, host, login, memory, projects, settings, spaces)
+    for part in app.ROUTES
     for route in part.router.routes
     for method in route.methods
     if route.path != "/login"
@@ -89,7 +89,7 @@ async def test_a_bad_address_gets_a_page_that_says_so(owner, path, status, words
 async def test_no_value_of_any_field_breaks_a_route(world, owner, value):
     await urls_of(world)
     names = "name text line post part persona instructions examples model sentence keywords "
-    names += "content channels title word value space mode words"
+    names += "content channels title word value space mode words question keys into project"
     fields = dict.fromkeys(names.split(), value)
     for method, path in ROUTES:
         if method != "DELETE" and path != "/logout":

@@ -14,6 +14,9 @@ from bot.operations.actor import Actor
 from bot.operations.project_memory import PAGE_SIZE, ProjectMemory
 from bot.records import Keyword, Kind, Ref
 
+DECISIONS = 3
+"""How many the memory page shows. They have a page of their own."""
+
 router = APIRouter()
 
 
@@ -53,6 +56,7 @@ async def show(view: Viewing, project_id: Id, words: Words = "", count: Count = 
         values["labels"] = await memory.labels([*current, *(note.memory for note in notes.entries)])
         values["set_aside"] = await memory.set_aside(size=size)
         values["summaries"] = await memory.summaries(size=size)
+        values["decided"] = await (await view.space_memory(project_id)).decisions("", 0, DECISIONS)
     return await view.page("memory.html", memory.visit.scene.space, **values)
 
 

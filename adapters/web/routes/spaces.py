@@ -13,7 +13,7 @@ from bot.records import Mode
 router = APIRouter(prefix="/spaces/{space_id}")
 
 
-@router.get("")
+@router.get("/chips")
 async def chips(view: Viewing, space_id: Id, words: Words = "") -> Response:
     space = await view.spaces.get(space_id)
     values = await panel_values(view, space, words=words)

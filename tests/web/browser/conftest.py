@@ -9,9 +9,8 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
-from adapters.web.app import web_app
 from tests.fakes.world import World
-from tests.web.browsing import TOKEN, chromium, chromium_path, page_of, serving
+from tests.web.browsing import app_of, chromium, chromium_path, page_of, serving
 
 
 class Server:
@@ -20,7 +19,7 @@ class Server:
     address = app = None
 
     def start(self, world):
-        self.app = web_app(world.bot, TOKEN)
+        self.app = app_of(world.bot)
 
     async def __call__(self, scope, receive, send):
         await self.app(scope, receive, send)

@@ -18,7 +18,7 @@ async def server_of(world):
 
 
 async def chips_page(world, page):
-    await page.goto((await server_of(world))[1])
+    await page.goto(f"{(await server_of(world))[1]}/chips")
 
 
 async def drop_book(page, name, *keys):

@@ -3,6 +3,8 @@ import { on } from "./dom.js";
 
 export function setUpFiles() {
   on("click", "[data-picks]", (button) => button.form.querySelector("[type=file]").click());
+  // Otherwise the same file could not be chosen twice in a row.
+  on("htmx:beforeSend", "[data-clears-files]", (form) => (form.querySelector("[type=file]").value = ""));
   on("dragover", "[data-drops]", (area, event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();

@@ -1,4 +1,5 @@
 import { setUpBooks } from "./books.js";
+import { setUpChecklists } from "./checklists.js";
 import { setUpDialogs } from "./dialogs.js";
 import { dropDeletedDrafts } from "./drafts.js";
 import { setUpFiles } from "./files.js";
@@ -11,6 +12,7 @@ import { setUpSources } from "./sources.js";
 import { setUpTabs } from "./tabs.js";
 import { setUpCopying } from "./telling.js";
 import { setUpUnsaved } from "./unsaved.js";
+import { setUpUploading } from "./uploading.js";
 
 setUpRequests();
 setUpRepeats();
@@ -21,6 +23,8 @@ setUpLists();
 setUpTabs();
 setUpFiles();
 setUpBooks();
+setUpUploading();
+setUpChecklists();
 setUpKeywords();
 setUpCopying();
 setUpPreferences();

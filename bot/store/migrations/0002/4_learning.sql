@@ -1,4 +1,5 @@
-CREATE INDEX messages_by_channel_and_time ON messages (channel_id, sent_at, id);
+-- With `reach` in it, public messages are counted over time without reading their rows.
+CREATE INDEX messages_by_channel_and_time ON messages (channel_id, sent_at, id, reach);
 
 -- What is known of a channel's past. A channel with no row has always had the default mode.
 CREATE TABLE channel_history (
