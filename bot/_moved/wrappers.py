@@ -5,9 +5,11 @@ from typing import Any
 
 from bot.chat import api_replies
 from bot.chips.activation import Activation
+from bot.operations.documents import Documents
 from bot.operations.forget import Forget
 from bot.operations.memories import Memories
 from bot.operations.reading import Reading
+from bot.operations.schedules import Schedules
 
 RARE = 20
 """No longer read: a message that holds a forgotten value is set aside, however many do."""
@@ -32,6 +34,9 @@ class Faculties:
     personal_data = property(lambda self: self.belongings)
     undo_buffer = property(lambda self: self.undoing)
     memories = property(Memories)
+    documents = property(Documents)
+    catch_up = None  # Only digests need it, and those need the worker.
+    schedules = property(lambda self: Schedules(self, self.catch_up))
     forget = property(Forget)
     reading = property(Reading)
     database = property(lambda self: self.facts.database)

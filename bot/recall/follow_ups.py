@@ -66,7 +66,10 @@ def _follow_ups(
         if not len(later) and comparison.parsed.asks_decision:
             later = _likely_reversal(segment, row, comparison)
         for other in later.tolist():
-            yield Ranked(segment.ref(other), score, {}, later_word=True)
+            # In another channel, a word such as "switch" is too often about something else.
+            is_near = segment.rows["channel"][other] == segment.rows["channel"][row]
+            is_sure = is_near or other in _messages_with(segment, REVERSAL_WORDS, comparison)
+            yield Ranked(segment.ref(other), score, {}, later_word=bool(is_sure))
 
 
 def _exchange(segment: Segment, row: int) -> Rows:
