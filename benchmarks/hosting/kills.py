@@ -7,8 +7,7 @@ import asyncio
 from collections import Counter
 from random import Random
 
-from adapters.cli.main import main
-from adapters.slack import history_source
+from benchmarks.hosting.launching import without_rate_limit
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage, meanwhile
 from bot.store.sqlite.file import SqliteFile
@@ -45,7 +44,7 @@ async def trial(url: str | None, kills: int, seed: int = 1) -> dict:
             cut = _cut_a_start if number % 10 == 0 else _cut_a_conversation
             seconds += await cut(stage, random)
             await stage.slack.until(lambda: not stage.slack.sockets)
-        await stage.start(program=_without_rate_limit)
+        await stage.start(program=without_rate_limit)
         await stage.caught_up()
         await stage.archived(seconds=60)
         return {
@@ -56,12 +55,6 @@ async def trial(url: str | None, kills: int, seed: int = 1) -> dict:
             "damaged databases": int(not await _is_sound(stage)),
             "processor seconds of the killed": seconds,
         }
-
-
-def _without_rate_limit() -> None:
-    """Run the bot without its share of Slack's rate limit, which the stand-in does not have."""
-    history_source.BACKGROUND_CALLS_A_MINUTE = 10**6
-    main()
 
 
 async def _cut_a_start(stage: Stage, random: Random) -> float:

@@ -59,6 +59,15 @@ class Bot:
         await until(lambda: not self.running)
 
 
+def without_rate_limit() -> None:
+    """Run the bot without its share of Slack's rate limit, which the stand-in does not have."""
+    from adapters.cli.main import main
+    from adapters.slack import history_source
+
+    history_source.BACKGROUND_CALLS_A_MINUTE = 10**6
+    main()
+
+
 def _run(program, arguments, env, folder, log):
     os.environ.clear()
     os.environ.update(env)

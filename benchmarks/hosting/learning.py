@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from random import Random
 
+from benchmarks.hosting.launching import without_rate_limit
 from benchmarks.hosting.reporting import options, server_for, show
 from benchmarks.hosting.stage import Stage
 from benchmarks.hosting.talk import sentence
@@ -17,6 +18,7 @@ async def trial(url: str | None, kills: int, seed: int = 1) -> dict:
     random = Random(seed)
     async with Stage(url, people=0) as stage:
         slack, while_learning = stage.slack, 0
+        slack.messages = []  # The stand-in would keep only the latest.
         written = _write_history(slack, random, threads=kills * 2, others=kills * 2 * PAGE_SIZE)
         slack.page_size, slack.calls = PAGE_SIZE, []
         for number in range(kills):
@@ -30,7 +32,7 @@ async def trial(url: str | None, kills: int, seed: int = 1) -> dict:
             if not await stage.values(UNFINISHED):
                 break
             while_learning += 1
-        await stage.start()
+        await stage.start(program=without_rate_limit)
         while await stage.values(UNFINISHED):
             await asyncio.sleep(1)
         stored = Counter(await stage.values("SELECT text FROM messages"))
