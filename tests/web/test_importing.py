@@ -90,6 +90,16 @@ async def test_a_wrong_choice_keeps_the_file_for_another_try(world, owner, expor
     assert await world.rows("SELECT name FROM channels ORDER BY id") == [("billing",), ("café",)]
 
 
+async def test_stopping_deletes_the_file_and_importing_again_adds_the_rest(world, owner, export):
+    url, _ = await upload(world, owner, export)
+    async with world.database.write():  # The import waits here for its first write.
+        await owner.post(f"{url}/start", data={"chosen": "0 1"})
+        assert "stopped" in (await owner.delete(url)).headers["HX-Redirect"]
+    assert (files_of(world), await texts(world)) == ([], [])
+    await run(world, owner, (await upload(world, owner, export))[0], chosen="0 1")
+    assert len(await texts(world)) == 4
+
+
 async def test_a_damaged_file_says_so_without_its_path(world, owner, export):
     for data in (export[:-40], b"not an export"):
         url, page = await upload(world, owner, data)
@@ -135,7 +145,8 @@ async def test_a_file_goes_after_an_hour_or_when_the_bot_stops(world, owner, exp
     world.clock.advance(minutes=11)
     await world.bot.uploaded_exports.expire()
     assert [file.name for file in files_of(world)] == ["new.zip"]
-    assert "no longer here" in events_of(await owner.get(old))["refused"]
+    assert "no longer here" in events_of(await owner.post(f"{old}/start"))["refused"]
+    assert "has ended" in (await owner.get((await owner.get(old)).headers["HX-Redirect"])).text
     await world.restart()
     assert files_of(world) == []
 

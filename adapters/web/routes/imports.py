@@ -3,20 +3,22 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
+from fastapi.responses import RedirectResponse
 
 from adapters.web.view import Offset, Switch, Text, View, Viewing, go_to
-from bot.errors import InputError
+from bot.errors import InputError, NotFoundError
 from bot.importing.running import ImportOptions
 from bot.importing.uploaded import GIGABYTES_LIMIT, UploadedExport
 
 PART_MEGABYTES = 4
 """A file is sent in parts, since `web.body_megabytes` and any proxy limit one request."""
+STOPPED = "/import?stopped=true"
 
 router = APIRouter(prefix="/import")
 
 
 @router.get("")
-async def choose(view: Viewing, project: Offset = 0) -> Response:
+async def choose(view: Viewing, project: Offset = 0, stopped: bool = False) -> Response:
     return await view.page(
         "import.html",
         None,
@@ -24,6 +26,7 @@ async def choose(view: Viewing, project: Offset = 0) -> Response:
         gigabytes=GIGABYTES_LIMIT,
         part_bytes=min(PART_MEGABYTES, view.settings.web.body_megabytes) * 2**20,
         project_id=project,
+        stopped=stopped,
     )
 
 
@@ -44,7 +47,10 @@ async def add_part(view: Viewing, upload_id: str, start: Offset = 0) -> Response
 
 @router.get("/{upload_id}")
 async def show(view: Viewing, upload_id: str, project: Offset = 0) -> Response:
-    upload = _upload(view, upload_id)
+    try:
+        upload = _upload(view, upload_id)
+    except NotFoundError:  # A page that shows progress would otherwise keep asking.
+        return go_to(STOPPED) if "hx-request" in view.request.headers else RedirectResponse(STOPPED)
     return await view.page("import/upload.html", None, upload=upload, project_id=project)
 
 
@@ -77,8 +83,9 @@ async def start(
 
 @router.delete("/{upload_id}")
 async def discard(view: Viewing, upload_id: str) -> Response:
-    await view.site.wellkept.uploaded_exports.discard(_upload(view, upload_id))
-    return go_to("/import")
+    upload = _upload(view, upload_id)
+    await view.site.wellkept.uploaded_exports.discard(upload)
+    return go_to(STOPPED if upload.is_busy else "/import")
 
 
 def _upload(view: View, upload_id: str) -> UploadedExport:
