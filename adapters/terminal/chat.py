@@ -79,8 +79,9 @@ class Chat:
                 return
             case ["/quit" | "/exit"]:
                 raise EOFError
-            case ["/help"]:
-                await self._command(f"/{self._wellkept.commands.root_name('wellkept')} help")
+            case ["/help", *rest]:
+                root = self._wellkept.commands.root_name("wellkept")
+                await self._command(" ".join([f"/{root} help", *rest]))
                 self._screen.note("In the terminal there are also /attach PATH and /quit.")
             case ["/attach"]:
                 self._screen.note("Name the file: /attach PATH")

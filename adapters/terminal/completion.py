@@ -14,7 +14,7 @@ from bot.events import Place, Speaker
 
 OWN_COMMANDS = {
     "/attach": "Send a file with your next message.",
-    "/help": "List the commands.",
+    "/help": "See what to ask, and the commands.",
     "/quit": "Archive the conversation and leave.",
 }
 

@@ -24,8 +24,19 @@ def test_declarations_fit_the_platforms():
             assert 0 < len(parameter.description) <= 100
 
 
+async def test_help_leads_with_three_questions_and_five_commands(world):
+    first = await world.run(ADMIN, "/wellkept")
+    lines = re.findall(r"(?m)^- (.*)", first.text)
+    assert [line.endswith("?") for line in lines] == [True] * 3 + [False] * 5
+    for line in lines[3:]:
+        assert "Only admins" not in await world.command(ANA, line.split("`")[1])
+
+    rest = await world.run(ADMIN, first.actions[0].command)
+    assert all(f"`{command.path}`" in rest.text for command in COMMANDS)
+
+
 async def test_members_are_refused_every_admins_command_and_not_told_of_it(world):
-    help_text = await world.command(ANA, "/wellkept")
+    help_text = await world.command(ANA, "/wellkept help all")
     for command in COMMANDS:
         restricted = command.permission in (Permission.ADMIN, Permission.CHIP_EDITOR)
         assert ("Only admins" in await world.command(ANA, command.path)) is restricted
