@@ -21,7 +21,6 @@ from tests.web.browsing import logged_in, served
 SIZES = {"wide": {"width": 1360, "height": 850}, "phone": {"width": 390, "height": 800}}
 PUBLISHED = (
     ("chat", "wide", "light"),
-    ("chat", "wide", "dark"),
     ("chat", "phone", "dark"),
     ("note", "phone", "light"),
     ("memory", "wide", "light"),
