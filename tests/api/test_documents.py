@@ -33,6 +33,17 @@ async def test_a_document_is_kept_once_found_listed_and_forgotten(api, server):
     assert await api.recall("hr", "parental leave")
 
 
+async def test_the_callers_own_reply_is_cut_with_the_document_that_it_used(api, world):
+    kept = await api.ok("POST", DOCUMENTS, HANDBOOK)
+    prompt = await api.context("hr", "How long is parental leave?")
+    reply = {"role": "assistant", "text": "It is nineteen weeks.", "used": prompt["used"]}
+    await api.add("hr", "How long is parental leave?", reply)
+    await api.ok("DELETE", f"/v1/memories/{kept['id']}")
+    stored = await world.stored_text()
+    assert "nineteen" not in stored
+    assert "How long is parental leave?" in stored
+
+
 @pytest.mark.parametrize(
     "path", ["/v1/channels/hr/messages/m1", "/v1/people/Ana", "/v1/channels/hr"]
 )

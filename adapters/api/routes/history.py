@@ -22,7 +22,8 @@ from bot.records import Kind, Message, Ref
 router = shapes.v1_router("History")
 
 ARCHIVE_WAIT_SECONDS = 120
-MemoryId = Annotated[str, Field(pattern=r"^[fmns][0-9]{1,15}$")]
+_KIND_LETTERS = "".join(sorted(kind[0] for kind in Kind))
+MemoryId = Annotated[str, Field(pattern=rf"^[{_KIND_LETTERS}][0-9]{{1,15}}$")]
 _EXAMPLE_MESSAGES: JsonValue = [
     {"id": "m1", "author": "Ana", "text": "I keep bees."},
     {"id": "m2", "role": "assistant", "text": "How many hives?"},
