@@ -20,6 +20,7 @@ from bot.recall.query import Query
 from bot.records import Channel, Chip, Kind, Memory, Message, Ref
 from bot.services import Services
 from bot.store import messages, reading
+from bot.store.channel_history import BEGINNING
 from bot.store.database import Session
 from bot.store.reading import Period
 from bot.text.cleaning import listed
@@ -36,7 +37,7 @@ _SLACK_LINK = re.compile(r"/archives/\w+/p(\d{10})(\d{6})")
 _DISCORD_LINK = re.compile(r"/channels/[\w@]+/\d+/(\d+)")
 _DAYS_BACK = re.compile(r"(\d{1,4})\s*([hdw])")
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
-_EPOCH = datetime.fromtimestamp(0, UTC)
+_LAST_YEAR = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,16 +187,21 @@ def _range(text: str, now: datetime) -> tuple[datetime, datetime]:
         if back := _DAYS_BACK.fullmatch(text.lower()):
             return (moment := now - timedelta(**{_UNITS[back[2]]: int(back[1])})), moment
         if len(text) == len("2026-03-09"):
-            day = datetime.combine(date.fromisoformat(text), time(), now.tzinfo)
-            return max(day, _EPOCH), day + timedelta(days=1)
+            day = _clamped(datetime.combine(date.fromisoformat(text), time(), now.tzinfo))
+            return day, day + timedelta(days=1)
         moment = datetime.fromisoformat(text)
-        return (moment := moment.replace(tzinfo=moment.tzinfo or now.tzinfo)), moment
+        return (moment := _clamped(moment.replace(tzinfo=moment.tzinfo or now.tzinfo))), moment
     except (ValueError, OverflowError):
         spans = [span for span in read_dates(fold(text), now)[0] if span.start <= now.timestamp()]
     if not spans:
         raise InputError(f'I can\'t read "{text}" as a time. Try 2026-03-09, Monday or 3d.')
     start, end = max(spans)
     return datetime.fromtimestamp(start, now.tzinfo), datetime.fromtimestamp(end, now.tzinfo)
+
+
+def _clamped(moment: datetime) -> datetime:
+    """Keep a time away from the ends of the calendar, where arithmetic on it overflows."""
+    return min(max(moment, BEGINNING), _LAST_YEAR)
 
 
 async def channels_named(session: Session, actor: Actor, name: str) -> list[Channel]:
