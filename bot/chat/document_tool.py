@@ -14,7 +14,7 @@ from bot.operations.actor import Actor
 from bot.operations.documents import Documents, KeptDocument
 from bot.operations.uploads import Upload
 from bot.records import Space
-from bot.text.cleaning import counted, escape_markdown, excerpt, folded, shortened
+from bot.text.cleaning import counted, escape_error, excerpt, folded, shortened
 from bot.text.decoding import guess_warning
 from bot.text.quoting import as_json, escape_tags
 
@@ -67,7 +67,7 @@ async def keep_all(
             kept.append(await documents.keep(actor, upload, for_everyone=for_everyone))
             lines.append(_kept_line(kept[-1], upload.scene, actor.visit.scene.space))
         except WellkeptError as error:
-            reason = escape_markdown(str(error)).replace("\\`", "`")
+            reason = escape_error(str(error))
             lines.append(f"I could not keep {excerpt(upload.file.name, 100)}. {reason}")
     actions = tuple(_undo(entry, alone=len(kept) == 1) for entry in kept[:ACTIONS_LIMIT])
     return kept, Answer("\n".join(lines), actions=actions, failed=not kept)

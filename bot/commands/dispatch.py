@@ -15,13 +15,12 @@ from bot.commands.request import Call, Request
 from bot.core import Core
 from bot.errors import InputError, NotAllowedError, report_error
 from bot.operations.people import notice_undelivered
-from bot.text.cleaning import escape_markdown
+from bot.text.cleaning import escape_error
 
 LINE_LIMIT = 100_000
 SUGGESTIONS_LIMIT = 25
 
 _LINE = re.compile(r"\s*/([\w-]+)(?:\s+|\Z)(.*)", re.DOTALL)
-_COMMAND_IN_CODE = re.compile(r"(`/[\w =…\[\]-]+`)")
 
 
 class Commands:
@@ -56,7 +55,7 @@ class Commands:
         try:
             answer = await self._run(call)
         except Exception as error:
-            answer = Answer(_as_markdown(report_error(error, "running a command")), failed=True)
+            answer = Answer(escape_error(report_error(error, "running a command")), failed=True)
         return renamed(answer, self._core.settings.commands)
 
     async def suggest(self, call: Call, parameter: str, typed: str) -> list[str]:
@@ -83,7 +82,7 @@ class Commands:
             given = read_arguments(rest, command.parameters) | dict(call.arguments)
             values = typed_values(given, command.parameters)
         except InputError as error:
-            text = _as_markdown(f"{error} Use: `{command.usage}`")
+            text = escape_error(f"{error} Use: `{command.usage}`")
             form = None if rest or call.arguments else _form(command)
             return Answer(text, failed=True, form=form)
         request = replace(await self._request(call), values=values)
@@ -138,9 +137,3 @@ def _form(command: Command) -> Form | None:
         for param in needed
     )
     return Form(command.path, command.path, fields) if fields else None
-
-
-def _as_markdown(sentence: str) -> str:
-    """Escape an error, which may quote user input. Command names stay formatted as code."""
-    parts = _COMMAND_IN_CODE.split(sentence)
-    return "".join(part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))

@@ -6,6 +6,7 @@ import unicodedata
 # PostgreSQL rejects NUL, and no engine takes half of a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\*`~|\[\]<>]|(?<![^\W_])_|_(?![^\W_])|^[#+-]|&(?=#?\w+;)", re.MULTILINE)
+_CODE = re.compile(r"(?<!`)(`/?\w[\w =…\[\]-]*`)")
 
 
 def storable(text: str) -> str:
@@ -23,6 +24,12 @@ def shortened(text: str, limit: int) -> str:
 def escape_markdown(text: str) -> str:
     """Escape text so that Markdown shows it as it is."""
     return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def escape_error(message: str) -> str:
+    """Escape an error, which may quote somebody. The commands and names in it stay code."""
+    parts = _CODE.split(message)
+    return "".join(part if at % 2 else escape_markdown(part) for at, part in enumerate(parts))
 
 
 def excerpt(text: str, limit: int = 160) -> str:

@@ -115,13 +115,26 @@ async def test_a_period_has_both_ends_and_is_a_week_for_a_newcomer(world):
     ("arguments", "error"),
     [
         ("since=soonish", "Try 2026-03-09, Monday or 3d"),
-        ("since=1d until=3d", "ends before it starts"),
+        ("since=1d until=3d", "ends before it starts. Check `since`"),
         ("since=2030-01-01", "has not started yet"),
         ("channel=nowhere", "can't read a channel of that name"),
     ],
 )
 async def test_bad_input_is_explained(world, arguments, error):
     assert error in (await catch_up(world, arguments))[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "result"),
+    [
+        ("until=0001-01-01", "no new messages"),
+        ("since=0001-01-01T00:00+23:00", "I read 2 messages"),
+        ("since=0001-01-01 until=9999-12-31", "I read 2 messages"),
+    ],
+)
+async def test_the_ends_of_the_calendar_are_ordinary_dates(world, arguments, result):
+    await world.say(ANA, "hello")
+    assert result in (await catch_up(world, arguments))[0]
 
 
 async def test_a_quiet_period_calls_no_model(world, history):
