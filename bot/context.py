@@ -48,6 +48,15 @@ class ChannelContext:
         return self.channel.mode is Mode.STORY
 
     @property
+    def is_dm(self) -> bool:
+        return self.channel.visibility is Visibility.DM
+
+    @property
+    def is_chat(self) -> bool:
+        """Whether every message here is for the bot: in a DM, a project or an API space."""
+        return self.is_dm or not self.space.platform.has_dms
+
+    @property
     def replies_in_threads(self) -> bool:
         """Whether a reply opens a thread, on a platform that allows it."""
         return not (self.channel.flat or self.story)

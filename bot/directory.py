@@ -49,7 +49,7 @@ class Directory:
             async with self.database.write() as session:
                 person = await people.record(session, identity, speaker.name, speaker.zone)
         await self._record_standing(scene.space, person.id, speaker)
-        if scene.channel.visibility is Visibility.DM and scene.channel.owner_id is None:
+        if scene.is_dm and scene.channel.owner_id is None:
             async with self.database.write() as session:
                 owned = await places.record_channel(
                     session, scene.space.id, scene.place, None, person.id

@@ -44,6 +44,9 @@ class SpaceKey:
     key: str
 
 
+DISCORD_DMS = SpaceKey(Platform.DISCORD, "dm")
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     """Where a message was written, as the platform reports it now.
@@ -65,7 +68,7 @@ class Place:
     @property
     def is_spaceless(self) -> bool:
         """A Discord DM belongs to no server, so it has no admins and no settings of its own."""
-        return self.space == SpaceKey(Platform.DISCORD, "dm")
+        return self.space == DISCORD_DMS
 
 
 class SpeakerKind(StrEnum):

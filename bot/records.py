@@ -1,6 +1,6 @@
 """The stored records, as plain values."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -124,6 +124,10 @@ class Person:
     """Has been shown the notice of what is kept."""
 
 
+NOBODY = Person(0, "", "", "", assist=True, paused=False, informed=False)
+"""Stands for a person who is not stored."""
+
+
 class Ending(StrEnum):
     """Why a conversation ended."""
 
@@ -185,6 +189,11 @@ class Message(NamedTuple):
     @property
     def written_at(self) -> datetime:
         return self.sent_at
+
+
+def oldest_first(messages: Iterable[Message]) -> list[Message]:
+    """Sort by time. Ids alone will not do, since history can be stored in any order."""
+    return sorted(messages, key=lambda message: (message.sent_at, message.id))
 
 
 class Change(StrEnum):

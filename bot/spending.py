@@ -7,6 +7,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from bot.answers import Answer
 from bot.clock import Clock
 from bot.config.settings import Settings
+from bot.errors import InputError
 from bot.llm.model import Usage
 from bot.llm.prices import cost
 from bot.store import spending
@@ -61,6 +62,11 @@ class Spending:
                 midnight = datetime.combine(now.date() + timedelta(days=1), time(), now.tzinfo)
                 return CapReached(whose, midnight)
         return None
+
+    async def require_under_cap(self, space_id: int, person_id: int | None, zone: tzinfo) -> None:
+        """Raise `InputError` if a daily cap is reached. It says when that resets, in `zone`."""
+        if cap := await self.cap_reached(space_id, person_id):
+            raise InputError(cap_notice(cap, zone).text)
 
     def cost_of(self, bill: Bill) -> float:
         return sum(cost(usage, self.settings.models) for usage in bill.usages)

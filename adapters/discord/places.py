@@ -14,10 +14,10 @@ from discord.abc import GuildChannel, Snowflake
 
 from adapters.discord.errors import REQUEST_ERRORS
 from adapters.discord.visibility import Survey, is_hidden
-from bot.events import Place, Platform, SpaceKey, Visibility
+from bot.events import DISCORD_DMS, Place, Platform, SpaceKey, Visibility
 from bot.wellkept import Wellkept
 
-DMS = SpaceKey(Platform.DISCORD, "dm")
+DMS = DISCORD_DMS
 
 
 def space_of(guild_id: int | None) -> SpaceKey:

@@ -19,18 +19,17 @@ from adapters.mcp.arguments import (
 )
 from bot.chat.decision_lines import decisions_block
 from bot.chat.reading_tools import RESULT_ROOM, ReadingTools, Search
-from bot.chat.receipts import BEYOND_REACH, what_happened
+from bot.chat.receipts import NOT_DELETED, planned_steps, what_happened
 from bot.errors import NotFoundError
 from bot.llm.model import Tool
 from bot.memory.cascade import Item
-from bot.memory.deletion import counts_of
 from bot.memory.notes import NOTES_LIMIT, NoteDraft
 from bot.operations.actor import Actor
 from bot.operations.registry import Operations
 from bot.operations.token_scope import TokenScope
 from bot.records import Change, Kind, Memory, Ref
 from bot.text.citations import Citation
-from bot.text.cleaning import counted, one_line, shortened
+from bot.text.cleaning import one_line, shortened
 from bot.text.quoting import as_json, quoted
 
 PAGE_SIZE = 30
@@ -154,7 +153,7 @@ class MemoryTools:
             return await self._preview(actor, found)
         if unknown := " ".join(sorted(map(str, ids - matched))):
             raise NotFoundError(f"Nothing was forgotten. The user has no such item here: {unknown}")
-        return f"{what_happened(await self.operations.forget.items(actor, found))} {BEYOND_REACH}"
+        return f"{what_happened(await self.operations.forget.items(actor, found))} {NOT_DELETED}"
 
     async def _preview(self, actor: Actor, found: Sequence[Item]) -> str:
         # A summary is written again without what is forgotten, but one that is named stays deleted.
@@ -162,16 +161,11 @@ class MemoryTools:
         if not (shown := found[:PAGE_SIZE]):
             raise NotFoundError("Nothing of the user's matches, so nothing was forgotten.")
         plan = await self.operations.forget.preview(actor, shown)
-        effects = [f"delete {plan}"]
-        if plan.cut:
-            effects.append(f"cut sentences from {counts_of(plan.cut)}")
-        if plan.set_aside:
-            effects.append(f"set aside {counted(len(plan.set_aside), 'message')}")
         ids = " ".join(str(item.ref) for item in shown)
         more = f" {len(found) - len(shown):,} more match." if len(found) > len(shown) else ""
         return (
             f"Nothing was forgotten yet.\n{await self._lines(actor, shown)}\n"
-            f"Forgetting these would {', and '.join(effects)}.{more} It cannot be undone. "
+            f"Forgetting these would {planned_steps(plan)}.{more} It cannot be undone. "
             f'If the user agrees, call forget with what="{ids}", or with some of those ids.'
         )
 

@@ -40,6 +40,10 @@ class SlackHistorySource:
         self._clock = clock
         self._budget = CallBudget(BACKGROUND_CALLS_A_MINUTE, 60)
 
+    @property
+    def _can_join(self) -> bool:
+        return JOIN_SCOPE in (self._workspace.me.scopes or ())
+
     def serves(self, space: SpaceKey) -> bool:
         return space == self._workspace.me.space
 
@@ -47,8 +51,7 @@ class SlackHistorySource:
         return await self._listed("users.conversations", "public_channel,private_channel,mpim,im")
 
     async def public_channels(self, space: SpaceKey) -> Sequence[Place]:
-        can_join = JOIN_SCOPE in (self._workspace.me.scopes or ())
-        method = "conversations.list" if can_join else "users.conversations"
+        method = "conversations.list" if self._can_join else "users.conversations"
         return await self._listed(method, "public_channel")
 
     async def place(self, space: SpaceKey, channel: str) -> Place:
@@ -93,8 +96,7 @@ class SlackHistorySource:
             try:
                 await sender.say(Answer(text))
             except SlackError as error:
-                can_join = JOIN_SCOPE in (self._workspace.me.scopes or ())
-                if error.code != "not_in_channel" or not can_join:
+                if error.code != "not_in_channel" or not self._can_join:
                     raise
                 await self._budget.spend("conversations.join")
                 await self._api.call("conversations.join", channel=place.channel)

@@ -5,6 +5,7 @@ What the author did not write, such as a forward or an app's card, becomes a blo
 
 import re
 from collections.abc import Iterable
+from html import escape
 
 from adapters.slack.api import Json
 from bot.text.quoting import block_quote
@@ -119,16 +120,12 @@ def _rich_text(element: Json) -> str:
     if kind == "emoji":
         return f":{element.get('name', '')}:"
     shown = next((element[key] for key in ("text", "value", "fallback") if key in element), "")
-    words = _escaped(str(shown))
-    return f"<{_escaped(element.get('url', ''))}|{words}>" if kind == "link" else words
+    words = escape(str(shown), quote=False)
+    return f"<{escape(element.get('url', ''), quote=False)}|{words}>" if kind == "link" else words
 
 
 def _quoted(markup: str) -> str:
     return block_quote(markup, "&gt;")
-
-
-def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _lines(parts: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Formats outgoing text. Slack cannot disable mentions, so anything like one is escaped."""
 
+import html
 import re
 from collections.abc import Iterable
 
@@ -34,7 +35,7 @@ def trim_partial_mention(markdown: str) -> str:
 
 def escaped(text: str) -> str:
     """Return plain text with no character that Slack takes for a link or a mention."""
-    return escape_mentions(text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+    return escape_mentions(html.escape(text, quote=False))
 
 
 def to_mrkdwn(markdown: str) -> str:

@@ -138,6 +138,7 @@ Ids = Annotated[
 Count = Annotated[int, Query(ge=0, le=2000)]
 """How many entries of a list the page was showing, so that a reload keeps the place."""
 Offset = Annotated[int, Query(ge=0, le=END)]
+FormId = Annotated[int, Form(ge=0, le=END)]
 Text = Annotated[str, Form()]
 Switch = Annotated[bool, Form()]
 Words = Annotated[str, Query(max_length=1000)]

@@ -11,7 +11,7 @@ from bot.memory.named import channels_mentioned, readable_channels
 from bot.memory.sampling import most_informative_first
 from bot.recall.dates import read_dates
 from bot.recall.phrases import CATCHING_UP
-from bot.records import Message, Ref
+from bot.records import Message, Ref, oldest_first
 from bot.store import reading
 from bot.store.database import Session
 from bot.store.reading import Period
@@ -95,4 +95,4 @@ def _spread(parts: Sequence[Sequence[Message]], budget: int) -> list[Message]:
             if (size := len(text) + _LINE_OVERHEAD) <= budget:
                 budget -= size
                 chosen.append(message._replace(text=text))
-    return sorted(chosen, key=lambda message: (message.sent_at, message.id))
+    return oldest_first(chosen)

@@ -189,9 +189,8 @@ def _coverage(scene: ChannelContext, memory: PromptInputs) -> Iterator[str]:
     def day(moment: datetime) -> str:
         return f"{moment.astimezone(memory.now.tzinfo):%Y-%m-%d}"
 
-    is_chat = channel.visibility is Visibility.DM or not scene.space.platform.has_dms
     stores = _STORES.get(
-        channel.mode, "every message" if is_chat else "only messages addressed to you"
+        channel.mode, "every message" if scene.is_chat else "only messages addressed to you"
     )
     here = memory.coverage.get(channel.id)
     since = f", since {day(here.whole_since or here.first)}" if here else ""

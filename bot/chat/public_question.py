@@ -20,7 +20,7 @@ from bot.memory.cascade import Item
 from bot.operations.actor import Actor
 from bot.operations.space_memory import SpaceMemory
 from bot.sanitize import sanitize_post
-from bot.spending import Bill, cap_notice
+from bot.spending import Bill
 from bot.text.citations import CitationWriter
 
 QUESTION_LIMIT = 2000
@@ -54,8 +54,7 @@ async def ask_in_public(turns: Turns, memory: SpaceMemory, question: str) -> Pub
     post = sanitize_post(Post("", visit.speaker, question, turns.clock()))
     if not 0 < len(post.text) <= QUESTION_LIMIT:
         raise InputError(f"Type a question of up to {QUESTION_LIMIT:,} characters.")
-    if cap := await turns.spending.cap_reached(scene.space.id):
-        raise InputError(cap_notice(cap, visit.zone).text)
+    await turns.spending.require_under_cap(scene.space.id, None, visit.zone)
     prompt, inputs = prompt_for(scene, await _gather(turns, visit, post), model)
     reading = ReadingTools(turns.operations.reading, Actor(visit, private=False), (), [])
     writer = CitationWriter(lambda key: reading.citations.get(key) or inputs.citation(key))

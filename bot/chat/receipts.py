@@ -10,7 +10,7 @@ from bot.records import Memory, Message
 from bot.schedules.schedule import Schedule
 from bot.text.cleaning import counted, excerpt
 
-BEYOND_REACH = "I can't delete the original messages in this chat, or the host's backups."
+NOT_DELETED = "I can't delete the original messages in this chat, or the host's backups."
 SET_ASIDE_SHOWN = 5
 FOUND_SHOWN = 5
 
@@ -31,18 +31,23 @@ def what_happened(forgotten: Forgotten) -> str:
 
 def what_would_happen(plan: Forgotten) -> str:
     """Give the counts of what would be deleted, cut and set aside."""
+    return f"In all I would {planned_steps(plan)}."
+
+
+def planned_steps(plan: Forgotten) -> str:
+    """Describe a plan, as in "delete 1 fact, and set aside 2 messages"."""
     steps = [f"delete {plan}"]
     if plan.cut:
         steps.append(f"cut sentences from {counts_of(plan.cut)}")
     if plan.set_aside:
         steps.append(f"set aside {counted(len(plan.set_aside), 'message')}")
-    return f"In all I would {', and '.join(steps)}."
+    return ", and ".join(steps)
 
 
 def receipt(forgotten: Forgotten, remark: str = "", actions: tuple[Action, ...] = ()) -> Answer:
     if not forgotten:
         return Answer("Nothing to forget.")
-    text, held = f"{what_happened(forgotten)} {BEYOND_REACH} {remark}".strip(), forgotten.set_aside
+    text, held = f"{what_happened(forgotten)} {NOT_DELETED} {remark}".strip(), forgotten.set_aside
     if len(held) > SET_ASIDE_SHOWN:
         text += " `/memory aside` lists all that is set aside."
     if len(held) > 1:

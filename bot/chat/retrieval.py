@@ -16,7 +16,7 @@ from bot.chat.thread_selection import Surrounding, surrounding_posts
 from bot.chips.activation import Activation, chips_budget
 from bot.clock import Clock
 from bot.context import SpeakerContext
-from bot.events import Platform, Visibility
+from bot.events import Platform
 from bot.memory.attribution import Attribution
 from bot.memory.decisions import DecisionHistory, relevant_to
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost, EphemeralStore
@@ -26,7 +26,7 @@ from bot.memory.notes import Scored, best_for
 from bot.memory.summaries import by_day
 from bot.memory.transcript import distinct_names
 from bot.recall.search import Hit, Query, Recall
-from bot.records import Conversation, Ending, Memory, Message, Ref
+from bot.records import Conversation, Ending, Memory, Message, Ref, oldest_first
 from bot.store import (
     conversations,
     decisions,
@@ -106,7 +106,7 @@ class Retriever:
             sorted(ended, key=lambda message: message.id), min(EARLIER_CHARACTERS * 2, room // 10)
         )
         by_id = {message.id: message for message in (*around.stored, *carried)}
-        earlier = sorted(by_id.values(), key=lambda message: (message.sent_at, message.id))
+        earlier = oldest_first(by_id.values())
         skip = {*request.hidden, *(message.ref for message in (*history, *earlier))}
         skip |= {summary.ref for day in days.values() for summary in day}
         period = await self._period(request, text, now, skip)
@@ -287,7 +287,7 @@ async def _unfinished(session: Session, request: RetrievalRequest) -> list[Messa
 
 def _is_one_to_one(visit: SpeakerContext) -> bool:
     scene = visit.scene
-    return scene.channel.visibility is Visibility.DM or scene.space.platform is Platform.LOCAL
+    return scene.is_dm or scene.space.platform is Platform.LOCAL
 
 
 async def _reply_target(

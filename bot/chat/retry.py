@@ -1,7 +1,6 @@
 """Answers a chat's last question again. The old reply goes only once the new one is stored."""
 
 from bot.answers import Answer
-from bot.chat.forget_intent import asks_to_forget
 from bot.chat.notices import Notifier
 from bot.chat.turn import Turn, Turns, turn_lock
 from bot.context import SpeakerContext
@@ -39,5 +38,5 @@ async def _prepare(
     replaces = frozenset(item.ref for item in (*old, *summaries))
     replaces |= {Ref(Kind.MESSAGE, reply_id) for reply_id in earlier}
     turn = Turn(visit, notifier, conversation, last.asked, replaces=replaces)
-    turn.wants_forgetting = not scene.story and asks_to_forget(turn.text)
+    turn.wants_forgetting = turn.asks_to_forget()
     return turn

@@ -70,6 +70,10 @@ class Turn:
     def text(self) -> str:
         return "\n".join(message.text for message in self.asked)
 
+    def asks_to_forget(self) -> bool:
+        """Guess from the wording. In a story, "Forget the dragon, run!" is a line of dialogue."""
+        return not self.visit.scene.story and asks_to_forget(self.text[:QUERY_CHARACTERS])
+
 
 @dataclass(frozen=True, slots=True)
 class Turns:
@@ -108,9 +112,7 @@ class Turns:
                 taken = await messages.take_turn(session, conversation.id, visit.person.id)
             if taken:
                 turn = Turn(visit, notifier, *taken, held_until=held_until)
-                # In a story, "Forget the dragon, run!" is a line of dialogue.
-                start = turn.text[:QUERY_CHARACTERS]
-                turn.wants_forgetting = not scene.story and asks_to_forget(start)
+                turn.wants_forgetting = turn.asks_to_forget()
                 await self.run(turn)
 
     async def requeue(self, scene: ChannelContext, post_id: str) -> bool:

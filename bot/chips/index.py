@@ -9,7 +9,7 @@ import asyncio
 from bot.chips.matching import Matcher
 from bot.chips.pacing import BATCH
 from bot.errors import StorageError, report_error
-from bot.events import Platform
+from bot.events import DISCORD_DMS, SpaceKey
 from bot.records import Space
 from bot.store import chips
 from bot.store.database import Database
@@ -62,7 +62,7 @@ class Index:
         async with self._reading:
             if self._revision >= space.chips_revision or (may_defer and self._preparing):
                 return
-            in_dms = (space.platform, space.key) == (Platform.DISCORD, "dm")
+            in_dms = SpaceKey(space.platform, space.key) == DISCORD_DMS
             async with self._database.read() as session:
                 stored = await chips.versions(session, space.id, with_global=in_dms)
             changed = sorted({chip_id for chip_id, _ in stored.items() ^ self._versions.items()})

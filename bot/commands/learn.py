@@ -69,7 +69,10 @@ def _stopped(count: int) -> Answer:
 
 def _offer(plan: Plan, cost: str, report: str) -> Answer:
     line = f"/wellkept learn confirm days={plan.days or 'all'}"
-    line += " channels=public" * (not plan.here) + " summarise=on" * plan.summarise
+    if not plan.here:
+        line += " channels=public"
+    if plan.summarise:
+        line += " summarise=on"
     text = (
         f"I would read {_extent(plan)}, with threads. I would say so there, and keep every new "
         f"message from then on. I skip people who paused or erased their memory. {cost} "

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.answers import FORM_TEXT_LIMIT, Answer, Field, Form
 from bot.chat.document_tool import keep_all
 from bot.commands.declaration import Parameter, ValueType, command
-from bot.commands.memory.edit import SECRET_HIDDEN, follow_up_actions
+from bot.commands.memory.edit import follow_up_actions
 from bot.commands.request import Request
 from bot.context import ChannelContext
 from bot.errors import InputError
@@ -18,7 +18,7 @@ from bot.memory.sharing import usable_in
 from bot.operations.actor import Actor
 from bot.operations.uploads import FILES_AT_ONCE, Upload, is_media, uploads_in
 from bot.text.cleaning import excerpt
-from bot.text.secrets import MASK
+from bot.text.secrets import MASK, SECRET_HIDDEN
 from bot.text.words import fold, keywords, split
 
 COVERING_WORDS = 6

@@ -8,7 +8,7 @@ from bot.chat.allowed_call import answer_allowed
 from bot.command_names import with_roots
 from bot.commands.declaration import PAGE, Parameter, Permission, ValueType, command
 from bot.commands.request import Request
-from bot.events import Platform, Visibility
+from bot.events import Platform
 from bot.operations.outside_tools import ToolState, members_choose
 from bot.text.cleaning import excerpt
 
@@ -44,7 +44,7 @@ async def tools(request: Request) -> Answer:
 def _where(request: Request) -> str:
     if request.scene.space.platform is Platform.LOCAL:
         return "this project"
-    return "this DM" if request.scene.channel.visibility is Visibility.DM else "this channel"
+    return "this DM" if request.scene.is_dm else "this channel"
 
 
 def _item(request: Request, state: ToolState) -> Item:

@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
 
 class LeftOut(NamedTuple):
-    """Something in the file that is not imported., and why."""
+    """Something in the file that is not imported, and why."""
 
     reason: str
     number: int = 1

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.records import Kind
-from bot.text.cleaning import counted, listed
+from bot.text.cleaning import counted, listed, listed_up_to
 
 NAMES_SHOWN = 10
 
@@ -45,9 +45,8 @@ class ImportReport:
         if not self.confined:
             return []
         names = sorted(f"#{self.channels[key]}" for key in self.confined)
-        more = [f"{len(names) - NAMES_SHOWN:,} more"] if len(names) > NAMES_SHOWN else []
         return [
-            f"Used only in the channel itself: {listed(names[:NAMES_SHOWN] + more)}. "
+            f"Used only in the channel itself: {listed_up_to(NAMES_SHOWN, names)}. "
             "A public channel is used everywhere once the bot connects and sees that it is "
             "public, or if you import again with --public."
         ]

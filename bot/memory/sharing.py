@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.audience import Reach, own_channel_reaches
 from bot.errors import InputError
-from bot.events import Platform, Visibility
+from bot.events import DISCORD_DMS, Platform, Visibility
 from bot.records import Channel, Memory, Space
 from bot.store import memories, places
 from bot.store.database import Database
@@ -20,9 +20,8 @@ class Sharing:
     async def spaces_of(self, person_id: int) -> list[Space]:
         """Return the servers and workspaces in which a person has talked with the bot."""
         async with self._database.read() as session:
-            return [
-                space for space in await places.spaces_of(session, person_id) if space.key != "dm"
-            ]
+            spaces = await places.spaces_of(session, person_id)
+        return [space for space in spaces if space.key != DISCORD_DMS.key]
 
     async def share(self, own: Sequence[Memory], space: Space) -> None:
         async with self._database.write() as session:

@@ -14,7 +14,7 @@ from bot.errors import CapReachedError, FieldError, NotFoundError
 from bot.events import Place, Platform, SpaceKey, Speaker, SpeakerKind, Visibility
 from bot.operations.spaces import Spaces
 from bot.operations.tokens import api_space
-from bot.records import Person, Space
+from bot.records import NOBODY, Person, Space
 from bot.sanitize import sanitize_speaker
 from bot.services import Services
 from bot.spending import cap_notice
@@ -89,7 +89,7 @@ class ApiSpace:
 
     async def peek_person(self, channel: str, person: str, name: str = "") -> SpeakerContext:
         """Return a person in a channel without recording either. An unknown one has id 0."""
-        known = await self.find_person(person) or Person(0, "", "", "", True, False, False)
+        known = await self.find_person(person) or NOBODY
         speaker = self.speaker(person, name or known.name)
         return SpeakerContext(await self.find_channel(channel), speaker, known)
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import partial
 
 from bot.errors import InputError, NotAllowedError
@@ -16,10 +16,11 @@ from bot.operations.actor import Actor
 from bot.operations.rate_limits import RATE_LIMITED, RateLimiter
 from bot.operations.reading import Reading, Where, channels_named
 from bot.operations.unstored_history import UnstoredHistory
-from bot.records import Channel, Message, Mode
+from bot.records import Channel, Message, Mode, oldest_first
 from bot.services import Services
-from bot.spending import Bill, cap_notice
+from bot.spending import Bill
 from bot.store import reading
+from bot.store.channel_history import BEGINNING
 
 ALL = "all"
 DEFAULT_SPAN = timedelta(days=7)
@@ -27,7 +28,6 @@ MESSAGES_LIMIT = 10_000
 DEADLINE_SECONDS = 600
 """Discord accepts a command's answer for 15 minutes."""
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
 _TICK = timedelta(microseconds=1)
 
 
@@ -78,16 +78,14 @@ class CatchingUp:
 
     async def channels(self, actor: Actor, name: str) -> list[Channel]:
         """Return the channels that a catch-up on this name would read."""
-        everything = Period(_EPOCH, self.core.clock())
+        everything = Period(BEGINNING, self.core.clock())
         return await self._channels(actor, name, UnstoredHistory(self.core, actor), everything)
 
     async def _gather(
         self, actor: Actor, where: Where, platform: UnstoredHistory
     ) -> tuple[CatchUp, list[Message]]:
         scene, name = actor.visit.scene, where.channel.strip()
-        if not name and (
-            scene.channel.visibility is Visibility.DM or not scene.space.platform.has_dms
-        ):
+        if not name and scene.is_chat:
             name = ALL
         # A private thread is a channel of its own.
         open_thread = "" if scene.thread == scene.channel.key else scene.thread
@@ -115,7 +113,7 @@ class CatchingUp:
             for number, message in enumerate(unstored.messages, first_id)
             if message.sent_at in period
         ]
-        messages = sorted([*stored, *fetched], key=lambda message: (message.sent_at, message.id))
+        messages = oldest_first([*stored, *fetched])
         covered = CatchUp(period, channels, thread, since_last, unstored.gaps)
         return replace(covered, stored_ids=[message.id for message in stored]), messages
 
@@ -128,7 +126,7 @@ class CatchingUp:
             raise InputError("That period has not started yet. Check `since`.")
         if since:
             return Period(since, until), False
-        before = reading.Period([actor.visit.scene.channel.id], _EPOCH, until)
+        before = reading.Period([actor.visit.scene.channel.id], BEGINNING, until)
         async with self.core.database.read() as session:
             last = await reading.latest_in_period(
                 session, actor.audience, before, 1, thread=thread, person_id=actor.id
@@ -140,7 +138,9 @@ class CatchingUp:
     ) -> list[Channel]:
         here, is_all = actor.visit.scene.channel, name.lower() == ALL
         if name:
-            await platform.find_channels("" if is_all else name, period.start if is_all else _EPOCH)
+            await platform.find_channels(
+                "" if is_all else name, period.start if is_all else BEGINNING
+            )
         async with self.core.database.read() as session:
             if is_all:
                 readable = await readable_channels(session, actor.audience)
@@ -175,8 +175,7 @@ class CatchingUp:
 
     async def _ask(self, actor: Actor, model: Model, prompt: Prompt) -> str:
         spending, space_id = self.core.spending, actor.visit.scene.space.id
-        if cap := await spending.cap_reached(space_id, actor.id):
-            raise InputError(cap_notice(cap, actor.visit.zone).text)
+        await spending.require_under_cap(space_id, actor.id, actor.visit.zone)
         bill = Bill(space_id, [actor.id])
         try:
             async with aclosing(model.stream(prompt, bill.meter)) as pieces:

@@ -7,7 +7,7 @@ from bot.audience import Audience
 from bot.errors import NotFoundError
 from bot.operations.actor import Actor
 from bot.operations.transcript_entries import TranscriptEntry, entries_of
-from bot.records import Channel, Memory, Message, Ref
+from bot.records import Channel, Memory, Message, Ref, oldest_first
 from bot.services import Services
 from bot.store import messages, places, provenance, reading, recall
 from bot.store.database import Session
@@ -56,4 +56,4 @@ async def _neighbours(session: Session, audience: Audience, message: Message) ->
             at = thread.index(message)
             return thread[max(at - NEIGHBOURS, 0) : at + NEIGHBOURS + 1]
     near = {message, *await reading.around(session, audience, message, NEIGHBOURS)}
-    return sorted(near, key=lambda other: (other.sent_at, other.id))
+    return oldest_first(near)

@@ -27,7 +27,7 @@ TOO_LONG = "That was too much for one digest, so I left out the oldest messages.
 
 @dataclass(frozen=True, slots=True)
 class Draft:
-    """What a schedule is about to send, and what that rests on."""
+    """What a schedule is about to send, and what it was written from."""
 
     answer: Answer | None
     """None if there is nothing to send this time."""
@@ -60,12 +60,9 @@ class Digests:
     ) -> Draft:
         """Summarise what followed the last digest. Raise `NotAllowedError` if it must stop."""
         scene, access = visit.scene, self.core.settings.access
-        is_dm = scene.channel.visibility is Visibility.DM
-        if not admits(access, scene.place, visit.speaker) or not (
-            is_dm or is_admin(access, visit.speaker)
-        ):
+        if not (admits(access, scene.place, visit.speaker) and may_have_digest(visit)):
             raise NotAllowedError("The person who set it is no longer allowed to.")
-        actor = Actor(visit, private=is_dm)
+        actor = Actor(visit, private=scene.is_dm)
         await self._refresh_channels(schedule, actor, outbox)
         async with self.core.database.read() as session:
             position = await removal.log_position(session)
@@ -83,8 +80,8 @@ class Digests:
             return Draft(None, schedule.covered_to if found.gaps else now, " ".join(found.gaps))
         shown = replace(schedule, text=_subject(schedule, found))
         # The summary comes last, so that no markup that it leaves open can hide the notes.
-        parts = [*found.gaps, *[TOO_LONG] * bool(found.left_out_before), found.summary]
-        answer = wording.digest(shown, now, missed, parts)
+        notes = [*found.gaps, TOO_LONG] if found.left_out_before else found.gaps
+        answer = wording.digest(shown, now, missed, [*notes, found.summary])
         return Draft(answer, now, "", found.stored_ids, position, [*found.channels, scene.channel])
 
     async def _refresh_channels(self, schedule: Schedule, actor: Actor, outbox: Outbox) -> None:
@@ -97,6 +94,11 @@ class Digests:
         for channel in channels.values():
             if channel.visibility is Visibility.PUBLIC and schedule.covers in (ALL, channel.key):
                 await self.core.directory.scene(await outbox.place(here.place.space, channel.key))
+
+
+def may_have_digest(visit: SpeakerContext) -> bool:
+    """Anybody may in their own DM. In a channel, only an admin may."""
+    return visit.scene.is_dm or is_admin(visit.scene.settings.access, visit.speaker)
 
 
 def _subject(schedule: Schedule, found: CatchUp) -> str:

@@ -8,7 +8,7 @@ from bot.access import is_admin
 from bot.audience import Audience
 from bot.context import ChannelContext, SpeakerContext, audience_of, identity_of
 from bot.errors import InputError, NotAllowedError, NotFoundError
-from bot.events import Attachment, Post, Reader, SpeakerKind, Visibility
+from bot.events import Attachment, Post, Reader, SpeakerKind
 from bot.memory.deletion import Forgotten
 from bot.memory.document_sources import remove_replaced
 from bot.memory.note_sources import OFF_RECORD
@@ -22,14 +22,14 @@ from bot.operations.actor import Actor
 from bot.operations.forget import Forget
 from bot.operations.moderation import Moderation
 from bot.operations.uploads import Upload, find_message
-from bot.parsing.contents import BYTES_LIMIT, Contents, ParseOptions
-from bot.parsing.process import parse
+from bot.parsing.contents import Contents, ParseOptions
+from bot.parsing.process import check_size, parse
 from bot.records import Document, Kind, Memory, Ref
 from bot.services import Services
 from bot.store import documents, places, tombstones
 from bot.store.database import Session
 from bot.text.cleaning import counted, one_line, shortened
-from bot.text.secrets import MASK, masked
+from bot.text.secrets import MASK, SECRET_HIDDEN, masked
 
 DOCUMENTS_LIMIT = 10_000
 """For each space or, in DMs, for each person."""
@@ -53,10 +53,13 @@ class KeptDocument:
     """Some of it was masked."""
 
     def warnings(self) -> list[str]:
-        """Say what of the file was not kept."""
-        blank = f"I found no text on {counted(self.pages_without_text, 'page')}."
-        secret = "Part of it looked like a password or key, so I masked it."
-        return [blank] * bool(self.pages_without_text) + [secret] * self.has_secrets
+        """Say which parts of the file were not kept."""
+        warnings = []
+        if self.pages_without_text:
+            warnings.append(f"I found no text on {counted(self.pages_without_text, 'page')}.")
+        if self.has_secrets:
+            warnings.append(SECRET_HIDDEN)
+        return warnings
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +74,7 @@ class Documents:
         """Keep a file in place of any with its name. It can be searched when this returns."""
         visit, scene = actor.visit, upload.scene
         refuse_if_paused(visit.person)
-        for_everyone = for_everyone and scene.channel.visibility is not Visibility.DM
+        for_everyone = for_everyone and not scene.is_dm
         if for_everyone:
             refuse_if_may_not_share(visit, scene.space)
         is_there = visit.scene.space.id == scene.space.id
@@ -151,8 +154,7 @@ class Documents:
 
 async def read_upload(file: Attachment, encoding: str = "") -> Contents:
     """Fetch and parse a file, as keeping it does, and store nothing."""
-    if file.size > BYTES_LIMIT:
-        raise InputError(f"It is larger than {BYTES_LIMIT // 2**20} MB. Split it into parts.")
+    check_size(file.size)
     return await parse(file.name, await file.fetch(), ParseOptions(encoding))
 
 
@@ -220,7 +222,7 @@ async def _check(
             f'Somebody else has kept a "{shortened(draft.name, 60)}" here. '
             "Only they or an admin can replace it. Give your file another name."
         )
-    whose = first.person_id if scene.channel.visibility is Visibility.DM else None
+    whose = first.person_id if scene.is_dm else None
     if not replaced and await documents.count_in(session, scene.space.id, whose) >= DOCUMENTS_LIMIT:
         raise InputError(f"I can keep {DOCUMENTS_LIMIT:,} documents here. Forget some first.")
     return replaced

@@ -75,7 +75,7 @@ class Learning:
         source = self._source(scene)
         if not here:
             chosen = await self._public(source, scene)
-        elif scene.channel.visibility is Visibility.DM:
+        elif scene.is_dm:
             raise InputError("I already keep this DM. Try a channel, or add channels=public.")
         else:
             chosen = [await source.place(scene.place.space, scene.place.channel)]

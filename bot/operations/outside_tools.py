@@ -146,8 +146,9 @@ class OutsideTools:
 
     async def _enabled_for(self, visit: SpeakerContext) -> set[str]:
         # The owner of a DM may have lost the right since they turned a tool on.
-        in_dm = visit.scene.channel.visibility is Visibility.DM
-        return set() if in_dm and not self.may_switch(visit) else await self._enabled(visit.scene)
+        if visit.scene.is_dm and not self.may_switch(visit):
+            return set()
+        return await self._enabled(visit.scene)
 
     def _web_tools(self, scene: ChannelContext) -> list[OutsideTool]:
         traits = self.core.models.replying(scene.space.model).traits

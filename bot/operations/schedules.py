@@ -8,12 +8,13 @@ from datetime import UTC, timedelta
 from bot.access import is_admin
 from bot.context import ChannelContext, zone_of
 from bot.errors import InputError, NotAllowedError, NotFoundError
-from bot.events import Platform, Reader, SpeakerKind, UnreadableError, Visibility
+from bot.events import Platform, Reader, SpeakerKind, UnreadableError
 from bot.memory.attribution import channel_label
 from bot.memory.note_sources import NOT_FOUND
 from bot.memory.write_rules import refuse_if_paused, require_on_record
 from bot.operations.actor import Actor
 from bot.operations.catch_up import ALL, CatchingUp
+from bot.operations.digests import may_have_digest
 from bot.records import Channel, Mode, Person, Ref, Source
 from bot.schedules.schedule import Schedule, ScheduleKind, State, split_ids
 from bot.schedules.times import read_time
@@ -90,8 +91,7 @@ class Schedules:
     ) -> Schedule:
         """Set a digest of one channel or of "all". By default it covers what a catch-up would."""
         visit, scene = actor.visit, actor.visit.scene
-        is_dm = scene.channel.visibility is Visibility.DM
-        if not (is_dm or is_admin(scene.settings.access, visit.speaker)):
+        if not may_have_digest(visit):
             raise NotAllowedError(
                 "Only admins can set a digest for a channel. For one of your own, send me a DM."
             )
@@ -162,7 +162,7 @@ class Schedules:
             raise NotAllowedError("Only people can set reminders and digests, not other bots.")
         now, usual = self.core.clock(), DIGEST_TIME if kind is ScheduleKind.DIGEST else ""
         timing = await asyncio.to_thread(read_timing, at, every, now, actor.visit.zone, usual)
-        await _require_pace(kind, timing)
+        await _require_not_too_often(kind, timing)
         await self._require_postable(scene)
         return Schedule(
             kind=kind,
@@ -194,8 +194,7 @@ class Schedules:
     async def _covered(self, actor: Actor, name: str) -> tuple[str, str]:
         """Return what a digest covers: as a key, which outlasts a renaming, and as a name."""
         scene = actor.visit.scene
-        is_chat = scene.channel.visibility is Visibility.DM or not scene.space.platform.has_dms
-        if name.lower() == ALL or (is_chat and not name):
+        if name.lower() == ALL or (scene.is_chat and not name):
             if scene.place.is_spaceless:
                 return ALL, "this DM"
             return ALL, "all channels" if scene.space.platform.has_dms else "all chats"
@@ -214,7 +213,7 @@ class Schedules:
                 raise InputError("That message has just been deleted, so I set nothing.")
             # A reply that is retried asks for the same thing again.
             for other in await schedules.owned_by(session, draft.person_id, None):
-                if _essence(other) == _essence(draft):
+                if _duplicate_key(other) == _duplicate_key(draft):
                     return other
             await _require_room(session, draft)
             return await schedules.add(session, draft, sources)
@@ -233,7 +232,7 @@ async def follow_zone(core: Services, person: Person) -> None:
                 await schedules.queue(session, new, new.due_at)
 
 
-async def _require_pace(kind: ScheduleKind, timing: Timing) -> None:
+async def _require_not_too_often(kind: ScheduleKind, timing: Timing) -> None:
     shortest = SHORTEST_GAP[kind]
     if any(gap < shortest for gap in await asyncio.to_thread(timing.gaps)):
         minutes = counted(shortest.seconds // 60, "minute")
@@ -253,7 +252,7 @@ async def _require_room(session: Session, new: Schedule) -> None:
             raise InputError(f"A channel can have at most {DIGESTS_PER_CHANNEL} digests. {hint}")
 
 
-def _essence(schedule: Schedule) -> tuple[object, ...]:
+def _duplicate_key(schedule: Schedule) -> tuple[object, ...]:
     what = schedule.kind, schedule.text, schedule.link, schedule.covers, schedule.state
     return *what, schedule.channel_id, schedule.thread, schedule.due_at, schedule.timing.rule
 

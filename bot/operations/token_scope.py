@@ -14,15 +14,13 @@ from bot.operations.api_space import ApiSpace
 from bot.operations.spaces import Spaces
 from bot.operations.tokens import Grant
 from bot.projects import local_speaker, project_place
-from bot.records import Person, Space
+from bot.records import NOBODY, Space
 from bot.services import Services
 from bot.store import people, places
 
 OWN_NAME = "MCP"
 """The project's chat in which saves are kept. In lower case, an API space's channel and person."""
 CHANNELS_SCANNED = 200
-
-_NOBODY = Person(0, "", "", "", assist=True, paused=False, informed=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +50,12 @@ class TokenScope:
             return Actor(await tenant.peek_person(channel or own, person or own), private=False)
         scene = Spaces(self.core).anywhere_in(space)
         if self.is_community:
-            return Actor(SpeakerContext(scene, Speaker("", ""), _NOBODY), private=False)
+            return Actor(SpeakerContext(scene, Speaker("", ""), NOBODY), private=False)
         async with self.core.database.read() as session:
             owner = await people.identified_as(
                 session, identity_of(Platform.LOCAL, local_speaker())
             )
-        return Actor(SpeakerContext(scene, local_speaker(), owner or _NOBODY), private=False)
+        return Actor(SpeakerContext(scene, local_speaker(), owner or NOBODY), private=False)
 
     async def writer(self, channel: str = "", person: str = "") -> Actor:
         """Return who saves, and record them and their channel."""

@@ -16,7 +16,7 @@ from bot.chips.spaces import space_key_of
 from bot.clock import Clock
 from bot.config.settings import Settings
 from bot.errors import InputError, NotAllowedError, NotFoundError, StorageError
-from bot.events import Platform, SpaceKey
+from bot.events import DISCORD_DMS, Platform, SpaceKey
 from bot.projects import project_place
 from bot.records import Space
 from bot.store import places, tokens
@@ -162,8 +162,7 @@ def owner_token(settings: Settings) -> str:
 
 
 def _is_community(space: SpaceKey | Space) -> bool:
-    # Discord's DMs are kept in a space of their own, named "dm".
-    return space.platform.has_dms and space.key != "dm"
+    return space.platform.has_dms and space.key != DISCORD_DMS.key
 
 
 def _write_once(path: Path, text: str) -> None:

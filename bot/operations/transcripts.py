@@ -11,9 +11,8 @@ from bot.memory.ephemeral import EphemeralKind
 from bot.memory.write_rules import refuse_if_paused
 from bot.operations.paging import Page, cut_page
 from bot.operations.transcript_entries import TranscriptEntry, entries_of, scheduled_actions
-from bot.records import Message
+from bot.records import Message, oldest_first
 from bot.services import Services
-from bot.spending import cap_notice
 from bot.store import (
     lists,
     messages,
@@ -126,8 +125,7 @@ class Transcripts:
         """Return the last exchange, if it can be answered again and ends with `post_id`."""
         core = self.core
         refuse_if_paused(visit.person)
-        if cap := await core.spending.cap_reached(visit.scene.space.id, visit.person.id):
-            raise InputError(cap_notice(cap, visit.zone).text)
+        await core.spending.require_under_cap(visit.scene.space.id, visit.person.id, visit.zone)
         latest = await self._last(visit, 1)
         if post_id and [message.post_id for message in latest] != [post_id]:
             raise InputError("This chat has changed, so nothing was retried. Reload the page.")
@@ -172,7 +170,7 @@ class Transcripts:
         async with self.core.database.read() as session:
             ids = await lists.message_ids(session, visit.scene.channel.id, before, limit)
             found = await messages.shown(session, visit.audience, ids)
-        return sorted(found, key=lambda message: (message.sent_at, message.id))
+        return oldest_first(found)
 
 
 def _post(message: Message) -> Post:

@@ -30,7 +30,7 @@ from bot.records import Channel, Message
 from bot.sanitize import sanitize_post, with_file_names
 from bot.services import Services
 from bot.store import channel_history, people, places, reading
-from bot.text.cleaning import excerpt, listed
+from bot.text.cleaning import excerpt, listed_up_to
 
 CHANNELS_LIMIT = 15
 PAGES_LIMIT = 45
@@ -184,9 +184,7 @@ class UnstoredHistory:
 
 def labels(channels: Sequence[Channel]) -> str:
     """Name some channels in a Markdown sentence."""
-    names = [excerpt(channel_label(channel)) for channel in channels[:LABELS_LIMIT]]
-    more = len(channels) - len(names)
-    return listed([*names, f"{more:,} more"] if more else names)
+    return listed_up_to(LABELS_LIMIT, [excerpt(channel_label(channel)) for channel in channels])
 
 
 def _unrecorded(place: Place) -> Channel:

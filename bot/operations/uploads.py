@@ -10,27 +10,10 @@ from bot.services import Services
 
 FILES_AT_ONCE = 10
 
-_MEDIA = tuple(
-    f".{suffix}"
-    for suffix in [
-        "avif",
-        "bmp",
-        "gif",
-        "heic",
-        "jpeg",
-        "jpg",
-        "m4a",
-        "mov",
-        "mp3",
-        "mp4",
-        "ogg",
-        "png",
-        "tif",
-        "tiff",
-        "wav",
-        "webm",
-        "webp",
-    ]
+_MEDIA = (
+    *(".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"),
+    *(".m4a", ".mp3", ".ogg", ".wav"),
+    *(".mov", ".mp4", ".webm"),
 )
 
 

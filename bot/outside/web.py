@@ -36,8 +36,10 @@ def web_access(settings: ToolSettings, *, search: bool, fetch: bool) -> WebAcces
     web = WebAccess(
         allowed_domains=settings.allowed_domains, blocked_domains=settings.blocked_domains
     )
-    web.max_searches *= search
-    web.max_fetches *= fetch
+    if not search:
+        web.max_searches = 0
+    if not fetch:
+        web.max_fetches = 0
     return web
 
 

@@ -23,12 +23,17 @@ _STOPPED = "It is damaged, or needs more memory than I may use. Split it, or sav
 async def parse(name: str, data: bytes, options: ParseOptions | None = None) -> Contents:
     """Return a file's text, with secrets masked. Raise `InputError` if it cannot be read."""
     options = options or ParseOptions()
-    if len(data) > BYTES_LIMIT:
-        raise InputError(f"It is larger than {BYTES_LIMIT // 2**20} MB. Split it into parts.")
+    check_size(len(data))
     request = json.dumps({"name": name, "options": asdict(options)}).encode()
     async with _SLOTS.setdefault(asyncio.get_running_loop(), asyncio.Semaphore(AT_ONCE)):
         output = await _run_child(b"\n".join([request, data]), options.seconds)
     return await asyncio.to_thread(_contents, output)
+
+
+def check_size(size: int) -> None:
+    """Raise `InputError` if a file of this many bytes is too large to parse."""
+    if size > BYTES_LIMIT:
+        raise InputError(f"It is larger than {BYTES_LIMIT // 2**20} MB. Split it into parts.")
 
 
 async def _run_child(request: bytes, seconds: float) -> bytes:

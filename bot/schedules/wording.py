@@ -95,7 +95,8 @@ def sent_actions(schedule: Schedule) -> tuple[Action, ...]:
         Action(f"Snooze {label}", f"/wellkept snooze {schedule.ref} until={delay}")
         for label, delay in (("10 minutes", "10m"), ("1 hour", "1h"), ("1 day", "1d"))
     )
-    return (*snoozes, *([cancel_action(schedule, "Stop repeating")] * bool(schedule.timing.rule)))
+    stop = [cancel_action(schedule, "Stop repeating")] if schedule.timing.rule else []
+    return (*snoozes, *stop)
 
 
 def cancel_action(schedule: Schedule, label: str = "Cancel") -> Action:

@@ -46,6 +46,12 @@ def listed(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def listed_up_to(limit: int, parts: list[str]) -> str:
+    """Join the first few parts, and count the rest: "a, b and 3 more"."""
+    more = len(parts) - limit
+    return listed([*parts[:limit], f"{more:,} more"] if more > 0 else parts)
+
+
 def folded(name: str) -> str:
     """Normalize a name for comparison."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -9,6 +9,7 @@ import re
 from bot.text.secret_formats import FORMATS
 
 MASK = "[secret removed]"
+SECRET_HIDDEN = "Part of it looked like a password or key, so I masked it."
 
 # The lookahead spares ordinary words the long list of formats.
 _TOKEN = re.compile(rf"(?<![A-Za-z0-9-])(?=[!-~]{{12}})(?:{'|'.join(FORMATS)})", re.ASCII)

@@ -8,13 +8,12 @@ from pydantic import BaseModel, Field
 
 from adapters.web.edits import edited
 from adapters.web.files import attachments_in, download
-from adapters.web.view import Count, Id, Offset, Switch, View, Viewing, Words, done
+from adapters.web.view import Count, FormId, Id, Offset, Switch, View, Viewing, Words, done
 from bot.chips.validation import keywords_as_text, keywords_in
 from bot.errors import InputError
 from bot.lorebooks.book import BOOK_NAME_LIMIT
 from bot.lorebooks.exporting import export_chips
 from bot.lorebooks.merging import ImportOptions
-from bot.operations.transcripts import END
 from bot.records import Chip, Logic, Space
 from bot.text.cleaning import counted, one_line, storable
 
@@ -63,7 +62,7 @@ async def trial(
     view: Viewing,
     space_id: Id,
     sentence: Annotated[str, Form(max_length=4000)] = "",
-    chat: Annotated[int, Form(ge=0, le=END)] = 0,
+    chat: FormId = 0,
 ) -> Response:
     space = await view.spaces.get(space_id)
     scene = await view.spaces.in_channel(space, chat) if chat else view.spaces.anywhere_in(space)

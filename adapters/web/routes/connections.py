@@ -1,11 +1,8 @@
 """What a space connects to: outside tools, and tokens for MCP."""
 
-from typing import Annotated
+from fastapi import APIRouter, Response
 
-from fastapi import APIRouter, Form, Response
-
-from adapters.web.view import Id, Switch, Text, Viewing, done
-from bot.operations.transcripts import END
+from adapters.web.view import FormId, Id, Switch, Text, Viewing, done
 
 router = APIRouter(prefix="/spaces/{space_id}")
 
@@ -28,7 +25,7 @@ async def switch_tool(
     space_id: Id,
     name: Text = "",
     on: Switch = False,
-    channel: Annotated[int, Form(ge=0, le=END)] = 0,
+    channel: FormId = 0,
 ) -> Response:
     actor = await (await view.space_memory(space_id)).actor_in(channel)
     await view.operations.outside_tools.switch(actor, name, on=on)

@@ -1,14 +1,11 @@
 """A space's decisions, documents, shared notes and schedules."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
 from adapters.web.files import attachments_in
-from adapters.web.view import Count, Id, Offset, Viewing, Words, done
+from adapters.web.view import Count, FormId, Id, Offset, Viewing, Words, done
 from bot.errors import InputError
 from bot.operations.space_memory import PAGE_SIZE
-from bot.operations.transcripts import END
 from bot.operations.uploads import FILES_AT_ONCE
 from bot.parsing.contents import BYTES_LIMIT
 from bot.records import Kind, Ref
@@ -41,13 +38,10 @@ async def documents(
 
 
 @router.post("/documents")
-async def add_documents(
-    view: Viewing, space_id: Id, channel: Annotated[int, Form(ge=0, le=END)] = 0
-) -> Response:
-    memory, files = (
-        await view.space_memory(space_id),
-        await attachments_in(await view.request.form()),
-    )
+async def add_documents(view: Viewing, space_id: Id, channel: FormId = 0) -> Response:
+    memory = await view.space_memory(space_id)
+    async with view.request.form() as form:
+        files = await attachments_in(form)
     if not 0 < len(files) <= FILES_AT_ONCE:
         raise InputError(f"Choose 1 to {FILES_AT_ONCE} files at a time.")
     kept, refused = [], []

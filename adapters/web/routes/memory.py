@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from adapters.web.edits import edited
 from adapters.web.files import download
-from adapters.web.view import Count, Id, Offset, Text, View, Viewing, Words, done
+from adapters.web.view import Count, Id, Offset, Switch, Text, View, Viewing, Words, done
 from bot.chat.receipts import what_happened
 from bot.memory.note_keywords import HEAVIEST, KEYWORDS_LIMIT, typed_label
 from bot.memory.notes import Note
@@ -37,7 +37,7 @@ async def show_assist(view: Viewing, chat_id: Id) -> Response:
 
 
 @router.post("/chats/{chat_id}/assist")
-async def set_assist(view: Viewing, chat_id: Id, on: Annotated[bool, Form()] = False) -> Response:
+async def set_assist(view: Viewing, chat_id: Id, on: Switch = False) -> Response:
     await view.operations.people.set_assist(Actor(await view.in_chat(chat_id)), on)
     return await show_assist(view, chat_id)
 

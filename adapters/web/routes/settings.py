@@ -1,14 +1,11 @@
 """The Chat Settings dialog, and what it saves for a space: a persona and a model."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Response
 
 from adapters.web.edits import edited
 from adapters.web.routes.chips import panel_values
-from adapters.web.view import Id, Text, Viewing, done, go_to
+from adapters.web.view import FormId, Id, Text, Viewing, done, go_to
 from bot.memory.personas import examples_from_text
-from bot.operations.transcripts import END
 from bot.text.cleaning import one_line
 
 router = APIRouter()
@@ -46,7 +43,7 @@ async def save_examples(
     persona: Text,
     examples: Text = "",
     shown: Text = "",
-    chat: Annotated[int, Form(ge=0, le=END)] = 0,
+    chat: FormId = 0,
 ) -> Response:
     space = await view.spaces.get(space_id)
     if edited(shown, values := {"examples": examples}):

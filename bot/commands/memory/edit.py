@@ -14,12 +14,11 @@ from bot.memory.note_keywords import TITLE_LIMIT, tidy
 from bot.memory.sharing import space_word, usable_in
 from bot.records import Change, Keyword, Kind, Memory
 from bot.text.cleaning import counted, excerpt, shortened
-from bot.text.secrets import MASK
+from bot.text.secrets import MASK, SECRET_HIDDEN
 
 WHAT = Parameter(
     "what", "A fact's key or an id.", required=True, positional=True, suggest=fact_keys
 )
-SECRET_HIDDEN = "Part of it looked like a password or key, so I masked it."
 
 _WEIGHTED = re.compile(r"(.*?)(?:\s*[:=(]\s*(\d{1,2})\)?)?", re.DOTALL)
 
