@@ -32,7 +32,7 @@ class Room:
 
 @dataclass(eq=False, repr=False)
 class Item:
-    """A message, a reply, a fact, a note, a document or a reminder."""
+    """A message, a reply, a fact, a note, a document, a reminder, or a file in a thread."""
 
     kind: str
     key: str

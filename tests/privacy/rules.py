@@ -107,6 +107,9 @@ async def keep_a_document(community):
     if place.space.platform.has_dms and community.chance(0.5):
         post = community.world.post(member.speaker, "", place, files=(attached(name, text),))
         carrier = Exchange(community.world, place, post)
+        if place.thread:  # Whoever it is kept for, everybody in the thread can read the post.
+            file = Item("file", post.id, text, member.room, member.identity, stored=False)
+            community.ledger.add(file).sources = [document]
     if await _keep_file(community, document, name, text, carrier):
         community.files[community.ledger.add(document)] = name, carrier
         await _ask_about(community, document)
@@ -137,6 +140,8 @@ async def remove_a_document(community):
         else:
             return
         document.deleted = True
+        for file in community.ledger.standing("file"):
+            file.deleted = file.sources == [document]
 
 
 @rule(2)
