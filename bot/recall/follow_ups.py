@@ -68,7 +68,7 @@ def _follow_ups(
         for other in later.tolist():
             # In another channel, a word such as "switch" is too often about something else.
             is_near = segment.rows["channel"][other] == segment.rows["channel"][row]
-            is_sure = is_near or other in _messages_with(segment, REVERSAL_WORDS, comparison)
+            is_sure = is_near or other in _messages_with(segment, _REVERSALS, comparison)
             yield Ranked(segment.ref(other), score, {}, later_word=bool(is_sure))
 
 

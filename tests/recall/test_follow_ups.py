@@ -38,6 +38,15 @@ async def test_a_decision_brings_what_changed_it(past, later):
     assert (found[PLAN], found[change.text]) == (False, True)
 
 
+@pytest.mark.parametrize(
+    ("later", "is_marked"), [("scrap SQS", True), ("I switched my SQS alerts to email", False)]
+)
+async def test_in_another_channel_only_a_reversal_is_marked_as_a_later_word(past, later, is_marked):
+    await past.said(f"Ana: {PLAN}", days_ago=4)
+    await past.said(f"Ben: {later}", where="#ops", days_ago=2)
+    assert (await attached(past, QUESTION))[later] == is_marked
+
+
 async def test_a_change_to_something_else_or_from_before_is_not_a_later_word(past):
     await past.said("Ben: scrap the SQS trial", days_ago=9)
     await past.said(f"Ana: {PLAN}", days_ago=4)
