@@ -38,7 +38,7 @@ class NewFact(BaseModel):
     several: bool = Field(False, description="Add to the key's values, and replace none.")
 
 
-class Unwanted(BaseModel):
+class ToForget(BaseModel):
     what: str = Field(
         min_length=1,
         max_length=2000,

@@ -13,8 +13,8 @@ from adapters.mcp.arguments import (
     NewNote,
     Page,
     ReadAnywhere,
+    ToForget,
     Topic,
-    Unwanted,
     in_api_space,
 )
 from bot.chat.decision_lines import decisions_block
@@ -70,7 +70,7 @@ class MemoryTools:
             offers += [
                 self._offer("keep_note", note, NewNote, self._keep_note, saves=True),
                 self._offer("remember_fact", fact, NewFact, self._keep_fact, saves=True),
-                self._offer("forget", forget, Unwanted, self._forget, deletes=True),
+                self._offer("forget", forget, ToForget, self._forget, deletes=True),
             ]
         return offers
 
@@ -93,7 +93,7 @@ class MemoryTools:
         return Offer(Tool(name, description, model, as_bearer), saves or deletes, deletes)
 
     async def _search(self, actor: Actor, search: Search) -> str:
-        parts = [await self._as_the_model_does(actor, "search_memory", search)]
+        parts = [await self._run_reading_tool(actor, "search_memory", search)]
         if not (search.author or search.since or search.until):
             facts = await self.operations.memories.matching_facts(actor, search.words)
             if facts:
@@ -102,10 +102,10 @@ class MemoryTools:
 
     async def _read(self, actor: Actor, read: ReadAnywhere) -> str:
         anywhere = read.model_copy(update={"channel": read.channel or "all"})
-        result = await self._as_the_model_does(actor, "read_history", anywhere)
+        result = await self._run_reading_tool(actor, "read_history", anywhere)
         return "\n".join([result, *await self._unread_channels(read.channel)])
 
-    async def _as_the_model_does(self, actor: Actor, name: str, arguments: BaseModel) -> str:
+    async def _run_reading_tool(self, actor: Actor, name: str, arguments: BaseModel) -> str:
         reading = ReadingTools(self.operations.reading, actor, (), [])
         (tool,) = (tool for tool in reading.tools() if tool.name == name)
         return _with_links(await tool.run(arguments), reading.citations.values())
@@ -144,8 +144,8 @@ class MemoryTools:
         kept = await self.operations.memories.save_fact(actor, fact.key, fact.value, change)
         return f"Saved as [{kept.ref}]."
 
-    async def _forget(self, actor: Actor, unwanted: Unwanted) -> str:
-        what = unwanted.what.replace("[", " ").replace("]", " ")
+    async def _forget(self, actor: Actor, request: ToForget) -> str:
+        what = request.what.replace("[", " ").replace("]", " ")
         found, _ = await self.operations.forget.find(actor, what)
         ids, matched = Ref.parse_all(what), {item.ref for item in found}
         # A passage's id finds its whole document, which is more than was named.
@@ -171,11 +171,11 @@ class MemoryTools:
 
     async def _lines(self, actor: Actor, items: Sequence[Item]) -> str:
         attribution = await self.operations.reading.attribution(actor, items)
-        lines = (attribution.line(item, _gist(item)) for item in items)
+        lines = (attribution.line(item, _short_text(item)) for item in items)
         return _with_links(quoted("recalled", "\n".join(lines)), map(attribution.citation, items))
 
 
-def _gist(item: Item) -> str:
+def _short_text(item: Item) -> str:
     text = shortened(item.text, RESULT_ROOM)
     if isinstance(item, Memory) and item.kind in (Kind.FACT, Kind.PASSAGE):
         return f"{item.title}: {text}"

@@ -62,8 +62,8 @@ def _stopped(count: int) -> Answer:
         return Answer("I am not reading any past messages.")
     return Answer(
         f"I stopped reading {counted(count, 'channel')}. I keep what I have read, and new "
-        "messages too. Start again to go on from there, or use `/wellkept channel mentions` to "
-        "stop listening."
+        "messages too. If you start again, I continue where I stopped. To stop keeping new "
+        "messages, use `/wellkept channel mentions`."
     )
 
 
@@ -74,9 +74,9 @@ def _offer(plan: Plan, cost: str, report: str) -> Answer:
     if plan.summarise:
         line += " summarise=on"
     text = (
-        f"I would read {_extent(plan)}, with threads. I would say so there, and keep every new "
-        f"message from then on. I skip people who paused or erased their memory. {cost} "
-        f"To start, use `{line}`."
+        f"I would read {_extent(plan)}, with threads. I would tell the people there, and keep "
+        "every new message from then on. I skip people who paused or erased their memory. "
+        f"{cost} To start, use `{line}`."
     )
     actions = [Action("Start", line)]
     if plan.here:

@@ -1,6 +1,6 @@
 """Answers what was addressed to the bot and has no answer.
 
-A crash can come between posting a reply and recording it, so the platform has the last word on
+A crash can come between posting a reply and recording it, so the platform's history decides
 whether a message was answered.
 """
 

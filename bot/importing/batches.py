@@ -146,7 +146,7 @@ class BatchImporter:
         if scene.channel.id:
             self.channel_ids.add(scene.channel.id)
             self.report.space_ids.add(scene.space.id)
-        if not self.destinations.is_heard_everywhere(exported, scene.channel):
+        if not self.destinations.is_used_everywhere(exported, scene.channel):
             self.report.confined.add(exported.key)
 
     def _count(self, entries: Sequence[Entry], added: Sequence[Post]) -> None:

@@ -1,7 +1,7 @@
-"""Decides where an exported channel goes, and who may hear it there.
+"""Decides where an exported channel goes, and where it may be used.
 
 A file can be stale, and Discord's says nothing of permissions. So a channel that only a file has
-described is heard in itself alone, until the host or the platform says that it is public. Where the
+described is used only in itself, until the host or the platform says that it is public. Where the
 file, the host and the platform disagree, the narrowest wins.
 """
 
@@ -74,8 +74,8 @@ class Destinations:
             channel = await _record_unconfirmed(session, space, place)
         return replace(scene, space=space, channel=channel)
 
-    def is_heard_everywhere(self, exported: ExportedChannel, channel: Channel) -> bool:
-        """Return whether the whole space hears the channel once it has been recorded."""
+    def is_used_everywhere(self, exported: ExportedChannel, channel: Channel) -> bool:
+        """Return whether the whole space can use the channel once it has been recorded."""
         if exported.reach not in _OPEN:
             return False
         is_marked = channel.unconfirmed and self._is_marked(exported)
@@ -84,7 +84,7 @@ class Destinations:
     def changes_visibility(self, exported: ExportedChannel, channel: Channel) -> bool:
         """Return whether this import corrects an earlier one's guess."""
         is_public = channel.visibility is Visibility.PUBLIC
-        return channel.unconfirmed and is_public != self.is_heard_everywhere(exported, channel)
+        return channel.unconfirmed and is_public != self.is_used_everywhere(exported, channel)
 
     def _is_marked(self, exported: ExportedChannel) -> bool:
         names = {ALL, folded(exported.name), folded(exported.key)}

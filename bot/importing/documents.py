@@ -138,7 +138,7 @@ async def _destination(core: Services, options: DocumentOptions) -> ChannelConte
 
 
 def _files_at(path: Path, report: _Report) -> list[Attachment]:
-    """Name each file by its path from the folder's name on, so that namesakes stay apart."""
+    """Name each file by its path from the folder's name on, so that equal names stay apart."""
     if not (path.is_file() or path.is_dir()):
         raise InputError(f"There is no file or folder at {path}. Check the path.")
     path = Path(os.path.abspath(path))  # noqa: PTH100 - A link keeps the name that was typed.
@@ -150,7 +150,7 @@ def _files_at(path: Path, report: _Report) -> list[Attachment]:
         if is_media(file):
             report.skip(file.name, "It is a picture, a sound or a video.")
         elif (first := files.setdefault(folded(file.name), file)) is not file:
-            report.skip(file.name, f"Its name is too like {first.name}. Rename one of them.")
+            report.skip(file.name, f"{first.name} has almost the same name. Rename one of them.")
     return list(files.values())
 
 

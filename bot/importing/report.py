@@ -23,7 +23,7 @@ class ImportReport:
     channels: dict[str, str] = field(default_factory=dict)
     """The names of the channels that were not refused, by key."""
     confined: set[str] = field(default_factory=set)
-    """The keys of those that are heard only in themselves."""
+    """The keys of those that are used only in themselves."""
     space_ids: set[int] = field(default_factory=set)
     """Of the spaces that are stored, which in a dry run may be none."""
     notes: list[str] = field(default_factory=list)

@@ -146,10 +146,10 @@ class Deletion:
         await schedules.delete(self.session, doomed)
         self.forgotten.schedules += doomed
 
-    async def stop_schedules(self, homeless: Collection[Schedule]) -> None:
+    async def stop_schedules(self, orphaned: Collection[Schedule]) -> None:
         """Keep only a notice, for its owner, of each waiting schedule whose place was deleted."""
-        await self.delete_schedules([s for s in homeless if s.state is not State.WAITING])
-        for schedule in (s for s in homeless if s.state is State.WAITING):
+        await self.delete_schedules([s for s in orphaned if s.state is not State.WAITING])
+        for schedule in (s for s in orphaned if s.state is State.WAITING):
             await self._drop_echoes(schedule)
             await schedules.strip(self.session, schedule, CHANNEL_DELETED)
             self.forgotten.cut_reminders += 1

@@ -34,7 +34,7 @@ async def targets_of(
     if within:
         statements = await memories.shown(session, within, [old.id for old in statements])
     # An earlier value would otherwise become current again.
-    facts = _sharing_fate(statements, facts)
+    facts = _with_related_statements(statements, facts)
     values = {await _stated_words(session, fact) for fact in facts}
     holding = _holding(await scheduled_messages.reminders_of(session, person_id), values)
     after = 0
@@ -47,7 +47,7 @@ async def targets_of(
     return facts, holding
 
 
-def _sharing_fate(statements: Sequence[Memory], facts: Sequence[Memory]) -> list[Memory]:
+def _with_related_statements(statements: Sequence[Memory], facts: Sequence[Memory]) -> list[Memory]:
     whole_keys = {fact.title for fact in facts if fact.change is Change.SET}
     values = {(fact.title, fact.text.casefold()) for fact in facts}
     return [

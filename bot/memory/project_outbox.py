@@ -48,7 +48,7 @@ class ProjectOutbox:
         return replace(known, admin=True)
 
     async def send(self, place: Place, message: Outgoing) -> Delivered:
-        """Store it with what it rests on, so that forgetting reaches it."""
+        """Store it with its sources, so that forgetting them changes it too."""
         author = Speaker("", self.settings.chat.name, SpeakerKind.SELF)
         post = Post(message.key, author, message.answer.text, self.clock())
         async with self.database.write() as session:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from bot.errors import StorageError, report_error
 
-PATIENCE_SECONDS = 1.0
+BLOCKING_SECONDS = 1.0
 """How long a change holds up the messages in other channels. Most take a few milliseconds."""
 
 Change = Callable[[], Awaitable[None]]
@@ -41,7 +41,7 @@ class RetryQueue:
         async with self._retrying:
             self._others_may_pass.clear()
             loop = asyncio.get_running_loop()
-            timer = loop.call_later(PATIENCE_SECONDS, self._others_may_pass.set)
+            timer = loop.call_later(BLOCKING_SECONDS, self._others_may_pass.set)
             try:
                 await self._apply_waiting()
             finally:

@@ -1,8 +1,8 @@
 """The job that reads channels' past from their platform, a page at a time.
 
-A space has one job, which serves its passes in turn, so that many channels take only one of the
-worker's slots. The position is saved after each page. Handling a page twice changes nothing, so a
-kill at any moment loses nothing.
+A pass (`HistoryRead`) reads one period of one channel. A space has one job, which runs its passes
+in turn, so that many channels take only one of the worker's slots. The position is saved after each
+page. Handling a page twice changes nothing, so a crash at any moment loses nothing.
 """
 
 from collections.abc import Mapping

@@ -22,7 +22,7 @@ class Estimate:
     """A rough cost of summaries."""
 
     messages: int | None
-    """None if there is no telling how many there are."""
+    """None if the number cannot be estimated."""
     dollars_a_thousand: float | None
     """For a thousand messages. None if the model has no price."""
 

@@ -22,8 +22,8 @@ from bot.text.cleaning import shortened, storable
 from bot.text.secrets import masked
 
 NOT_WAITING = (
-    "No such call of yours is waiting, so nothing was sent now. A call can be allowed once, "
-    f"within {WAIT_MINUTES} minutes. To try again, ask me again."
+    "That call is no longer waiting, or is not yours, so nothing was sent now. You can allow a "
+    f"call once, within {WAIT_MINUTES} minutes. To try again, ask me again."
 )
 OUTDATED = "Something was forgotten or changed since you asked, so I stopped. Ask me again."
 _SECRET_LENGTH = 13_000

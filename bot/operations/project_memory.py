@@ -27,8 +27,8 @@ from bot.text.citations import without_citations
 
 PAGE_SIZE = 20
 SEARCH_RESULTS = 20
-EVERY = 2**31
-LABEL_PATIENCE = timedelta(seconds=0.3)
+_ALL_ROWS = 2**31
+NOTE_RETURNS_WITHIN = timedelta(seconds=0.3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +84,7 @@ class ProjectMemory:
         """Save part of a message as a note, or all of it if `part` is empty."""
         draft = await Memories(self.core).note_sources(self.actor, None).message(post_id)
         draft = replace(draft, text=part.strip() or without_citations(draft.text))
-        return await self.core.notes.keep(self.visit, draft, return_within=LABEL_PATIENCE)
+        return await self.core.notes.keep(self.visit, draft, return_within=NOTE_RETURNS_WITHIN)
 
     async def note(self, note_id: int) -> Note:
         return await Memories(self.core).with_keywords(await self.get(Kind.NOTE, note_id))
@@ -95,7 +95,7 @@ class ProjectMemory:
     async def download(self) -> tuple[str, bytes]:
         """Return the name and bytes of a zip with all that the memory page shows."""
         notebook = await notebook_of(self.core, self.visit.scene.space)
-        facts, summaries = await self.facts(), await self._newest(Kind.SUMMARY, 0, EVERY)
+        facts, summaries = await self.facts(), await self._newest(Kind.SUMMARY, 0, _ALL_ROWS)
         held = await Forget(self.core).set_aside(self.actor)
         decided, zone = await Decisions(self.core).current(self.actor), self.visit.zone
         files = await asyncio.to_thread(memory_files, facts, summaries, held, decided, zone)

@@ -210,7 +210,7 @@ class Schedules:
         async with self.core.database.write() as session:
             await require_on_record(session, draft.person_id)
             if await removal.missing(session, [o.ref for o in origins if o.ref]):
-                raise InputError("That message has just been deleted, so I set nothing.")
+                raise InputError("That message has just been deleted, so I did not set this.")
             # A reply that is retried asks for the same thing again.
             for other in await schedules.owned_by(session, draft.person_id, None):
                 if _duplicate_key(other) == _duplicate_key(draft):

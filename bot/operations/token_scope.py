@@ -1,6 +1,6 @@
-"""Turns a token's grant into the actor as whom its bearer reads and writes.
+"""Works out which actor a token reads and writes as.
 
-Outside an API space the actor stands in a public channel that holds nothing. So the ordinary
+Outside an API space the actor is in an empty public channel. So the ordinary
 audience filter decides what it sees: the space's public memory, and no DM or private channel.
 """
 

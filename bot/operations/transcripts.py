@@ -139,7 +139,7 @@ class Transcripts:
         if not asked or asked[-1].person_id != visit.person.id:
             raise InputError("There is no message of yours to retry. Write a new one.")
         if held:
-            raise InputError("That message is set aside. To retry it, use it again first.")
+            raise InputError('That message is set aside. Choose "Use again", and then retry.')
         await self._require_files(visit, asked[-1])
         return LastExchange(asked, reply)
 

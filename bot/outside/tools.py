@@ -31,7 +31,7 @@ class OutsideTool:
     """As people see it: "time.get_current_time", or "web_search"."""
     model_name: str
     read_only: bool
-    """The host's word for it. What a server says of itself does not count."""
+    """As the host has configured it. The server's own claim is ignored."""
     description: str = ""
     schema: Mapping[str, Any] = field(default_factory=dict)
     problem: str = ""

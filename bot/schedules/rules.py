@@ -15,7 +15,7 @@ UNITS = {
     "YEARLY": "year",
 }
 ELAPSED = frozenset({"MINUTELY", "HOURLY"})
-"""These count the time that passes. The others follow the clocks on the wall."""
+"""These count the time that passes. The others follow the local time of day."""
 EXAMPLES = "Try day, weekday, monday, 2 weeks, month or 4h."
 
 _DAYS = tuple(day[:2].upper() for day in WEEKDAYS)

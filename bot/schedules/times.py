@@ -80,7 +80,7 @@ def _moment(words: str, now: datetime, zone: ZoneInfo) -> datetime:
 
 def _after_delay(words: str, now: datetime, zone: ZoneInfo) -> datetime:
     seconds = sum(int(count) * _SECONDS[unit[0]] for count, unit in _AMOUNT.findall(words))
-    # Whole days keep the time of day over a change of the clocks. Hours are as long as ever.
+    # Whole days keep the time of day over a change of the clocks. Hours are elapsed time.
     is_days = seconds and all(unit[0] in "dw" for _, unit in _AMOUNT.findall(words))
     return now.astimezone(zone if is_days else UTC) + timedelta(seconds=seconds)
 

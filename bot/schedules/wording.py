@@ -69,7 +69,7 @@ def list_item(schedule: Schedule, zone: ZoneInfo, place: str = "") -> Item:
 
 
 def reminder(schedule: Schedule, now: datetime, missed: int, *, with_text: bool) -> Answer:
-    """Return the message that reminds. `missed` is the number of times that it stands for."""
+    """Return the message that reminds. `missed` counts the times that have come due."""
     words = escape_markdown(schedule.text) or ("" if schedule.link else "(no text)")
     back = f"[Go to the message](<{schedule.link}>)" if schedule.link else ""
     lines = [f"**Reminder:** {words} {back}".rstrip()]
@@ -114,5 +114,5 @@ def _lateness(schedule: Schedule, now: datetime, missed: int) -> list[str]:
     if now - schedule.due_at < LATE:
         return []
     due = escape_markdown(shown_time(schedule.due_at, schedule.timing.zone))
-    repeats = f" It also stands for {counted(missed - 1, 'later repeat')}." if missed > 1 else ""
+    repeats = f" I also missed {counted(missed - 1, 'later repeat')}." if missed > 1 else ""
     return [f"Sorry, this is late. It was due on {due}.{repeats}"]

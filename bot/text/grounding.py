@@ -1,4 +1,4 @@
-"""Checks that what a model wrote rests on the texts that it cites."""
+"""Checks that what a model wrote is supported by the texts that it cites."""
 
 import calendar
 from collections.abc import Collection, Iterable

@@ -170,7 +170,7 @@ async def test_it_ends_though_every_plan_goes_stale(world):
 
 
 async def test_a_slow_deletion_holds_up_its_own_channel_alone(world, monkeypatch):
-    monkeypatch.setattr("bot.memory.retry_queue.PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr("bot.memory.retry_queue.BLOCKING_SECONDS", 0.01)
     told, in_its_channel = await world.say(ANA, SECRET), []
 
     async def talk():

@@ -120,7 +120,7 @@ async def test_after_a_week_of_downtime_missed_repeats_come_as_one(world, outbox
         await later(world, seconds=1)
     deck, pills = sorted(outbox.texts(), reverse=True)
     assert "late. It was due on Fri 2026-03-13 09:00" in deck
-    assert "also stands for 6 later repeats" in pills
+    assert "also missed 6 later repeats" in pills
     assert "Next: Tue 2026-03-17 13:00" in await listing(world)
 
 
