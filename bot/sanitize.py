@@ -1,5 +1,6 @@
 """Cleans incoming posts before any other code sees them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from bot.text.secrets import masked
 
 MESSAGE_LIMIT = 200_000
 NAME_LIMIT = 100
+FILE_NAMES = re.compile(r"^\[attached: .+\]\Z", re.MULTILINE)
+"""Finds the line that `with_file_names` adds."""
 
 
 def sanitize_post(post: Post) -> Post:

@@ -13,7 +13,7 @@ from bot.context import ChannelContext, SpeakerContext
 from bot.directory import Directory
 from bot.events import DeliveryError, Incoming, Place
 from bot.memory.ephemeral import EphemeralKind
-from bot.operations.people import first_notice, notice_undelivered
+from bot.operations.privacy_notice import first_notice, notice_undelivered
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.spaces import mode_notice
 from bot.records import Mode

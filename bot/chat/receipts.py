@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from bot.answers import COMMAND_LINE_LIMIT, Action, Answer, Item
 from bot.memory.deletion import Forgotten, counts_of, kind_name
 from bot.operations.forget import confirmation_count
-from bot.operations.transcripts import FILE_NAMES
 from bot.records import Memory, Message
+from bot.sanitize import FILE_NAMES
 from bot.schedules.schedule import Schedule
 from bot.text.cleaning import counted, excerpt
 

@@ -145,9 +145,7 @@ class ThreadContext:
         thread, cached = incoming.place.thread, self.ephemeral.at(scene)
         if not thread or any(held.post.id == thread for held in cached):
             return
-        async with self.database.read(brief=True) as session:
-            stored = (await messages.posted_as(session, scene.channel.id, {thread})).get(thread)
-        if stored and conversation and stored.conversation_id == conversation.id:
+        if await self._is_stored_in(conversation, scene, thread):
             return
         earlier = await responder.earlier(THREAD_POSTS_LIMIT)
         opening = next((post for post in earlier if post.id == thread), None)
@@ -167,9 +165,14 @@ class ThreadContext:
         read = {held.post.id for held in cached if held.kind is EphemeralKind.LEANED_ON}
         if not target or target in read:
             return False
-        async with self.database.read() as session:
-            stored = (await messages.posted_as(session, scene.channel.id, {target})).get(target)
-        return not (stored and conversation and stored.conversation_id == conversation.id)
+        return not await self._is_stored_in(conversation, scene, target)
+
+    async def _is_stored_in(
+        self, conversation: Conversation | None, scene: ChannelContext, post_id: str
+    ) -> bool:
+        async with self.database.read(brief=True) as session:
+            stored = (await messages.posted_as(session, scene.channel.id, {post_id})).get(post_id)
+        return bool(stored and conversation and stored.conversation_id == conversation.id)
 
     async def _end_dialogue(self, scene: ChannelContext) -> None:
         async with self.database.write() as session:

@@ -14,7 +14,7 @@ from bot.commands.registry import COMMANDS
 from bot.commands.request import Call, Request
 from bot.core import Core
 from bot.errors import InputError, NotAllowedError, report_error
-from bot.operations.people import notice_undelivered
+from bot.operations.privacy_notice import notice_undelivered
 from bot.text.cleaning import escape_error
 
 LINE_LIMIT = 100_000

@@ -3,7 +3,7 @@
 from bot.answers import Answer
 from bot.commands.declaration import Permission, command
 from bot.commands.request import Request
-from bot.operations.people import privacy_notice
+from bot.operations.privacy_notice import privacy_notice
 
 
 @command("/wellkept new", "Start a new conversation.")

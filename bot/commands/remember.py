@@ -1,6 +1,5 @@
 """`/remember`."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,8 +25,6 @@ COVERING_WORDS = 6
 
 Found = tuple[ChannelContext, Post]
 
-MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/\w+/p\d+)\S*")
-
 
 @command(
     "/remember",
@@ -42,7 +39,7 @@ MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/\
 )
 async def remember(request: Request) -> Answer:
     request.require_record()
-    reference, text = _message_and_text(request)
+    reference, text = request.message_and_text()
     documents, reader = request.operations.documents, request.call.reader
     found = await documents.find_message(request.actor, reader, reference) if reference else None
     if uploads := uploads_in(*found) if found else _own_uploads(request):
@@ -93,15 +90,8 @@ async def _save_note(request: Request, draft: NoteDraft) -> Answer:
     return _confirmation(request, note, draft, first=not had_notes)
 
 
-def _message_and_text(request: Request) -> tuple[str, str]:
-    text, reference = request.text("text"), request.text("message")
-    if not reference and request.call.reader and MESSAGE_LINK.fullmatch(text):
-        return text.strip("<>"), ""
-    return reference, text
-
-
 async def _draft(request: Request, found: Found | None) -> NoteDraft:
-    reference, text = _message_and_text(request)
+    reference, text = request.message_and_text()
     sources = request.operations.memories.note_sources(request.actor, request.call.reader)
     if found and request.call.reader:
         draft = await sources.posts(found[0], [found[1]])

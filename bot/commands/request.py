@@ -20,6 +20,7 @@ Entry = TypeVar("Entry")
 CHAT_PAGE_SIZE = 8
 SCREEN_PAGE_SIZE = 50
 
+_MESSAGE_LINK = re.compile(r"<?https?://\S+/(?:channels/[\w@]+/\d+/\d+|archives/\w+/p\d+)\S*")
 _MENTION = re.compile(r"<(?:#|@&?|!subteam\^)(\w+)(?:\|[^>]*)?>")
 Value = str | int | bool
 Replying = Callable[[Responder], Awaitable[None]]
@@ -86,6 +87,13 @@ class Request:
         """Return the channels or roles in an argument, given as mentions or plain text."""
         text = _MENTION.sub(r",\1,", self.text(name))
         return [key for part in text.split(",") if (key := part.strip().lstrip("#"))]
+
+    def message_and_text(self) -> tuple[str, str]:
+        """Return the `message` and `text` arguments. Text that is only a link is the message."""
+        reference, text = self.text("message"), self.text("text")
+        if not reference and self.call.reader and _MESSAGE_LINK.fullmatch(text):
+            return text.strip("<>"), ""
+        return reference, text
 
     def day(self, moment: datetime) -> str:
         return f"{moment.astimezone(self.visit.zone):%Y-%m-%d}"

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from bot.answers import Answer, Field, Form, Item
 from bot.commands.declaration import PAGE, Parameter, Permission, command
-from bot.commands.remember import MESSAGE_LINK
 from bot.commands.request import Request
 from bot.memory.sharing import channel_words
 from bot.operations.schedules import TEXT_LIMIT, Listed, Origin
@@ -34,9 +33,7 @@ ASK_WHEN = "When should I remind you? Add a time, such as `at=45m` or `at=friday
 async def remind(request: Request) -> Answer:
     request.require_record()
     schedules, reader = request.operations.schedules, request.call.reader
-    text, reference = request.text("text"), request.text("message")
-    if not reference and reader and MESSAGE_LINK.fullmatch(text):
-        reference, text = text.strip("<>"), ""
+    reference, text = request.message_and_text()
     origins = [await schedules.origin(request.actor, reader, reference)] if reference else []
     if not (request.text("at") or request.text("every")):
         return _form(request, text, reference)

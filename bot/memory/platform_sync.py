@@ -1,6 +1,5 @@
 """Keeps memory in sync with edits, deletions and channel changes on the platform."""
 
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
@@ -24,7 +23,7 @@ from bot.memory.retry_queue import RetryQueue
 from bot.memory.schedule_forgetting import follow_edit
 from bot.memory.undo import UndoBuffer
 from bot.records import Channel, Message, Space
-from bot.sanitize import sanitize_post
+from bot.sanitize import FILE_NAMES, sanitize_post
 from bot.store import (
     conversations,
     documents,
@@ -40,8 +39,6 @@ from bot.store import (
 )
 from bot.store.database import Database, Session
 from bot.store.jobs import Job
-
-_FILE_NAMES = re.compile(r"\n?\[attached: .*\]\Z")
 
 
 class PlatformSync:
@@ -252,5 +249,5 @@ class PlatformSync:
 
 def _with_file_names(post: Post, old: Message) -> str:
     """Keep the line that names a message's files, which an edit does not carry."""
-    names = _FILE_NAMES.search(old.text)
-    return f"{post.text}\n{names[0].strip()}".strip() if names else post.text
+    names = FILE_NAMES.search(old.text)
+    return f"{post.text}\n{names[0]}".strip() if names else post.text

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from bot.errors import NotFoundError
 from bot.memory.deletion import Forgotten
+from bot.operations.api_forget import forget_message
 from bot.operations.api_space import ApiSpace
-from bot.operations.forget import forget_message
 from bot.records import Message
 from bot.store import messages, places, set_aside
 

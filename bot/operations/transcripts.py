@@ -1,6 +1,5 @@
 """A project's chat transcripts, with the memories that each reply used."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from bot.memory.write_rules import refuse_if_paused
 from bot.operations.paging import Page, cut_page
 from bot.operations.transcript_entries import TranscriptEntry, entries_of, scheduled_actions
 from bot.records import Message, oldest_first
+from bot.sanitize import FILE_NAMES
 from bot.services import Services
 from bot.store import (
     lists,
@@ -27,8 +27,6 @@ from bot.store import (
 PAGE_SIZE = 20
 END = 2**62
 """Later than any message."""
-FILE_NAMES = re.compile(r"^\[attached: .+\]\Z", re.MULTILINE)
-"""The last line of a message that came with files."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from adapters.api import shapes
 from adapters.api.access import InApiSpace
 from adapters.api.shapes import Body, ChannelName, Id, InListing, Paged, Removed, Result
 from bot.events import Visibility
-from bot.operations.forget import erase_person, export_person, forget_channel
+from bot.operations.api_forget import erase_person, export_person, forget_channel
 from bot.records import Channel
 
 router = shapes.v1_router("Channels and people")

@@ -13,10 +13,10 @@ from adapters.api.shapes import Body, ChannelName, Id, InListing, Paged, Removed
 from bot.errors import FieldError
 from bot.events import Post
 from bot.operations.api_documents import FoundPassage, search_passages
+from bot.operations.api_forget import forget_message
 from bot.operations.api_history import add_history, archive_now
 from bot.operations.api_memory import Found, recall_in
 from bot.operations.api_space import ApiSpace
-from bot.operations.forget import forget_message
 from bot.records import Kind, Message, Ref
 
 router = shapes.v1_router("History")

@@ -12,9 +12,9 @@ from adapters.api.shapes import Body, ChannelName, Cleaned, Id, InListing, Paged
 from bot.memory.decisions import QUESTION_LIMIT, DecisionHistory
 from bot.memory.facts import KEY_LIMIT, VALUE_LIMIT
 from bot.memory.notes import NOTE_LIMIT, Note
+from bot.operations.api_forget import forget_memory
 from bot.operations.api_memory import keep_note, note_authors, state_fact
 from bot.operations.api_set_aside import channels_of
-from bot.operations.forget import forget_memory
 from bot.records import Change, Decision, Memory
 
 router = shapes.v1_router("Memories")
