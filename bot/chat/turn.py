@@ -30,7 +30,14 @@ from bot.context import ChannelContext, SpeakerContext
 from bot.errors import InputError
 from bot.events import SpeakerKind
 from bot.jobs.periodic import PeriodicTask, running_periodically
-from bot.llm.model import Model, ModelMalformedError, ModelRefusedError, Models, Prompt
+from bot.llm.model import (
+    Model,
+    ModelMalformedError,
+    ModelRefusedError,
+    Models,
+    Prompt,
+    stream_reply,
+)
 from bot.memory.personas import Personas
 from bot.operations.rate_limits import RateLimiter
 from bot.operations.registry import Operations
@@ -151,7 +158,7 @@ class Turns:
         toolbox.shown += turn.remembered
         outside = await OutsideTurn.start(self.database, toolbox, inputs, usable)
         tools = outside.tools() if model.traits.tools else ()
-        stream = model.stream(prompt, bill.meter, tools, toolbox.web)
+        stream = stream_reply(model, prompt, bill.meter, tools, toolbox.web)
         try:
             async with StreamBuffer(stream) as draft:
                 pieces = self._pieces(turn, draft, outside)

@@ -116,6 +116,13 @@ class Model(Protocol):
         """Release connections and memory."""
 
 
+def stream_reply(
+    model: Model, prompt: Prompt, meter: Meter, tools: Sequence[Tool], web: WebAccess | None
+) -> AsyncGenerator[str]:
+    """Pass `web` only when it is on, as a program's own model need not take that argument."""
+    return model.stream(prompt, meter, tools, web) if web else model.stream(prompt, meter, tools)
+
+
 @dataclass(frozen=True, slots=True)
 class Models:
     """The configured models, by role."""

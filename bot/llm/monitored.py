@@ -13,6 +13,7 @@ from bot.llm.model import (
     Shape,
     Tool,
     Traits,
+    stream_reply,
 )
 from bot.llm.web import WebAccess
 
@@ -38,7 +39,7 @@ class MonitoredModel:
         self, prompt: Prompt, meter: Meter, tools: Sequence[Tool] = (), web: WebAccess | None = None
     ) -> AsyncGenerator[str]:
         with self._noting("request"):
-            async with aclosing(self._model.stream(prompt, meter, tools, web)) as pieces:
+            async with aclosing(stream_reply(self._model, prompt, meter, tools, web)) as pieces:
                 async for piece in pieces:
                     yield piece
 

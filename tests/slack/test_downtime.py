@@ -87,7 +87,8 @@ async def test_a_crash_after_storing_leaves_one_answer(bot, slack, posted):
 async def crash_after_posting(bot, slack, text):
     """Ask in Ben's DM, and stop once the reply shows, before the model has finished."""
     bot.model.script(["You keep bees in Lisbon.", asyncio.Event()])
-    bot.world.clock.now = system_clock()
+    # This clock gains on Slack's, and a reply is looked for only after the time that it was begun.
+    bot.world.clock.now = system_clock() - timedelta(seconds=1)
     await slack.reply_to(await slack.write(BEN, slack.dm(BEN), text))
 
 
