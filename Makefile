@@ -16,6 +16,8 @@ run: $(VENV)/for-running
 	exec $(BIN)/wellkept $(ARGS)
 
 test: lint
+# The tests start hundreds of processes, and PYTHONDONTWRITEBYTECODE would have each compile anew.
+	$(BIN)/python -m compileall -q adapters benchmarks bot tests
 	$(BIN)/pytest --quiet --numprocesses 2
 
 lint: $(VENV)/for-testing
