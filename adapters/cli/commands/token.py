@@ -59,7 +59,7 @@ def create(
     may = "read" if token.read_only else "read and write"
     typer.echo(f'Made "{token.name}", which may {may} {token.reaches}.', err=True)
     if not token.space_name:
-        typer.echo("The bot has not connected there yet, so check the id.", err=True)
+        typer.echo("The bot does not know that place's name yet, so check the id.", err=True)
 
 
 def show(context: typer.Context) -> None:
