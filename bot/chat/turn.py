@@ -21,7 +21,7 @@ from bot.chat.prompt_inputs import PromptInputs
 from bot.chat.refusals import Refusal
 from bot.chat.replies import Replies, Reply
 from bot.chat.retrieval import QUERY_CHARACTERS, RetrievalRequest, Retriever
-from bot.chat.small_model.prompt import build_small_prompt, shown_to_small
+from bot.chat.small_model.prompt import build_small_prompt, shown_to_small, with_best_recalled
 from bot.chat.small_model.sources import source_list
 from bot.chat.stream_buffer import StreamBuffer
 from bot.chat.tools import Toolbox
@@ -275,6 +275,7 @@ def prompt_for(
 ) -> tuple[Prompt, PromptInputs]:
     """Return the prompt and the inputs that it uses."""
     if model.traits.small:
+        gathered = with_best_recalled(gathered)
         return build_small_prompt(scene, gathered), shown_to_small(scene, gathered)
     return build_prompt(scene, gathered, model.traits), gathered
 

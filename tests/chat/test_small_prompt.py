@@ -73,3 +73,13 @@ async def test_why_names_only_what_the_short_prompt_had(world):
     assert "magnet" not in await world.command(ANA, "/memory why")
     assert "magnet" in await world.seen_by_model(ANA, "Mend the cat flap how?")
     assert "magnet" in await world.command(ANA, "/memory why")
+
+
+async def test_only_the_best_few_recalled_lines_are_shown(world):
+    for room in ("attic", "cellar", "garage", "hall", "porch", "study", "loft"):
+        await world.say(ANA, f"The electrician quoted {len(room)}00 euros for the {room}")
+        await world.idle()
+        world.clock.advance(days=3)
+    seen = await world.seen_by_model(ANA, "What did the electrician quote for the garage?")
+    assert 'said: "The electrician quoted 600 euros for the garage' in seen
+    assert 1 < seen.count('said: "The electrician quoted') <= 4

@@ -8,6 +8,7 @@ whatever is relevant to the new message comes just before it.
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, tzinfo
+from heapq import nlargest
 
 from bot.chat.prompt import example_lines, history_lines
 from bot.chat.prompt_inputs import PromptInputs
@@ -27,6 +28,15 @@ _SUMMARY_CHARACTERS = 500
 """One core reads only about 200 characters of new prompt a second."""
 _ANSWER_REPEATS = 2
 """The smallest models stray from an answer that they are shown only once."""
+_RECALLED = 4
+"""With more, a small model answers from the wrong one."""
+
+
+def with_best_recalled(memory: PromptInputs) -> PromptInputs:
+    """Leave out all but the best recalled items, and the later messages that may correct them."""
+    best = nlargest(_RECALLED, (hit for hit in memory.recalled if hit.text), lambda hit: hit.score)
+    kept = [h if h in best or h.later_word else replace(h, text="") for h in memory.recalled]
+    return replace(memory, recalled=kept)
 
 
 def build_small_prompt(scene: ChannelContext, memory: PromptInputs) -> Prompt:
