@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 from bot.context import ChannelContext
 from bot.errors import InputError, NotFoundError
 from bot.events import Place, Platform
+from bot.memory.attribution import channel_label
 from bot.notebook.contents import Notebook
 from bot.notebook.exporting import notebook_of
+from bot.operations.catch_up import ALL
 from bot.operations.spaces import GONE
 from bot.projects import project_place
 from bot.records import Channel, Space
 from bot.services import Services
-from bot.store import chips, places
+from bot.store import chips, places, schedules
 from bot.store.database import Session
 
 UNNAMED_CHAT = "New chat"
@@ -99,6 +101,8 @@ class Projects:
             renamed = replace(chat, key=place.channel, name=place.channel_name)
             await places.configure_channel(session, renamed)
             await _move_chips(session, chat, place)
+            if chat.key != ALL:
+                await schedules.follow_rename(session, chat, renamed.key, channel_label(renamed))
 
     async def delete_chat(self, scene: ChannelContext) -> None:
         """Forget a chat, with the notes, facts and summaries that came from it."""

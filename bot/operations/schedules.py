@@ -199,7 +199,9 @@ class Schedules:
                 return ALL, "this DM"
             return ALL, "all channels" if scene.space.platform.has_dms else "all chats"
         channel = (await self.catch_up.channels(actor, name))[0]
-        return "" if channel.id == scene.channel.id else channel.key, channel_label(channel)
+        # In a project, no name means every chat.
+        is_own = channel.id == scene.channel.id and not scene.is_chat
+        return "" if is_own else channel.key, channel_label(channel)
 
     async def _add(self, draft: Schedule, origins: Sequence[Origin]) -> Schedule:
         words = notable_words(draft.text) if draft.kind is ScheduleKind.REMINDER else frozenset()
@@ -227,6 +229,8 @@ async def follow_zone(core: Services, person: Person) -> None:
             is_untouched = old.due_at == old.timing.moment and not old.attempt
             if space and old.follows_owner and old.state is State.WAITING and is_untouched:
                 timing = replace(old.timing, zone=zone_of(person, space, core.settings))
+                if timing.moment <= core.clock() < old.due_at:  # Today's time has passed there.
+                    timing = timing.after(core.clock())[0] or timing
                 new = replace(old, timing=timing, due_at=timing.moment)
                 await schedules.save(session, new)
                 await schedules.queue(session, new, new.due_at)

@@ -89,6 +89,9 @@ def described(rule: str) -> str:
         names = "weekday" if parts.pop("BYDAY") == _WORKDAYS else names
         is_each = count == "1" and unit in ("day", "week")
         words = f"every {names}" if is_each else f"{words} on {names}"
+    if parts.get("BYSETPOS") == "-1" and parts.get("BYMONTHDAY", "").startswith("28,29"):
+        del parts["BYSETPOS"]
+        words += f" on day {parts.pop('BYMONTHDAY')[-2:]}, or the last day of a shorter month"
     if parts:
         words += f" (`{rule_from(parts)}`)"
     return f"{words} until {until[:4]}-{until[4:6]}-{until[6:8]}" if until else words

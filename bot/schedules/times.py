@@ -6,6 +6,7 @@ reminder at the wrong time is worse than a question.
 
 import re
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from bot.errors import InputError
@@ -66,7 +67,7 @@ def shown_time(moment: datetime, zone: ZoneInfo) -> str:
 
 
 def _moment(words: str, now: datetime, zone: ZoneInfo) -> datetime:
-    if _DELAY.fullmatch(words):
+    if _DELAY.fullmatch(words) and _has_falling_units(words):
         return _after_delay(words, now, zone)
     if found := _DAY_AND_CLOCK.fullmatch(words):
         return _only_moment(_local_time(found, now.astimezone(zone)), zone)
@@ -76,6 +77,12 @@ def _moment(words: str, now: datetime, zone: ZoneInfo) -> datetime:
     if words in ("today", "tomorrow") or weekday_named(words) is not None:
         raise UnclearTimeError(f'At what time? Add it to the day, as in "{words} 9:00".')
     raise UnclearTimeError(f'When do you mean by "{words}"? {EXAMPLES}')
+
+
+def _has_falling_units(delay: str) -> bool:
+    """In "1h 2 days", the second part is more likely the start of the reminder's text."""
+    sizes = [_SECONDS[unit[0]] for _, unit in _AMOUNT.findall(delay)]
+    return all(first > second for first, second in pairwise(sizes))
 
 
 def _after_delay(words: str, now: datetime, zone: ZoneInfo) -> datetime:

@@ -45,6 +45,8 @@ def advice(schedule: Schedule, zone: ZoneInfo, place: Place) -> str:
         sentences.append("I'll post it here, where others can read it.")
     if zone.key == "UTC":
         sentences.append("If your time zone is not UTC, set it with `/memory timezone`.")
+        if not schedule.follows_owner:
+            sentences.append(f"That won't move this {schedule.kind}.")
     return " ".join(sentences)
 
 

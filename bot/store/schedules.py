@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from bot.audience import Audience, Reach
 from bot.events import Platform, SpaceKey
-from bot.records import Source
+from bot.records import Channel, Source
 from bot.schedules.schedule import Schedule, ScheduleKind, State
 from bot.schedules.timing import Timing
 from bot.store import jobs, provenance
@@ -64,6 +64,14 @@ async def strip(session: Session, schedule: Schedule, problem: str) -> None:
     await save(session, bare)
     await queue(session, bare, bare.due_at)
     await session.rows("DELETE FROM schedule_sources WHERE schedule_id = :id", id=schedule.id)
+
+
+async def follow_rename(session: Session, old: Channel, key: str, label: str) -> None:
+    """Keep the digests of a project's chat working under its new key."""
+    sql = """
+        UPDATE schedules SET covers = :key, text = :label WHERE space_id = :space AND covers = :old
+    """
+    await session.rows(sql, key=key, label=label, space=old.space_id, old=old.key)
 
 
 async def delete_ended(session: Session, sent_before: datetime, stopped_before: datetime) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from bot.events import Platform, SpaceKey, Visibility
 from bot.llm.model import ModelUnavailableError
+from bot.projects import project_place
 from tests.fakes.model import Calls, text_of
 from tests.fakes.world import ADMIN, ANA, BEN, GENERAL, channel
 from tests.schedules.steps import CHAT, ENG, OWNER, STAFF, later, listing
@@ -153,3 +154,19 @@ async def test_a_project_keeps_it_in_the_chat_where_forgetting_reaches_it(world)
     await world.run(OWNER, "/memory forget m1", CHAT)
     [(text,)] = await world.rows(stored)
     assert ("Lunch" in text, "quillfish" in text) == (True, False)
+
+
+async def test_a_digest_of_one_chat_covers_only_that_chat_even_after_a_rename(world):
+    alpha, beta = project_place("p", "alpha"), project_place("p", "beta")
+    for chat in (alpha, beta):
+        await world.say(OWNER, "hello", chat)
+    await world.run(OWNER, "/wellkept digest every=day channel=alpha", alpha)
+    await world.say(OWNER, "News of zebras", alpha)
+    await world.say(OWNER, "News of yaks", beta)
+    scene = await world.core.directory.scene(alpha)
+    await world.core.operations.projects.rename_chat(scene, "gamma")
+    await world.idle()
+    await later(world, days=1)
+    digest = (await world.rows("SELECT text FROM messages ORDER BY id"))[-1][0]
+    assert "zebras" in digest
+    assert "yaks" not in digest

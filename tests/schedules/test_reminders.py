@@ -219,7 +219,7 @@ async def test_nothing_is_set_off_the_record_or_with_a_secret(world, outbox):
     await world.run(ANA, "/memory pause")
     world.model.script(DECK, "No.")
     await world.say(ANA, "Remind me on Friday to send the deck")
-    assert "off the record" in world.model.tool_results[0]
+    assert "memory is paused" in world.model.tool_results[0]
     assert "off the record" in await world.command(ANA, "/wellkept remind deck at=1h")
     await later(world, hours=1)
     assert len(outbox.sent) == 1
@@ -236,3 +236,11 @@ async def test_the_prompt_says_what_this_model_can_do_here(world):
         await world.restart()
         await world.say(OWNER, "Remind me on Friday to call my mother", CHAT)
         assert "`/wellkept remind`" in text_of(world.model.prompts[-1])
+
+
+async def test_a_repeat_whose_time_has_passed_in_the_new_zone_waits_for_the_next(world, outbox):
+    await world.run(ANA, "/wellkept remind pills at=14:00 every=day")
+    await world.run(ANA, "/memory timezone Asia/Tokyo")
+    await later(world, minutes=1)
+    assert outbox.sent == []
+    assert "Wed 2026-03-11 14:00 (Asia/Tokyo)" in await listing(world)

@@ -171,3 +171,14 @@ def test_any_input_gives_times_that_go_forward_or_a_question(at, every, zone):
     following, passed = timing.after(timing.moment)
     assert passed >= 1
     assert following is None or following.moment > timing.moment
+
+
+@pytest.mark.parametrize("text", ["1h 2 days", "10m 5 min"])
+def test_a_delay_that_may_have_taken_in_the_text_is_asked_about(text):
+    with pytest.raises(UnclearTimeError, match="When do you mean"):
+        read_time(text, NOW, BERLIN)
+
+
+def test_the_end_of_the_month_is_said_in_words():
+    rule = read_timing("2026-03-31T09:00", "month", NOW, BERLIN).rule
+    assert described(rule) == "every month on day 31, or the last day of a shorter month"
