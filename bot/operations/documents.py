@@ -162,7 +162,7 @@ def _draft(
     upload: Upload, keeper: SpeakerContext | None, now: datetime, *, for_everyone: bool
 ) -> Document:
     scene, post = upload.scene, upload.post
-    name = masked(one_line(upload.file.name)) or "file"
+    name = masked(one_line(upload.name)) or "file"
     if len(name) > NAME_LIMIT:
         raise InputError(f"Its name has more than {NAME_LIMIT} characters. Give it a shorter one.")
     first = Memory(

@@ -1,14 +1,18 @@
 """Finds the files that came with a message, for somebody who may want to keep them."""
 
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from bot.context import ChannelContext
 from bot.events import Attachment, Post, Reader
 from bot.memory.ephemeral import EphemeralKind
 from bot.operations.actor import Actor
 from bot.services import Services
+from bot.text.cleaning import folded
 
 FILES_AT_ONCE = 10
+LONG_PASTE = "message.txt"
+"""Discord turns every long paste into a file with this name."""
 
 _MEDIA = (
     *(".avif", ".bmp", ".gif", ".heic", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"),
@@ -28,6 +32,20 @@ class Upload:
     is_command: bool = False
     """That message is the command to keep it, and so has a tombstone without being forgotten."""
     encoding: str = ""
+
+    @property
+    def name(self) -> str:
+        """The document's name, made distinct where it would replace another by chance."""
+        name, post = self.file.name, self.post
+        if post is None:
+            return name
+        if name == LONG_PASTE:
+            return f"message {post.sent_at:%Y-%m-%d %H.%M.%S}.txt"
+        namesakes = [file for file in post.files if folded(file.name) == folded(name)]
+        if self.file in namesakes[1:]:
+            path = PurePosixPath(name)
+            return f"{path.stem} ({namesakes.index(self.file) + 1}){path.suffix}"
+        return name
 
 
 def is_media(file: Attachment) -> bool:

@@ -344,3 +344,17 @@ async def test_the_stored_index_is_used_and_loses_a_forgotten_document(world):
     assert await world.rows(blocks) == []
     assert "badges.md, Rule 734" in await world.command(BEN, "/memory search badge 734")
     assert id_in(large) in await world.command(BEN, "/memory documents")
+
+
+async def test_files_that_share_a_name_by_chance_are_all_kept(world):
+    invoices = attached("invoice.txt", b"January: 100"), attached("invoice.txt", b"February: 200")
+    pastes = attached("message.txt", b"The runbook"), attached("message.txt", b"A crash log")
+    for files in (invoices, pastes[:1], pastes[1:], invoices):
+        world.clock.advance(minutes=1)
+        await world.run(ANA, f"/remember message={world.post(ANA, '', files=files).id}")
+    assert sorted(await world.rows("SELECT title, text FROM memories WHERE kind = 'passage'")) == [
+        ("invoice (2).txt", "February: 200"),
+        ("invoice.txt", "January: 100"),
+        ("message 2026-03-10 12.02.00.txt", "The runbook"),
+        ("message 2026-03-10 12.03.00.txt", "A crash log"),
+    ]
