@@ -24,7 +24,10 @@ async def decisions(request: Request) -> Answer:
     if not found and words:
         return Answer("No decision matched. Try other words, or `/wellkept decisions` for all.")
     if not found:
-        return Answer("I know of no decisions here. I note them when a conversation ends.")
+        return Answer(
+            "I know of no decisions here. I note them when a conversation ends, "
+            "unless I run on a small model."
+        )
     lister = await Lister.of(request, [memory for history in found for memory in history.memories])
     line = f"/wellkept decisions {one_line(words)}".rstrip()
     text = f"{counted(len(found), 'current decision')}."

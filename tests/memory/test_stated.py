@@ -20,6 +20,7 @@ STATEMENTS = {
     "I'm vegan, what can I cook?": {"diet": "vegan"},
     "I live in St. Louis and work at Boeing": {"home": "St. Louis", "employer": "Boeing"},
     "My favourite film is Once Upon a Time": {"favourite_film": "Once Upon a Time"},
+    "my dog's called Biscuit": {"dog_name": "Biscuit"},
     "I have a dog called Pixel": {"dog_name": "Pixel"},
     "my recital is tomorrow": {"recital_date": "2026-03-11"},
     "I have an exam on Tuesday": {"exam_date": "2026-03-17"},

@@ -70,6 +70,7 @@ async def test_a_small_model_gets_its_sources_listed(world):
     asked = await world.say(ANA, "When is the code freeze?")
     assert asked.reply.endswith(f"Sources: [[1]](<{said.post.link}>)")
     assert (await world.say(ANA, "hi")).reply == "Hello!"
+    assert "It starts on Thursday." in [line.text for line in world.model.prompts[-1].lines]
 
 
 async def test_catching_up_gives_every_day_of_the_named_channel_alone(world, week):

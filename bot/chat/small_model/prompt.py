@@ -14,6 +14,7 @@ from bot.chat.prompt import example_lines, history_lines
 from bot.chat.prompt_inputs import PromptInputs
 from bot.chat.small_model.fact_answers import answer_from_facts
 from bot.chat.small_model.fact_sentences import sentences
+from bot.chat.small_model.sources import without_source_list
 from bot.command_names import with_roots
 from bot.context import ChannelContext
 from bot.llm.model import Line, Prompt
@@ -42,7 +43,8 @@ def with_best_recalled(memory: PromptInputs) -> PromptInputs:
 def build_small_prompt(scene: ChannelContext, memory: PromptInputs) -> Prompt:
     name = scene.bot_name
     lore = (escape_tags(firing.chip.content) for firing in memory.chips.kept)
-    *before, last = history_lines(memory)
+    history = [without_source_list(message) for message in memory.history]
+    *before, last = history_lines(replace(memory, history=history))
     answer_lines = _example_answer(scene, memory, last)
     return Prompt(
         system=(memory.instructions or RULES.format(name=name), *lore),

@@ -1,10 +1,12 @@
 """Lists the sources under a small model's answer, since such a model cannot cite them itself."""
 
 from bot.chat.prompt_inputs import PromptInputs
+from bot.records import Message
 from bot.text.citations import CitationWriter
 from bot.text.tracing import notable_words, word_forms
 
 SOURCES_LIMIT = 3
+_START = "\n\nSources: "
 
 
 def source_list(writer: CitationWriter, inputs: PromptInputs, answer: str) -> str:
@@ -19,4 +21,9 @@ def source_list(writer: CitationWriter, inputs: PromptInputs, answer: str) -> st
     best = sorted(filter(shared.get, shared), key=lambda item: -shared[item])[:SOURCES_LIMIT]
     close = [item for item in best if 2 * shared[item] > shared[best[0]]]
     written = dict.fromkeys(writer.write(inputs.attribution.citation(item)) for item in close)
-    return f"\n\nSources: {' '.join(written)}" if written else ""
+    return _START + " ".join(written) if written else ""
+
+
+def without_source_list(message: Message) -> Message:
+    """Remove that line from an earlier reply, or the model would write one of its own."""
+    return message if message.person_id else message._replace(text=message.text.split(_START)[0])

@@ -142,6 +142,7 @@ _PHRASES = {
     ),
     "{}_name": (
         rf"my (?P<kind>{words.RELATIVE}|{words.ANIMAL})(?:'s name is| is called| is named) <name>",
+        rf"my (?P<kind>{words.RELATIVE}|{words.ANIMAL})'s (?:called|named) <name>",
         rf"I have an? (?P<kind>{words.RELATIVE}|{words.ANIMAL}) (?:called|named) <name>",
         rf"my (?P<kind>{words.RELATIVE}|{words.ANIMAL}) <Name> .+",
     ),
