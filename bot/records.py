@@ -297,6 +297,8 @@ class Source(NamedTuple):
     """Finds the sentences or words that came from the post. Empty if all of them did."""
     restates: bool = False
     """The post only says the fact again, or has words that a stored item gave the reply too."""
+    shared_words: str | None = None
+    """Finds the words of a note that the post had too. The others are the saver's own."""
 
 
 class Keyword(NamedTuple):

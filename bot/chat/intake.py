@@ -141,7 +141,8 @@ class Intake:
         scene = received.visit.scene
         matches = await self.activation.match(scene, received.post.text)
         async with self.database.write(brief=True, space_id=scene.space.id) as session:
-            if await tombstones.was_seen(session, scene.channel.id, received.post.id):
+            ids = {received.post.id, tombstones.of_refusal(received.post.id)}
+            if await tombstones.seen_among(session, scene.channel.id, ids):
                 return None
             conversation = await self._insert(session, received)
             await self.activation.fire(session, scene, matches, self.clock())
@@ -152,7 +153,9 @@ class Intake:
         if received.addressed and scene.thread:
             await conversations.join_thread(session, scene.channel.id, scene.thread, visit.identity)
         if not received.is_kept:
-            await tombstones.add(session, scene.channel.id, [post.id])
+            # A refused post is not off the record, so it can still be saved, learned or imported.
+            key = post.id if visit.person.paused else tombstones.of_refusal(post.id)
+            await tombstones.add(session, scene.channel.id, [key])
             return None
         conversation = await join(session, scene, self.clock())
         await messages.add(session, conversation, post, visit.person.id, waiting=received.addressed)

@@ -10,9 +10,10 @@ from bot.errors import report_error
 from bot.events import Attachment, DeliveryError, Incoming, Platform, Post, Responder, SpeakerKind
 from bot.llm.model import Traits
 from bot.memory.ephemeral import THREAD_POSTS_LIMIT, EphemeralKind, EphemeralPost, EphemeralStore
+from bot.memory.write_rules import paused_posts
 from bot.records import Conversation, Message
 from bot.sanitize import sanitize_post, with_file_names
-from bot.store import conversations, messages, people, tombstones
+from bot.store import conversations, messages, tombstones
 from bot.store.database import Database
 from bot.store.locks import NamedLocks
 from bot.text.cleaning import shortened
@@ -84,7 +85,7 @@ class ThreadContext:
             async with self.database.read(brief=True) as session:
                 key = {tombstones.of_files(held.post.id)}
                 is_forgotten = await tombstones.among(session, scene.channel.id, key)
-                if is_forgotten or await people.paused_among(session, {held.identity}):
+                if is_forgotten or await paused_posts(session, scene.space.platform, [held.post]):
                     continue
             files = await read_files(held.post.files, traits)
             read = replace(held, documents=files.documents, media=files.media)

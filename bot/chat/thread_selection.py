@@ -7,8 +7,9 @@ from bot.chat.prompt_inputs import cut_message
 from bot.context import SpeakerContext
 from bot.events import SpeakerKind
 from bot.memory.ephemeral import EphemeralKind, EphemeralPost
+from bot.memory.write_rules import paused_posts
 from bot.records import Message
-from bot.store import messages, people, tombstones
+from bot.store import messages, tombstones
 from bot.store.database import Session
 
 _LINE_OVERHEAD = 50
@@ -40,13 +41,14 @@ async def surrounding_posts(
     channel_id = visit.scene.channel.id
     stored = await messages.posted_as(session, channel_id, set(seen))
     deleted = await tombstones.among(session, channel_id, set(seen))
-    paused = await people.paused_among(session, {held.identity for held in seen.values()})
+    platform = visit.scene.space.platform
+    paused = await paused_posts(session, platform, [held.post for held in seen.values()])
     ids = {message.id for message in stored.values()} - {message.id for message in history}
     posts: list[Message | EphemeralPost] = [*await messages.get(session, visit.audience, ids)]
     posts += (
         held
         for post_id, held in seen.items()
-        if post_id not in stored and post_id not in deleted and held.identity not in paused
+        if post_id not in stored and post_id not in deleted and post_id not in paused
         # The bot's own posts may repeat what has since been forgotten.
         if held.post.author.kind is not SpeakerKind.SELF and held.post.text
     )

@@ -12,10 +12,11 @@ from bot.importing.contents import Entry, ExportedChannel, LeftOut
 from bot.importing.destinations import Destinations, for_storing
 from bot.importing.memories import store_memory
 from bot.importing.report import ImportReport
+from bot.memory.write_rules import forgotten_posts
 from bot.operations.history import HistoryPost, Origin, Skip, new_posts, store_history
 from bot.records import Channel, Kind
 from bot.services import Services
-from bot.store import imports, tombstones
+from bot.store import imports
 from bot.store.database import Session
 
 BATCH_ENTRIES = 2000
@@ -99,8 +100,11 @@ class BatchImporter:
         batch: Sequence[Entry],
     ) -> list[Entry]:
         entries = {entry.post.id: entry for entry in batch}
-        # What was forgotten on the platform stays out of a project too.
-        forgotten = await tombstones.among(session, original.id, set(entries)) if original else ()
+        forgotten: set[str] = set()
+        if original and original.id != scene.channel.id:
+            # What was forgotten on the platform stays out of a project too.
+            gone, cut = await forgotten_posts(session, original.id, set(entries))
+            forgotten = gone.union(cut)
         posts = [
             HistoryPost(post, thread) for _, post, thread, _ in batch if post.id not in forgotten
         ]

@@ -196,7 +196,7 @@ async def _store_summary(session: Session, inputs: _Inputs, text: str) -> None:
     conversation, first = inputs.conversation, inputs.transcript.messages[0]
     if outdated := await memories.summary_of(session, conversation.id):
         await removal.delete(session, [outdated])
-    if text:
+    if text and not await conversations.is_summary_dismissed(session, conversation.id):
         summary = Memory(
             Kind.SUMMARY,
             conversation.channel_id,

@@ -45,7 +45,9 @@ async def plan_edit(
     values = (distinctive_words(citation.item) for citation in facts)
     forgotten = edit.removed & notable_words(old.text).union(*values)
     if paused:
-        text = cut(old.text, edit.removed & (forgotten or edit.removed))
+        if not forgotten:
+            return planned
+        text = cut(old.text, forgotten)
     cascade.rewrite(old, text, forgotten)
     for _, fact, source in facts:
         if distinctive_words(fact) & edit.removed:
@@ -78,6 +80,8 @@ async def edit_unstored(
         else:
             taken = item.text
         removed = Edit.between(taken, text).removed & notable_words(taken)
+        if source.shared_words is not None:
+            removed = matching(source.shared_words, removed)
         if item.ref.kind is not Kind.FACT:
             cascade.cut(item, removed)
         elif removed:

@@ -139,6 +139,7 @@ class Forgetting:
             if matched:
                 deletion.conversation_ids |= {item.conversation_id or 0 for item in items}
             else:
+                await conversations.dismiss_summaries(deletion.session, items)
                 deletion.cascade.delete_documents(
                     await planners.carried_by(deletion.session, items)
                 )
@@ -171,6 +172,7 @@ class Forgetting:
 
         async with self.deletion(plan) as deletion:
             await decisions.dismiss(deletion.session, [memory])
+            await conversations.dismiss_summaries(deletion.session, [memory])
         return deletion.forgotten
 
     async def drop_request(self, request: Sequence[Message]) -> None:

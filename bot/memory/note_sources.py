@@ -8,12 +8,13 @@ from bot.directory import Directory
 from bot.errors import InputError, NotFoundError
 from bot.events import Post, Reader, SpeakerKind
 from bot.memory.notes import NoteDraft
+from bot.memory.write_rules import forgotten_posts, paused_posts
 from bot.records import Message, Source
-from bot.store import messages, people, set_aside, tombstones
+from bot.store import messages, people, set_aside
 from bot.store.database import Database
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
-from bot.text.tracing import CUT_MARK, fingerprint, sentences
+from bot.text.tracing import fingerprint, sentences, word_forms
 
 POSTS_LIMIT = 100
 NOT_FOUND = "I cannot find that message, or you do not have access to it."
@@ -86,23 +87,25 @@ class NoteSourceReader:
             for post in posts
         }
         async with self.database.read() as session:
-            deleted = await tombstones.among(session, scene.channel.id, set(writers))
-            paused = await people.paused_among(session, set(writers.values()))
+            left_out, cut = await forgotten_posts(session, scene.channel.id, set(writers))
+            left_out |= await paused_posts(session, scene.space.platform, posts)
             stored = await messages.posted_as(session, scene.channel.id, set(writers))
-            held = await set_aside.holds_on(session, [message.ref for message in stored.values()])
-        deleted |= {post_id for post_id, message in stored.items() if message.ref in held}
-        # The platform still shows the sentences that were cut from a reply.
-        cut = {post_id: m.text for post_id, m in stored.items() if CUT_MARK in m.text}
         allowed = [
             replace(post, text=cut.get(post.id, post.text))
             for post in posts
-            if post.text and post.id not in deleted and writers[post.id] not in paused
+            if post.text and post.id not in left_out
         ]
         if not (allowed := allowed[-count:]):
             raise InputError(OFF_RECORD if any(post.text for post in posts) else NO_TEXT)
         text, prints = _joined([(post.author.name, post.text) for post in allowed])
         sources = [
-            Source(scene.channel.id, post.id, writers[post.id], taken)
+            Source(
+                scene.channel.id,
+                post.id,
+                writers[post.id],
+                taken,
+                shared_words=fingerprint(word_forms(post.text)),
+            )
             for post, taken in zip(allowed, prints, strict=True)
         ]
         # For a later part of a split reply, also cite the reply's first post.

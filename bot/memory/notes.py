@@ -26,6 +26,7 @@ from bot.store.database import Database, Session
 from bot.store.jobs import Job
 from bot.text.cleaning import storable
 from bot.text.secrets import masked
+from bot.text.tracing import fingerprint, matching, word_forms
 
 NOTE_LIMIT = 40_000
 NOTES_LIMIT = 10_000
@@ -91,7 +92,7 @@ class Notes:
             await _check_sources(session, draft.sources)
             await memories.check_room(session, note, NOTES_LIMIT)
             note = await memories.add(session, replace(note, for_everyone=for_everyone))
-            await provenance.cite(session, note.ref, draft.sources, self.clock())
+            await provenance.cite(session, note.ref, _sources_of(note, draft), self.clock())
             await store_label(session, note.id, counted_label(note.text))
             await jobs.enqueue(session, jobs.LABEL, [note.id], self.clock() + wait)
             job = await jobs.find(session, jobs.LABEL, note.id)
@@ -199,6 +200,17 @@ def _note_from(visit: SpeakerContext, draft: NoteDraft, now: datetime) -> Memory
         own_words=all(source.author in ("", visit.identity) for source in draft.sources),
         link=draft.link,
     )
+
+
+def _sources_of(note: Memory, draft: NoteDraft) -> list[Source]:
+    """Keep no trace of a post's words that the saver left out."""
+    words = word_forms(note.text)
+    return [
+        source._replace(shared_words=fingerprint(matching(source.shared_words, words)))
+        if source.shared_words
+        else source
+        for source in draft.sources
+    ]
 
 
 async def _check_sources(session: Session, sources: Sequence[Source]) -> None:

@@ -12,6 +12,7 @@ from bot.operations.schedules import follow_zone
 from bot.records import Person
 from bot.sanitize import sanitize_speaker
 from bot.services import Services
+from bot.store import pauses, people
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,11 @@ class People:
         if not paused:
             # What was said while paused must not appear in a prompt whose reply is stored.
             self.core.ephemeral.drop_author(await self.core.directory.identities(actor.id))
-        return await self._save(replace(actor.visit.person, paused=paused))
+        person = replace(actor.visit.person, paused=paused)
+        async with self.core.database.write() as session:
+            await (pauses.begin if paused else pauses.end)(session, person.id, self.core.clock())
+            await people.configure(session, person)
+        return person
 
     async def link_accounts(self, actor: Actor, code: str) -> str:
         """Redeem a code from the other platform. With no code, return a new one."""

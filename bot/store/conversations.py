@@ -1,12 +1,12 @@
 """Queries for conversations, and for who the bot is talking with in each thread."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from operator import itemgetter
 
 from bot.audience import Audience, Reach
-from bot.records import Conversation, Ending
+from bot.records import Conversation, Ending, Kind, Memory
 from bot.store import jobs
 from bot.store.audience_filter import IN_AUDIENCE, filter_values
 from bot.store.database import Row, Session, column, from_timestamp
@@ -123,6 +123,19 @@ async def mark_archived(session: Session, conversation_id: int, mined_to: int) -
         WHERE id = :id
     """
     await session.rows(sql, id=conversation_id, mined_to=mined_to)
+
+
+async def dismiss_summaries(session: Session, items: Iterable[object]) -> None:
+    """Keep the summaries among these from being written again."""
+    summaries = (item for item in items if isinstance(item, Memory) and item.kind is Kind.SUMMARY)
+    if ids := {summary.conversation_id for summary in summaries if summary.conversation_id}:
+        sql = "UPDATE conversations SET summary_dismissed = TRUE WHERE id IN :ids"
+        await session.rows(sql, ids=ids)
+
+
+async def is_summary_dismissed(session: Session, conversation_id: int) -> bool:
+    sql = "SELECT 1 FROM conversations WHERE id = :id AND summary_dismissed"
+    return bool(await session.rows(sql, id=conversation_id))
 
 
 async def seed(session: Session, conversation_id: int, examples: Sequence[str]) -> None:

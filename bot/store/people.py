@@ -126,6 +126,7 @@ async def blank(session: Session, person_id: int) -> None:
         "DELETE FROM sealed_rows WHERE person_id = :id",
         "DELETE FROM link_codes WHERE person_id = :id",
         "DELETE FROM members WHERE person_id = :id",
+        "DELETE FROM pauses WHERE person_id = :id",
     ):
         await session.rows(statement, id=person_id)
 
@@ -169,7 +170,11 @@ async def merge(session: Session, kept: int, absorbed: int) -> None:
         "UPDATE set_aside SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE schedules SET person_id = :kept WHERE person_id = :absorbed",
         "UPDATE members SET person_id = :kept WHERE person_id = :absorbed",
+        "UPDATE pauses SET person_id = :kept WHERE person_id = :absorbed",
         """UPDATE people SET
+               paused_at = COALESCE(
+                   (SELECT MIN(paused_at) FROM people WHERE id IN (:kept, :absorbed) AND paused), 0
+               ),
                erased_at = (SELECT MAX(erased_at) FROM people WHERE id IN (:kept, :absorbed)),
                paused = paused OR (SELECT paused FROM people WHERE id = :absorbed),
                zone = COALESCE(NULLIF(zone, ''), (SELECT zone FROM people WHERE id = :absorbed))

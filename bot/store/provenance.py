@@ -12,7 +12,8 @@ from bot.store.messages import message_from
 
 FOLLOWERS_LIMIT = 100
 _SOURCE = """
-    s.channel_id AS s_channel, s.post_id AS s_post, s.author AS s_author, s.fingerprint, s.restates
+    s.channel_id AS s_channel, s.post_id AS s_post, s.author AS s_author, s.fingerprint, s.restates,
+    s.shared_words
 """
 
 
@@ -29,8 +30,10 @@ async def cite(session: Session, item: Ref, sources: Iterable[Source], now: date
     is_reply = item.kind is Kind.MESSAGE
     owner = {"memory": None if is_reply else item.id, "reply": item.id if is_reply else None}
     sql = """
-        INSERT INTO sources
-        VALUES (:memory, :reply, :channel_id, :post_id, :author, :now, :fingerprint, :restates)
+        INSERT INTO sources VALUES (
+            :memory, :reply, :channel_id, :post_id, :author, :now, :fingerprint, :restates,
+            :shared_words
+        )
     """
     await session.each(sql, ({**owner, **source._asdict(), "now": now} for source in set(sources)))
 
@@ -198,4 +201,4 @@ def _items(citations: Iterable[Citation]) -> list[Message | Memory]:
 
 def _source(row: Row) -> Source:
     post = row["s_channel"], row["s_post"], row["s_author"]
-    return Source(*post, row["fingerprint"], bool(row["restates"]))
+    return Source(*post, row["fingerprint"], bool(row["restates"]), row["shared_words"])

@@ -47,6 +47,11 @@ async def remove(session: Session, channel_id: int, post_id: str) -> None:
     await session.rows(sql, channel=channel_id, post=post_id)
 
 
+def of_refusal(post_id: str) -> str:
+    """Return the id that says only that a post was refused, so that it is not refused twice."""
+    return f"refused:{post_id}"
+
+
 def of_files(post_id: str) -> str:
     """Return the id under which only a post's files are forgotten."""
     return f"files:{post_id}"

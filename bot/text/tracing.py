@@ -5,6 +5,7 @@ look for: a name must match as written, so "Reading" does not match "read", and 
 in any inflection.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from itertools import product
 from typing import NamedTuple
@@ -69,6 +70,7 @@ class Edit(NamedTuple):
     mended: Words
     """The forms of misspellings that were corrected."""
     adds_words: bool
+    moves_words: bool
 
     @classmethod
     def between(cls, old: str, new: str) -> "Edit":
@@ -83,11 +85,12 @@ class Edit(NamedTuple):
         gone = word_forms(old) - word_forms(new)
         misspelt = word_forms(" ".join(was for was, _ in mends))
         mended = frozenset(form for form in gone if fold(form) in misspelt or fold(form) in after)
-        return cls(gone - mended, mended, bool(added - {now for _, now in mends}))
+        adds_words = bool(added - {now for _, now in mends})
+        return cls(gone - mended, mended, adds_words, _is_reordered(before, after))
 
     @property
     def changes_meaning(self) -> bool:
-        return bool(self.removed) or self.adds_words
+        return bool(self.removed) or self.adds_words or self.moves_words
 
 
 def sentences(text: str) -> list[str]:
@@ -124,6 +127,13 @@ def _forms(words: list[str], text: str) -> dict[str, str]:
     names = set(split(fold(" ".join(_CAPITALISED.findall(text)))))
     stemmed = zip(words, stems(words), strict=True)
     return {word: word if word in names else stem for word, stem in stemmed}
+
+
+def _is_reordered(before: list[str], after: list[str]) -> bool:
+    """Compare the order of the words that each text has once."""
+    first, second = ([w for w, n in Counter(words).items() if n == 1] for words in (before, after))
+    shared = set(first) & set(second)
+    return [word for word in first if word in shared] != [word for word in second if word in shared]
 
 
 def _swaps(word: str) -> set[str]:

@@ -1,5 +1,7 @@
 """Slack and Discord exports: what is stored, and who hears it."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from bot.errors import InputError
@@ -198,3 +200,23 @@ async def test_discord_threads_replies_and_dms(world, run_import):
         ("10", "public", "11", "A", "", f"{link}/11/4"),
         ("12", "private", "12", "B", "", f"{link}/12/5"),
     ]
+
+
+async def test_a_project_takes_nothing_that_was_set_aside(world, run_import, texts):
+    await run_import("export.zip", slack_files(), public=["all"])
+    ben = Speaker("U2", "Ben")
+    await world.run(ben, "/memory set meal Lunch", slack("C2"))
+    assert "set aside" in await world.command(ben, "/memory forget meal", slack("C2"))
+    await run_import("export.zip", slack_files(), project="team")
+    stored = await texts()
+    assert stored.count("Lunch\n[attached: menu.pdf]") == 1
+    assert stored.count("> Build 7 failed") == 2
+
+
+async def test_what_was_written_during_a_pause_is_not_imported_after_it(world, run_import, texts):
+    said = [slack_message(second, "U1", f"Line {second}") for second in (10, 20, 30)]
+    for second, command in [(15, "pause"), (25, "resume")]:
+        world.clock.now = datetime.fromtimestamp(float(ts(second)), UTC)
+        await world.run(ANA, f"/memory {command}", slack("C2"))
+    await run_import("export.zip", slack_files() | {"café/2023-11-15.json": said})
+    assert [text for text in await texts() if "Line" in text] == ["Line 10", "Line 30"]

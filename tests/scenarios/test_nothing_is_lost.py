@@ -1,6 +1,7 @@
 """Forgetting takes what was asked for and nothing else, and what it takes does not come back."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -491,3 +492,82 @@ async def test_editing_a_name_out_of_chatter_spares_a_word_that_only_looks_like_
     await exchange(world, ANA, "any news?", "Ben is in Reading. I read it here.")
     await world.edit(said, "I moved")
     assert await texts(world) == ["any news?", "[forgotten] I read it here."]
+
+
+async def memories(world, kind):
+    rows = await world.rows(f"SELECT text FROM memories WHERE kind = '{kind}' ORDER BY id")
+    return [text for (text,) in rows]
+
+
+async def test_an_edit_while_paused_takes_only_the_words_that_it_removes(world):
+    first = "We move payments ad refunds to Coinwell. Priya has the contract."
+    said = await world.say(ANA, first)
+    await world.run(BEN, f"/remember message={said.post.id}")
+    await world.run(ANA, "/memory pause")
+    await world.edit(said, "We move payments and refunds to Coinwell. Priya has the contract.")
+    assert (await texts(world))[0] == first
+    assert await memories(world, "note") == [first]
+    await world.edit(said, "We move payments ad refunds to Coinwell. Tomas has the contract.")
+    assert (await texts(world))[0] == "We move payments ad refunds to Coinwell. [forgotten]"
+    assert "Priya" not in await world.stored_text()
+
+
+async def test_editing_an_unstored_post_leaves_the_savers_own_words(world):
+    post = world.post(ANA, "The runbook lives in the blue folder.")
+    note = "Runbook: blue folder. Priya grants access on weekdays."
+    await world.run(BEN, f'/remember "{note}" message={post.id}')
+
+    async def edited(text):
+        await world.bot.platform_sync.post_edited(GENERAL, replace(post, text=text), world.clock())
+        return await memories(world, "note")
+
+    assert await edited("The runbook lives in the blue folder. Thanks!") == [note]
+    assert await edited("The runbook has moved.") == [
+        "[forgotten] Priya grants access on weekdays."
+    ]
+
+
+async def test_swapping_two_words_is_a_change_of_meaning(world):
+    world.model.decides("use Stripe, not", topic="payments", outcome="Use Stripe")
+    world.model.decides("use Paddle, not", topic="payments", outcome="Use Paddle")
+    said = await world.say(ANA, "For payments we use Stripe, not Paddle.")
+    await world.run(BEN, f"/remember message={said.post.id}")
+    await world.idle()
+    await world.edit(said, "For payments we use Paddle, not Stripe.")
+    await world.idle()
+    assert await memories(world, "decision") == ["Use Paddle"]
+    assert await memories(world, "note") == ["For payments we use Paddle, not Stripe."]
+
+
+async def test_a_summary_that_was_forgotten_by_name_is_not_written_again(world):
+    lunch = await world.say(ANA, "what about lunch", dm(ANA))
+    await world.idle()
+    ((summary,),) = await world.rows("SELECT id FROM memories WHERE kind = 'summary'")
+    await world.run(ANA, f"/memory forget s{summary}", dm(ANA))
+    await world.edit(lunch, "what about lunch tomorrow")
+    await world.idle()
+    assert await memories(world, "summary") == []
+    await world.say(ANA, "and dinner?", dm(ANA))
+    await world.idle()
+    assert len(await memories(world, "summary")) == 1
+
+
+async def test_a_message_that_came_too_fast_can_still_be_saved(world):
+    await world.restart(limits={"person_messages_per_minute": 1})
+    await world.say(ANA, "hello")
+    refused = await world.say(ANA, "The release is on Friday")
+    assert not refused.reply
+    await world.run(BEN, f"/remember message={refused.post.id}")
+    assert await memories(world, "note") == ["The release is on Friday"]
+
+
+async def test_what_was_written_while_paused_stays_off_the_record(world):
+    posts = []
+    for text, command in [("before", "pause"), ("during", "resume"), ("after", "show")]:
+        posts.append(world.post(ANA, text))
+        world.clock.advance(minutes=1)
+        await world.run(ANA, f"/memory {command}")
+        world.clock.advance(minutes=1)
+    for post in posts:
+        await world.run(BEN, f"/remember message={post.id}")
+    assert await memories(world, "note") == ["before", "after"]

@@ -18,6 +18,8 @@ CREATE INDEX set_aside_by_person ON set_aside (person_id);
 ALTER TABLE sources ADD COLUMN fingerprint TEXT NOT NULL DEFAULT '';
 -- The post only says a fact again, so the fact does not go with it.
 ALTER TABLE sources ADD COLUMN restates BOOLEAN NOT NULL DEFAULT FALSE;
+-- Checksums of the words that a note shares with the post. NULL if that is not known.
+ALTER TABLE sources ADD COLUMN shared_words TEXT;
 
 -- From here on, edits and cuts change a message's or a note's text in place, and `removals` logs
 -- every item that was deleted, changed, set aside or released.
@@ -29,6 +31,21 @@ CREATE TABLE edits (
 
 ALTER TABLE people ADD COLUMN erased_at DOUBLE PRECISION;
 UPDATE people SET erased_at = forgot_at WHERE name = '';
+
+-- The start of an earlier pause was not recorded. It came after the person's last stored message.
+ALTER TABLE people ADD COLUMN paused_at DOUBLE PRECISION NOT NULL DEFAULT 0;
+UPDATE people
+SET paused_at = COALESCE((SELECT MAX(sent_at) FROM messages WHERE person_id = people.id), 0)
+WHERE paused;
+CREATE TABLE pauses (
+    person_id  BIGINT NOT NULL REFERENCES people ON DELETE CASCADE,
+    started_at DOUBLE PRECISION NOT NULL,
+    ended_at   DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX pauses_by_person ON pauses (person_id);
+
+-- Somebody removed its summary, so archiving does not write another.
+ALTER TABLE conversations ADD COLUMN summary_dismissed BOOLEAN NOT NULL DEFAULT FALSE;
 
 -- Who may share with everyone: '' for any member, 'admins', or a role's id.
 ALTER TABLE spaces ADD COLUMN sharing TEXT NOT NULL DEFAULT '';
