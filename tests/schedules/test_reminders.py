@@ -220,7 +220,7 @@ async def test_nothing_is_set_off_the_record_or_with_a_secret(world, outbox):
     world.model.script(DECK, "No.")
     await world.say(ANA, "Remind me on Friday to send the deck")
     assert "memory is paused" in world.model.tool_results[0]
-    assert "off the record" in await world.command(ANA, "/wellkept remind deck at=1h")
+    assert "memory is paused" in await world.command(ANA, "/wellkept remind deck at=1h")
     await later(world, hours=1)
     assert len(outbox.sent) == 1
 

@@ -92,7 +92,7 @@ async def test_off_the_record_a_reply_is_shown_but_nothing_is_kept_or_lost(world
     await say(owner, chat, "On record")
     await owner.post(f"{chat}/messages", data={"text": "/memory pause"})
     assert "Not saved" in await say(owner, chat, "Secret")
-    assert "off the record" in events_of(await owner.post(f"{chat}/retry"))["refused"]
+    assert "memory is paused" in events_of(await owner.post(f"{chat}/retry"))["refused"]
     assert await world.rows("SELECT text FROM messages WHERE person_id > 0") == [("On record",)]
 
 
