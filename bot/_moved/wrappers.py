@@ -1,7 +1,8 @@
 """Released names whose arguments have changed, so that an alias is not enough."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from bot.chat import api_replies
 from bot.chips.activation import Activation
@@ -13,6 +14,22 @@ from bot.operations.schedules import Schedules
 
 RARE = 20
 """No longer read: a message that holds a forgotten value is set aside, however many do."""
+
+# Threads no longer sleep between steps, since the core shortens Python's own switch interval.
+Item = TypeVar("Item")
+WORK_SECONDS = 0.0003
+REST_SECONDS = 0.00002
+
+
+class Breaks:
+    """Passes each item on."""
+
+    def step(self, item: Item) -> Item:
+        return item
+
+
+def paced(items: Iterable[Item]) -> Iterator[Item]:
+    return iter(items)
 
 
 async def chat(tenant: Any, channel: str, question: Any, show: Any) -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 
-from bot.chips.pacing import BATCH, paced
 from bot.chips.validation import NAME_LIMIT, check
 from bot.errors import InputError, NotFoundError
 from bot.events import Platform, Visibility
@@ -26,9 +25,11 @@ class Chips:
         found: list[Chip] = []
         while True:
             async with self._database.read() as session:
-                batch = await chips.after(session, space_id, found[-1].id if found else 0, BATCH)
+                batch = await chips.after(
+                    session, space_id, found[-1].id if found else 0, chips.BATCH
+                )
             found += batch
-            if len(batch) < BATCH:
+            if len(batch) < chips.BATCH:
                 return found
 
     async def find(self, space_id: int, name: str) -> Chip:
@@ -107,7 +108,7 @@ def search(some: Iterable[Chip], words: str) -> list[Chip]:
     """Return the chips that contain every word. Name and keyword matches come first."""
     wanted = words.casefold().split()
     by_label, by_content = [], []
-    for chip in paced(some):
+    for chip in some:
         label = "\n".join([chip.name, chip.book, *chip.keywords, *chip.secondary]).casefold()
         if not (missing := [word for word in wanted if word not in label]):
             by_label.append(chip)
@@ -126,6 +127,6 @@ async def _stays_global(session: Session, chip: Chip) -> bool:
 
 
 def _not_found(what: str, name: str, names: Iterable[str]) -> NotFoundError:
-    nearest = get_close_matches(name[:NAME_LIMIT], paced(names), n=1)
+    nearest = get_close_matches(name[:NAME_LIMIT], names, n=1)
     hint = f'Did you mean "{nearest[0]}"?' if nearest else f"List the {what}s to see their names."
     return NotFoundError(f'There is no {what} named "{name}". {hint}')

@@ -7,7 +7,6 @@ the chips whose versions differ are reloaded.
 import asyncio
 
 from bot.chips.matching import Matcher
-from bot.chips.pacing import BATCH
 from bot.errors import StorageError, report_error
 from bot.events import DISCORD_DMS, SpaceKey
 from bot.records import Space
@@ -70,8 +69,8 @@ class Index:
                 self._preparing += 1
                 self._loading = asyncio.create_task(self._load_in_background(space))
                 return
-            for start in range(0, len(changed), BATCH):
-                await self._replace(changed[start : start + BATCH], stored)
+            for start in range(0, len(changed), chips.BATCH):
+                await self._replace(changed[start : start + chips.BATCH], stored)
             self._revision = space.chips_revision
 
     async def _replace(self, ids: list[int], stored: dict[int, int]) -> None:

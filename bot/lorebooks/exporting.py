@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from bot.chips.catalog import Chips
-from bot.chips.pacing import paced
 from bot.lorebooks import native_format
 from bot.lorebooks.foreign_formats import LOGICS
 from bot.records import Chip
@@ -49,11 +48,11 @@ def written(chips: Sequence[Chip], form: Format) -> Export:
     warning = (
         f"World Info has no channels, so the file drops the limits of {counted(limited, 'chip')}."
     )
-    return Export(f"{''.join(paced(pieces))}\n".encode(), len(chips), warning if limited else "")
+    return Export(f"{''.join(pieces)}\n".encode(), len(chips), warning if limited else "")
 
 
 def _world_info(chips: Iterable[Chip]) -> dict[str, object]:
-    return {"entries": {str(uid): _entry(uid, chip) for uid, chip in enumerate(paced(chips))}}
+    return {"entries": {str(uid): _entry(uid, chip) for uid, chip in enumerate(chips)}}
 
 
 def _entry(uid: int, chip: Chip) -> dict[str, object]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import count
 from pathlib import PurePath
 
-from bot.chips.pacing import BATCH
 from bot.errors import InputError, NotFoundError
 from bot.lorebooks.book import BOOK_NAME_LIMIT, Book
 from bot.lorebooks.cards import Persona, opening_for, persona_of
@@ -18,6 +17,7 @@ from bot.memory.personas import NAME_LIMIT
 from bot.records import Space
 from bot.services import Services
 from bot.store import chips, lorebooks, places
+from bot.store.chips import BATCH
 from bot.store.database import Database
 from bot.text.cleaning import folded, one_line
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.chips.pacing import GilYielder, paced
 from bot.chips.validation import ORDER_LIMIT, keywords_in
 from bot.errors import InputError
 from bot.lorebooks.book import cut_short
@@ -24,7 +23,8 @@ def parsed(text: str) -> object:
     if text.count("{") + text.count("[") > CONTAINERS_LIMIT or text.count(",") > VALUES_LIMIT:
         raise InputError("The file has too many values for a lorebook. Split it.")
     try:
-        document = json.loads(text, strict=False, object_hook=GilYielder().step)
+        # Without a Python hook, the C parser would keep the GIL for the whole file.
+        document = json.loads(text, strict=False, object_hook=lambda found: found)
     except json.JSONDecodeError as error:
         raise _input_error(error) from None
     except ValueError:
@@ -94,7 +94,7 @@ def _check_depth(document: object) -> None:
     for _ in range(DEPTH_LIMIT):
         level = [
             value
-            for container in paced(level)
+            for container in level
             for value in (container.values() if isinstance(container, dict) else container)
             if isinstance(value, (dict, list))
         ]

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from bot.chips.pacing import paced
 from bot.chips.validation import NAME_LIMIT
 from bot.errors import InputError
 from bot.lorebooks.book import ENTRIES_LIMIT, Book, Entry
@@ -88,7 +87,7 @@ class Merge:
         self._book, self._into, self._options = book, into, options
         self._plan = Plan(ImportReport(book.name, book.format, options.dry_run))
         self._report = self._plan.report
-        self._by_name = {folded(chip.name): chip for chip in paced(into.chips)}
+        self._by_name = {folded(chip.name): chip for chip in into.chips}
         self._names = ChipNames(self._by_name)
 
     def plan(self) -> Plan:
@@ -96,12 +95,12 @@ class Merge:
         unclaimed = {chip.id: chip for chip in self._into.chips}
         self._protect_hand_made(entries, unclaimed)
         earlier = _paired([entry.chip for entry in entries], unclaimed)
-        for index, entry in enumerate(paced(entries)):
+        for index, entry in enumerate(entries):
             self._merge_entry(entry, earlier.get(index))
         books = {entry.chip.book for entry in entries} - {""}
         # An entry that could not be read is still in the file, so its chip is not pruned.
         unread = {folded(entry.chip.name) for entry in self._book.entries if entry.skip_reason}
-        for chip in paced(unclaimed.values()):
+        for chip in unclaimed.values():
             if chip.book in books and folded(chip.entry or chip.name) not in unread:
                 self._handle_missing(chip)
         growth = self._report.added - self._report.removed
@@ -114,9 +113,9 @@ class Merge:
     def _crowding(self) -> str:
         """Return a warning if the always-on chips will not all fit beside one that fires."""
         replaced = {*self._plan.deletes, *(chip.id for chip in self._plan.saves)}
-        after = [*self._plan.saves, *(c for c in paced(self._into.chips) if c.id not in replaced)]
+        after = [*self._plan.saves, *(c for c in self._into.chips if c.id not in replaced)]
         budget = self._into.budget
-        usable = [c for c in paced(after) if not c.disabled and len(c.content) <= budget]
+        usable = [c for c in after if not c.disabled and len(c.content) <= budget]
         always = [len(chip.content) for chip in usable if chip.always_on]
         largest = max((len(chip.content) for chip in usable if not chip.always_on), default=0)
         if sum(always) + largest <= budget:
@@ -130,7 +129,7 @@ class Merge:
     def _usable_entries(self) -> Iterator[Entry]:
         """Yield the usable entries with their space, book and entry name set."""
         names = ChipNames()
-        for entry in paced(self._book.entries):
+        for entry in self._book.entries:
             if entry.skip_reason:
                 self._report.skip(entry.skip_reason, entry.label)
                 continue
@@ -143,7 +142,7 @@ class Merge:
 
     def _protect_hand_made(self, entries: Sequence[Entry], unclaimed: dict[int, Chip]) -> None:
         """Keep an exported chip from updating a different hand-made chip of the same name."""
-        for entry in paced(entries):
+        for entry in entries:
             chip, existing = entry.chip, self._by_name.get(folded(entry.chip.name))
             if chip.book or not existing or _without_origin(existing) == _without_origin(chip):
                 continue
@@ -223,10 +222,8 @@ def _paired(chips: Sequence[Chip], unclaimed: dict[int, Chip]) -> dict[int, Chip
     """Map each entry's index to the chip that it updates, and remove that from `unclaimed`."""
     pairs: dict[int, Chip] = {}
     for match_key in _MATCH_KEYS:
-        known = {
-            (old.book, key): old for old in paced(unclaimed.values()) if (key := match_key(old))
-        }
-        for index, chip in enumerate(paced(chips if known else ())):
+        known = {(old.book, key): old for old in unclaimed.values() if (key := match_key(old))}
+        for index, chip in enumerate(chips if known else ()):
             if index not in pairs and (old := known.pop((chip.book, match_key(chip)), None)):
                 pairs[index] = unclaimed.pop(old.id)
     return pairs

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from bot.chips.pacing import paced
 from bot.lorebooks.book import BOOK_NAME_LIMIT, Book
 from bot.records import Chip
 from bot.text.cleaning import folded, one_line
@@ -60,12 +59,11 @@ class Namesakes:
         known, old = self._origins.get(title, ""), self._books[title]
         if known.startswith(_CARD) and origin.startswith(_CARD):
             return known == origin
-        names = {folded(chip.entry or chip.name) for chip in paced(old)}
+        names = {folded(chip.entry or chip.name) for chip in old}
         contents = {chip.content for chip in old}
         kept = sum(chip.content in contents for chip in chips)
         matched = sum(
-            chip.content in contents or folded(chip.entry or chip.name) in names
-            for chip in paced(chips)
+            chip.content in contents or folded(chip.entry or chip.name) in names for chip in chips
         )
         # A file of the same name may have had every text rewritten. Another must share some.
         same_file = not origin.startswith(_CARD) and (known == origin or not (known and origin))
@@ -76,7 +74,7 @@ class Namesakes:
 
 def _by_book(chips: Sequence[Chip]) -> dict[str, list[Chip]]:
     books: dict[str, list[Chip]] = defaultdict(list)
-    for chip in paced(chips):
+    for chip in chips:
         if chip.book:
             books[chip.book].append(chip)
     return books

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import fields, replace
 
-from bot.chips.pacing import paced
 from bot.chips.validation import NAME_LIMIT, check
 from bot.errors import InputError
 from bot.lorebooks.book import BOOK_NAME_LIMIT, Entry
@@ -18,7 +17,7 @@ FIELDS = tuple(field.name for field in fields(Chip) if field.name not in ("space
 
 
 def document_of(chips: Iterable[Chip]) -> dict[str, object]:
-    entries = [{name: getattr(chip, name) for name in FIELDS} for chip in paced(chips)]
+    entries = [{name: getattr(chip, name) for name in FIELDS} for chip in chips]
     return {MARK: VERSION, "chips": entries}
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.chips.pacing import paced
 from bot.chips.validation import NAME_LIMIT
 from bot.errors import InputError
 from bot.lorebooks import foreign_formats, native_format
@@ -41,7 +40,7 @@ def read_book(data: bytes, bot_name: str, encoding: str = "") -> Book:
     keys = sum(len(entry.chip.keywords) + len(entry.chip.secondary) for entry in book.entries)
     if keys > KEYWORDS_LIMIT:
         raise InputError(f"The file has more than {KEYWORDS_LIMIT:,} keys. Split it.")
-    for entry in paced(book.entries):
+    for entry in book.entries:
         if book.is_ours:
             native_format.validate_entry(entry)
         else:
@@ -100,7 +99,7 @@ def _book(format_name: str, top: Fields, dialect: Dialect, key: str = "entries")
     listed = _entries_in(top, key)
     check_count(len(listed))
     entries = []
-    for number, value in enumerate(paced(listed), 1):
+    for number, value in enumerate(listed, 1):
         chip, changes = dialect(Fields.of(value))
         error = "" if isinstance(value, dict) else "it is not an entry"
         entries.append(Entry(chip, f"entry {number}", changes, error))

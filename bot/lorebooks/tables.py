@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from bot.chips.pacing import paced
 from bot.chips.validation import keywords_in
 from bot.errors import InputError
 from bot.lorebooks.book import Book, Entry, check_count, no_lorebook
@@ -81,7 +80,7 @@ def _columns(headings: list[str]) -> dict[str, int]:
 
 def _entries(text: str, layout: Layout, *, quoted: bool) -> list[Entry]:
     entries = []
-    for line, cells in paced(_rows(text, layout, quoted=quoted)):
+    for line, cells in _rows(text, layout, quoted=quoted):
         if any(map(str.strip, cells)) and cells != layout.headings:
             entries.append(_entry(cells, layout, line))
             check_count(len(entries))

@@ -7,6 +7,9 @@ from bot.records import Chip, Logic
 from bot.store.database import Row, Session, column
 from bot.text.cleaning import folded
 
+BATCH = 50
+"""How many chips to handle at a time on the event loop, so that replies do not wait."""
+
 COLUMNS = (
     "name",
     "folded_name",
