@@ -16,9 +16,7 @@ run: $(VENV)/for-running
 	exec $(BIN)/wellkept $(ARGS)
 
 test: lint
-# The tests start hundreds of processes, and PYTHONDONTWRITEBYTECODE would have each compile anew.
-	$(BIN)/python -m compileall -q adapters benchmarks bot tests
-	$(BIN)/pytest --quiet --numprocesses 2
+	$(BIN)/pytest --quiet --numprocesses 2 --dist worksteal
 
 lint: $(VENV)/for-testing
 	$(BIN)/ruff check --quiet .

@@ -1,5 +1,6 @@
-"""Fixtures for every test. One that uses a database runs once on each engine."""
+"""Fixtures for every test. One that uses a database can run on each engine."""
 
+import gc
 import os
 
 import pytest
@@ -13,7 +14,14 @@ from tests.fakes.world import World
 ENGINES = ("sqlite", "postgres")
 ENGINES_OWN = {"store", "hosting"}
 """These folders are about the engines, so they run on both even outside CI."""
-NO_SQL_OF_THEIR_OWN = {"cli", "discord", "slack", "terminal"}
+BOTH_IN_CI = {"api", "importing", "release", "scenarios", "schedules"} | {
+    "test_calls.py",
+    "test_filters.py",
+    "test_importing.py",
+    "test_space_pages.py",
+    "test_stored_index.py",
+}
+"""These have SQL that the others do not reach. All tests on both would take too long."""
 
 settings.register_profile(
     "seeded",
@@ -29,12 +37,18 @@ def pytest_addoption(parser):
     parser.addoption(
         "--engines",
         choices=[*ENGINES, "both"],
-        help="The databases to test on. By default both in CI, and otherwise mostly SQLite.",
+        help="The databases to test on. By default mostly SQLite, and in CI often both.",
     )
 
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "only_on(engine): the test is about that engine alone")
+
+
+def pytest_collection_finish():
+    """Spare each full collection from walking the SDKs and the collected tests."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def pytest_generate_tests(metafunc):
@@ -45,7 +59,7 @@ def pytest_generate_tests(metafunc):
 
 def _engines_for(metafunc):
     folders = set(metafunc.definition.path.relative_to(metafunc.config.rootpath).parts)
-    both = folders & ENGINES_OWN or (os.environ.get("CI") and not folders & NO_SQL_OF_THEIR_OWN)
+    both = folders & ENGINES_OWN or (os.environ.get("CI") and folders & BOTH_IN_CI)
     chosen = metafunc.config.getoption("engines") or ("both" if both else "sqlite")
     return ENGINES if chosen == "both" else [chosen]
 

@@ -1,5 +1,6 @@
 """The commands of `wellkept`. To add one, write it in `commands/` and list it here."""
 
+import gc
 import sys
 
 import typer
@@ -52,5 +53,7 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
+    # Imports and turns allocate more than the default threshold, and leave hardly any cycles.
+    gc.set_threshold(20_000)
     with guarded():
         build_app()(config_first(sys.argv[1:]), prog_name="wellkept")

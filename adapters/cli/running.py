@@ -59,8 +59,6 @@ async def _prepare(wellkept: Wellkept) -> None:
     await warm_up(wellkept)
     # The SDKs are imported by now, and each full collection would spend 0.2 s walking them.
     gc.freeze()
-    # A turn allocates more than the default threshold, and reference counting frees it all.
-    gc.set_threshold(20_000)
 
 
 @asynccontextmanager

@@ -1,50 +1,28 @@
-"""Starts real Wellkept processes cheaply, by forking a server that has already imported them."""
+"""Starts real Wellkept processes that write to a log."""
 
-import multiprocessing
 import os
-import sys
+import signal
 from pathlib import Path
 
 import psutil
 
+from tests.fakes.forking import Forked
 from tests.fakes.process import until
-
-PRELOADED = [
-    __name__,
-    "adapters.cli.importing",
-    "adapters.cli.main",
-    "adapters.cli.running",
-    "adapters.cli.wiring",
-    "adapters.exports.detecting",
-    "adapters.slack.doctor",
-    "adapters.slack.serving",
-    "adapters.cli.services",
-    "anthropic.resources",
-    "bot.config.loading",
-    "bot.llm.claude",
-    "bot.store.postgres.storage",
-    "httpcore2",
-    "numpy.ma",
-    "benchmarks.hosting.preloading",
-]
 
 
 class Bot:
     """One process. `program` is given the arguments of `wellkept`, and by default is `wellkept`."""
 
     def __init__(self, env: dict[str, str], folder: Path, *arguments: str, program=None):
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(PRELOADED)
         self.log = folder / "log"
-        self._process = context.Process(
-            target=_run, args=(program, arguments, env, folder, self.log), daemon=True
-        )
-        self._process.start()
+        with Path(os.devnull).open() as nothing, self.log.open("a") as log:
+            streams = nothing.fileno(), log.fileno(), log.fileno()
+            self._process = Forked(arguments, streams, cwd=folder, env=env, program=program)
         self.system = psutil.Process(self._process.pid)
 
     @property
     def running(self):
-        return self._process.is_alive()
+        return self._process.returncode is None
 
     @property
     def processor_seconds(self):
@@ -55,7 +33,7 @@ class Bot:
         await until(lambda: not self.running)
 
     async def stop(self):
-        self._process.terminate()
+        self._process.send_signal(signal.SIGTERM)
         await until(lambda: not self.running)
 
 
@@ -66,16 +44,3 @@ def without_rate_limit() -> None:
 
     history_source.BACKGROUND_CALLS_A_MINUTE = 10**6
     main()
-
-
-def _run(program, arguments, env, folder, log):
-    os.environ.clear()
-    os.environ.update(env)
-    os.chdir(folder)
-    descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-    for stream in (1, 2):
-        os.dup2(descriptor, stream)
-    sys.argv = ["wellkept", *arguments]
-    from adapters.cli.main import main
-
-    (program or main)()

@@ -23,6 +23,7 @@ from adapters.slack.outbox import SlackOutbox
 from adapters.slack.workspace import Workspace
 from bot.events import Place, Platform, SpaceKey, Speaker, Visibility
 from tests.fakes.discord import FakeDiscord, refuse
+from tests.fakes.forking import PRELOADED
 from tests.fakes.process import until
 from tests.fakes.slack import FakeSlack
 from tests.fakes.slack_rules import RefusedError
@@ -100,7 +101,7 @@ class Stage:
     def launch(self, seconds: float, *, since: float | None = None, speed: float = 1):
         """Start a process whose clock showed `START` plus `seconds` at the real time `since`."""
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([__name__, "bot.store.postgres.storage"])
+        context.set_forkserver_preload([__name__, *PRELOADED])
         settings = {"database": self._database, self._name: self.platform.settings}
         arguments = self._name, self._home, settings, (seconds, since or time.time(), speed)
         process = context.Process(target=_run, args=arguments, daemon=True)

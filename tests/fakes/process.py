@@ -6,8 +6,9 @@
         await bot.expect("connected")
         assert await bot.stop(signal.SIGTERM) == 0
 
-Whatever still runs when the block ends is killed. WELLKEPT_UNDER_TEST names an installed
-`wellkept` to run in place of the checkout.
+Whatever still runs when the block ends is killed. Commands are forked with their imports done,
+unless they are given a variable that Python reads at its start. WELLKEPT_UNDER_TEST names an
+installed `wellkept` to run in place of the checkout.
 """
 
 import asyncio
@@ -16,16 +17,16 @@ import os
 import re
 import socket
 import sys
-from asyncio.subprocess import PIPE
 from contextlib import suppress
 from pathlib import Path
+
+from tests.fakes.forking import Forked
 
 ROOT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 90
 INHERITED = re.compile(r"PATH|LANG|LC_\w+|TMPDIR|SYSTEMROOT|LD_LIBRARY_PATH")
+READ_AT_START = re.compile(r"PYTHON\w+|LANG|LC_\w+")
 STYLING = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
-# Takes the pty as its controlling terminal, so that a typed Ctrl+C becomes a signal.
-IN_A_TERMINAL = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
 
 
 async def until(condition, explain=lambda: ""):
@@ -75,9 +76,12 @@ class Host:
         """Start a command, on pipes or in a terminal of 24 lines by 100."""
         installed = os.environ.get("WELLKEPT_UNDER_TEST")
         command = [installed] if installed else [sys.executable, "-P", "-m", "adapters.cli"]
+        if terminal or not (installed or any(map(READ_AT_START.fullmatch, env or ()))):
+            command = []
         env = self.env | ({} if installed else {"PYTHONPATH": str(ROOT)}) | (env or {})
         process = Terminal() if terminal else Process()
-        await process.launch([*command, *map(str, arguments)], cwd=self.folder, env=env)
+        line = [*command, *map(str, arguments)]
+        await process.launch(line, forked=not command, cwd=self.folder, env=env)
         self._started.append(process)
         return process
 
@@ -89,15 +93,23 @@ class Process:
         self.out = self.err = ""
         self._seen = {"out": 0, "err": 0}
 
-    async def launch(self, command, **options):
-        reading, writing = os.pipe()
-        self._process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=writing, stderr=PIPE, **options
+    async def launch(self, command, *, forked=False, **options):
+        """Start a program or, if `forked`, `wellkept` with these arguments."""
+        (stdin, keys), (out, stdout), (err, stderr) = os.pipe(), os.pipe(), os.pipe()
+        if forked:
+            self._process = Forked(command, (stdin, stdout, stderr), **options)
+        else:
+            self._process = await asyncio.create_subprocess_exec(
+                *command, stdin=stdin, stdout=stdout, stderr=stderr, **options
+            )
+        for descriptor in (stdin, stdout, stderr):
+            os.close(descriptor)
+        self._input, _ = await asyncio.get_running_loop().connect_write_pipe(
+            asyncio.Protocol, os.fdopen(keys, "wb", 0)
         )
-        os.close(writing)
+        errors = await self._reader(err)
         self._reading = asyncio.gather(
-            self._collect("out", await self._reader(reading)),
-            self._collect("err", self._process.stderr),
+            self._collect("out", await self._reader(out)), self._collect("err", errors)
         )
 
     @property
@@ -109,12 +121,10 @@ class Process:
         return self._process.returncode
 
     async def type(self, text):
-        with suppress(ConnectionError):
-            self._process.stdin.write(text if isinstance(text, bytes) else text.encode())
-            await self._process.stdin.drain()
+        self._input.write(text if isinstance(text, bytes) else text.encode())
 
     def close_input(self):
-        self._process.stdin.close()
+        self._input.close()
 
     def close_output(self):
         """Stop reading, as `head` does, or a window that is closed."""
@@ -173,14 +183,12 @@ class Process:
 class Terminal(Process):
     """A command in a pty. All that it writes is in `out`, escape sequences included."""
 
-    async def launch(self, command, **options):
+    async def launch(self, command, *, forked=True, **options):
         import termios
 
         self._keys, screen = os.openpty()
         termios.tcsetwinsize(screen, (24, 100))
-        self._process = await asyncio.create_subprocess_exec(
-            sys.executable, "-S", "-c", IN_A_TERMINAL, *command, stdin=screen, **options
-        )
+        self._process = Forked(command, [screen] * 3, **options)
         os.close(screen)
         self._reading = asyncio.ensure_future(self._collect("out", await self._reader(self._keys)))
 

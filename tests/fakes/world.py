@@ -6,12 +6,15 @@ assert "bees" in await world.seen_by_model(ANA, "hello", dm(ANA))
 """
 
 from collections import defaultdict
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bot.commands.request import Call
+from bot.config.database import DatabaseSettings
 from bot.config.settings import Settings
 from bot.core import open_core
 from bot.events import (
@@ -26,7 +29,7 @@ from bot.events import (
     Visibility,
 )
 from bot.llm.model import Models
-from bot.store.opening import open_database
+from bot.store.opening import DATABASE_NAME, open_database
 from bot.wellkept import Wellkept
 from tests.fakes.model import ScriptedModel, text_of
 
@@ -109,6 +112,19 @@ class Exchange:
         self.whispered.append(answer)
 
 
+_MIGRATED = []
+
+
+async def _migrated_file():
+    """Return a new SQLite database's bytes. Copying them is quicker than migrating."""
+    if not _MIGRATED:
+        with TemporaryDirectory() as home:
+            async with open_database(DatabaseSettings(), Path(home)):
+                pass
+            _MIGRATED.append((Path(home) / DATABASE_NAME).read_bytes())
+    return _MIGRATED[0]
+
+
 class World:
     def __init__(self, home, **settings):
         self.clock = FakeClock()
@@ -137,8 +153,15 @@ class World:
         self.core = await enter(open_core(settings, self.database, models, self.clock))
         self.bot = Wellkept(self.core)
 
-    def open_database(self, settings):
-        return open_database(settings.database, settings.home)
+    @asynccontextmanager
+    async def open_database(self, settings):
+        file = settings.home / DATABASE_NAME
+        if not (settings.database.url or settings.database.key or file.exists()):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.touch(0o600)
+            file.write_bytes(await _migrated_file())
+        async with open_database(settings.database, settings.home) as database:
+            yield database
 
     def post(self, speaker, text, place=GENERAL, replies_to="", files=()):
         """Put a message on the platform, without the bot hearing of it."""
