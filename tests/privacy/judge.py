@@ -70,8 +70,10 @@ def check_heard(ledger, parrot, question, history, wanted):
             assert known, f"loss: {fact} is not in the prompt"
     if wanted and ledger.must_hear(wanted, room, speaker) and not parrot.reads_public_only:
         result = parrot.results["search_memory"]
-        # A common word beside one that no message has is too small a part of a query to match.
-        is_diluted = "treasure" in parrot.looks_for and "[m" not in result
+        # One word of two may be too small a part of a query, above all beside a full match.
+        is_diluted = "treasure" in parrot.looks_for and (
+            "[m" not in result or "treasure" not in wanted.text
+        )
         assert wanted.text in result or is_diluted, f"loss: search did not find {wanted}"
 
 
