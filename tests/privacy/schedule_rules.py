@@ -84,7 +84,8 @@ async def set_a_digest(community):
         )
         if not answer.failed:
             number = int(re.search(r"`r(\d+)`", answer.text)[1])
-            community.digests.append(Digest(number, member, len(community.ledger.items)))
+            if all(digest.id != number for digest in community.digests):  # It may be a repeat.
+                community.digests.append(Digest(number, member, len(community.ledger.items)))
 
 
 async def send_what_is_due(community):
