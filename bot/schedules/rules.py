@@ -18,6 +18,7 @@ ELAPSED = frozenset({"MINUTELY", "HOURLY"})
 """These count the time that passes. The others follow the local time of day."""
 EXAMPLES = "Try day, weekday, monday, 2 weeks, month or 4h."
 
+_MONTH_ENDS = ("28,29", "28,29,30", "28,29,30,31")
 _DAYS = tuple(day[:2].upper() for day in WEEKDAYS)
 _WORKDAYS = ",".join(_DAYS[:5])
 _NAMED = {
@@ -89,7 +90,7 @@ def described(rule: str) -> str:
         names = "weekday" if parts.pop("BYDAY") == _WORKDAYS else names
         is_each = count == "1" and unit in ("day", "week")
         words = f"every {names}" if is_each else f"{words} on {names}"
-    if parts.get("BYSETPOS") == "-1" and parts.get("BYMONTHDAY", "").startswith("28,29"):
+    if parts.get("BYSETPOS") == "-1" and parts.get("BYMONTHDAY") in _MONTH_ENDS:
         del parts["BYSETPOS"]
         words += f" on day {parts.pop('BYMONTHDAY')[-2:]}, or the last day of a shorter month"
     if parts:

@@ -182,3 +182,4 @@ def test_a_delay_that_may_have_taken_in_the_text_is_asked_about(text):
 def test_the_end_of_the_month_is_said_in_words():
     rule = read_timing("2026-03-31T09:00", "month", NOW, BERLIN).rule
     assert described(rule) == "every month on day 31, or the last day of a shorter month"
+    assert "28,29,15" in described("FREQ=MONTHLY;BYMONTHDAY=28,29,15;BYSETPOS=-1")
