@@ -57,8 +57,9 @@ async def require_on_record(session: Session, person_id: int) -> None:
 async def paused_posts(session: Session, platform: Platform, posts: Sequence[Post]) -> set[str]:
     """Return the ids of posts whose authors are paused, or were when they wrote them."""
     authors = {post.id: identity_of(platform, post.author) for post in posts}
-    paused = await people.paused_among(session, set(authors.values()))
-    ended = await pauses.ended(session, set(authors.values()))
+    candidates = set(authors.values())
+    paused = await people.paused_among(session, candidates)
+    ended = await pauses.ended(session, candidates)
     return {
         post.id
         for post in posts

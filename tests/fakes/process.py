@@ -75,13 +75,17 @@ class Host:
     async def start(self, *arguments, env=None, terminal=False):
         """Start a command, on pipes or in a terminal of 24 lines by 100."""
         installed = os.environ.get("WELLKEPT_UNDER_TEST")
-        command = [installed] if installed else [sys.executable, "-P", "-m", "adapters.cli"]
-        if terminal or not (installed or any(map(READ_AT_START.fullmatch, env or ()))):
-            command = []
+        program = [installed] if installed else [sys.executable, "-P", "-m", "adapters.cli"]
+        needs_new_python = installed or any(map(READ_AT_START.fullmatch, env or ()))
         env = self.env | ({} if installed else {"PYTHONPATH": str(ROOT)}) | (env or {})
         process = Terminal() if terminal else Process()
-        line = [*command, *map(str, arguments)]
-        await process.launch(line, forked=not command, cwd=self.folder, env=env)
+        line, options = list(map(str, arguments)), {"cwd": self.folder, "env": env}
+        if terminal:
+            await process.launch(line, **options)
+        elif needs_new_python:
+            await process.launch([*program, *line], **options)
+        else:
+            await process.launch(line, forked=True, **options)
         self._started.append(process)
         return process
 
@@ -183,7 +187,7 @@ class Process:
 class Terminal(Process):
     """A command in a pty. All that it writes is in `out`, escape sequences included."""
 
-    async def launch(self, command, *, forked=True, **options):
+    async def launch(self, command, **options):
         import termios
 
         self._keys, screen = os.openpty()
